@@ -1,0 +1,43 @@
+project(
+  'ada-pa',
+  'cpp',
+  version: '1.0.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments('-Wshadow', '-Wconversion', '-Wno-missing-field-initializers', language: 'cpp')
+
+libraries = [
+  dependency('boost', version: '>=1.81', include_type: 'system'),
+  dependency('CLI11', include_type: 'system'),
+  dependency('fmt', version: '>=9', include_type: 'system'),
+  dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+  dependency('libzstd', include_type: 'system'),
+  dependency('nlohmann_json', include_type: 'system'),
+  dependency('re2', include_type: 'system'),
+  dependency('tbb', include_type: 'system'),
+  dependency('threads'),
+  dependency('zlib', include_type: 'system'),
+]
+cpp.has_header('protozero/pbf_writer.hpp', required: true)
+
+sources = files(
+  run_command('sh', '-c', 'find core grammars stages sinks pipeline cli -name "*.cpp" ! -name main.cpp | sort', check: false).stdout().split(),
+)
+
+version_header = configure_file(
+  output: 'version.hpp',
+  configuration: {'ADA_PA_VERSION': '"@0@"'.format(meson.project_version())},
+)
+engine = declare_dependency(
+  link_with: static_library('ada', sources, dependencies: libraries),
+  include_directories: '.',
+  dependencies: libraries,
+)
+program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif
