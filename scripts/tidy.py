@@ -1,0 +1,73 @@
+"""Run clang-tidy on all cores, except on sources that passed before with the very same inputs.
+
+Usage: tidy.py BUILD_FOLDER FILE...
+"""
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# GCC's -Wconversion leaves signs alone, and GCC is the judge of compiler warnings.
+TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-Wno-sign-conversion",
+        "--extra-arg=-Wno-pragma-once-outside-header"]
+PASSED = Path(".cache/tidy")
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+class Build:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.version = subprocess.check_output([TIDY[0], "--version"], text=True)
+        self.commands: dict[Path, list[str]] = {}
+        for entry in json.loads((folder / "compile_commands.json").read_text()):
+            words = shlex.split(entry["command"])
+            self.commands[(self.folder / entry["file"]).resolve()] = words[:words.index("-MD")]
+
+    def inputs(self, source: Path) -> list[Path]:
+        """The source and all that it includes. Empty if it is not built, or does not compile."""
+        if source not in self.commands:
+            return []
+        rule = subprocess.run([*self.commands[source], "-M", source], cwd=self.folder,
+                              capture_output=True, text=True).stdout
+        return [(self.folder / name).resolve() for name in shlex.split(rule.replace("\\\n", ""))[1:]]
+
+    def stamp(self, source: Path, inputs: list[Path]) -> Path:
+        settings = [path for folder in source.parents if (path := folder / ".clang-tidy").exists()]
+        facts = [self.version, TIDY, self.commands[source], [digest(path) for path in settings + inputs]]
+        return PASSED / hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def check(self, file: Path, inputs: list[Path]) -> bool:
+        stamp = self.stamp(file, inputs) if inputs else None
+        if stamp and stamp.exists():
+            return True
+        run = subprocess.run([*TIDY, "-p", self.folder, file], capture_output=True, errors="replace")
+        if run.returncode != 0:
+            print(run.stdout or run.stderr, end="", flush=True)
+        elif stamp:
+            stamp.touch()
+        return run.returncode == 0
+
+
+def main() -> None:
+    build = Build(Path(sys.argv[1]))
+    files = [Path(name).resolve() for name in sys.argv[2:]]
+    PASSED.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        inputs = dict(zip(files, pool.map(build.inputs, files)))
+        # A header is checked with the sources that include it, or else by itself.
+        included = {header for paths in inputs.values() for header in paths[1:]}
+        verdicts = list(pool.map(lambda file: file in included or build.check(file, inputs[file]), files))
+    sys.exit(not all(verdicts))
+
+
+if __name__ == "__main__":
+    main()
