@@ -71,7 +71,8 @@ void File::write(std::string_view bytes) const {
 
 void File::read_at(std::uint64_t offset, std::span<std::byte> buffer) const {
   transfer_all(buffer.size(), "read", name_, [&](std::size_t done) {
-    return ::pread(descriptor_, buffer.data() + done, buffer.size() - done, static_cast<off_t>(offset + done));
+    return ::pread(descriptor_, buffer.data() + done, buffer.size() - done,
+                   static_cast<off_t>(offset + done));
   });
 }
 

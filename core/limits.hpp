@@ -24,7 +24,7 @@ inline constexpr Limit name_length{16'384, "bytes in a name (name length)"};
 inline constexpr Limit distinct_names{2'000'000, "distinct names (pairs of op and event) in a dump"};
 inline constexpr Limit name_bytes{std::size_t{256} << 20, "bytes of distinct names in a dump"};
 inline constexpr Limit open_spans{1'000'000, "open spans (a Start with no End yet)"};
-inline constexpr Limit nesting_depth{100'000, "levels of nesting depth"};
+inline constexpr Limit nesting_depth{1'000'000, "levels of nesting depth"};
 inline constexpr Limit threads{65'536, "threads in a dump"};
 inline constexpr Limit ranks{16'384, "ranks in a log"};
 inline constexpr Limit open_headers{16'384, "dump headers with no end marker between them"};

@@ -37,8 +37,8 @@ bool claim(const File& file, const std::filesystem::path& draft, bool created) {
   if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) {
     return created && errno != EWOULDBLOCK;  // cluster file systems may have no locks
   }
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return ::fstat(file.descriptor(), &opened) == 0 && ::lstat(draft.c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino && opened.st_nlink == 1 &&
          (opened.st_size == 0 || ::ftruncate(file.descriptor(), 0) == 0);

@@ -1,10 +1,10 @@
 #include "core/text.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/text_buffer.hpp"
 
@@ -65,7 +65,7 @@ std::string printable(std::string_view bytes) {
 std::string micros_text(Nanos time) {
   std::array<char, longest_number> text{};
   char* end = put_micros(text.data(), time < 0 ? -time : time);
-  return (time < 0 ? "-" : "") + std::string(text.data(), end);
+  return fmt::format("{}{}", time < 0 ? "-" : "", std::string_view(text.data(), end));
 }
 
 std::string shortest_text(double value) {

@@ -65,6 +65,11 @@ inline char* put(char* out, PaddedText text) {
   return out + text.size;
 }
 
+inline char* put_if(char* out, char c, bool wanted) {
+  *out = c;
+  return out + static_cast<int>(wanted);
+}
+
 namespace detail {
 
 static_assert(std::endian::native == std::endian::little, "digits are handled a word at a time");
