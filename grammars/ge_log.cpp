@@ -1,0 +1,248 @@
+#include "grammars/ge_log.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/hash.hpp"
+#include "grammars/ge_syntax.hpp"
+
+namespace ada::ge {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+using grammar::is_digit;
+
+template <class Parser>
+bool starts_with(std::string_view text, const Parser& parser) {
+  const char* at = text.data();
+  return x3::parse(at, text.data() + text.size(), parser);
+}
+
+// Removes the label from the line.
+std::int32_t take_label(std::string_view& line) {
+  std::int32_t rank = no_rank;
+  const char* at = line.data();
+  if (!x3::parse(at, line.data() + line.size(), syntax::label(rank))) return no_rank;
+  line.remove_prefix(static_cast<std::size_t>(at - line.data()));
+  return rank;
+}
+
+// Walks through a line that may hold anything, and stops at each item.
+class ItemScanner {
+ public:
+  explicit ItemScanner(std::string_view line) : at_(line.data()), end_(line.data() + line.size()) {}
+
+  // Finds the next item that begins before `limit`, and gives its text.
+  std::string_view next(Record& record, std::string_view& key, const char* limit) {
+    while (at_ < limit) {
+      const char* start = at_;
+      if (is_digit(*start)) {
+        const char* after = std::find_if_not(start, end_, is_digit);
+        const bool thread_follows = end_ - after > 1 && after[0] == ' ' && is_digit(after[1]);
+        if (thread_follows && take_item(record, key)) return {start, at_};
+        at_ = after;
+      } else if ((*start == 'P' || *start == 'E' || *start == 'T') && take_item(record, key)) {
+        return {start, at_};
+      } else {
+        ++at_;
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] const char* position() const { return at_; }
+
+ private:
+  [[gnu::noinline]] bool take_item(Record& record, std::string_view& key) {
+    const char* at = at_;
+    if (!x3::parse(at, end_, syntax::item(record, key))) return false;
+    at_ = at;
+    return true;
+  }
+
+  const char* at_;
+  const char* end_;
+};
+
+bool looks_like_record(std::string_view line) {
+  for (std::size_t at = line.find(']'); at != std::string_view::npos; at = line.find(']', at + 1)) {
+    if (starts_with(line.substr(at), syntax::stray_mark)) return true;
+  }
+  const std::size_t bracket = line.rfind('[');
+  const std::string_view before = line.substr(0, bracket == std::string_view::npos ? 0 : bracket);
+  return !std::ranges::search_n(before, syntax::full_time_length, true, {}, is_digit).empty();
+}
+
+class BlockParser {
+ public:
+  BlockParser(SharedNames& keys, Parsed& parsed) : keys_(keys), parsed_(parsed) {}
+
+  void parse(Block block) {
+    std::string_view rest = block.text;
+    std::size_t repeated = block.repeated;
+    while (!rest.empty()) {
+      const std::size_t newline = rest.find('\n');
+      const std::string_view line = rest.substr(0, newline);
+      const bool is_whole = newline != std::string_view::npos;
+      if (!take_usual_line(line)) take_rough_line(line, repeated, is_whole);
+      repeated = 0;
+      parsed_.newlines += static_cast<std::uint32_t>(is_whole);
+      rest.remove_prefix(line.size() + static_cast<std::size_t>(is_whole));
+    }
+  }
+
+ private:
+  // One Start or End with a full time, and at most a label. Whatever lies between the stamp and the mark is
+  // looked up as one key, so the grammar checks each key only when it is first seen.
+  bool take_usual_line(std::string_view line) {
+    Record record{.line = parsed_.newlines, .rank = no_rank};
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const bool is_start = line.ends_with(syntax::start_word);
+    if (!is_start && !line.ends_with(syntax::end_word)) return false;
+    record.mark = is_start ? Mark::start : Mark::end;
+    line.remove_suffix(is_start ? syntax::start_word.size() : syntax::end_word.size());
+
+    if (!take_stamp(line, record)) {
+      record.rank = take_label(line);
+      if (line.starts_with(' ')) line.remove_prefix(1);
+      if (!take_stamp(line, record)) return false;
+    }
+    if (!record.full_time) return false;
+
+    const std::uint64_t hash = hash_of(line);
+    record.key = keys_.find(line, hash);
+    if (record.key == SharedNames::absent) [[unlikely]] {
+      if (!is_key(line)) return false;
+      record.key = keys_.add(line, hash);
+    }
+    parsed_.records.push_back(record);
+    return true;
+  }
+
+  [[gnu::always_inline]] static bool take_stamp(std::string_view& line, Record& record) {
+    const char* at = line.data();
+    const char* end = at + line.size();
+    if (!x3::parse(at, end, syntax::stamp(record))) return false;
+    line = {at, end};
+    return true;
+  }
+
+  [[gnu::noinline]] static bool is_key(std::string_view text) {
+    return starts_with(text, syntax::key >> x3::eoi);
+  }
+
+  [[gnu::noinline]] void take_rough_line(std::string_view line, std::size_t repeated, bool is_whole) {
+    std::string_view body = line;
+    const Record blank{.line = parsed_.newlines, .rank = take_label(body)};
+    const std::size_t first_item = parsed_.records.size();
+    const std::size_t text_before = parsed_.other_text.size();
+    const char* end = line.data() + line.size();
+    const char* unclaimed = line.data() + repeated;
+    bool has_record = false;
+    bool has_full_record = false;
+
+    ItemScanner scanner(body);
+    Record record = blank;
+    std::string_view key;
+    for (std::string_view item; !(item = scanner.next(record, key, end)).empty();) {
+      if (record.mark <= Mark::instant) {
+        record.key = intern(key);
+        has_record = true;
+        has_full_record = has_full_record || record.full_time;
+      }
+      parsed_.records.push_back(record);
+      keep_text({unclaimed, std::max(unclaimed, item.data())});
+      unclaimed = item.data() + item.size();
+    }
+    keep_text({unclaimed, end});
+    const std::size_t label_size = repeated == 0 ? line.size() - body.size() : 0;
+    finish_text(text_before, label_size, parsed_.records.size() > first_item, is_whole);
+
+    // It goes before the line's items, as an end marker among them would close the dump that it harms.
+    if (!has_full_record && looks_like_record(body)) {
+      record = blank;
+      record.mark = has_record ? Mark::damaged_if_strict : Mark::damaged;
+      parsed_.records.insert(parsed_.records.begin() + static_cast<std::ptrdiff_t>(first_item), record);
+    }
+  }
+
+  SharedNames::Id intern(std::string_view key) {
+    const std::uint64_t hash = hash_of(key);
+    const SharedNames::Id id = keys_.find(key, hash);
+    return id == SharedNames::absent ? keys_.add(key, hash) : id;
+  }
+
+  void keep_text(std::string_view text) {
+    if (parsed_.keeps_other_text) parsed_.other_text += text;
+  }
+
+  // A line of GE's leaves neither its label nor an empty line behind.
+  void finish_text(std::size_t line_start, std::size_t label_size, bool has_items, bool is_whole) {
+    std::string& text = parsed_.other_text;
+    if (has_items && text.find_first_not_of(" \r", line_start + label_size) == std::string::npos) {
+      text.resize(line_start);
+    } else if (is_whole) {
+      keep_text("\n");
+    }
+  }
+
+  SharedNames& keys_;
+  Parsed& parsed_;
+};
+
+// Where an unfinished line can be cut without cutting an item; 0 if it should wait.
+std::size_t cut_in_line(std::string_view line, Flow flow) {
+  if (line.size() >= 4 * syntax::longest_item) {
+    // The scanner starts one item early, to fall into step before the place where it stops.
+    ItemScanner scanner(line.substr(line.size() - (2 * syntax::longest_item)));
+    Record record{};
+    std::string_view key;
+    while (!scanner.next(record, key, line.data() + line.size() - syntax::longest_item).empty()) {
+    }
+    return static_cast<std::size_t>(scanner.position() - line.data());
+  }
+  if (flow == Flow::running) return 0;
+  const std::size_t marker = line.rfind(syntax::end_marker_text);
+  if (marker != std::string_view::npos) return marker + syntax::end_marker_text.size();
+  // What a progress bar has drawn over can go out too, which keeps --tee lively.
+  const std::size_t redraw = line.substr(0, line.size() - 1).rfind('\r');
+  return redraw == std::string_view::npos || looks_like_record(line.substr(0, redraw)) ? 0 : redraw;
+}
+
+}  // namespace
+
+void parse(Block block, SharedNames& keys, Parsed& parsed) {
+  parsed.records.clear();
+  parsed.other_text.clear();
+  parsed.newlines = 0;
+  BlockParser(keys, parsed).parse(block);
+}
+
+Cut cut(std::string_view pending, Flow flow) {
+  const void* newline = ::memrchr(pending.data(), '\n', pending.size());
+  const std::size_t whole_lines =
+      newline == nullptr ? 0
+                         : static_cast<std::size_t>(static_cast<const char*>(newline) - pending.data()) + 1;
+  const std::string_view line = pending.substr(whole_lines);
+  const std::size_t piece = cut_in_line(line, flow);
+  if (piece == 0) return {.length = whole_lines};
+
+  // The rest keeps its rank. Without one, a tab stops other text from being read as a label.
+  std::string_view body = line;
+  const std::int32_t rank = take_label(body);
+  return {.length = whole_lines + piece, .repeat = rank == no_rank ? "\t" : std::to_string(rank) + ": "};
+}
+
+KeyParts split_key(std::string_view key) {
+  const std::size_t space = key.rfind(' ');
+  KeyParts parts{.op = key.substr(0, space), .event = key.substr(space + 1)};
+  if (starts_with(parts.op, syntax::nameless)) parts.op = {};
+  const std::size_t suffix = parts.op.rfind("_in_");
+  if (suffix != std::string_view::npos && suffix > 1 &&
+      starts_with(parts.op.substr(suffix), syntax::input_suffix)) {
+    parts.owner = parts.op.substr(0, suffix);
+  }
+  return parts;
+}
+
+}  // namespace ada::ge

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <boost/spirit/home/x3.hpp>
+
+#include <cstring>
+#include <string_view>
+
+#include "core/limits.hpp"
+#include "grammars/digits.hpp"
+#include "grammars/ge_log.hpp"
+
+// The one definition of a GE log's syntax. Only ge_log.cpp includes it.
+namespace ada::ge::syntax {
+
+namespace x3 = boost::spirit::x3;
+using grammar::digits;
+using x3::lit;
+
+inline constexpr int full_time_length = 19;
+inline constexpr int longest_rank = 6;  // a longer number before ": " is a time, not a label
+inline constexpr std::string_view start_word = " Start";
+inline constexpr std::string_view end_word = " End";
+inline constexpr std::string_view end_marker_text = "Profiling dump end";
+
+// X3's own character classes are undefined for bytes above 127.
+inline const auto digit = x3::standard::char_('0', '9');
+inline const auto letter = x3::standard::char_('a', 'z') | x3::standard::char_('A', 'Z');
+inline const auto any_byte = x3::standard::char_;
+
+// `[text]`, which ends at the first "] ". The search is bounded so that a line of many '[' stays linear.
+struct BracketedOp : x3::parser<BracketedOp> {
+  using attribute_type = x3::unused_type;
+  static constexpr bool has_attribute = false;
+
+  template <class... Unused>
+  bool parse(const char*& first, const char* const& last, const Unused&... /*unused*/) const {
+    const auto text = std::string_view(first, last).substr(0, limits::name_length.most + 1);
+    const std::size_t close = text.starts_with('[') ? text.find("] ") : std::string_view::npos;
+    if (close == std::string_view::npos) return false;
+    first += close + 1;
+    return true;
+  }
+};
+
+inline const auto unknown = lit("UNKNOWN(") >> -lit('-') >> x3::omit[x3::repeat(1, 20)[digit]] >> ')';
+inline const auto op = BracketedOp{} | unknown;
+inline const auto event_byte = ~x3::standard::char_(" []");
+inline const auto longest_name = static_cast<int>(limits::name_length.most);
+inline const auto event = ('[' >> x3::omit[x3::repeat(0, longest_name - 2)[event_byte]] >> ']') | unknown;
+inline const auto key = op >> ' ' >> event;
+
+inline const auto start_or_end = lit(start_word.data() + 1) | lit(end_word.data() + 1);
+inline const auto nameless = (lit("UNKNOWN") | "[UNKNOWN") | ((lit("[]") | "[UnknownNodeName]") >> x3::eoi);
+inline const auto input_suffix = lit("_in_") >> +digit >> ']' >> x3::eoi;
+
+// Reads as "holds no record, yet looks like one": `\] +(Start|End)`. The other sign is 19 digits before a
+// '['.
+inline const auto stray_mark = ']' >> +lit(' ') >> start_or_end;
+
+inline auto set_mark(Record& record, Mark mark) {
+  return [&record, mark](auto& /*context*/) { record.mark = mark; };
+}
+
+inline auto set_count(Record& record, Mark mark) {
+  return [&record, mark](auto& context) {
+    record.time = x3::_attr(context).value;
+    record.mark = mark;
+  };
+}
+
+inline auto label(std::int32_t& rank) {
+  const auto number = digits[([&rank](auto& context) {
+    x3::_pass(context) = x3::_attr(context).length <= longest_rank;
+    rank = static_cast<std::int32_t>(x3::_attr(context).value);
+  })];
+  const auto job = x3::omit[x3::repeat(1, 256)[~x3::standard::char_(",]")]] >> ',';
+  const auto torchrun = (lit("rank") | "default") >> number >> "]:";
+  const auto mpi = ((number >> ']') | (job >> number >> ']')) >> "<stdout>:";
+  const auto srun = *lit(' ') >> number >> ": ";
+  return -lit("\xEF\xBB\xBF") >> (('[' >> (torchrun | mpi)) | srun);
+}
+
+// `time thread `
+inline auto stamp(Record& record) {
+  const auto time = [&record](auto& context) {
+    record.time = x3::_attr(context).value;
+    record.full_time = x3::_attr(context).length >= full_time_length;
+  };
+  const auto thread = [&record](auto& context) { record.thread = x3::_attr(context).value; };
+  return digits[time] >> ' ' >> digits[thread] >> ' ';
+}
+
+inline auto mark(Record& record) {
+  return ((lit(start_word.data())[set_mark(record, Mark::start)] |
+           lit(end_word.data())[set_mark(record, Mark::end)]) >>
+          !letter) |
+         (' ' >> ((unknown >> !letter) | x3::eoi | &lit('\r')))[set_mark(record, Mark::instant)];
+}
+
+// A record, or one of the lines around a dump, wherever it stands on its line.
+inline auto item(Record& record, std::string_view& key_text) {
+  const auto keep_key = [&key_text](auto& context) {
+    key_text = {x3::_attr(context).begin(), x3::_attr(context).end()};
+  };
+  const auto version = x3::repeat(0, 64)[any_byte - ','];
+  const auto header = -lit("Executor") >> "Profiler version: " >> version >> ", dump start, records num: " >>
+                      digits[set_count(record, Mark::header)];
+  const auto overflow = "Too many records(" >> digits >> "), the records after " >>
+                        digits[set_count(record, Mark::overflow)] >> " will be dropped";
+  const auto end_marker = lit(end_marker_text.data())[set_mark(record, Mark::end_marker)];
+  const auto is_full = x3::eps[([&record](auto& context) { x3::_pass(context) = record.full_time; })];
+  // A progress bar after a torn record has CRs; a name does not.
+  const auto long_op = '[' >> x3::repeat(longest_name - 1)[any_byte - "] " - '\r'];
+  const auto long_event = op >> " [" >> x3::repeat(longest_name - 1)[event_byte - '\r'];
+  const auto too_long = (is_full >> (long_op | long_event))[set_mark(record, Mark::name_too_long)];
+  return x3::omit[(stamp(record) >> ((x3::raw[key][keep_key] >> mark(record)) | too_long)) | header |
+                  overflow | end_marker];
+}
+
+// No item is longer.
+inline constexpr std::size_t longest_item = (2 * limits::name_length.most) + 256;
+
+}  // namespace ada::ge::syntax
