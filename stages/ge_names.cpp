@@ -1,0 +1,31 @@
+#include "stages/ge_names.hpp"
+
+#include <string>
+#include <utility>
+
+#include "grammars/ge_events.hpp"
+#include "grammars/ge_log.hpp"
+
+namespace ada::ge {
+
+CatalogBuilder::CatalogBuilder() { catalog_->placeholder_owner = catalog_->ops.intern("[Model]"); }
+
+void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
+  if (std::exchange(generation_, keys.generation) != keys.generation) meanings_.clear();
+  if (key >= meanings_.size()) meanings_.resize(key + 1);
+
+  const KeyParts parts = split_key(keys.names.text(key));
+  Kind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
+  kind.owner = parts.owner.empty() ? kind.op : catalog_->ops.intern(std::string(parts.owner) + ']');
+  meanings_[key] = {catalog_->add_kind(kind), catalog_->traits(kind.event).on_device};
+}
+
+TrackId CatalogBuilder::add_track(std::int64_t thread) {
+  const TrackId id = catalog_->add_track(
+      thread == device
+          ? Track{.process = "Device", .thread = 1, .title = "Compute", .on_device = true}
+          : Track{.process = "Host CPU", .thread = thread, .title = "Thread " + std::to_string(thread)});
+  return tracks_[thread] = id;
+}
+
+}  // namespace ada::ge

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <memory>
+#include <vector>
+
+#include "core/catalog.hpp"
+#include "core/shared_names.hpp"
+
+namespace ada::ge {
+
+// The parsers' table of "op event" keys. It is replaced now and then, so that it does not grow for ever.
+struct Keys {
+  explicit Keys(std::uint64_t number) : generation(number) {}
+
+  std::uint64_t generation;
+  SharedNames names;
+};
+
+// Builds a dump's catalog from keys and threads. It meets them in file order, so its ids never depend on
+// scheduling.
+class CatalogBuilder {
+ public:
+  struct Meaning {
+    KindId kind = unknown;
+    bool on_device = false;
+  };
+
+  CatalogBuilder();
+
+  Meaning meaning_of(const Keys& keys, SharedNames::Id key) {
+    if (keys.generation != generation_ || key >= meanings_.size() || meanings_[key].kind == unknown)
+        [[unlikely]] {
+      learn(keys, key);
+    }
+    return meanings_[key];
+  }
+
+  TrackId track_of(Meaning meaning, std::int64_t thread) {
+    const std::int64_t key = meaning.on_device ? device : thread;
+    const auto known = tracks_.find(key);
+    return known == tracks_.end() ? add_track(key) : known->second;
+  }
+
+  [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
+
+ private:
+  static constexpr KindId unknown = ~KindId{0};
+  static constexpr std::int64_t device = -1;
+
+  void learn(const Keys& keys, SharedNames::Id key);
+  TrackId add_track(std::int64_t thread);
+
+  std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
+  std::uint64_t generation_ = 0;
+  std::vector<Meaning> meanings_;  // by key
+  boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
+};
+
+}  // namespace ada::ge
