@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+
+namespace ada {
+
+// Texts by id, escaped once and then copied into millions of rows.
+class EscapedNames {
+ public:
+  // Most names need no escaping, and are not copied.
+  template <class Escape>
+  EscapedNames(const Names& names, Escape escape) {
+    texts_.reserve(names.size());
+    for (NameId id = 0; id < names.size(); ++id) {
+      const std::string escaped = escape(names[id]);
+      add(escaped == names[id] ? names.padded(id) : arena_.add(escaped));
+    }
+  }
+
+  template <class Item, class Describe>
+  EscapedNames(const std::vector<Item>& items, Describe describe) {
+    for (const Item& item : items) add(arena_.add(describe(item)));
+  }
+
+  PaddedText operator[](std::uint32_t id) const { return texts_[id]; }
+  [[nodiscard]] std::size_t longest() const { return longest_; }
+
+ private:
+  void add(PaddedText text) {
+    texts_.push_back(text);
+    longest_ = std::max(longest_, text.size);
+  }
+
+  TextArena arena_;
+  std::vector<PaddedText> texts_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace ada
