@@ -1,1 +1,3 @@
-int main() { return 2; }
+#include "cli/program.hpp"
+
+int main(int argc, char** argv) { return static_cast<int>(ada::cli::run_program({argv + 1, argv + argc})); }

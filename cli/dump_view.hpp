@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/report_dump.hpp"
+#include "sinks/json_views.hpp"
+
+namespace ada::cli {
+
+// One warning for each kind of problem.
+void warn_of_problems(const std::string& title, const Problems& problems);
+// Those, and the reports' own.
+void warn_about(const DumpReport& report);
+
+// A screenful for people.
+std::string dump_text(const DumpReport& report, std::size_t top);
+
+// For --json.
+Json dump_json(const DumpReport& report, std::size_t top);
+
+}  // namespace ada::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+// Standard output and standard error, for any thread. Nothing is buffered.
+namespace ada::cli {
+
+// As it is. A reader that has gone away, such as `head`, is no error.
+void print(std::string_view text);
+
+// These escape control characters.
+void print_warning(std::string_view text);
+void print_error(const std::exception& error);
+void print_note(std::string_view text);
+
+// Whether standard error is a terminal.
+bool has_status_line();
+// Redraws the last line of the terminal, if there is one; other output erases it. Empty text erases it too.
+void show_status(std::string_view text);
+// For a process about to exit at once; it waits for no lock.
+void abandon_status_line();
+
+// Whether standard output is a terminal, and NO_COLOR is not set.
+bool uses_colour();
+// `style` is an SGR code such as "1" or "38;5;33".
+std::string styled(std::string_view text, std::string_view style);
+
+}  // namespace ada::cli
