@@ -27,6 +27,8 @@ sources = files(
   run_command('sh', '-c', 'find core grammars stages sinks pipeline cli -name "*.cpp" ! -name main.cpp | sort', check: false).stdout().split(),
 )
 
+subdir('sinks/page')
+
 version_header = configure_file(
   output: 'version.hpp',
   configuration: {'ADA_PA_VERSION': '"@0@"'.format(meson.project_version())},

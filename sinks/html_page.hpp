@@ -1,0 +1,16 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "sinks/json_views.hpp"
+
+namespace ada {
+
+// A page that needs no other file. `files` names scripts and style sheets in sinks/page/, which follow
+// shared.css, shared.js and table.js in the order given. The scripts find `data` under that name.
+std::string html_page(std::string_view title, const Json& data,
+                      std::initializer_list<std::string_view> files);
+
+}  // namespace ada

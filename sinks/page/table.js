@@ -1,0 +1,73 @@
+// A table to sort and search, which draws only a screenful of its rows at first.
+"use strict";
+
+const unitTexts = { text: String, count: countText, time: timeText, share: percentText };
+
+function tableCell(column, row) {
+  const value = row[column.key];
+  const content = value == null ? "" : column.draw?.(value, row) ?? unitTexts[column.unit](value);
+  return column.unit === "text"
+    ? el("td", { class: "clipped", title: value }, content)
+    : el("td", { class: "number" }, content);
+}
+
+// Empty cells come last either way.
+function sortedRows(rows, column, direction) {
+  const compare = column.unit === "text" ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
+  return [...rows].sort(({ [column.key]: a }, { [column.key]: b }) =>
+    a == null || b == null ? (a == null) - (b == null) : direction * compare(a, b));
+}
+
+// The rows whose text columns hold every word of the query.
+function matchingRows(rows, columns, query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return rows;
+  const searched = columns.filter(({ unit }) => unit === "text");
+  return rows.filter((row) => {
+    const text = printable(searched.map(({ key }) => row[key]).join(" ")).toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+// columns: [{key, title, unit: "text" | "count" | "time" | "share", help?, draw?(value, row)}]
+// rows: objects or arrays, indexed by the columns' keys, and shown in this order at first
+// sortedBy: the key of the column by which they already descend
+// The element that is returned has a method search(query).
+function dataTable({ columns, rows, sortedBy, screenful = 20, onPick }) {
+  let [ordered, shown] = [rows, screenful];
+  const body = el("tbody");
+  const status = el("span", { class: "note", role: "status" });
+  const input = el("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput: draw });
+  const more = el("button", { class: "more", onclick: () => { shown *= 5; draw(); } }, "Show more");
+  const heads = columns.map((column) =>
+    el("th", {
+      class: column.unit !== "text" && "number",
+      title: column.help,
+      "aria-sort": column.key === sortedBy && "descending",
+      onclick: (event) => sort(column, event.currentTarget),
+    }, el("button", {}, column.title)));
+
+  function draw() {
+    const matches = matchingRows(ordered, columns, input.value);
+    fill(body, matches.slice(0, shown).map((row) =>
+      el("tr", onPick ? { class: "picks", onclick: () => onPick(row) } : {},
+        columns.map((column) => tableCell(column, row)))));
+    fill(status, `${countText(Math.min(shown, matches.length))} of ${counted(matches.length, "row")}`);
+    more.hidden = matches.length <= shown;
+  }
+
+  function sort(column, head) {
+    const before = head.getAttribute("aria-sort");
+    const ascends = before ? before === "descending" : column.unit === "text";
+    for (const other of heads) other.removeAttribute("aria-sort");
+    head.setAttribute("aria-sort", ascends ? "ascending" : "descending");
+    ordered = sortedRows(rows, column, ascends ? 1 : -1);
+    draw();
+  }
+
+  draw();
+  const whole = el("div", {},
+    el("div", { class: "controls", hidden: rows.length <= 5 && "" }, input, status, more),
+    el("div", { class: "scrolls" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body)));
+  return Object.assign(whole, { search(query) { input.value = query; input.parentNode.hidden = false; draw(); } });
+}
