@@ -25,10 +25,10 @@ std::string html_escaped(std::string_view text) {
   return boost::replace_all_copy(boost::replace_all_copy(printable(text), "&", "&amp;"), "<", "&lt;");
 }
 
+}  // namespace
+
 // Without a "<", no name can end the script element or open a comment in it.
 std::string embedded(const Json& data) { return boost::replace_all_copy(json_text(data), "<", "\\u003c"); }
-
-}  // namespace
 
 std::string html_page(std::string_view title, const Json& data,
                       std::initializer_list<std::string_view> files) {

@@ -13,4 +13,7 @@ namespace ada {
 std::string html_page(std::string_view title, const Json& data,
                       std::initializer_list<std::string_view> files);
 
+// `data` as a page holds it.
+std::string embedded(const Json& data);
+
 }  // namespace ada

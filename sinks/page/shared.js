@@ -82,6 +82,14 @@ function tooltip(node, linesAt) {
 
 const note = (...text) => el("p", { class: "note" }, text);
 
+// A name on one line that loses its middle when there is no room, as long names tend to differ at the end.
+function tailKept(name) {
+  const characters = [...name];
+  const tail = characters.length > 20 ? characters.splice(-Math.min(16, characters.length - 12)) : [];
+  return el("span", { class: "tail-kept" },
+    el("span", { class: "clipped" }, characters.join("")), el("span", { class: "clipped" }, tail.join("")));
+}
+
 // A card. `remark` may be null.
 const section = (id, title, remark, ...children) =>
   el("section", { id }, el("header", {}, el("h2", {}, title), remark && note(remark)), children);

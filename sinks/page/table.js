@@ -32,8 +32,10 @@ function matchingRows(rows, columns, query) {
 // columns: [{key, title, unit: "text" | "count" | "time" | "share", help?, draw?(value, row)}]
 // rows: objects or arrays, indexed by the columns' keys, and shown in this order at first
 // sortedBy: the key of the column by which they already descend
+// onPick(row): called when a row is clicked
+// onDraw(rows): called with all the rows that match, in order, whenever they change
 // The element that is returned has a method search(query).
-function dataTable({ columns, rows, sortedBy, screenful = 20, onPick }) {
+function dataTable({ columns, rows, sortedBy, screenful = 20, onPick, onDraw }) {
   let [ordered, shown] = [rows, screenful];
   const body = el("tbody");
   const status = el("span", { class: "note", role: "status" });
@@ -54,6 +56,7 @@ function dataTable({ columns, rows, sortedBy, screenful = 20, onPick }) {
         columns.map((column) => tableCell(column, row)))));
     fill(status, `${countText(Math.min(shown, matches.length))} of ${counted(matches.length, "row")}`);
     more.hidden = matches.length <= shown;
+    onDraw?.(matches);
   }
 
   function sort(column, head) {

@@ -1,0 +1,31 @@
+#include "sinks/html_names.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "sinks/html_page.hpp"
+
+namespace ada {
+
+// Names that differ tend to do so at either end.
+std::string abridged(std::string_view text, std::size_t room) {
+  const std::string whole = valid_utf8(text);
+  const auto character_at = [&](std::size_t at) {
+    while ((static_cast<unsigned char>(whole[at]) & 0xC0) == 0x80) --at;
+    return at;
+  };
+  std::string shown = whole;
+  for (std::size_t kept = std::min(room, whole.size()) / 2; kept > 0 && embedded(shown).size() > room;) {
+    kept = kept * 3 / 4;
+    shown = whole.substr(0, character_at(kept)) + "…" + whole.substr(character_at(whole.size() - kept));
+  }
+  return shown;
+}
+
+std::size_t PageNames::place_of(std::string_view name) {
+  const auto [entry, is_new] = places_.try_emplace(name, texts_.size());
+  if (is_new) texts_.push_back(abridged(name));
+  return entry->second;
+}
+
+}  // namespace ada

@@ -1,0 +1,65 @@
+// The table of ops and events, and the histograms of its first rows.
+"use strict";
+
+function callRows(items, names, whole) {
+  return items.map(([op, event, phase, isRanked, count, bins, self, total, first, min, max, p50, p90, p99]) => ({
+    op: names[op], event: names[event], phase, count, bins, self, total, first, min, max, p50, p90, p99,
+    share: isRanked ? fraction(self, whole) : null,
+    steady: count > 1 ? (total - first) / (count - 1) : null,
+  }));
+}
+
+const callColumns = [
+  { key: "op", title: "op", unit: "text", draw: tailKept },
+  { key: "event", title: "event", unit: "text" },
+  { key: "phase", title: "phase", unit: "text", draw: (phase) => [swatch(phaseColour(phase)), phase] },
+  { key: "count", title: "calls", unit: "count" },
+  { key: "self", title: "self", unit: "time", help: "Time in no span inside it" },
+  { key: "share", title: "share", unit: "share", help: "Of all self time in the ranking" },
+  { key: "total", title: "total", unit: "time", help: "The sum of the durations" },
+  { key: "first", title: "first", unit: "time", help: "The duration of the first call" },
+  { key: "steady", title: "steady", unit: "time", help: "The average duration without the first call" },
+  { key: "p50", title: "p50", unit: "time" },
+  { key: "p99", title: "p99", unit: "time" },
+  { key: "max", title: "max", unit: "time" },
+];
+
+// The scale is that of stages/histogram.hpp.
+function histogram({ op, event, phase, count, bins, min, max, p50, p90, p99 }) {
+  const [low, high] = [min, max].map((time) => Math.log1p(time * 1e3));
+  const timeAt = (place) => timeText(Math.expm1(low + place * (high - low)) / 1e3);
+  const linesAt = (place) => {
+    const i = Math.floor(place * bins.length);
+    return [counted(bins[i], "call"), `${timeAt(i / bins.length)} to ${timeAt((i + 1) / bins.length)}`];
+  };
+  const tallest = largest(bins);
+  const width = Math.min(0.88, bins.length / 16);
+  const bars = bins.map((calls, i) => (calls ? columnPath(i + (1 - width) / 2, 1, Math.max(0.03, calls / tallest), width) : ""));
+  return el("figure", {},
+    el("figcaption", {}, el("strong", { title: op }, tailKept(op)),
+      el("div", { class: "note clipped", title: event }, `${event}, ${counted(count, "call")}`)),
+    plot(bins.length, 1, linesAt, svg("path", { d: bars.join(""), style: { fill: phaseColour(phase) } })),
+    axis((max > min ? [0, 0.5, 1] : [0.5]).map((place) => [place, timeAt(place)])),
+    note(`p50 ${timeText(p50)} · p90 ${timeText(p90)} · p99 ${timeText(p99)}`));
+}
+
+// Returns the two sections, and a function that searches the table.
+function callSections({ items, count, folded_us }, names, whole) {
+  const figures = el("div", { class: "histograms" });
+  const onDraw = (rows) => {
+    const repeated = rows.filter((row) => row.count > 1).slice(0, 6);
+    fill(figures, repeated.length > 0 ? repeated.map(histogram) : note("No row of the table has more than one call."));
+  };
+  const table = dataTable({ columns: callColumns, rows: callRows(items, names, whole), sortedBy: "self", screenful: 15, onDraw });
+  const sections = [
+    section("calls", "Ops and events", "Click a heading to sort. From “first” on, the columns are durations of single calls.", table,
+      foldNote(count > items.length && `${counted(count - items.length, "smaller row")}, with ${timeText(folded_us)} of self time ` +
+        "in all, did not fit on this page: --reporter=ops lists them, and --op picks some.")),
+    section("durations", "Durations", "Calls by duration on a logarithmic scale, for the table's first rows as you sort and search it.", figures),
+  ];
+  function search(query) {
+    table.search(query);
+    sections[0].scrollIntoView();
+  }
+  return { sections, search };
+}

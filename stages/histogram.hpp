@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "stages/sketch.hpp"
+
+namespace ada {
+
+// Counts of durations in up to 32 bins that divide log(duration + 1 ns) evenly from `min` to `max`.
+std::vector<std::int64_t> log_histogram(const Sketch& durations, Nanos min, Nanos max);
+
+}  // namespace ada
