@@ -1,0 +1,1 @@
+"""Benchmarks of ada-pa beside its peers. Run them with ./dev bench."""

@@ -1,0 +1,77 @@
+"""Generated inputs, made once and kept. Delete their folder after changing a generator."""
+import functools
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from bench import make_kernels, make_variants
+
+
+def write(path: Path, pieces: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(pieces)
+
+
+class Inputs:
+    def __init__(self, folder: Path, scale: float) -> None:
+        self.folder = folder
+        self.scale = scale
+
+    def scaled(self, count: int) -> int:
+        return max(2, round(count * self.scale / 2) * 2)
+
+    def kept(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            print(f"  generating {path}", file=sys.stderr)
+            draft = self.folder / "draft"
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            make(draft / name)
+            (draft / name).rename(path)
+        return path
+
+    def text(self, name: str, pieces: Iterable[str]) -> Path:
+        return self.kept(name, lambda path: write(path, pieces))
+
+    def log(self, shape: str, records: int) -> Path:
+        records = self.scaled(records)
+        return self.text(f"{shape}-{records}.log", make_variants.log(shape, records))
+
+    def tenfold(self, log: Path, one_dump: bool) -> Path:
+        name = f"{log.stem}-tenfold-{'joined' if one_dump else 'apart'}.log"
+        return self.text(name, make_variants.tenfold(log, one_dump))
+
+    def noisy(self, log: Path) -> Path:
+        return self.text(f"{log.stem}-noisy.log", make_variants.noisy(log))
+
+    def labelled(self, log: Path, ranks: int) -> Path:
+        return self.text(f"{log.stem}-{ranks}-ranks.log", make_variants.labelled(log, ranks))
+
+    def rough(self, kind: str, size: int) -> Path:
+        size = self.scaled(size)
+        return self.text(f"{kind}-{size}.log", make_variants.ROUGH[kind](size))
+
+    def compressed(self, log: Path) -> Path:
+        return self.kept(f"{log.name}.zst", lambda path: subprocess.check_call(["zstd", "-q", log, "-o", path]))
+
+    def job(self, shape: str, ranks: int, records: int) -> Path:
+        """A folder of logs, one for each rank, from 64 seeds."""
+        ranks = self.scaled(ranks)
+
+        @functools.cache
+        def text(seed: int) -> str:
+            return "".join(make_variants.log(shape, records, seed))
+
+        def make(folder: Path) -> None:
+            for rank in range(ranks):
+                write(folder / f"rank{rank}.log", [text(rank % 64)])
+
+        return self.kept(f"{shape}-{records}-job-of-{ranks}", make)
+
+    def kernel_table(self, rows: int) -> Path:
+        name, rows = "kernel_details.csv", self.scaled(rows)
+        return self.kept(f"kernels-{rows}", lambda folder: write(folder / name, make_kernels.table(rows))) / name
