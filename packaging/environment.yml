@@ -1,0 +1,21 @@
+# What a build needs from conda-forge. See docs/install.md.
+name: ada-pa
+channels: [conda-forge]
+dependencies:
+  - cxx-compiler
+  - meson
+  - ninja
+  - pkg-config
+  - cli11
+  - fmt
+  - libboost-devel
+  - nlohmann_json
+  - re2
+  - tbb-devel
+  - xxhash
+  - zlib
+  - zstd
+  # For the tests
+  - doctest
+  - rapidcheck
+  - time

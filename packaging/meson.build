@@ -1,0 +1,17 @@
+install_data(
+  'completion.bash',
+  rename: 'ada-pa',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
+
+# The page takes its commands and options from --help, so it needs a program that runs here.
+if not meson.is_cross_build()
+  custom_target(
+    output: 'ada-pa.1',
+    input: ['make_man_page.py', 'ada-pa.1.in'],
+    command: [import('python').find_installation(), '@INPUT@', program, meson.project_version()],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif
