@@ -20,8 +20,8 @@ Result convert(const std::string& script, const std::string& flags = "") {
 // A script that runs awk's `statement` for i from 0 below `count`. `t` and `late` are times that rise and
 // fall.
 std::string repeat(std::size_t count, std::string_view statement) {
-  return fmt::format(R"(awk 'BEGIN {{ for (i = 0; i < {}; ++i) {{ t = 1700000000 + i "000000000"; )"
-                     R"(late = 1800000000 - i "000000000"; {} }} }}')",
+  return fmt::format(R"(awk 'BEGIN {{ for (i = 0; i < {}; ++i) {{ t = "1700000000" (100000000 + i); )"
+                     R"(late = "1700000000" (900000000 - i); {} }} }}')",
                      count, statement);
 }
 
@@ -96,6 +96,13 @@ TEST_CASE("the limit on headers with no end marker") {
                                              R"(print "Profiler version: 1.0, dump start, records num: 5")"));
 }
 
+TEST_CASE("durations whose sum would overflow are refused") {
+  const Result result =
+      convert(repeat(2, R"(print t " 1 [A] [B] Start\n9000000000000000000 1 [A] [B] End")"));
+  CHECK(result.status == 1);
+  CHECK(contains(result.err, "summed durations"));
+}
+
 TEST_CASE("Ends that never match are linear, however many Starts are open" * needs_native_run()) {
   check_accepted(repeat(500'000, R"(print t " 1 [A] [B] Start\n" t " 1 [C] [B] End")"),
                  count_of("unpaired_ends", 500'000));
@@ -109,14 +116,14 @@ TEST_CASE("Ends on another thread than their Starts are linear" * needs_native_r
 
 TEST_CASE("nameless spans that outlive deep nesting are linear" * needs_native_run()) {
   const std::string_view outliving =
-      R"(print 1701000000 + i "000000000 1 [] [B] Start\n" 1900000000 + i "000000000 1 [] [B] End")";
+      R"(print "1700000000" (200000000 + i) " 1 [] [B] Start\n1700000001" (100000000 + i) " 1 [] [B] End")";
   check_accepted(repeat(200'000, nested) + ";" + repeat(200'000, outliving), count_of("spans", 400'000),
                  "--reporter=ops --reporter=spans --reporter=single-op");
 }
 
 TEST_CASE("executions that all partly overlap are linear" * needs_native_run()) {
   const std::string_view staircase =
-      R"(print t " 1 [Model] [Execute] Start\n" 1800000000 + i "000000000 1 [Model] [Execute] End")";
+      R"(print t " 1 [Model] [Execute] Start\n1700000001" (100000000 + i) " 1 [Model] [Execute] End")";
   check_accepted(repeat(200'000, staircase), count_of("spans", 200'000),
                  "--reporter=spans --reporter=single-op");
 }
