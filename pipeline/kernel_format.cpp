@@ -1,11 +1,61 @@
+#include <algorithm>
+#include <array>
+
 #include "pipeline/format.hpp"
+#include "pipeline/kernel_search.hpp"
+#include "sinks/kernel_sinks.hpp"
+#include "stages/kernel_reader.hpp"
 
 namespace ada {
+namespace {
+
+std::vector<Input> find(const std::filesystem::path& path) {
+  std::vector<Input> inputs;
+  for (kernel::FoundTable& table : kernel::find_tables(path)) {
+    const std::filesystem::path& first = table.files.front();
+    kernel::Capture capture = kernel::read_capture(first);
+    std::ranges::move(capture.warnings, std::back_inserter(table.warnings));
+    inputs.push_back({.format = &kernel_format(),
+                      .path = first,
+                      .files = table.files,
+                      .stem = table.files.size() > 1 ? "op_summary" : kernel::unpacked_name(first).stem(),
+                      .default_output = table.home / "ada-pa",
+                      .rank = capture.rank,
+                      .warnings = std::move(table.warnings)});
+  }
+  return inputs;
+}
+
+kernel::Needs needs_of(const ReportOptions& options) {
+  const std::vector<const Reporter*> reporters = choose_reporters(kernel_format(), options.reporters);
+  const auto shows_rows = [](const Reporter* reporter) { return reporter->rows != Rows::none; };
+  return {.names = options.filter.op || std::ranges::any_of(reporters, shows_rows),
+          .shapes = reporters.size() != 1 || reporters.front()->name != "op-statistic"};
+}
+
+std::unique_ptr<Reader> make_reader(const ReadContext& context) {
+  return kernel::make_reader({.capture = kernel::read_capture(context.input.files.front()),
+                              .needs = needs_of(context.options),
+                              .filter = context.options.filter,
+                              .gc_threshold = context.options.gc_threshold,
+                              .top = context.options.top},
+                             context.space, context.handle);
+}
+
+}  // namespace
 
 const Format& kernel_format() {
-  static constexpr Format not_built_yet{
-      .find = [](const std::filesystem::path&) { return std::vector<Input>(); }};
-  return not_built_yet;
+  static constexpr auto own = std::to_array<Reporter>({
+      {.name = "op-statistic", .make = kernel::make_op_statistic_sink},
+      {.name = "step-time", .make = kernel::make_step_time_sink},
+  });
+  static constexpr auto basic = std::to_array<std::string_view>({"op-statistic", "step-time"});
+  static constexpr Format format{.name = "kernels",
+                                 .find = find,
+                                 .make_reader = make_reader,
+                                 .own_reporters = own,
+                                 .basic_reporters = basic};
+  return format;
 }
 
 }  // namespace ada

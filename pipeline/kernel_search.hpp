@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace ada::kernel {
+
+struct FoundTable {
+  std::vector<std::filesystem::path> files;  // more than one if it is sliced
+  std::filesystem::path home;                // the folder that gets the subfolder for reports
+  std::vector<std::string> warnings;
+};
+
+// The kernel tables that a file is, or that a folder holds.
+std::vector<FoundTable> find_tables(const std::filesystem::path& path);
+
+// Its name without .gz or .zst.
+std::filesystem::path unpacked_name(const std::filesystem::path& file);
+
+}  // namespace ada::kernel

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stages/gc_pauses.hpp"
+
+namespace ada::kernel {
+
+// What the files around a kernel table say about it. A table can do without any of them.
+struct Capture {
+  std::optional<int> rank;
+  int device = 0;                   // for rows that name none
+  std::string level;                // profiler_level, if known
+  std::filesystem::path gc_record;  // empty if there is none
+  gc::Clock clock;
+  std::vector<std::string> warnings;
+};
+
+Capture read_capture(const std::filesystem::path& table);
+
+// A folder's entries, sorted.
+std::vector<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
+                                                         std::error_code& failure);
+
+// Whether it has the name of a folder that a profiler exports to.
+bool is_export_folder(const std::filesystem::path& folder);
+
+}  // namespace ada::kernel
