@@ -9,6 +9,8 @@
 namespace ada {
 
 // The same on every machine and in every release, so it may be stored.
-inline std::uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
+[[gnu::flatten]] inline std::uint64_t hash_of(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
 
 }  // namespace ada

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "core/text_arena.hpp"
 
 namespace ada {
@@ -32,6 +33,15 @@ class SharedNames {
     }
   }
 
+  // find() misses the cache twice in a large table. These two steps, each done for many texts in a row, let
+  // those misses overlap.
+  void prefetch_slot(std::uint64_t hash) const { prefetch(&home_of(hash)); }
+  void prefetch_entry(std::uint64_t hash) const {
+    const char* entry = home_of(hash).load(std::memory_order_relaxed);
+    prefetch(entry);
+    if (entry != nullptr) prefetch(entry + 64);
+  }
+
   Id add(std::string_view text, std::uint64_t hash);
   [[nodiscard]] std::string_view text(Id id) const;
   [[nodiscard]] std::size_t bytes() const;
@@ -44,6 +54,10 @@ class SharedNames {
   };
   using Slots = std::vector<std::atomic<const char*>>;  // a power of two, at most half full
 
+  [[nodiscard]] const std::atomic<const char*>& home_of(std::uint64_t hash) const {
+    const Slots& slots = *current_.load(std::memory_order_acquire);
+    return slots[hash & (slots.size() - 1)];
+  }
   static Head head_of(const char* entry) {
     Head head{};
     std::memcpy(&head, entry, sizeof head);

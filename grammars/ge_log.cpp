@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <span>
+#include <utility>
 
 #include "core/hash.hpp"
 #include "grammars/ge_syntax.hpp"
@@ -78,45 +81,77 @@ class BlockParser {
   BlockParser(SharedNames& keys, Parsed& parsed) : keys_(keys), parsed_(parsed) {}
 
   void parse(Block block) {
-    std::string_view rest = block.text;
-    std::size_t repeated = block.repeated;
-    while (!rest.empty()) {
-      const std::size_t newline = rest.find('\n');
-      const std::string_view line = rest.substr(0, newline);
-      const bool is_whole = newline != std::string_view::npos;
-      if (!take_usual_line(line)) take_rough_line(line, repeated, is_whole);
-      repeated = 0;
-      parsed_.newlines += static_cast<std::uint32_t>(is_whole);
-      rest.remove_prefix(line.size() + static_cast<std::size_t>(is_whole));
+    const char* at = block.text.data();
+    const char* end = at + block.text.size();
+    std::uint32_t number = 0;
+    for (std::size_t repeated = block.repeated; at != end; repeated = 0, ++number) {
+      const auto* newline =
+          static_cast<const char*>(std::memchr(at, '\n', static_cast<std::size_t>(end - at)));
+      if (newline == nullptr || repeated > 0 || !hold_usual_line(at, newline, number)) {
+        take_held_lines();
+        take_rough_line({at, newline == nullptr ? end : newline}, number, repeated, newline != nullptr);
+        if (newline == nullptr) break;
+      } else if (held_count_ == held_.size()) {
+        take_held_lines();
+      }
+      at = newline + 1;
     }
+    take_held_lines();
+    parsed_.newlines = number;
   }
 
  private:
-  // One Start or End with a full time, and at most a label. Whatever lies between the stamp and the mark is
-  // looked up as one key, so the grammar checks each key only when it is first seen.
-  bool take_usual_line(std::string_view line) {
-    Record record{.line = parsed_.newlines, .rank = no_rank};
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    const bool is_start = line.ends_with(syntax::start_word);
-    if (!is_start && !line.ends_with(syntax::end_word)) return false;
-    record.mark = is_start ? Mark::start : Mark::end;
-    line.remove_suffix(is_start ? syntax::start_word.size() : syntax::end_word.size());
+  struct HeldLine {
+    const char* start;
+    Record record;
+    const char* newline;
+    std::uint64_t hash;
+    std::string_view key;
+  };
 
-    if (!take_stamp(line, record)) {
-      record.rank = take_label(line);
-      if (line.starts_with(' ')) line.remove_prefix(1);
-      if (!take_stamp(line, record)) return false;
+  // The usual line is one Start or End with a full time, and at most a label. Whatever lies between the stamp
+  // and the mark is looked up as one key, so the grammar checks each key only when it is first seen. Lines
+  // are held until a number of them can be looked up together.
+  [[gnu::always_inline]] bool hold_usual_line(const char* start, const char* newline, std::uint32_t number) {
+    std::string_view text(start, newline);
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    HeldLine& held = held_[held_count_];
+    Record& record = held.record;
+    if (!syntax::take_last_mark(text, record.mark)) return false;
+
+    record.rank = no_rank;
+    if (text.empty() || !is_digit(text.front()) || !take_stamp(text, record)) {
+      std::string_view body = text;  // a copy, which lets `text` stay in registers
+      record.rank = take_label(body);
+      text.remove_prefix(text.size() - body.size());
+      if (text.starts_with(' ')) text.remove_prefix(1);
+      if (!take_stamp(text, record)) return false;
     }
     if (!record.full_time) return false;
-
-    const std::uint64_t hash = hash_of(line);
-    record.key = keys_.find(line, hash);
-    if (record.key == SharedNames::absent) [[unlikely]] {
-      if (!is_key(line)) return false;
-      record.key = keys_.add(line, hash);
-    }
-    parsed_.records.push_back(record);
+    record.line = number;
+    held.start = start;
+    held.newline = newline;
+    held.key = text;
+    held.hash = hash_of(text);
+    keys_.prefetch_slot(held.hash);
+    ++held_count_;
     return true;
+  }
+
+  void take_held_lines() {
+    const std::span<const HeldLine> lines(held_.data(), std::exchange(held_count_, 0));
+    for (const HeldLine& held : lines) keys_.prefetch_entry(held.hash);
+    for (const HeldLine& held : lines) {
+      SharedNames::Id key = keys_.find(held.key, held.hash);
+      if (key == SharedNames::absent) [[unlikely]] {
+        if (!is_key(held.key)) {
+          take_rough_line({held.start, held.newline}, held.record.line, 0, true);
+          continue;
+        }
+        key = keys_.add(held.key, held.hash);
+      }
+      parsed_.records.emplace_back(held.record).key = key;
+    }
   }
 
   [[gnu::always_inline]] static bool take_stamp(std::string_view& line, Record& record) {
@@ -131,9 +166,10 @@ class BlockParser {
     return starts_with(text, syntax::key >> x3::eoi);
   }
 
-  [[gnu::noinline]] void take_rough_line(std::string_view line, std::size_t repeated, bool is_whole) {
+  [[gnu::noinline]] void take_rough_line(std::string_view line, std::uint32_t number, std::size_t repeated,
+                                         bool is_whole) {
     std::string_view body = line;
-    const Record blank{.line = parsed_.newlines, .rank = take_label(body)};
+    const Record blank{.line = number, .rank = take_label(body)};
     const std::size_t first_item = parsed_.records.size();
     const std::size_t text_before = parsed_.other_text.size();
     const char* end = line.data() + line.size();
@@ -188,6 +224,8 @@ class BlockParser {
 
   SharedNames& keys_;
   Parsed& parsed_;
+  std::array<HeldLine, 64> held_{};
+  std::size_t held_count_ = 0;
 };
 
 // Where an unfinished line can be cut without cutting an item; 0 if it should wait.
@@ -214,7 +252,6 @@ std::size_t cut_in_line(std::string_view line, Flow flow) {
 void parse(Block block, SharedNames& keys, Parsed& parsed) {
   parsed.records.clear();
   parsed.other_text.clear();
-  parsed.newlines = 0;
   BlockParser(keys, parsed).parse(block);
 }
 

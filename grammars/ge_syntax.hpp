@@ -97,6 +97,26 @@ inline auto mark(Record& record) {
          (' ' >> ((unknown >> !letter) | x3::eoi | &lit('\r')))[set_mark(record, Mark::instant)];
 }
 
+// The Start or End of mark(), taken off the end of a line. Which of the two comes next is hard to predict,
+// so this does not branch on it.
+inline bool take_last_mark(std::string_view& line, Mark& mark) {
+  constexpr auto tail_of = [](std::string_view word) {
+    std::uint64_t tail = 0;
+    for (const char c : word) tail = (tail >> 8) | (std::uint64_t{static_cast<unsigned char>(c)} << 56);
+    return tail;
+  };
+  static constexpr std::array<std::uint64_t, 2> tails{tail_of(start_word), tail_of(end_word)};
+  static constexpr std::array<std::size_t, 2> sizes{start_word.size(), end_word.size()};
+  std::uint64_t tail = 0;
+  if (line.size() < sizeof tail) return false;
+  std::memcpy(&tail, line.data() + line.size() - sizeof tail, sizeof tail);
+  const auto is_end = static_cast<std::size_t>(line.back() == end_word.back());
+  static_assert(static_cast<int>(Mark::start) == 0 && static_cast<int>(Mark::end) == 1);
+  mark = static_cast<Mark>(is_end);
+  line.remove_suffix(sizes[is_end]);
+  return (tail ^ tails[is_end]) >> (64 - 8 * sizes[is_end]) == 0;
+}
+
 // A record, or one of the lines around a dump, wherever it stands on its line.
 inline auto item(Record& record, std::string_view& key_text) {
   const auto keep_key = [&key_text](auto& context) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/names.hpp"
+#include "core/prefetch.hpp"
+#include "core/span.hpp"
 
 namespace ada {
 
@@ -27,6 +30,15 @@ class EscapedNames {
   }
 
   PaddedText operator[](std::uint32_t id) const { return texts_[id]; }
+  // With many ops, fetching those of a whole batch first lets their cache misses overlap.
+  void prefetch_ops(std::span<const Row> rows) const {
+    if (texts_.size() < 1024) return;
+    for (const Row& row : rows) {
+      const PaddedText text = texts_[row.op];
+      prefetch(text.data);
+      prefetch(text.data + text.size);
+    }
+  }
   [[nodiscard]] std::size_t longest() const { return longest_; }
 
  private:

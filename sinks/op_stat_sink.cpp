@@ -21,6 +21,7 @@ class OpStatSink : public RowTextSink {
  private:
   void put_rows(RowBatch batch, TextBuffer& text) const override {
     const std::size_t longest_row = ops_.longest() + events_.longest() + longest_number;
+    ops_.prefetch_ops(batch.rows);
     for (const Row& row : batch.rows) {
       char* out = text.room_for(longest_row);
       out = put(out, ops_[row.op]);

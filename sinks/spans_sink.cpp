@@ -27,6 +27,7 @@ class SpansSink : public RowTextSink {
   void put_rows(RowBatch batch, TextBuffer& text) const override {
     const std::size_t longest_row = tracks_.longest() + (2 * ops_.longest()) + events_.longest() +
                                     details_.longest() + (5 * longest_number);
+    ops_.prefetch_ops(batch.rows);
     for (const Row& row : batch.rows) {
       char* out = put(text.room_for(longest_row), tracks_[row.track]);
       out = put(put_integer(out, row.depth), ",");

@@ -58,6 +58,7 @@ class TraceSink : public RowTextSink {
         ops_.longest() + events_.longest() + tracks_.longest() + (3 * longest_number);
     std::int64_t short_spans = 0;
     bool needs_comma = !batch.is_first;
+    ops_.prefetch_ops(batch.rows);
     for (const Row& row : batch.rows) {
       char* out = text.room_for(longest_row);
       out = put_if(out, ',', std::exchange(needs_comma, true));

@@ -12,12 +12,12 @@ CatalogBuilder::CatalogBuilder() { catalog_->placeholder_owner = catalog_->ops.i
 
 void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   if (std::exchange(generation_, keys.generation) != keys.generation) meanings_.clear();
-  if (key >= meanings_.size()) meanings_.resize(key + 1);
+  if (key >= meanings_.size()) meanings_.resize(key + 1, {.kind = unknown});
 
   const KeyParts parts = split_key(keys.names.text(key));
   Kind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
   kind.owner = parts.owner.empty() ? kind.op : catalog_->ops.intern(std::string(parts.owner) + ']');
-  meanings_[key] = {catalog_->add_kind(kind), catalog_->traits(kind.event).on_device};
+  meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device};
 }
 
 TrackId CatalogBuilder::add_track(std::int64_t thread) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/catalog.hpp"
+#include "core/prefetch.hpp"
 #include "core/shared_names.hpp"
 
 namespace ada::ge {
@@ -23,11 +24,15 @@ struct Keys {
 class CatalogBuilder {
  public:
   struct Meaning {
-    KindId kind = unknown;
-    bool on_device = false;
+    KindId kind : 31;
+    KindId on_device : 1;
   };
 
   CatalogBuilder();
+
+  void prefetch_meaning(SharedNames::Id key) const {
+    if (key < meanings_.size()) prefetch(&meanings_[key]);
+  }
 
   Meaning meaning_of(const Keys& keys, SharedNames::Id key) {
     if (keys.generation != generation_ || key >= meanings_.size() || meanings_[key].kind == unknown)
@@ -38,7 +43,7 @@ class CatalogBuilder {
   }
 
   TrackId track_of(Meaning meaning, std::int64_t thread) {
-    const std::int64_t key = meaning.on_device ? device : thread;
+    const std::int64_t key = meaning.on_device != 0 ? device : thread;
     const auto known = tracks_.find(key);
     return known == tracks_.end() ? add_track(key) : known->second;
   }
@@ -46,7 +51,7 @@ class CatalogBuilder {
   [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
 
  private:
-  static constexpr KindId unknown = ~KindId{0};
+  static constexpr KindId unknown = ~KindId{0} >> 1;
   static constexpr std::int64_t device = -1;
 
   void learn(const Keys& keys, SharedNames::Id key);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/hash.hpp"
@@ -26,16 +27,26 @@ bool has_only_thread_zero(const Catalog& catalog) {
 void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys) {
   if (part_ == nullptr) start_part(first_line + records.front().line);
   if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys);
-  for (const Record& record : records) add_record(record, first_line + record.line, keys);
+  // Looking up a number of records before pairing them lets their cache misses overlap.
+  std::array<CatalogBuilder::Meaning, 64> meanings;
+  while (!records.empty()) {
+    const std::size_t count = std::min(records.size(), meanings.size());
+    for (std::size_t i = 0; i < count; ++i) names_.prefetch_meaning(records[i].key);
+    for (std::size_t i = 0; i < count; ++i) {
+      meanings[i] = names_.meaning_of(keys, records[i].key);
+      pairer_.prepare(meanings[i].kind);
+    }
+    for (std::size_t i = 0; i < count; ++i) add_record(records[i], first_line + records[i].line, meanings[i]);
+    records = records.subspan(count);
+  }
 }
 
-inline void OpenDump::add_record(const Record& record, std::uint64_t line, const Keys& keys) {
+inline void OpenDump::add_record(const Record& record, std::uint64_t line, CatalogBuilder::Meaning meaning) {
   if (record.full_time != has_full_times_) [[unlikely]] {
     if (has_full_times_) return;  // the rest of a torn time; its line is counted as damaged
     has_full_times_ = true;
   }
   ++part_->dump.records;
-  const CatalogBuilder::Meaning meaning = names_.meaning_of(keys, record.key);
   if (record.mark == Mark::start) {
     pairer_.open(meaning.kind, {record.time, record.thread, line, record.full_time});
   } else if (record.mark == Mark::end) {

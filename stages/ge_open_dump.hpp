@@ -38,7 +38,7 @@ class OpenDump {
   };
 
   void start_part(std::uint64_t line);
-  void add_record(const Record& record, std::uint64_t line, const Keys& keys);
+  void add_record(const Record& record, std::uint64_t line, CatalogBuilder::Meaning meaning);
   void add_end(const Record& end, std::uint64_t line, CatalogBuilder::Meaning meaning);
   [[nodiscard]] bool latest_part_is_whole() const;
   void join_parts();

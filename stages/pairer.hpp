@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/limits.hpp"
+#include "core/prefetch.hpp"
 #include "core/span.hpp"
 
 namespace ada {
@@ -22,10 +23,15 @@ struct OpenStart {
 // Holds the Starts that wait for their End.
 class Pairer {
  public:
-  void open(KindId kind, const OpenStart& start) {
+  // Comes before each open() or close() of that kind, best by some records.
+  void prepare(KindId kind) {
     if (kind >= latest_.size()) [[unlikely]] {
       latest_.resize(kind + 1, none);
     }
+    prefetch(&latest_[kind]);
+  }
+
+  void open(KindId kind, const OpenStart& start) {
     if (free_ == none) [[unlikely]] {
       add_node();
     }
@@ -37,7 +43,6 @@ class Pairer {
 
   // Removes the latest open Start of this kind on this thread, or else on any thread.
   std::optional<OpenStart> close(KindId kind, std::int64_t thread) {
-    if (kind >= latest_.size()) return std::nullopt;
     std::uint32_t* link = &latest_[kind];
     for (int steps = 0; *link != none && steps < longest_walk; ++steps) {
       if (nodes_[*link].start.thread == thread) return unlink(*link);

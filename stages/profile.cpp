@@ -5,8 +5,14 @@
 #include <tuple>
 
 #include "core/limits.hpp"
+#include "core/prefetch.hpp"
 
 namespace ada {
+namespace {
+
+constexpr std::size_t grid_cells = 512 << 10;
+
+}  // namespace
 
 std::vector<std::size_t> Profile::by_self_time() const {
   std::vector<std::size_t> order(ops.size());
@@ -18,15 +24,22 @@ std::vector<std::size_t> Profile::by_self_time() const {
 }
 
 ProfileBuilder::ProfileBuilder(std::shared_ptr<const Catalog> catalog, bool with_sketches)
-    : profile_{.catalog = std::move(catalog)}, with_sketches_(with_sketches) {}
+    : profile_{.catalog = std::move(catalog)},
+      with_sketches_(with_sketches),
+      grid_width_(std::min(profile_.catalog->events().size(), grid_cells / profile_.catalog->ops.size())),
+      grid_(grid_width_ * profile_.catalog->ops.size()) {}
 
 void ProfileBuilder::add(std::span<const Row> rows) {
   // Finding all places first lets the cache misses of many rows overlap.
   batch_places_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    batch_places_[i] = place_of(rows[i]);
-    __builtin_prefetch(&profile_.ops[batch_places_[i]].total);
-    __builtin_prefetch(&profile_.ops[batch_places_[i]].first_index);
+    std::uint32_t& place = place_of(rows[i]);
+    if (place == 0) [[unlikely]] {
+      place = add_totals(rows[i]);
+    }
+    batch_places_[i] = place - 1;
+    prefetch(&profile_.ops[batch_places_[i]].count);
+    prefetch(&profile_.ops[batch_places_[i]].first_index);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
@@ -46,17 +59,18 @@ void ProfileBuilder::add(std::span<const Row> rows) {
   profile_.spans += std::ssize(rows);
 }
 
-inline std::uint32_t ProfileBuilder::place_of(const Row& row) {
-  const std::uint64_t key = (std::uint64_t{row.owner} << 32) | row.event;
-  const auto [place, is_new] = places_.try_emplace(key, static_cast<std::uint32_t>(profile_.ops.size()));
-  if (is_new) [[unlikely]] {
-    limits::distinct_names.check(places_.size());
-    OpTotals& totals = profile_.ops.emplace_back();
-    totals.owner = row.owner;
-    totals.event = row.event;
-    if (with_sketches_) profile_.sketches.emplace_back();
-  }
-  return place->second;
+inline std::uint32_t& ProfileBuilder::place_of(const Row& row) {
+  if (row.event < grid_width_) return grid_[(row.owner * grid_width_) + row.event];
+  return beyond_grid_[(std::uint64_t{row.owner} << 32) | row.event];
+}
+
+std::uint32_t ProfileBuilder::add_totals(const Row& row) {
+  OpTotals& totals = profile_.ops.emplace_back();
+  totals.owner = row.owner;
+  totals.event = row.event;
+  if (with_sketches_) profile_.sketches.emplace_back();
+  limits::distinct_names.check(profile_.ops.size());
+  return static_cast<std::uint32_t>(profile_.ops.size());
 }
 
 }  // namespace ada

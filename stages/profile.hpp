@@ -56,11 +56,15 @@ class ProfileBuilder {
   Profile finish() && { return std::move(profile_); }
 
  private:
-  std::uint32_t place_of(const Row& row);
+  std::uint32_t& place_of(const Row& row);
+  std::uint32_t add_totals(const Row& row);
 
   Profile profile_;
   bool with_sketches_;
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> places_;
+  // Places in `ops`, counted from 1: a grid of owners and the first events, and a map for further events.
+  std::size_t grid_width_;
+  std::vector<std::uint32_t> grid_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> beyond_grid_;
   std::vector<std::uint32_t> batch_places_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "core/prefetch.hpp"
 
 namespace ada {
 
@@ -13,20 +14,22 @@ bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
   rows.clear();
   for (std::span<const Span> spans;
        rows.size() < most && !(spans = merger_.next(most - rows.size())).empty();) {
+    // A loop of its own lets these cache misses overlap.
+    for (const Span& span : spans) prefetch(&catalog_.kinds()[span.kind]);
     for (const Span& span : spans) {
       const Kind& kind = catalog_.kinds()[span.kind];
-      rows.push_back({.start = span.start,
-                      .end = span.end,
-                      .index = next_index_++,
-                      .track = span.track,
-                      .event = kind.event,
-                      .op = kind.op,
-                      .owner = kind.owner,
-                      .detail = kind.detail,
-                      .named = kind.op != no_name});
+      Row& row = rows.emplace_back();  // filled in place: copying a row just built would stall
+      row.start = span.start;
+      row.end = span.end;
+      row.index = next_index_++;
+      row.track = span.track;
+      row.event = kind.event;
+      row.op = kind.op;
+      row.owner = kind.owner;
+      row.detail = kind.detail;
+      row.named = kind.op != no_name;
     }
   }
-  // A loop of its own lets the cache misses on kinds above overlap.
   for (Row& row : rows) attribute(row);
   return !rows.empty();
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace ada {
+
+// Starts fetching a cache line. Loops ask for many before they use any, so that the misses overlap.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC drops a loop that does nothing but prefetch
+}
+
+}  // namespace ada
