@@ -78,6 +78,7 @@ bool Arguments::parse(std::vector<std::string> words) {
   } catch (const CLI::CallForHelp&) {
     std::string help = app_->help();
     help.erase(help.find_last_not_of('\n') + 1);
+    for (std::size_t gap = 0; (gap = help.find("\n\n\n")) != std::string::npos;) help.erase(gap, 1);
     print(fmt::format("{}\n\n{}", help, epilogue_));
   } catch (const CLI::CallForVersion& version) {
     print(fmt::format("{}\n", version.what()));

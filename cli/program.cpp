@@ -23,13 +23,11 @@ struct CommandEntry {
 };
 
 constexpr CommandEntry main_command{
-    "", "Turns Ascend profiling data into a ranking of ops, a trace, a summary and op statistics.",
-    make_convert_command};
+    "", "Turns Ascend profiles into a ranking, a trace, a summary and op statistics.", make_convert_command};
 
 constexpr auto commands = std::to_array<CommandEntry>({
     {"diff", "Shows which ops got slower or faster between two runs.", make_diff_command},
-    {"merge", "Combines what a batch left in its output folder, and names the straggler.",
-     make_merge_command},
+    {"merge", "Combines a batch's results, and names the straggler.", make_merge_command},
     {"timeline", "Puts several ranks or logs on one Perfetto timeline.", make_timeline_command},
     {"steps", "Shows the phases of training steps from a step trace.", make_steps_command},
     {"config", "Shows which torch_npu profiler options will really apply.", make_config_command},

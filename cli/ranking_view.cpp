@@ -47,22 +47,7 @@ std::string bar(const PhaseTimes& phases, Nanos full, std::size_t width) {
   return text;
 }
 
-std::string times_text(const Ranking& ranking, bool is_about_device) {
-  std::string text =
-      fmt::format("wall {}   busy {}   waiting {}   idle {}", duration_text(ranking.wall),
-                  duration_text(ranking.busy), duration_text(ranking.waiting), duration_text(ranking.idle));
-  std::vector<std::string> remarks;
-  if (ranking.tracks > 1)
-    remarks.push_back(fmt::format("busy, waiting and idle are summed over {} tracks", ranking.tracks));
-  if (ranking.other_side > 0) {
-    remarks.push_back(fmt::format("{} spans add {}", is_about_device ? "host" : "device",
-                                  duration_text(ranking.other_side)));
-  }
-  text = wrapped(text, "  ", "  ");
-  return remarks.empty() ? text : text + wrapped(fmt::format("({})", fmt::join(remarks, "; ")), "  ", "  ");
-}
-
-std::string owners_text(const Ranking& ranking) {
+std::string bars_text(const Ranking& ranking) {
   constexpr std::size_t figures_width = 21;
   std::vector<std::string> names;
   std::size_t name_width = 12;
@@ -113,10 +98,23 @@ std::string legend_text(const Ranking& ranking) {
 
 }  // namespace
 
-std::string ranking_text(const Ranking& ranking, bool is_about_device) {
-  std::string text = times_text(ranking, is_about_device);
-  if (!ranking.owners.empty()) text.append("\n").append(owners_text(ranking));
-  return text + legend_text(ranking);
+std::string times_text(const Ranking& ranking, bool is_about_device) {
+  std::string text =
+      fmt::format("wall {}   busy {}   waiting {}   idle {}", duration_text(ranking.wall),
+                  duration_text(ranking.busy), duration_text(ranking.waiting), duration_text(ranking.idle));
+  std::vector<std::string> remarks;
+  if (ranking.tracks > 1)
+    remarks.push_back(fmt::format("busy, waiting and idle are summed over {} tracks", ranking.tracks));
+  if (ranking.other_side > 0) {
+    remarks.push_back(fmt::format("{} spans add {}", is_about_device ? "host" : "device",
+                                  duration_text(ranking.other_side)));
+  }
+  text = wrapped(text, "  ", "  ");
+  return remarks.empty() ? text : text + wrapped(fmt::format("({})", fmt::join(remarks, "; ")), "  ", "  ");
+}
+
+std::string owners_text(const Ranking& ranking) {
+  return fmt::format("\n{}{}", ranking.owners.empty() ? "" : bars_text(ranking), legend_text(ranking));
 }
 
 std::string findings_text(const std::vector<Finding>& findings) {

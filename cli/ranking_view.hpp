@@ -7,8 +7,11 @@
 
 namespace ada::cli {
 
-// The times, the top owners with bars by phase, and the legend.
-std::string ranking_text(const Ranking& ranking, bool is_about_device);
+// Wall, busy, waiting and idle time.
+std::string times_text(const Ranking& ranking, bool is_about_device);
+
+// The top owners with bars by phase, and the legend.
+std::string owners_text(const Ranking& ranking);
 
 // As a list. Empty if there are none.
 std::string findings_text(const std::vector<Finding>& findings);

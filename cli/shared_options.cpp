@@ -22,7 +22,7 @@ Arguments::Setter set_count(std::size_t& target, std::int64_t least, std::int64_
 
 Arguments::Setter set_pattern(std::optional<std::string>& target) {
   return [&target](Text text) {
-    check_pattern(text);
+    const NamePattern checked(text);
     target = target ? fmt::format("(?:{})|(?:{})", *target, text) : text;
   };
 }

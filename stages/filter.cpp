@@ -9,27 +9,28 @@
 namespace ada {
 namespace {
 
-// A name is tried with and without its brackets, so that ^Add$ finds [Add].
-std::vector<bool> matches(const Names& names, const std::optional<std::string>& pattern) {
-  std::vector<bool> matched(names.size(), true);
-  if (!pattern) return matched;
-  const RE2 regex(*pattern, RE2::Quiet);
-  for (NameId id = 0; id < names.size(); ++id) {
-    const std::string name = valid_utf8(names[id]);
-    matched[id] =
-        RE2::PartialMatch(name, regex) || (id != no_name && RE2::PartialMatch(spoken_name(name), regex));
-  }
+std::vector<bool> matches(const Names& names, const std::optional<std::string>& text) {
+  const NamePattern pattern(text);
+  std::vector<bool> matched(names.size());
+  for (NameId id = 0; id < names.size(); ++id) matched[id] = pattern.matches(names[id]);
   return matched;
 }
 
 }  // namespace
 
-void check_pattern(const std::string& pattern) {
-  const RE2 regex(pattern, RE2::Quiet);
-  if (!regex.ok()) {
-    throw UsageError(fmt::format("not a regular expression: {}", regex.error()),
+NamePattern::NamePattern(const std::optional<std::string>& pattern) {
+  if (!pattern) return;
+  regex_ = std::make_shared<RE2>(*pattern, RE2::Quiet);
+  if (!regex_->ok()) {
+    throw UsageError(fmt::format("not a regular expression: {}", regex_->error()),
                      "Put a backslash before [, ( and other signs that are part of a name.");
   }
+}
+
+bool NamePattern::matches(std::string_view name) const {
+  if (!regex_) return true;
+  const std::string text = valid_utf8(name);
+  return RE2::PartialMatch(text, *regex_) || (!text.empty() && RE2::PartialMatch(spoken_name(text), *regex_));
 }
 
 Filter::Filter(const FilterOptions& options, const Catalog& catalog, Nanos first_start)

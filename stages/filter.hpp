@@ -1,11 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/catalog.hpp"
+
+namespace re2 {
+class RE2;
+}
 
 namespace ada {
 
@@ -19,8 +24,18 @@ struct FilterOptions {
   bool operator==(const FilterOptions&) const = default;
 };
 
-// Throws a UsageError that says what is wrong with it.
-void check_pattern(const std::string& pattern);
+// A user's pattern for names. With none, every name matches.
+class NamePattern {
+ public:
+  // Throws a UsageError that says what is wrong with the pattern.
+  explicit NamePattern(const std::optional<std::string>& pattern);
+
+  // A name is tried with and without its brackets, so that ^Add$ finds [Add].
+  [[nodiscard]] bool matches(std::string_view name) const;
+
+ private:
+  std::shared_ptr<const re2::RE2> regex_;
+};
 
 struct Window {
   Nanos from = 0;

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include "tests/support/json.hpp"
+#include "tests/support/support.hpp"
+
+namespace ada::test {
+namespace {
+
+// `count` calls of `length` each, one after another.
+GeLog& calls(GeLog& log, std::string_view op, std::string_view event, Nanos start, int count, Nanos length) {
+  for (int i = 0; i < count; ++i) log.span(op, event, start + (i * length), start + ((i + 1) * length));
+  return log;
+}
+
+struct Runs {
+  Runs() {
+    GeLog old_log;
+    calls(old_log, "Add", "Tiling", 0, 2, 1000);
+    calls(old_log, "Mul", "Tiling", 100'000, 2, 1000);
+    calls(old_log, "Gone", "Tiling", 200'000, 1, 500);
+    calls(old_log, "Same", "Tiling", 300'000, 1, 5500);
+    calls(old_log, "Same", "SyncStream", 400'000, 1, 1000);
+    write_file(before, old_log.dump());
+    GeLog new_log;
+    calls(new_log, "Add", "Tiling", 0, 5, 1000);
+    calls(new_log, "Mul", "Tiling", 100'000, 2, 2000);
+    calls(new_log, "=New", "Tiling", 200'000, 1, 100);
+    calls(new_log, "Same", "Tiling", 300'000, 1, 5500);
+    calls(new_log, "Same", "SyncStream", 400'000, 1, 51'000);
+    calls(new_log, "Same", "Compute", 500'000, 1, 50);
+    write_file(after, new_log.dump());
+  }
+
+  [[nodiscard]] Path report_of(const Path& log) const {
+    run({log, "--reporter=ops"});
+    return scratch / (log.stem().string() + "_ops_0.csv");
+  }
+
+  Scratch scratch;
+  Path before = scratch / "before.log";
+  Path after = scratch / "after.log";
+};
+
+Json diff(Strings arguments) {
+  arguments.insert(arguments.begin(), {"diff", "--json"});
+  const Result result = run(arguments);
+  REQUIRE_MESSAGE(result.status == 0, result.err);
+  return Json::parse(result.out);
+}
+
+Strings causes(const Json& answer) {
+  Strings found;
+  for (const Json& change : answer["changes"]) {
+    found.push_back(fmt::format("{} {} {}", change["op"].get<std::string>(),
+                                change["cause"].get<std::string>(), change["change_us"].get<double>()));
+  }
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Runs, "diff lists changes by size, tells their causes apart, and writes no file") {
+  const Json answer = diff({before, after});
+  CHECK(causes(answer) == Strings{"[Same] slower calls 50", "[Add] more calls 3", "[Mul] slower calls 2",
+                                  "[Gone] vanished -0.5", "[=New] new 0.1", "[Same] new 0.05"});
+  CHECK(answer["busy_before_us"] == 10);
+  CHECK(answer["busy_after_us"] == 14.6);
+  CHECK(list_files(scratch.path()) == Strings{"after.log", "before.log"});
+  CHECK(contains(run({"diff", before, after}).out, "more calls: count 2 → 5 (+3 µs)"));
+  CHECK(contains(run({"diff", before, before}).out, "no change"));
+}
+
+TEST_CASE_FIXTURE(Runs, "ops reports compare like their logs") {
+  CHECK(diff({report_of(before), report_of(after)}) == diff({before, after}));
+  CHECK(diff({report_of(before), after, "--skip-first"}) == diff({before, after, "--skip-first"}));
+  CHECK(causes(diff({report_of(before), report_of(after), "--op=^Mul$"})) == Strings{"[Mul] slower calls 2"});
+  CHECK(run({"diff", report_of(before), after, "--from=1us"}).status == 2);
+}
+
+TEST_CASE_FIXTURE(Runs, "an ops report that a spreadsheet saved gives the same result") {
+  std::string saved = read_file(report_of(before));
+  std::ranges::replace(saved, ',', ';');
+  std::ranges::replace(saved, '.', ',');
+  const Path path =
+      write_file(scratch / "saved.txt", "\xEF\xBB\xBFOps of Monday;;\r\n;;\r\n" + saved + ";;\r\n");
+  CHECK(diff({path, after}) == diff({before, after}));
+}
+
+TEST_CASE_FIXTURE(Runs, "a table that is no ops report is refused with the cause") {
+  const auto refusal = [&](const std::string& text) {
+    const Result result = run({"diff", write_file(scratch / "bad.csv", text), after});
+    CHECK(result.status == 1);
+    return result.err;
+  };
+  const std::string header = "op,event,phase,count,self(us),first_self(us)\n";
+  CHECK(contains(refusal("event,count\n[Tiling],1\n"), "bad.csv: this is no ops report"));
+  CHECK(contains(refusal("op,event,phase,count\na,b,other,1\n"), "the column self(us) is missing"));
+  CHECK(contains(refusal(header + "a,b,other,1,1.2E+15,1\n"), "line 2: self(us) \"1.2E+15\" was rounded"));
+  CHECK(contains(refusal(header + "a,b,other,1,1\n"), "line 2 has 5 cells"));
+}
+
+TEST_CASE_FIXTURE(Runs, "--fail-above looks at host time without waits") {
+  CHECK(run({"diff", before, after, "--fail-above", "46"}).status == 0);
+  CHECK(run({"diff", before, after, "--fail-above", "45.9%"}).status == 3);
+  CHECK(run({"diff", after, before, "--fail-above", "0"}).status == 0);
+  CHECK(run({"diff", before, after, "--fail-above", "much"}).status == 2);
+}
+
+TEST_CASE_FIXTURE(Runs, "dumps are summed, --dump picks one, and --skip-first drops one call a rank") {
+  const auto dump = [](Nanos length) { return GeLog().span("Add", "Tiling", 0, length).dump(); };
+  write_file(before, dump(9000) + dump(1000) + dump(1000));
+  write_file(after, dump(5000) + dump(1000) + dump(2000));
+  CHECK(causes(diff({before, after})) == Strings{"[Add] faster calls -3"});
+  CHECK(causes(diff({before, after, "--dump=1"})).empty());
+  CHECK(causes(diff({before, after, "--skip-first"})) == Strings{"[Add] slower calls 1"});
+  CHECK(run({"diff", before, after, "--dump=3"}).status == 1);
+}
+
+TEST_CASE("a delay planted in the real log is the only change" * needs_samples()) {
+  const Path original = sample("ge/real/pytorch_ns.log");
+  std::string delayed;
+  bool is_late = false;
+  for (std::string line : lines(read_file(original))) {
+    is_late = is_late || line.find("[Conv2D] [Tiling] End") != std::string::npos;
+    if (is_late && line.starts_with('1')) line.replace(0, 19, std::to_string(std::stoll(line) + 200'000));
+    delayed += line + '\n';
+  }
+  const Scratch scratch;
+  const Json answer = diff({original, write_file(scratch / "delayed.log", delayed)});
+  CHECK(causes(answer) == Strings{"[Conv2D] slower calls 200"});
+  CHECK(answer["changes"][0]["event"] == "[Tiling]");
+}
+
+}  // namespace ada::test
