@@ -77,7 +77,8 @@ inline auto label(std::int32_t& rank) {
   const auto torchrun = (lit("rank") | "default") >> number >> "]:";
   const auto mpi = ((number >> ']') | (job >> number >> ']')) >> "<stdout>:";
   const auto srun = *lit(' ') >> number >> ": ";
-  return -lit("\xEF\xBB\xBF") >> (('[' >> (torchrun | mpi)) | srun);
+  const auto colour = "\x1b[" >> *(digit | ';') >> 'm';
+  return -lit("\xEF\xBB\xBF") >> *colour >> (('[' >> (torchrun | mpi)) | srun);
 }
 
 // `time thread `

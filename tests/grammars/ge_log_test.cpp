@@ -61,7 +61,7 @@ TEST_CASE("what only looks like a record is damaged") {
 
 TEST_CASE("labels give ranks, and times do not") {
   for (const auto* label : {"[rank3]:", "[default3]:", "[1,3]<stdout>:", "[3]<stdout>: ",
-                            "[job@1,3]<stdout>:", "3: ", "   3: ", "\xEF\xBB\xBF[rank3]:"}) {
+                            "[job@1,3]<stdout>:", "3: ", "   3: ", "\xEF\xBB\xBF[rank3]:", "\x1b[1;32m3: "}) {
     CHECK(rank_of(label) == 3);
   }
   for (const auto* other : {"", "12:30:45 ", "1700000000: ", "x [rank3]:", "[3] "})
