@@ -9,6 +9,7 @@
 #include "sinks/html_notes.hpp"
 #include "sinks/html_page.hpp"
 #include "sinks/reporters.hpp"
+#include "stages/event_totals.hpp"
 #include "stages/histogram.hpp"
 #include "stages/overview.hpp"
 
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t most_owners = 50;
 constexpr std::size_t most_rows = 2000;
+constexpr std::size_t most_event_rows = 100;
 constexpr std::size_t most_frames = 3000;
 
 // As flags, so that a reader can make the same page.
@@ -50,7 +52,7 @@ Json row_json(const Profile& profile, std::size_t place, PageNames& names) {
            name_of(shown_phase(catalog, calls.event)),
            is_ranked(catalog, calls.event),
            calls.count,
-           log_histogram(durations, calls.min, calls.max)};
+           log_histogram(durations, calls.min, calls.max, std::min<std::int64_t>(32, 12 + (calls.count / 8)))};
   for (const Nanos time : {calls.self, calls.total, calls.first, calls.min, calls.max})
     row.push_back(to_micros(time));
   for (const int percent : {50, 90, 99})
@@ -147,7 +149,8 @@ class HtmlSink : public Sink {
     data["problems"] = page_json(dump.problems);
     data["tables"] = page_json(dump.notes.tables);
     data["charts"] = page_json(dump.notes.charts);
-    data["rows"] = rows_json(profile, names);
+    data["calls"]["by_op"] = rows_json(profile, names);
+data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
     data["activity"] = activity_json(overview_, dump.spans.earliest_start());
     data["flame"]["by_op"] = frames_json(overview_.by_owner(), *dump.catalog, names);
     data["flame"]["by_event"] = frames_json(overview_.by_event(), *dump.catalog, names);

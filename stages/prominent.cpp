@@ -23,6 +23,10 @@ std::vector<bool> heaviest(const std::vector<Nanos>& weights, std::size_t most, 
 
 }  // namespace
 
+std::vector<bool> heaviest_names(const Names& names, const std::vector<Nanos>& weights, std::size_t most) {
+ return heaviest(weights, most, [&](NameId id) { return names[id]; });
+}
+
 Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t most_names,
                          std::size_t most_tracks) {
   const Catalog& catalog = *dump.catalog;
@@ -42,8 +46,8 @@ Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t mos
     }
   }
   return {
-      .owners = heaviest(owners, most_names, [&](NameId id) { return catalog.ops[id]; }),
-      .events = heaviest(events, most_names, [&](NameId id) { return catalog.events()[id]; }),
+      .owners = heaviest_names(catalog.ops, owners, most_names),
+      .events = heaviest_names(catalog.events(), events, most_names),
       .tracks = heaviest(tracks, most_tracks, [&](TrackId id) { return display_key(catalog.tracks[id]); })};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "stages/dump.hpp"
@@ -18,6 +19,9 @@ struct Prominent {
 // Reads the dump's spans only if there are too many of something.
 Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t most_names,
                          std::size_t most_tracks);
+
+// Marks the `most` names of the largest weight.
+std::vector<bool> heaviest_names(const Names& names, const std::vector<Nanos>& weights, std::size_t most);
 
 // Host before device, then by process and thread: an order that does not depend on ids.
 inline auto display_key(const Track& track) {

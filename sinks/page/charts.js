@@ -1,4 +1,5 @@
-// Axes and line charts. They stretch with the window: shapes are SVG without a fixed aspect, and text is HTML.
+// Axes, line charts and what else the views share. Charts stretch with the window: their shapes are SVG
+// without a fixed aspect, and their text is HTML.
 "use strict";
 
 // About `count` round values from `low` to `high`.
@@ -58,4 +59,16 @@ function lineChart({ axis: axisName, unit, labels, lines }) {
     el("span", { class: "note" }, axisName),
     axis(labels.map((label, i) => [across(i), label]).filter((_, i) => i % every === 0)),
     legend(lines.map(({ name }, n) => [seriesColour(n), name])));
+}
+
+// Buttons that call `draw("by_op")` or `draw("by_event")`, as the element's method choose(view) does too.
+function viewSwitch(firstView, draw) {
+  const buttons = Object.entries({ by_op: "By op", by_event: "All ops together" }).map(([view, title]) =>
+    el("button", { value: view, onclick: () => choose(view) }, title));
+  function choose(view) {
+    for (const button of buttons) button.setAttribute("aria-pressed", button.value === view);
+    draw(view);
+  }
+  choose(firstView);
+  return Object.assign(el("div", { class: "controls views" }, buttons), { choose });
 }

@@ -1,7 +1,7 @@
 // A flame graph of self time, with callers on top.
 "use strict";
 
-const frameHeight = 21;
+const frameHeight = 25;
 const thinnestFrame = 0.002; // of the width; thinner ones are drawn as one until the reader zooms in
 
 // Each row is [parent, op, event, phase, calls, self, folded], and comes after its parent. Returns all frames.
@@ -36,7 +36,7 @@ function flameGraph(root) {
     ];
     const style = { left: cssPercent(left), width: cssPercent(width), top: `${level * frameHeight}px` };
     if (frame.phase) style.background = phaseColour(frame.phase);
-    const label = width > 0.02 && [frame.label, el("span", {}, timeText(frame.total))];
+    const label = width > 0.02 && [el("span", { class: "clipped" }, frame.label), el("small", {}, timeText(frame.total))];
     boxes.push(frame.phase
       ? el("button", { style, tip, tabindex: !label && -1, onclick: () => zoom(frame) }, label)
       : el("div", { style, tip }, label));
@@ -72,25 +72,21 @@ function flameGraph(root) {
   return graph;
 }
 
-function flameSection({ by_op, by_event, most_names }, names, ...remarks) {
-  const view = el("div");
-  const choices = [["By op", by_op], ["All ops together", by_event]].map(([title, rows]) =>
-    el("button", { onclick: (event) => choose(event.currentTarget, rows) }, title));
-
-  function choose(button, rows) {
-    for (const choice of choices) choice.setAttribute("aria-pressed", choice === button);
-    const frames = framesOf(rows, names, rows === by_op);
+function flameSection(flame, names, firstView, ...remarks) {
+  const body = el("div");
+  function draw(view) {
+    const frames = framesOf(flame[view], names, view === "by_op");
     const folded = sum(frames.map((frame) => frame.folded));
-    const pools = (field) => rows.slice(1).some((row) => row[field] === null);
-    fill(view, flameGraph(frames[0]), foldNote(
-      rows === by_op && pools(1) && `Ops beyond the ${most_names} longest are drawn as (other ops).`,
-      pools(2) && `Events beyond the ${most_names} longest are drawn as (other events).`,
+    const pooled = flame[view].slice(1);
+    fill(body, flameGraph(frames[0]), foldNote(
+      view === "by_op" && pooled.some(([, op]) => op === null) &&
+        `Ops beyond the ${flame.most_names} longest are drawn as (other ops).`,
+      pooled.some(([, , event]) => event === null) &&
+        `Events beyond the ${flame.most_names} longest are drawn as (other events).`,
       folded > 0 && `${timeText(folded)} in stacks too many or too deep to keep is drawn as (folded).`,
       ...remarks));
   }
-
-  choose(choices[0], by_op);
   return section("flame", "Flame graph",
-    "A frame is as wide as its self time and that of the frames under it. Click one to zoom in, and the top one to zoom out.",
-    el("div", { class: "controls" }, choices), view);
+    "A frame is as wide as its self time and that of the frames under it. Click one to zoom.",
+    viewSwitch(firstView, draw), body);
 }

@@ -15,7 +15,8 @@ function summary() {
 function headline() {
   const { wall_us, busy_us, waiting_us, idle_us, other_side_us, tracks } = ranking;
   const [side, otherSide] = data.about_device ? ["Device", "Host"] : ["Host", "Device"];
-  const part = (time) => `${percentText(fraction(time, wall_us * tracks))} of ${tracks > 1 ? `${countText(tracks)} tracks' ` : ""}wall time`;
+  const whole = tracks > 1 ? `${countText(tracks)} tracks' time` : "wall time";
+  const part = (time) => `${percentText(fraction(time, busy_us + waiting_us + idle_us))} of ${whole}`;
   return tiles([
     ["Wall time", timeText(wall_us), "first start to last end"],
     [`${side} busy`, timeText(busy_us), part(busy_us)],
@@ -54,7 +55,9 @@ function ownersSection(search) {
 
 function showReport() {
   const hasSpans = data.spans > 0;
-  const calls = callSections(data.rows, names, selfTime);
+  // Where no op stands out, as when every node of a graph has a name of its own, events tell more.
+  const firstView = sum(ranking.owners.map(({ self_us }) => self_us)) < selfTime / 5 ? "by_event" : "by_op";
+  const calls = callSections(data.calls, names, selfTime, firstView);
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   show(summary(), hasSpans && headline(), problemsSection(data.problems), findingsSection(data.findings));
@@ -66,7 +69,7 @@ function showReport() {
     show(activitySection(data.activity, tooDeep,
       data.filtered_out > 0 && "A span that was filtered out shows as the span around it, if there is one."));
   }
-  if (selfTime > 0) show(flameSection(data.flame, names, tooDeep));
+  if (selfTime > 0) show(flameSection(data.flame, names, firstView, tooDeep));
   show(tableSections(data.tables), hasSpans && calls.sections);
   show(el("footer", { class: "note" }, "Made by ada-pa.", names.some((name) => name.includes("…")) && " A … in a name stands for a part that was too long to keep."));
 }
