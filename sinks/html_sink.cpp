@@ -47,12 +47,13 @@ Json row_json(const Profile& profile, std::size_t place, PageNames& names) {
   const Catalog& catalog = *profile.catalog;
   const OpTotals& calls = profile.ops[place];
   const Sketch& durations = profile.sketches[place];
-  Json row{names.place_of(catalog.ops[calls.owner]),
-           names.place_of(catalog.events()[calls.event]),
-           name_of(shown_phase(catalog, calls.event)),
-           is_ranked(catalog, calls.event),
-           calls.count,
-           log_histogram(durations, calls.min, calls.max, std::min<std::int64_t>(32, 12 + (calls.count / 8)))};
+  Json row{
+      names.place_of(catalog.ops[calls.owner]),
+      names.place_of(catalog.events()[calls.event]),
+      name_of(shown_phase(catalog, calls.event)),
+      is_ranked(catalog, calls.event),
+      calls.count,
+      log_histogram(durations, calls.min, calls.max, std::min<std::int64_t>(32, 12 + (calls.count / 8)))};
   for (const Nanos time : {calls.self, calls.total, calls.first, calls.min, calls.max})
     row.push_back(to_micros(time));
   for (const int percent : {50, 90, 99})
@@ -150,7 +151,7 @@ class HtmlSink : public Sink {
     data["tables"] = page_json(dump.notes.tables);
     data["charts"] = page_json(dump.notes.charts);
     data["calls"]["by_op"] = rows_json(profile, names);
-data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
+    data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
     data["activity"] = activity_json(overview_, dump.spans.earliest_start());
     data["flame"]["by_op"] = frames_json(overview_.by_owner(), *dump.catalog, names);
     data["flame"]["by_event"] = frames_json(overview_.by_event(), *dump.catalog, names);

@@ -5,12 +5,14 @@
 
 namespace ada {
 
-std::vector<std::int64_t> log_histogram(const Sketch& durations, Nanos min, Nanos max, std::int64_t most_bins) {
+std::vector<std::int64_t> log_histogram(const Sketch& durations, Nanos min, Nanos max,
+                                        std::int64_t most_bins) {
   constexpr double narrowest_bin = 0.02;  // wider than any bucket of a sketch
   const auto scaled = [&](Nanos time) {
     return std::log1p(static_cast<double>(std::clamp(time, min, max))) - std::log1p(static_cast<double>(min));
   };
-  const double bin_count = std::clamp(std::floor(scaled(max) / narrowest_bin), 1.0, static_cast<double>(most_bins));
+  const double bin_count =
+      std::clamp(std::floor(scaled(max) / narrowest_bin), 1.0, static_cast<double>(most_bins));
   const double bin_width = std::max(scaled(max) / bin_count, narrowest_bin);
 
   // A bucket across two bins is shared between them, or the bars would ripple.

@@ -24,7 +24,7 @@ std::vector<bool> heaviest(const std::vector<Nanos>& weights, std::size_t most, 
 }  // namespace
 
 std::vector<bool> heaviest_names(const Names& names, const std::vector<Nanos>& weights, std::size_t most) {
- return heaviest(weights, most, [&](NameId id) { return names[id]; });
+  return heaviest(weights, most, [&](NameId id) { return names[id]; });
 }
 
 Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t most_names,
