@@ -24,6 +24,19 @@ class HelpFormatter : public CLI::Formatter {
   }
 };
 
+void add_positionals(const std::vector<std::string>& words, std::vector<std::string>& values) {
+  bool has_options = true;
+  for (const std::string& word : words) {
+    if (has_options && word == "--") {
+      has_options = false;
+    } else if (has_options && word.size() > 1 && word.starts_with('-')) {
+      throw CLI::ExtrasError({word});
+    } else {
+      values.push_back(word);
+    }
+  }
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::string& name, std::string_view about)
@@ -39,14 +52,16 @@ void Arguments::epilogue(const std::string& text) { epilogue_ += (epilogue_.empt
 
 void Arguments::positional(const std::string& name, std::vector<std::string>& values, int least, int most,
                            const std::string& help) {
-  // As single values, which CLI11 would not split if they look like "[a,b]".
   const auto keep = [&values](const CLI::results_t& results) {
     values = results;
     return true;
   };
-  app_->add_option(name, keep, help)
-      ->expected(least, most < 0 ? CLI::detail::expected_max_vector_size : most)
-      ->required(least > 0);
+  app_->add_option(name, keep, help)->required(least > 0);
+  // Further values are collected here, as CLI11 would split a file name like "[a,b]".
+  if (most != 1) {
+    app_->allow_extras();
+    more_values_ = &values;
+  }
 }
 
 void Arguments::flag(const std::string& names, bool& value, const std::string& help) {
@@ -74,6 +89,7 @@ bool Arguments::parse(std::vector<std::string> words) {
   std::ranges::reverse(words);
   try {
     app_->parse(std::move(words));
+    if (more_values_ != nullptr) add_positionals(app_->remaining(), *more_values_);
     return true;
   } catch (const CLI::CallForHelp&) {
     std::string help = app_->help();

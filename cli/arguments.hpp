@@ -30,7 +30,7 @@ class Arguments {
   // Goes below the options in --help.
   void epilogue(const std::string& text);
 
-  // `most` is -1 for any number.
+  // `least` is 0 or 1, and `most` is 1 or, for any number, -1.
   void positional(const std::string& name, std::vector<std::string>& values, int least, int most,
                   const std::string& help);
   void flag(const std::string& names, bool& value, const std::string& help);
@@ -44,6 +44,7 @@ class Arguments {
   std::unique_ptr<CLI::App> app_;
   std::string section_ = "Options";
   std::string epilogue_;
+  std::vector<std::string>* more_values_ = nullptr;
 };
 
 // Each throws a UsageError that says what it takes.

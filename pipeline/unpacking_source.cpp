@@ -95,7 +95,7 @@ std::unique_ptr<UnpackingSource::Decoder> decoder_for(std::string_view magic) {
   const bool is_skippable_frame =
       magic.size() == magic_length && (magic[0] & 0xF0) == 0x50 && magic.ends_with("*M\x18");
   if (magic.starts_with("\x28\xB5\x2F\xFD") || is_skippable_frame) return std::make_unique<ZstdDecoder>();
-  if (magic.starts_with("\x1F\x8B")) return std::make_unique<GzipDecoder>();
+  if (magic.starts_with("\x1F\x8B\x08")) return std::make_unique<GzipDecoder>();
   return nullptr;
 }
 

@@ -23,8 +23,10 @@ struct Evidence {
   [[nodiscard]] std::string owner(const OpTotals& totals) const {
     return spoken_name(profile.catalog->ops[totals.owner]);
   }
-  [[nodiscard]] std::string event(const OpTotals& totals) const {
-    return spoken_name(profile.catalog->events()[totals.event]);
+  // "Tiling of Add"
+  [[nodiscard]] std::string subject(const OpTotals& totals) const {
+    const std::string event = spoken_name(profile.catalog->events()[totals.event]);
+    return event == owner(totals) ? event : fmt::format("{} of {}", event, owner(totals));
   }
   [[nodiscard]] double share(Nanos time) const { return fraction(time, ranking.self); }
 
@@ -53,7 +55,7 @@ struct Evidence {
     if (phase == Phase::compile && most.count == 1 && is_in_first_call(most)) {
       return fmt::format("{} in the first call of {}", part, owner(most));
     }
-    return fmt::format("{} in {} of {} ({})", part, event(most), owner(most), counted(most.count, "call"));
+    return fmt::format("{} in {} ({})", part, subject(most), counted(most.count, "call"));
   }
 
   // Whether the owner's first call of some event is long enough to have held all of `part`.
@@ -129,11 +131,10 @@ std::optional<Finding> warm_up(const Evidence& evidence) {
   };
   const OpTotals* worst = evidence.best(excess);
   if (worst == nullptr) return std::nullopt;
-  return Finding{
-      "warm_up",
-      fmt::format("the first {} of {} took {}, against {} for later calls", evidence.event(*worst),
-                  evidence.owner(*worst), duration_text(worst->first), duration_text(later_average(*worst))),
-      evidence.share(excess(*worst))};
+  return Finding{"warm_up",
+                 fmt::format("the first {} took {}, against {} for later calls", evidence.subject(*worst),
+                             duration_text(worst->first), duration_text(later_average(*worst))),
+                 evidence.share(excess(*worst))};
 }
 
 std::optional<Finding> outlier(const Evidence& evidence) {
@@ -146,8 +147,8 @@ std::optional<Finding> outlier(const Evidence& evidence) {
   const OpTotals* worst = evidence.best(excess);
   if (worst == nullptr) return std::nullopt;
   return Finding{"outlier",
-                 fmt::format("one later {} of {} took {}, against {} for the others", evidence.event(*worst),
-                             evidence.owner(*worst), duration_text(worst->max), duration_text(usual(*worst))),
+                 fmt::format("one later {} took {}, against {} for the others", evidence.subject(*worst),
+                             duration_text(worst->max), duration_text(usual(*worst))),
                  evidence.share(excess(*worst))};
 }
 
