@@ -84,7 +84,7 @@ Cut cut(std::string_view pending, char separator);
 
 // Without spaces, tabs and line ends around it.
 std::string_view trimmed(std::string_view cell);
-// Whether two names are equal, letter case and padding aside.
+// Whether two names are equal, letter case and padding aside, and with '_' as a space.
 bool same_name(std::string_view a, std::string_view b);
 // Without the apostrophe that csv_cell() puts before a formula.
 std::string_view unguarded(std::string_view cell);

@@ -109,8 +109,9 @@ std::string_view trimmed(std::string_view cell) {
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(trimmed(a), trimmed(b), {}, lower, lower);
+  const auto folded = [](char c) { return c == '_' ? ' ' : c; };
+  const auto plain = [&](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : folded(c); };
+  return std::ranges::equal(trimmed(a), trimmed(b), {}, plain, plain);
 }
 
 std::string_view unguarded(std::string_view cell) {

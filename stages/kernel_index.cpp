@@ -5,6 +5,16 @@
 #include <algorithm>
 
 namespace ada::kernel {
+namespace {
+
+// pandas saves step 3 as 3.0 if any row has no step.
+std::string step_label(std::string_view cell) {
+  const bool has_decimals = cell.find_first_of(".,") != std::string_view::npos;
+  const std::optional<std::int64_t> number = has_decimals ? csv::parse_integer(cell) : std::nullopt;
+  return number ? std::to_string(*number) : std::string(cell);
+}
+
+}  // namespace
 
 Index::Index(int capture_device) : capture_device_(capture_device) { catalog->ranks_device = true; }
 
@@ -54,7 +64,7 @@ std::uint32_t Index::add_lane(const Place& place) {
                    .part = place.part,
                    .has_type = place.has_type,
                    .device = labels.intern(device),
-                   .step = labels.intern(place.step),
+                   .step = labels.intern(step_label(place.step)),
                    .model = labels.intern(place.model)});
   return static_cast<std::uint32_t>(lanes.size() - 1);
 }

@@ -32,8 +32,8 @@ std::size_t end_of_rows(std::string_view pending, char separator) {
   const std::string_view what = fault.field == Field::start ? "start time" : "duration";
   if (csv::is_rounded(fault.text)) {
     throw ContentError(
-        fmt::format("line {}: the {} {} was rounded by a spreadsheet", line, what, fault.text),
-        fmt::format("The lost digits cannot be recovered. {} To edit a table, import its times as text.",
+        fmt::format("line {}: the {} {} has an exponent, as when a spreadsheet has rounded it", line, what, fault.text),
+        fmt::format("{} To edit a table, import its times as text.",
                     original_advice));
   }
   throw ContentError(
@@ -113,7 +113,7 @@ class TableReader : public Reader {
     summarise(SpanStore(std::move(lane_spans_)), index_, filter, are_pauses_placed, summary_);
     const Evidence evidence{summary_, index_, options_.capture, options_.filter, options_.top};
     dump_.notes = {
-        .findings = findings_of(evidence), .tables = tables_of(evidence), .charts = charts_of(summary_)};
+        .findings = findings_of(evidence), .tables = tables_of(evidence), .charts = charts_of(summary_), .replaces_owners = true};
     dump_.details = std::move(summary_);
     handle_(dump_);
   }

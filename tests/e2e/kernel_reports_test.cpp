@@ -24,7 +24,7 @@ struct Conversion {
   }
   [[nodiscard]] std::string finding(const std::string& key) const {
     for (const Json& finding : json["ranking"]["findings"]) {
-      if (finding["key"] == key) return finding["text"];
+      if (finding["kind"] == key) return finding["text"];
     }
     return {};
   }
@@ -80,7 +80,7 @@ TEST_CASE("kernels: the two reports, and the tables") {
 }
 
 TEST_CASE("kernels: the common reports show names, shapes and tracks") {
-  const Conversion made(example(), {"--reporter=spans,trace,ops,html,perfetto"});
+  const Conversion made(example(), {"--reporter=spans", "--reporter=trace", "--reporter=ops", "--reporter=html", "--reporter=perfetto"});
   CHECK(made.json["files"].size() == 7);
   const Strings spans = made.body("kernel_details_spans_0.csv");
   REQUIRE(spans.size() == 6);
@@ -157,7 +157,7 @@ TEST_CASE("kernels: a table that a spreadsheet saved gives the same result") {
   const Conversion clean(example());
   for (const std::string& table :
        {"\xEF\xBB\xBFsep=;\r\nRun 7;;\r\n" + european, replaced(example(), "\n", "\r"),
-        replaced(example(), "Duration(us)", " DURATION(US) ")}) {
+        replaced(example(), "Duration(us)", " DURATION(US) "), replaced(example(), "_ratio", " Ratio"), replaced(example(), "\n1,", "\n1.0,")}) {
     const Conversion saved(table);
     CHECK(saved.result.err.empty());
     CHECK(saved.json["tables"] == clean.json["tables"]);
@@ -168,7 +168,7 @@ TEST_CASE("kernels: a table that a spreadsheet saved gives the same result") {
 TEST_CASE("kernels: a table that cannot be used is refused with the cause") {
   for (const Strings& bad :
        Rows{{table_of(add_row("1", "1") + add_row("1.69512E+15", "1")),
-             "line 3: the start time 1.69512E+15 was rounded by a spreadsheet"},
+             "line 3: the start time 1.69512E+15 has an exponent, as when a spreadsheet has rounded it"},
             {table_of(add_row("1", "\"1,234\"")), "line 2: the comma in the duration 1,234"},
             {replaced(example(), "Block Dim", "Blocks"), "\"Block Dim\""},
             {replaced(example(), "Start Time(us)", "Task Start Time"), "has no known unit"},
