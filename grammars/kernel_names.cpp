@@ -52,7 +52,8 @@ std::optional<int> number_between(std::string_view prefix, std::string_view name
 
 std::optional<std::string> pipe_of_column(std::string_view column) {
   std::string name(column);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return c == ' ' ? '_' : std::tolower(c); });
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char c) { return c == ' ' ? '_' : std::tolower(c); });
   std::string pipe;
   const auto keep = [&](auto& context) { pipe.assign(x3::_attr(context).begin(), x3::_attr(context).end()); };
   const auto unit = lit("mac") | "vec" | "scalar" | "mte1" | "mte2" | "mte3" | "fixpipe";

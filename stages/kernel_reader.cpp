@@ -31,10 +31,9 @@ std::size_t end_of_rows(std::string_view pending, char separator) {
 [[noreturn]] void refuse(const ParsedRows::Fault& fault, std::uint64_t line) {
   const std::string_view what = fault.field == Field::start ? "start time" : "duration";
   if (csv::is_rounded(fault.text)) {
-    throw ContentError(
-        fmt::format("line {}: the {} {} has an exponent, as when a spreadsheet has rounded it", line, what, fault.text),
-        fmt::format("{} To edit a table, import its times as text.",
-                    original_advice));
+    throw ContentError(fmt::format("line {}: the {} {} has an exponent, as when a spreadsheet has rounded it",
+                                   line, what, fault.text),
+                       fmt::format("{} To edit a table, import its times as text.", original_advice));
   }
   throw ContentError(
       fmt::format("line {}: the comma in the {} {} may mark decimals or thousands", line, what, fault.text),
@@ -112,8 +111,10 @@ class TableReader : public Reader {
     summary_.contents.types = std::ranges::any_of(index_.lanes, &Lane::has_type);
     summarise(SpanStore(std::move(lane_spans_)), index_, filter, are_pauses_placed, summary_);
     const Evidence evidence{summary_, index_, options_.capture, options_.filter, options_.top};
-    dump_.notes = {
-        .findings = findings_of(evidence), .tables = tables_of(evidence), .charts = charts_of(summary_), .replaces_owners = true};
+    dump_.notes = {.findings = findings_of(evidence),
+                   .tables = tables_of(evidence),
+                   .charts = charts_of(summary_),
+                   .replaces_owners = true};
     dump_.details = std::move(summary_);
     handle_(dump_);
   }

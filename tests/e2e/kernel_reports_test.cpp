@@ -80,7 +80,8 @@ TEST_CASE("kernels: the two reports, and the tables") {
 }
 
 TEST_CASE("kernels: the common reports show names, shapes and tracks") {
-  const Conversion made(example(), {"--reporter=spans", "--reporter=trace", "--reporter=ops", "--reporter=html", "--reporter=perfetto"});
+  const Conversion made(example(), {"--reporter=spans", "--reporter=trace", "--reporter=ops",
+                                    "--reporter=html", "--reporter=perfetto"});
   CHECK(made.json["files"].size() == 7);
   const Strings spans = made.body("kernel_details_spans_0.csv");
   REQUIRE(spans.size() == 6);
@@ -157,7 +158,8 @@ TEST_CASE("kernels: a table that a spreadsheet saved gives the same result") {
   const Conversion clean(example());
   for (const std::string& table :
        {"\xEF\xBB\xBFsep=;\r\nRun 7;;\r\n" + european, replaced(example(), "\n", "\r"),
-        replaced(example(), "Duration(us)", " DURATION(US) "), replaced(example(), "_ratio", " Ratio"), replaced(example(), "\n1,", "\n1.0,")}) {
+        replaced(example(), "Duration(us)", " DURATION(US) "), replaced(example(), "_ratio", " Ratio"),
+        replaced(example(), "\n1,", "\n1.0,")}) {
     const Conversion saved(table);
     CHECK(saved.result.err.empty());
     CHECK(saved.json["tables"] == clean.json["tables"]);
