@@ -36,8 +36,8 @@ function histogram({ op, event, phase, count, bins, min, max, p50, p90, p99 }) {
   const width = Math.min(0.88, bins.length / 16);
   const bars = bins.map((calls, i) => (calls ? columnPath(i + (1 - width) / 2, 1, Math.max(0.03, calls / tallest), width) : ""));
   return el("figure", {},
-    el("figcaption", {}, el("strong", { title: op }, tailKept(op)),
-      el("div", { class: "note clipped", title: event }, `${event}, ${counted(count, "call")}`)),
+    el("figcaption", {}, el("strong", { title: op ?? event }, tailKept(op ?? event)),
+      el("div", { class: "note clipped" }, `${op ? event : "all ops"}, ${counted(count, "call")}`)),
     plot(bins.length, 1, linesAt, svg("path", { d: bars.join(""), style: { fill: phaseColour(phase) } })),
     axis((max > min ? [0, 0.5, 1] : [0.5]).map((place) => [place, timeAt(place)])),
     note(`p50 ${timeText(p50)} · p90 ${timeText(p90)} · p99 ${timeText(p99)}`));
@@ -61,7 +61,7 @@ function callSections(calls, names, whole, firstView) {
   }
   function draw(view) {
     const byOp = view === "by_op";
-    const rows = callRows(calls[view].items, names, whole).map((row) => (byOp ? row : { ...row, op: "all ops" }));
+    const rows = callRows(calls[view].items, names, whole).map((row) => (byOp ? row : { ...row, op: null }));
     const lost = selfOf("by_op") - selfOf(view);
     fill(body,
       dataTable({ columns: callColumns.slice(byOp ? 0 : 1), rows, sortedBy: "self", screenful: 15, onDraw: drawHistograms }),
