@@ -28,4 +28,8 @@ std::size_t PageNames::place_of(std::string_view name) {
   return entry->second;
 }
 
+Json PageNames::texts() && {
+  return Json::array_t(std::move_iterator(texts_.begin()), std::move_iterator(texts_.end()));
+}
+
 }  // namespace ada

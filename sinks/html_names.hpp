@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sinks/json_views.hpp"
+
 namespace ada {
 
 // `text`, without its middle if it would take more than about `room` bytes of a page.
@@ -16,7 +18,7 @@ class PageNames {
   // `name` outlives this object.
   std::size_t place_of(std::string_view name);
 
-  [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }
+  Json texts() &&;
 
  private:
   std::map<std::string_view, std::size_t> places_;

@@ -28,11 +28,15 @@ std::string html_escaped(std::string_view text) {
 }  // namespace
 
 // Without a "<", no name can end the script element or open a comment in it.
-std::string embedded(const Json& data) { return boost::replace_all_copy(json_text(data), "<", "\\u003c"); }
+std::string embedded(const Json& data) {
+  std::string text = json_text(data);
+  boost::replace_all(text, "<", "\\u003c");
+  return text;
+}
 
 std::string html_page(std::string_view title, const Json& data,
                       std::initializer_list<std::string_view> files) {
-  return fmt::format(R"(<!DOCTYPE html>
+  const std::string before = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -42,12 +46,12 @@ std::string html_page(std::string_view title, const Json& data,
 </head>
 <body>
 <main><h1>{0}</h1><noscript>This report is drawn by JavaScript. Save it and open it in a browser.</noscript></main>
-<script type="application/json" id="data">{1}</script>
-{2}{3}</body>
-</html>
-)",
-                     html_escaped(title), embedded(data),
-                     elements_of({"shared.css", "shared.js", "table.js"}), elements_of(files));
+<script type="application/json" id="data">)",
+                                         html_escaped(title));
+  const std::string after =
+      fmt::format("</script>\n{}{}</body>\n</html>\n", elements_of({"shared.css", "shared.js", "table.js"}),
+                  elements_of(files));
+  return before + embedded(data) + after;
 }
 
 }  // namespace ada

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/text.hpp"
 #include "sinks/html_names.hpp"
@@ -87,13 +88,14 @@ Json frames_json(const CallTree& tree, const Catalog& catalog, PageNames& names)
 }
 
 // For each phase that occurs, thousandths of each slice: 1 at least, so that no work is invisible.
-Json slices_json(const std::vector<PhaseTimes>& slices, double full) {
+Json slices_json(const Activity& activity, std::size_t lane, std::int64_t tracks) {
   Json phases = Json::object();
   for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
     std::vector<long> shares;
-    for (const PhaseTimes& times : slices) {
-      shares.push_back(
-          times[phase] == 0 ? 0 : std::max(1L, std::lround(static_cast<double>(times[phase]) * 1000 / full)));
+    for (const PhaseTimes& times : activity.slices(lane)) {
+      const double share =
+          fraction(times[phase], activity.length_of(shares.size())) / static_cast<double>(tracks);
+      shares.push_back(share == 0 ? 0 : std::max(1L, std::lround(share * 1000)));
     }
     if (std::ranges::any_of(shares, std::identity())) phases[std::string(phase_names[phase])] = shares;
   }
@@ -106,11 +108,10 @@ Json activity_json(const Overview& overview, Nanos first_start) {
   for (std::size_t i = 0; i < overview.lanes().size(); ++i) {
     const auto& [track, tracks] = overview.lanes()[i];
     if (tracks == 0) continue;
-    const double full = static_cast<double>(activity.slice_length()) * static_cast<double>(tracks);
     lanes.push_back({{"title", track == nullptr ? Json() : Json(abridged(track->title))},
                      {"process", track == nullptr ? Json() : Json(abridged(track->process))},
                      {"tracks", tracks},
-                     {"phases", slices_json(activity.slices(i), full)}});
+                     {"phases", slices_json(activity, i, tracks)}});
   }
   return {{"from_us", to_micros(activity.window().from - first_start)},
           {"slice_us", to_micros(activity.slice_length())},
@@ -123,14 +124,16 @@ class HtmlSink : public Sink {
   explicit HtmlSink(const ReportContext& context)
       : context_(context),
         file_(context.files.open(context.files.name("report", ".html"))),
-        overview_(context.dump, context.filter) {}
+        overview_(std::in_place, context.dump, context.filter) {}
 
-  void take(RowBatch batch, Piece& /*piece*/) override { overview_.add(batch.rows); }
+  void take(RowBatch batch, Piece& /*piece*/) override { overview_->add(batch.rows); }
 
   void finish(const Profile& profile, const Ranking& ranking) override {
-    overview_.finish();
+    overview_->finish();
+    const Json data = page_data(profile, ranking);
+    overview_.reset();  // makes room for the text
     file_.write(html_page(
-        context_.title, page_data(profile, ranking),
+        context_.title, data,
         {"report.css", "charts.js", "notes.js", "activity.js", "flame.js", "calls.js", "report.js"}));
   }
 
@@ -152,18 +155,18 @@ class HtmlSink : public Sink {
     data["charts"] = page_json(dump.notes.charts);
     data["calls"]["by_op"] = rows_json(profile, names);
     data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
-    data["activity"] = activity_json(overview_, dump.spans.earliest_start());
-    data["flame"]["by_op"] = frames_json(overview_.by_owner(), *dump.catalog, names);
-    data["flame"]["by_event"] = frames_json(overview_.by_event(), *dump.catalog, names);
+    data["activity"] = activity_json(*overview_, dump.spans.earliest_start());
+    data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);
+    data["flame"]["by_event"] = frames_json(overview_->by_event(), *dump.catalog, names);
     data["flame"]["most_names"] = Overview::most_names;
-    data["too_deep"] = {{"spans", overview_.too_deep()}, {"levels", Overview::most_levels}};
-    data["names"] = names.texts();
+    data["too_deep"] = {{"spans", overview_->too_deep()}, {"levels", Overview::most_levels}};
+    data["names"] = std::move(names).texts();
     return data;
   }
 
   const ReportContext& context_;
   StagedFile& file_;
-  Overview overview_;
+  std::optional<Overview> overview_;
 };
 
 }  // namespace

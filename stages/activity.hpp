@@ -17,6 +17,10 @@ class Activity {
 
   [[nodiscard]] Window window() const { return window_; }
   [[nodiscard]] Nanos slice_length() const { return slice_length_; }
+  // The last slice may be shorter than the others.
+  [[nodiscard]] Nanos length_of(std::size_t slice) const {
+    return std::min(slice_length_, window_.to - window_.from - (static_cast<Nanos>(slice) * slice_length_));
+  }
   [[nodiscard]] const std::vector<PhaseTimes>& slices(std::size_t lane) const { return lanes_[lane]; }
 
  private:

@@ -34,7 +34,8 @@ function histogram({ op, event, phase, count, bins, min, max, p50, p90, p99 }) {
   };
   const tallest = largest(bins);
   const width = Math.min(0.88, bins.length / 16);
-  const bars = bins.map((calls, i) => (calls ? columnPath(i + (1 - width) / 2, 1, Math.max(0.03, calls / tallest), width) : ""));
+  const bars = bins.map((calls, i) =>
+    (calls ? columnPath(i + (1 - width) / 2, 1, Math.max(0.03, calls / tallest), width) : ""));
   return el("figure", {},
     el("figcaption", {}, el("strong", { title: op ?? event }, tailKept(op ?? event)),
       el("div", { class: "note clipped" }, `${op ? event : "all ops"}, ${counted(count, "call")}`)),
@@ -64,15 +65,16 @@ function callSections(calls, names, whole, firstView) {
     const rows = callRows(calls[view].items, names, whole).map((row) => (byOp ? row : { ...row, op: null }));
     const lost = selfOf("by_op") - selfOf(view);
     fill(body,
-      dataTable({ columns: callColumns.slice(byOp ? 0 : 1), rows, sortedBy: "self", screenful: 15, onDraw: drawHistograms }),
+      dataTable({ columns: callColumns.slice(byOp ? 0 : 1), rows, sortedBy: "self", screenful: 15,
+        onDraw: drawHistograms }),
       foldedRowsNote(calls[view]),
       foldNote(lost > selfOf("by_op") * 1e-9 && `Events with less self time, ${timeText(lost)} in all, did not fit on this page.`));
   }
 
   const views = viewSwitch(firstView, draw);
   const sections = [
-    section("calls", "Ops and events", "Click a heading to sort. From “first” on, the columns are durations of single calls.",
-      views, body),
+    section("calls", "Ops and events",
+      "Click a heading to sort. From “first” on, the times are durations of single calls.", views, body),
     section("durations", "Durations",
       "Calls by duration on a logarithmic scale, for the table's first rows as you sort and search it.", figures),
   ];

@@ -55,7 +55,8 @@ function flameGraph(root) {
       left += child.total / whole;
     }
     const label = counted(thin.length, "thinner frame");
-    if (sum(thin) / whole >= thinnestFrame) addBox({ label, name: label, total: sum(thin) }, level + 1, left, sum(thin) / whole);
+    const total = sum(thin);
+    if (total / whole >= thinnestFrame) addBox({ label, name: label, total }, level + 1, left, total / whole);
   }
 
   function zoom(frame) {

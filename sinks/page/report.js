@@ -5,6 +5,12 @@ const { ranking } = data;
 const names = data.names.map(spokenName);
 const selfTime = sum(Object.values(ranking.phases_us));
 
+function setFolderApart(heading) {
+  const title = heading.textContent;
+  const nameAt = title.lastIndexOf("/") + 1;
+  fill(heading, el("small", {}, title.slice(0, nameAt)), title.slice(nameAt));
+}
+
 function summary() {
   const counts = [counted(data.records, "record"), counted(data.spans, "span")];
   if (data.instants > 0) counts.push(`${counted(data.instants, "instant")} (in the Perfetto trace only)`);
@@ -49,8 +55,9 @@ function ownersSection(search) {
         ownerFigures(selfTime - sum(shown.map(({ self_us }) => self_us))), el("div", {}, button)));
   }
   draw(10);
-  return section("owners", "Self time by op and phase",
-    "Every instant counts once, for the innermost span. Click an op to find it in the table.", chart, phaseLegend(ranking.phases_us));
+  const meaning = data.about_device ? "" : "Every instant counts once, for the innermost span. ";
+  return section("owners", "Self time by op and phase", `${meaning}Click an op to find it in the table.`,
+    chart, phaseLegend(ranking.phases_us));
 }
 
 function showReport() {
@@ -60,9 +67,11 @@ function showReport() {
   const calls = callSections(data.calls, names, selfTime, firstView);
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
+  setFolderApart(document.querySelector("h1"));
   show(summary(), hasSpans && headline(), problemsSection(data.problems), findingsSection(data.findings));
   if (!hasSpans) {
-    show(section("empty", "No spans", data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
+    show(section("empty", "No spans",
+      data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
   }
   show(chartSections(data.charts), selfTime > 0 && ownersSection(calls.search));
   if (hasSpans) {
@@ -71,7 +80,8 @@ function showReport() {
   }
   if (selfTime > 0) show(flameSection(data.flame, names, firstView, tooDeep));
   show(tableSections(data.tables), hasSpans && calls.sections);
-  show(el("footer", { class: "note" }, "Made by ada-pa.", names.some((name) => name.includes("…")) && " A … in a name stands for a part that was too long to keep."));
+  show(el("footer", { class: "note" }, "Made by ada-pa.",
+    names.some((name) => name.includes("…")) && " A … in a name stands for a part that was too long to keep."));
 }
 
 showReport();

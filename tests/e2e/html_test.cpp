@@ -193,7 +193,7 @@ TEST_CASE("html: an outsized log gives a small page that adds up and says what w
   CHECK(page["lanes"][1] == "76 other tracks");
   for (const char* remark :
        {"18 spans deeper than 32 levels", "Ops beyond the 500 longest", "Events beyond the 500 longest",
-        "18,050 smaller rows, with 18.05 ms", "average of the 76 tracks", "too long to keep"}) {
+        "18,050 smaller rows, with 18.05 ms", "average of the rest", "too long to keep"}) {
     CHECK(contains(page["folded"].get<std::string>(), remark));
   }
   CHECK(page["fits"] == true);

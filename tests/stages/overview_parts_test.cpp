@@ -32,6 +32,7 @@ TEST_CASE("activity: time is shared out over slices, within the window") {
   std::vector<Nanos> times;
   for (const PhaseTimes& slice : activity.slices(0)) times.push_back(slice[index_of(Phase::copy)]);
   CHECK(times == std::vector<Nanos>{5, 9, 7});
+  CHECK(activity.length_of(2) == 7);
 }
 
 TEST_CASE("histogram: durations that are even on a log scale give level bars") {
