@@ -49,6 +49,25 @@ TEST_CASE("every rough log gives that answer a byte at a time, with spills") {
   check_all_cases({"--block-size", "1", "--run-length", "1", "--memory", "1K", "-j", "3"});
 }
 
+TEST_CASE("a line is judged whole, wherever blocks cut it") {
+  const std::string start = "1700000000000000000 1 [A] [B] Start";
+  const std::string end = "1700000000000000900 1 [A] [B] End";
+  const std::string filler(400'000, 'x');
+  const std::vector<std::pair<std::string, int>> damaged_lines{{"[B] End " + filler + " " + end + "\n", 0},
+                                                               {"1700000000000000000 " + filler + " [\n", 1},
+                                                               {"x] End Profiling dump end " + start, 0}};
+  for (const auto& [line, count] : damaged_lines) {
+    const std::string beginning = line.substr(0, 30);
+    const Scratch scratch;
+    const Path log = append_file(write_file(scratch / "a.log", start + "\n"), line);
+    for (const std::string size : {"4096", "10000000"}) {
+      INFO(beginning, " in blocks of ", size);
+      const Json problems = json_lines(run({log, "--json", "--block-size", size}).out).at(0).at("problems");
+      CHECK(problems.value("damaged_lines", 0) == count);
+    }
+  }
+}
+
 TEST_CASE("--json describes a dump in one line") {
   const Scratch out;
   const Result result = run({"sn0.log", "-o", out.path(), "--json"}, {.cwd = fixture("")});

@@ -12,17 +12,28 @@ Strings files_from(Strings flags) {
   return list_files(scratch / "new/folder");
 }
 
-// A run that is long by the clock on any machine, as it is held up on the way.
-Result long_run(Terminal terminal, Strings flags = {}) {
+constexpr Timeout long_enough(400);
+
+// A run that is long by the clock on any machine, as its input stalls in the middle.
+Result stalled_run(Terminal terminal, Strings flags = {}) {
+  const std::string log = busy_dump(5000);  // more than a pipe holds
+  flags.emplace_back("-");
+  Process process(ada_pa(flags), {.input = log.substr(0, log.size() / 2), .terminal = terminal});
+  std::this_thread::sleep_for(long_enough);
+  process.write(log.substr(log.size() / 2));
+  process.close_input();
+  return process.wait();
+}
+
+// The same for a file: the process is stopped for a while after its first dump, if it has not ended by then.
+Result held_up_run() {
   const Scratch scratch;
-  flags.insert(flags.end(), {write_file(scratch / "a.log", busy_dump(20'000)), "--block-size", "64"});
-  Process process(ada_pa(flags), {.terminal = terminal});
-  for (int pauses = 0; pauses < 15 && process.running(); ++pauses) {
-    std::this_thread::sleep_for(Timeout(runs_natively() ? 2 : 40));
-    process.signal(SIGSTOP);
-    std::this_thread::sleep_for(Timeout(150));
-    process.signal(SIGCONT);
-  }
+  const Path log = write_file(scratch / "a.log", busy_dump(1) + busy_dump(20'000));
+  Process process(ada_pa({log, "--block-size", "256"}), {.terminal = Terminal::err});
+  REQUIRE(wait_until([&] { return std::filesystem::exists(scratch / "a_summary_0.csv"); }));
+  process.signal(SIGSTOP);
+  std::this_thread::sleep_for(long_enough);
+  process.signal(SIGCONT);
   return process.wait();
 }
 
@@ -113,12 +124,16 @@ TEST_CASE("-q prints nothing but errors and warnings") {
 }
 
 TEST_CASE("a long run shows its progress on a terminal, and only there") {
-  CHECK(contains(long_run(Terminal::err).err, "%"));
-  const Result piped = long_run(Terminal::none);
+  CHECK(contains(stalled_run(Terminal::err).err, "\r"));
+  const Result piped = stalled_run(Terminal::none);
   CHECK(piped.status == 0);
   CHECK(piped.err.empty());
   CHECK(piped.out.find_first_of("\r\x1b") == std::string::npos);
-  CHECK(long_run(Terminal::err, {"-q"}).err.empty());
+  CHECK(stalled_run(Terminal::err, {"-q"}).err.empty());
+}
+
+TEST_CASE("the progress of a file is a percentage") {
+  CHECK(wait_until([] { return static_cast<bool>(contains(held_up_run().err, "%")); }, patience / 4));
 }
 
 }  // namespace ada::test

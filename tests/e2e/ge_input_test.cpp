@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -67,7 +69,7 @@ TEST_CASE("--compress applies to the reports that grow with the log") {
     CHECK(files.contains("a_tracing_0.json" + suffix));
     CHECK(files.contains("a_op_stat_0.csv" + suffix));
     CHECK(files.contains("a_summary_0.csv"));
-    CHECK(gives_plain_reports(convert + "; " + tool + " -dq out/*" + suffix + "; rm -f out/*" + suffix));
+    CHECK(gives_plain_reports(fmt::format("{0}; {1} -dq out/*{2}; rm -f out/*{2}", convert, tool, suffix)));
     CHECK(left_by(convert + " -j 7 --memory 100K --block-size 5000") == files);
   }
 }

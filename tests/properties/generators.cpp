@@ -106,6 +106,14 @@ rc::Gen<RoughLog> execution_logs() {
        {1, gen::apply(span, records(ops, events, times), steps(times))}}));
 }
 
+rc::Gen<Tear> tears() {
+  return gen::build<Tear>(
+      gen::set(&Tear::at, below<std::size_t>(100'000)),
+      gen::set(&Tear::lost, gen::element<std::size_t>(0, 0, 1, 9, 60)),
+      gen::set(&Tear::text, gen::elementOf(Strings{"\r", "\n", "7", "[", "] End", " 5%|# |\r", "x"})),
+      gen::set(&Tear::repeats, gen::weightedElement<int>({{2, 0}, {6, 1}, {1, 200'000}})));
+}
+
 rc::Gen<Strings> tunings() {
   const auto flag = [](const std::string& name, const Strings& values) {
     return gen::map(gen::elementOf(values), [=](const std::string& value) { return name + value; });
@@ -122,8 +130,9 @@ void check_property(int cases, const std::function<void()>& property) {
   params.seed = seed.empty() ? 1 : std::stoull(seed);
   params.maxSuccess = cases;
   rc::detail::TestListenerAdapter silent;
+  const std::unordered_map<std::string, rc::detail::Reproduce> no_replays;
   const auto result =
-      rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, params, silent);
+      rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata{}, params, silent, no_replays);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   CHECK_MESSAGE(result.is<rc::detail::SuccessResult>(), message.str());

@@ -16,6 +16,9 @@ rc::Gen<RoughLog> rough_logs();
 // One clean dump of executions with launches, and spans that straddle them.
 rc::Gen<RoughLog> execution_logs();
 
+// Some are longer than any block.
+rc::Gen<Tear> tears();
+
 // Flags that must not change a byte: block size, threads, run length and budget.
 rc::Gen<Strings> tunings();
 

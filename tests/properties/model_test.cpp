@@ -16,8 +16,8 @@ namespace {
 // One run on a log.
 class Conversion {
  public:
-  Conversion(const RoughLog& log, Strings flags, const Strings& reporters = {}) {
-    write_file(scratch_ / "a.log", log.text());
+  Conversion(const std::string& log, Strings flags, const Strings& reporters = {}) {
+    write_file(scratch_ / "a.log", log);
     flags.insert(flags.end(), {"a.log", "-o", "out", "--json"});
     for (const std::string& name : reporters) flags.push_back("--reporter=" + name);
     result_ = run(flags, {.cwd = scratch_.path()});
@@ -132,12 +132,19 @@ void check_ops(const model::Dump& dump, const Rows& got) {
   RC_ASSERT(rows == want);
 }
 
+void check_same(const Conversion& plain, const Conversion& tuned) {
+  RC_ASSERT(tuned.result().status == plain.result().status);
+  RC_ASSERT(tuned.result().out == plain.result().out);
+  RC_ASSERT(tuned.result().err == plain.result().err);
+  RC_ASSERT(tuned.files() == plain.files());
+}
+
 }  // namespace
 
 TEST_CASE("dumps, pairing, order and attribution follow the model") {
   check_property(300, [] {
     const RoughLog log = *rough_logs();
-    const Conversion conversion(log, *tunings());
+    const Conversion conversion(log.text(), *tunings());
     const std::vector<model::Dump> dumps = model::dumps_of(log);
     RC_LOG() << conversion.result().err;
     RC_ASSERT(conversion.result().status == (dumps.empty() ? 1 : 0));
@@ -155,7 +162,7 @@ TEST_CASE("dumps, pairing, order and attribution follow the model") {
 TEST_CASE("self time and owners follow the model") {
   check_property(200, [] {
     const RoughLog log = *rc::gen::oneOf(execution_logs(), execution_logs(), rough_logs());
-    const Conversion conversion(log, *tunings(), {"spans", "ops"});
+    const Conversion conversion(log.text(), *tunings(), {"spans", "ops"});
     RC_LOG() << conversion.result().err;
     for (const model::Dump& dump : model::dumps_of(log)) {
       check_spans(dump, read_csv(conversion.report(dump, "spans")));
@@ -168,13 +175,23 @@ TEST_CASE("the same bytes come out for any block size, thread count and budget")
   check_property(100, [] {
     const Strings reporters{"single-op", "ops", "spans", "perfetto", "html"};
     const RoughLog log = *rc::gen::scale(4, rc::gen::oneOf(execution_logs(), rough_logs()));
-    const Conversion plain(log, {"-j1"}, reporters);
-    const Conversion tuned(log, *tunings(), reporters);
+    const Conversion plain(log.text(), {"-j1"}, reporters);
+    const Conversion tuned(log.text(), *tunings(), reporters);
     RC_ASSERT(plain.result().status == (model::dumps_of(log).empty() ? 1 : 0));
-    RC_ASSERT(tuned.result().status == plain.result().status);
-    RC_ASSERT(tuned.result().out == plain.result().out);
-    RC_ASSERT(tuned.result().err == plain.result().err);
-    RC_ASSERT(tuned.files() == plain.files());
+    check_same(plain, tuned);
+  });
+}
+
+TEST_CASE("the same bytes come out of a log that is torn anywhere, and has very long lines") {
+  check_property(100, [] {
+    std::string log = (*rough_logs()).text();
+    for (const Tear& tear : *rc::gen::scale(0.15, rc::gen::container<std::vector<Tear>>(tears())))
+      tear.apply(log);
+    const Conversion plain(log, {"-j1"});
+    const Conversion tuned(
+        log, {"-j2", "--block-size", *rc::gen::elementOf(Strings{"509", "4096", "70001", "10000000"})});
+    RC_ASSERT(plain.result().status <= 1);
+    check_same(plain, tuned);
   });
 }
 

@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "core/text.hpp"
+
 namespace ada::test {
 namespace {
 
@@ -86,6 +88,17 @@ std::string RoughLog::text() const {
     at_line_start = must_end || !ending.empty();
   }
   return text;
+}
+
+void Tear::apply(std::string& log) const {
+  std::string added;
+  for (int i = 0; i < repeats; ++i) added += text;
+  log.replace(at % (log.size() + 1), lost, added);
+}
+
+std::ostream& operator<<(std::ostream& out, const Tear& tear) {
+  return out << fmt::format("{} bytes at {} become {} times '{}'", tear.lost, tear.at, tear.repeats,
+                            printable(tear.text));
 }
 
 }  // namespace ada::test

@@ -37,4 +37,15 @@ struct RoughLog {
   }
 };
 
+// Harm at any byte, which the model cannot follow: some bytes are lost, and other text takes their place.
+struct Tear {
+  std::size_t at = 0;  // wraps round
+  std::size_t lost = 0;
+  std::string text;
+  int repeats = 0;
+
+  void apply(std::string& log) const;
+  friend std::ostream& operator<<(std::ostream& out, const Tear& tear);
+};
+
 }  // namespace ada::test
