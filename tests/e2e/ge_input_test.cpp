@@ -58,7 +58,7 @@ TEST_CASE("zstd and gzip input is recognised by content") {
   }
 }
 
-TEST_CASE("zstd input may begin with a skippable frame, as pzstd writes it") {
+TEST_CASE("zstd input may begin with a skippable frame, as pzstd writes it" * needs_command("pzstd")) {
   CHECK(gives_plain_reports("pzstd -q a.log -o a.zst; $ADA_PA a.zst -o out"));
 }
 
