@@ -1,14 +1,10 @@
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
 
-#include <utility>
-
-#include "cli/command.hpp"
-#include "cli/dump_view.hpp"
-#include "cli/progress_bar.hpp"
+#include "cli/convert_settings.hpp"
 #include "cli/shared_options.hpp"
-#include "cli/terminal.hpp"
-#include "pipeline/read_dumps.hpp"
+#include "pipeline/plan.hpp"
 #include "pipeline/thread_pool.hpp"
 
 namespace ada::cli {
@@ -18,66 +14,79 @@ constexpr const char* examples = R"(Examples:
   ada-pa sn0.log                          a ranking, and three reports beside it
   ada-pa sn0.log -o out --reporter=html   also a web page, all in out/
   ada-pa big.log.zst --from 2s --to 3s    one second of a compressed log
-  python train.py | ada-pa -              each dump's reports as it ends
+  python train.py | ada-pa - --tee        each dump's reports as it ends
+  ada-pa -f train.log --pid 4711          the same from a file, until 4711 ends
+  ada-pa logs/ -o out --resume            every log in logs/ that is not done
+  ada-pa logs/ -o out --shard auto        this Slurm task's share of them
 )";
 
-class ConvertCommand : public Command {
+bool is_stream(const std::string& path) {
+  std::error_code reported_on_reading;
+  return path == "-" || std::filesystem::is_fifo(path, reported_on_reading);
+}
+
+class ConvertCommand : public Command, private ConvertSettings {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("INPUT", paths_, 1, 1, "A log or a capture folder; - is standard input");
-    declare_output(arguments, "DIR", "Where reports go (default: beside the input)", output_);
-    arguments.flag("--json", json_, "Print one JSON line a dump instead of text");
-    arguments.flag("--strict", strict_, "Exit with 3 if the input has problems");
-    arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
-    declare_top(arguments, options_.top);
-    declare_reports(arguments, options_);
-    declare_filters(arguments, options_);
-    declare_budget(arguments, budget_);
+    arguments.positional("INPUT", paths, 0, -1, "Logs, captures or folders; - is standard input");
+    declare_output(arguments, "DIR", "Where reports go (default: beside the input)", output);
+    arguments.flag("--json", json, "Print one JSON line a dump instead of text");
+    arguments.flag("--strict", strict, "Exit with 3 if the input has problems");
+    arguments.flag("-q,--quiet", quiet, "Print only warnings and errors");
+    declare_top(arguments, options.top);
+    declare_reports(arguments, options);
+    declare_filters(arguments, options);
+    declare_live(arguments);
+    declare_batch(arguments);
+    declare_budget(arguments, budget);
     arguments.epilogue(examples);
   }
 
   Status run() override {
-    const std::vector<Input> inputs = find_inputs(paths_.front());
-    if (inputs.empty()) throw Error(fmt::format("no profile found in {}", paths_.front()));
-    with_threads(budget_.threads, [&] {
-      for (const Input& input : inputs) convert(input);
-    });
-    return strict_ && has_problems_ ? Status::check_failed : Status::ok;
+    check_combination();
+    if (list) std::ranges::move(read_path_list(*list), std::back_inserter(paths));
+    const bool is_pipe = paths.size() == 1 && is_stream(paths.front()) && !list && !resume && !shard;
+    if (is_pipe) follow = false;  // it is live anyway
+    if (follow && std::ranges::any_of(paths, is_stream)) throw UsageError("-f takes a pipe only by itself");
+    if (pid && !follow && !is_pipe) throw UsageError("--pid needs -f or a pipe");
+
+    Status status = Status::ok;
+    with_threads(budget.threads,
+                 [&] { status = follow || is_pipe ? convert_live(*this) : convert_finished(*this); });
+    return status;
   }
 
  private:
-  void convert(const Input& input) {
-    ProgressBar bar(display_name(input));
-    const ReportRequest request{.input = input,
-                                .options = options_,
-                                .budget = budget_,
-                                .folder = output_.value_or(input.default_output),
-                                .on_progress = quiet_ ? ProgressHandler() : bar.handler()};
-    read_dumps(input, options_, budget_,
-               [&](Dump& dump, std::int64_t number) { show(report_dump(dump, number, request)); },
-               {.on_progress = request.on_progress});
+  void declare_live(Arguments& arguments) {
+    arguments.section("A running job");
+    arguments.flag("-f,--follow", follow, "Keep reading logs and folders, as tail -F does");
+    arguments.option("--pid", "PID", "Stop when this process has ended", [this](const std::string& text) {
+      pid = static_cast<int>(count_from(text, 1, std::numeric_limits<int>::max()));
+    });
+    arguments.flag("--tee", tee, "Pass the job's own text on to standard output");
   }
 
-  void show(const DumpReport& report) {
-    has_problems_ = has_problems_ || !report.dump.problems.empty();
-    warn_about(report);
-    if (json_) {
-      print(json_text(dump_json(report, options_.top)) + '\n');
-    } else if (!quiet_) {
-      print(fmt::format("{}{}", std::exchange(has_printed_, true) ? "\n" : "",
-                        dump_text(report, options_.top)));
-    }
+  void declare_batch(Arguments& arguments) {
+    arguments.section("Many logs");
+    arguments.option("--files-from", "LIST", "Also the inputs in this file, one a line",
+                     [this](const std::string& text) {
+                       if (list) throw UsageError("it takes one list");
+                       list = text;
+                     });
+    arguments.flag("--resume", resume, "Skip inputs whose reports are up to date");
+    arguments.option("--shard", "I/N|auto", "Only share I of N, from 0; auto asks Slurm or MPI",
+                     [this](const std::string& text) { shard = shard_from(text, std::getenv); });
   }
 
-  std::vector<std::string> paths_;
-  std::optional<std::filesystem::path> output_;
-  ReportOptions options_;
-  Budget budget_;
-  bool json_ = false;
-  bool strict_ = false;
-  bool quiet_ = false;
-  bool has_problems_ = false;
-  bool has_printed_ = false;
+  void check_combination() const {
+    if (paths.empty() && !list) throw UsageError("INPUT is required", "See ada-pa --help.");
+    if (follow && (resume || shard))
+      throw UsageError("--resume and --shard are for finished logs, not for -f");
+    if (resume && !output)
+      throw UsageError("--resume needs -o, as a batch keeps its state in the output folder");
+    if (list == "-" && std::ranges::find(paths, "-") != paths.end())
+      throw UsageError("standard input cannot be both the list and a log");
+  }
 };
 
 }  // namespace

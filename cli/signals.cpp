@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
+#include <fstream>
+#include <string>
 #include <thread>
 
 #include "cli/terminal.hpp"
@@ -46,5 +49,13 @@ void handle_signals() {
 void stop_gracefully_on_signal() { is_graceful = true; }
 
 bool stop_requested() { return is_stopping; }
+
+bool process_has_ended(int pid) {
+  if (::kill(pid, 0) != 0 && errno == ESRCH) return true;
+  std::string status;  // "pid (name) state ..."
+  std::getline(std::ifstream("/proc/" + std::to_string(pid) + "/stat"), status, '\0');
+  const std::size_t name_end = status.rfind(')');
+  return name_end != std::string::npos && status.substr(name_end).starts_with(") Z");
+}
 
 }  // namespace ada::cli

@@ -10,4 +10,7 @@ void handle_signals();
 void stop_gracefully_on_signal();
 bool stop_requested();
 
+// Also if its parent has yet to collect it.
+bool process_has_ended(int pid);
+
 }  // namespace ada::cli

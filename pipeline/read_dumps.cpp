@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "pipeline/ingest.hpp"
@@ -17,13 +18,38 @@ class StoppableSource : public Source {
       : source_(source), should_stop_(should_stop) {}
 
   std::optional<std::size_t> read(std::span<char> buffer) override {
-    return should_stop_ && should_stop_() ? 0 : source_.read(buffer);
+    if (first_byte_) {
+      buffer.front() = *std::exchange(first_byte_, std::nullopt);
+      return 1;
+    }
+    if (has_ended_) return 0;
+    if (!is_stopping()) return source_.read(buffer);
+    const std::size_t count = read_after_stop_ < pipe_size ? source_.read(buffer).value_or(0) : 0;
+    read_after_stop_ += count;
+    return count;
   }
-  void wait() override { source_.wait(); }
+
+  // Returns only with news, as each start of the graph wakes its threads.
+  void wait() override {
+    while (!first_byte_ && !has_ended_ && !is_stopping()) {
+      source_.wait();
+      char byte = 0;
+      const std::optional<std::size_t> count = source_.read({&byte, 1});
+      if (count == 1) first_byte_ = byte;
+      has_ended_ = count == 0;
+    }
+  }
 
  private:
+  static constexpr std::size_t pipe_size = 1 << 20;  // the most that can have been written before the stop
+
+  [[nodiscard]] bool is_stopping() const { return should_stop_ && should_stop_(); }
+
   Source& source_;
   const std::function<bool()>& should_stop_;
+  std::optional<char> first_byte_;
+  bool has_ended_ = false;
+  std::size_t read_after_stop_ = 0;
 };
 
 void read_file(const std::filesystem::path& path, Reader& reader, const Budget& budget,
@@ -44,16 +70,18 @@ std::string display_name(const std::filesystem::path& path) {
 
 }  // namespace
 
+NoDumpError no_dump_error(const std::string& place) {
+  return NoDumpError(
+      fmt::format("No dump found in {}", place),
+      "GE prints a dump when profiling stops, if the job ran with profiling on and "
+      "GE_PROFILING_TO_STD_OUT=1.\n"
+      "Newer executors write it to ge_profiling_<pid>.txt in $ASCEND_WORK_PATH or the working "
+      "folder, not to standard output.\n"
+      "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.");
+}
+
 void DumpCounter::check(const Input& input, const ReportOptions& options) const {
-  if (counts_.empty()) {
-    throw NoDumpError(
-        fmt::format("No dump found in {}", display_name(input)),
-        "GE prints a dump when profiling stops, if the job ran with profiling on and "
-        "GE_PROFILING_TO_STD_OUT=1.\n"
-        "Newer executors write it to ge_profiling_<pid>.txt in $ASCEND_WORK_PATH or the working "
-        "folder, not to standard output.\n"
-        "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.");
-  }
+  if (counts_.empty()) throw no_dump_error(display_name(input));
   const std::int64_t most =
       std::ranges::max_element(counts_, {}, [](const auto& item) { return item.second; })->second;
   if (options.dump >= most) {
@@ -61,6 +89,13 @@ void DumpCounter::check(const Input& input, const ReportOptions& options) const 
                                   options.dump.value_or(0), counted(most, "dump")),
                       "--dump counts from 0.");
   }
+}
+
+std::unique_ptr<Reader> make_reader(const Input& input, const ReportOptions& options, SpanSpace& space,
+                                    DumpHandler handle, const ReadHooks& hooks) {
+  auto reader = input.format->make_reader({input, options, space, std::move(handle), hooks.pass_text});
+  if (!hooks.on_open_dumps || input.format != &ge_format()) return reader;
+  return with_meter(std::move(reader), hooks.on_open_dumps);
 }
 
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
@@ -73,7 +108,7 @@ void read_dumps(const Input& input, const ReportOptions& options, const Budget& 
   };
   std::filesystem::path current = input.path;
   try {
-    const auto reader = input.format->make_reader({input, options, space, number_dump, hooks.pass_text});
+    const auto reader = make_reader(input, options, space, number_dump, hooks);
     for (const std::filesystem::path& path : input.files) read_file(current = path, *reader, budget, hooks);
     reader->finish();
   } catch (const ContentError& error) {

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "pipeline/analysis.hpp"
+#include "pipeline/dump_meter.hpp"
 #include "pipeline/format.hpp"
 
 namespace ada {
@@ -13,6 +14,9 @@ class NoDumpError : public Error {
  public:
   using Error::Error;
 };
+
+// Says where GE puts its dumps.
+NoDumpError no_dump_error(const std::string& place);
 
 using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
 
@@ -30,9 +34,14 @@ class DumpCounter {
 struct ReadHooks {
   ProgressHandler on_progress;
   std::function<void(std::string_view)> pass_text;
-  // Once it returns true, the input ends where it is.
+  // Once it returns true, the input ends with what has been written so far.
   std::function<bool()> should_stop;
+  OpenDumpsHandler on_open_dumps;  // for GE logs; it costs a second parse
 };
+
+// The format's reader, with the hooks that are about its content.
+std::unique_ptr<Reader> make_reader(const Input& input, const ReportOptions& options, SpanSpace& space,
+                                    DumpHandler handle, const ReadHooks& hooks);
 
 // Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace ada {
+
+struct LogSearch {
+  std::vector<std::filesystem::path> files;  // sorted
+  std::vector<Error> failures;               // folders that could not be read
+};
+
+// The files at any depth of a folder that may be GE logs: not reports, weights, hidden files or a vendor
+// capture's own. Links are followed unless they lead back into what is searched anyway.
+LogSearch search_for_logs(const std::filesystem::path& folder);
+
+// Whether `path` is `folder` or lies below it, by their names alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace ada

@@ -1,0 +1,129 @@
+#include "pipeline/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+#include "core/file.hpp"
+#include "core/limits.hpp"
+#include "pipeline/log_search.hpp"
+
+namespace ada {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Limit batch_inputs{1'000'000, "inputs in a batch"};
+
+class Planner {
+ public:
+  Planner(std::span<const std::string> paths, const std::optional<fs::path>& output)
+      : placement_(paths, output), output_(output) {}
+
+  void add_file(const fs::path& path) {
+    attempt([&] {
+      for (Input& input : find_inputs(path)) add(std::move(input), true);
+    });
+  }
+
+  void add_folder(const fs::path& folder) {
+    const std::size_t failures_before = plan_.failures.size();
+    std::vector<Input> captures;
+    attempt([&] { captures = find_inputs(folder); });
+    std::erase_if(captures, [&](const Input& input) { return is_report(input, folder); });
+    LogSearch search = search_for_logs(folder);
+    std::ranges::move(search.failures, std::back_inserter(plan_.failures));
+    if (captures.empty() && search.files.empty() && plan_.failures.size() == failures_before) {
+      plan_.failures.emplace_back(
+          fmt::format("no log or profile found in {}", folder.string()),
+          "A search leaves out hidden files and reports. A file that you name is always read.");
+    }
+    for (Input& input : captures) add(std::move(input), true);
+    for (const fs::path& file : search.files) add(log_input(file), false);
+  }
+
+  Plan finish() && {
+    std::ranges::stable_sort(plan_.tasks, [](const Task& a, const Task& b) {
+      return ::strverscmp(a.name.c_str(), b.name.c_str()) < 0;
+    });
+    // A lone capture has no other to be kept apart from.
+    if (plan_.tasks.size() == 1 && plan_.tasks.front().is_named && plan_.failures.empty())
+      placement_.rebase(plan_.tasks.front().input.path.parent_path());
+    placement_.place(plan_.tasks);
+    return std::move(plan_);
+  }
+
+ private:
+  void attempt(const std::function<void()>& search) {
+    try {
+      search();
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      plan_.failures.push_back(error);
+    }
+  }
+
+  // Some of our reports have the names of the vendors' own.
+  [[nodiscard]] bool is_report(const Input& input, const fs::path& searched) const {
+    if (!output_) return false;
+    const fs::path output = placement_.absolute(*output_);
+    return !is_within(placement_.absolute(searched), output) &&
+           is_within(placement_.absolute(input.path), output);
+  }
+
+  void add(Input input, bool is_named) {
+    bool is_new = input.files.empty();
+    for (const fs::path& file : input.files)
+      is_new = files_.insert(placement_.absolute(file)).second || is_new;
+    if (!is_new) return;
+    std::string name = placement_.absolute(input.path);
+    plan_.tasks.push_back({.input = std::move(input), .is_named = is_named, .name = std::move(name)});
+    batch_inputs.check(plan_.tasks.size());
+  }
+
+  Placement placement_;
+  std::optional<fs::path> output_;
+  std::set<std::string> files_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(std::span<const std::string> paths, const std::optional<fs::path>& output) {
+  Planner planner(paths, output);
+  // Named files come first: unlike a found one, they fail if they hold no dump.
+  std::vector<std::string> folders;
+  for (const std::string& path : paths) {
+    std::error_code reported_on_reading;
+    if (path != "-" && fs::is_directory(path, reported_on_reading)) {
+      folders.push_back(path);
+    } else {
+      planner.add_file(path);
+    }
+  }
+  for (const std::string& folder : folders) planner.add_folder(folder);
+  return std::move(planner).finish();
+}
+
+std::vector<std::string> read_path_list(const fs::path& list) {
+  std::string text = read_whole_file(list == "-" ? "/dev/stdin" : list, std::size_t{256} << 20);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error(fmt::format("{}: the list is UTF-16, not UTF-8", list.string()),
+                "Convert it with iconv -f UTF-16 -t UTF-8.");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') == std::string::npos)
+    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, '\0');
+  std::vector<std::string> paths;
+  for (const auto line : std::views::split(text, '\0')) {
+    std::string path(line.begin(), line.end());
+    if (path.find_first_not_of(" \t") != std::string::npos) paths.push_back(std::move(path));
+  }
+  if (paths.empty()) throw Error(fmt::format("{} lists no input", list.string()), "Give one path a line.");
+  return paths;
+}
+
+}  // namespace ada
