@@ -45,6 +45,7 @@ class Merger {
     check_dump_counts();
     job_.difference =
         compare_busy(ops_of(job_.ranks[job_.median].rank), ops_of(job_.ranks[job_.busiest].rank));
+    std::ranges::stable_sort(job_.difference.changes, std::greater<>(), &Change::delta);
     return std::move(job_);
   }
 

@@ -38,7 +38,11 @@ Placement::Placement(std::span<const std::string> paths, std::optional<fs::path>
 
 void Placement::place(std::span<Task> tasks) {
   std::multiset<std::string> stems;
-  for (const Task& task : tasks) stems.insert(home_of(task.input) / task.input.stem);
+  std::multiset<std::string> kernel_homes;
+  for (const Task& task : tasks) {
+    stems.insert(home_of(task.input) / task.input.stem);
+    if (task.input.format == &kernel_format()) kernel_homes.insert(home_of(task.input));
+  }
   for (Task& task : tasks) {
     Input& input = task.input;
     const fs::path home = home_of(input);
@@ -51,6 +55,8 @@ void Placement::place(std::span<Task> tasks) {
     task.id = home / input.stem;
     task.folder = input.default_output;
     if (output_) task.folder = home.empty() ? *output_ : *output_ / home;
+    // A kernel table's own reports have the vendor's names, which hold no stem.
+    if (input.format == &kernel_format() && kernel_homes.count(home) > 1) task.folder /= input.stem;
   }
 }
 

@@ -159,6 +159,16 @@ TEST_CASE("the heat map keeps a straggler visible among 4,096 ranks" * needs_bro
   CHECK(contains(page["tile"].get<std::string>(), "rank 3001<b>.log"));
 }
 
+TEST_CASE("kernel tables from one folder keep their reports apart" * needs_samples()) {
+  const Site site;
+  const std::string table =
+      read_file(sample("kernels/job-level1/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv"));
+  for (const auto* name : {"a.csv", "b.csv"}) site.write(name, table);
+  site.succeed({"a.csv", "b.csv", "-o", "out", "--reporter=op-statistic"});
+  CHECK(site.reports("out").size() == 2);
+  CHECK(site.reports("out").contains("b/op_statistic.csv"));
+}
+
 TEST_CASE("kernel captures merge by their own ranks" * needs_samples()) {
   const Site site;
   site.succeed({sample("kernels/job-level1"), "-o", "out"});
