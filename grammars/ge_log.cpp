@@ -67,13 +67,16 @@ class ItemScanner {
   const char* end_;
 };
 
-bool looks_like_record(std::string_view line) {
+bool has_full_time(std::string_view text) {
+  return !std::ranges::search_n(text, syntax::full_time_length, true, {}, is_digit).empty();
+}
+
+bool has_stray_mark(std::string_view line) {
   for (std::size_t at = line.find(']'); at != std::string_view::npos; at = line.find(']', at + 1)) {
     if (starts_with(line.substr(at), syntax::stray_mark)) return true;
   }
   const std::size_t bracket = line.rfind('[');
-  const std::string_view before = line.substr(0, bracket == std::string_view::npos ? 0 : bracket);
-  return !std::ranges::search_n(before, syntax::full_time_length, true, {}, is_digit).empty();
+  return bracket != std::string_view::npos && has_full_time(line.substr(0, bracket));
 }
 
 class BlockParser {
@@ -174,8 +177,7 @@ class BlockParser {
     const std::size_t text_before = parsed_.other_text.size();
     const char* end = line.data() + line.size();
     const char* unclaimed = line.data() + repeated;
-    bool has_record = false;
-    bool has_full_record = false;
+    LineSigns signs{.ends_line = is_whole};
 
     ItemScanner scanner(body);
     Record record = blank;
@@ -183,8 +185,8 @@ class BlockParser {
     for (std::string_view item; !(item = scanner.next(record, key, end)).empty();) {
       if (record.mark <= Mark::instant) {
         record.key = intern(key);
-        has_record = true;
-        has_full_record = has_full_record || record.full_time;
+        signs.has_record = true;
+        signs.has_full_record = signs.has_full_record || record.full_time;
       }
       parsed_.records.push_back(record);
       keep_text({unclaimed, std::max(unclaimed, item.data())});
@@ -194,10 +196,15 @@ class BlockParser {
     const std::size_t label_size = repeated == 0 ? line.size() - body.size() : 0;
     finish_text(text_before, label_size, parsed_.records.size() > first_item, is_whole);
 
-    // It goes before the line's items, as an end marker among them would close the dump that it harms.
-    if (!has_full_record && looks_like_record(body)) {
+    const bool is_piece = repeated > 0 || !is_whole;
+    signs.has_stray_mark = !signs.has_full_record && has_stray_mark(body);
+    signs.has_full_time = !is_whole && has_full_time(body);
+    signs.has_bracket = repeated > 0 && body.find('[') != std::string_view::npos;
+    // They go before the line's items, as an end marker among them would close the dump that the line harms.
+    if (signs.has_stray_mark || is_piece) {
       record = blank;
-      record.mark = has_record ? Mark::damaged_if_strict : Mark::damaged;
+      record.mark = Mark::signs;
+      record.signs = signs;
       parsed_.records.insert(parsed_.records.begin() + static_cast<std::ptrdiff_t>(first_item), record);
     }
   }
@@ -244,10 +251,17 @@ std::size_t cut_in_line(std::string_view line, Flow flow) {
   if (marker != std::string_view::npos) return marker + syntax::end_marker_text.size();
   // What a progress bar has drawn over can go out too, which keeps --tee lively.
   const std::size_t redraw = line.substr(0, line.size() - 1).rfind('\r');
-  return redraw == std::string_view::npos || looks_like_record(line.substr(0, redraw)) ? 0 : redraw;
+  return redraw == std::string_view::npos ? 0 : redraw;
 }
 
 }  // namespace
+
+void LineSigns::add(LineSigns later) {
+  has_stray_mark = has_stray_mark || later.has_stray_mark || (has_full_time && later.has_bracket);
+  has_full_record = has_full_record || later.has_full_record;
+  has_record = has_record || later.has_record;
+  has_full_time = has_full_time || later.has_full_time;
+}
 
 void parse(Block block, SharedNames& keys, Parsed& parsed) {
   parsed.records.clear();

@@ -16,15 +16,30 @@ enum class Mark : std::uint8_t {
   start,
   end,
   instant,
-  header,             // `time` holds the number of records declared
-  overflow,           // `time` holds the number of records kept
-  end_marker,         //
-  damaged,            // the line looks like a record but holds none
-  damaged_if_strict,  // it holds only records with short times, which a dump of full times refuses
+  header,    // `time` holds the number of records declared
+  overflow,  // `time` holds the number of records kept
+  end_marker,
+  signs,  // comes before the items of a line that may be damaged, and of each piece of a line that was cut
   name_too_long
 };
 
 inline constexpr std::int32_t no_rank = -1;
+
+// What tells whether a line is damaged. The signs of a line's pieces add up.
+struct LineSigns {
+  bool has_full_record : 1;
+  bool has_record : 1;
+  bool has_stray_mark : 1;  // `\] +(Start|End)`, or `\d{19}.*\[`
+  bool has_full_time : 1;
+  bool has_bracket : 1;
+  bool ends_line : 1;
+
+  void add(LineSigns later);
+  // A dump that has had a full time refuses records with short ones.
+  [[nodiscard]] bool is_damaged(bool needs_full_times) const {
+    return has_stray_mark && !(needs_full_times ? has_full_record : has_record);
+  }
+};
 
 struct Record {
   Nanos time;
@@ -34,6 +49,7 @@ struct Record {
   std::int32_t rank;
   Mark mark;
   bool full_time;  // 19 digits, as GE prints
+  LineSigns signs;
 };
 static_assert(sizeof(Record) == 32);
 

@@ -80,7 +80,7 @@ bool Ingest::fill(Slot& slot, Source& source) {
     if (has_ended_ == true) {
       cut = {.length = text.size()};
     } else {
-      cut = reader_.cut(text.view(), count == budget_.block_size ? Flow::running : Flow::paused);
+      cut = reader_.cut(text.view(), count ? Flow::running : Flow::paused);
     }
   }
   const bool has_block = cut.length > repeated_;

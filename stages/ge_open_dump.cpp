@@ -77,9 +77,8 @@ void OpenDump::add_header(std::int64_t declared, std::uint64_t line) {
   part_->dump.declared = declared;
 }
 
-void OpenDump::add_damaged_line(const Record& record, std::uint64_t line) {
-  if (record.mark == Mark::damaged_if_strict && !has_full_times_) return;
-  if (std::exchange(last_damaged_line_, line) == line) return;  // a long line comes in pieces
+void OpenDump::judge_line(LineSigns signs, std::uint64_t line) {
+  if (!signs.is_damaged(has_full_times_) || std::exchange(last_damaged_line_, line) == line) return;
   ++part_->damaged_lines;
   part_->dump.problems.add(problems::damaged_lines, line);
 }

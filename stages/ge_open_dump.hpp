@@ -20,7 +20,7 @@ class OpenDump {
   void add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys);
   void add_header(std::int64_t declared, std::uint64_t line);
   void add_overflow(std::int64_t kept) { part_->kept = kept; }
-  void add_damaged_line(const Record& record, std::uint64_t line);
+  void judge_line(LineSigns signs, std::uint64_t line);
 
   // Returns whether it closes the dump.
   bool add_end_marker();

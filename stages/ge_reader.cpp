@@ -53,6 +53,7 @@ class LogReader : public Reader {
   }
 
   void finish() override {
+    judge_open_line();
     std::map<std::int32_t, std::unique_ptr<OpenDump>> by_rank;
     for (auto& [rank, dump] : open_) {
       if (dump) by_rank[rank] = std::move(dump);
@@ -81,6 +82,13 @@ class LogReader : public Reader {
   void take_marker(const Record& marker) {
     const std::uint64_t line = first_line_ + marker.line;
     if (marker.mark == Mark::name_too_long) limits::name_length.refuse();
+    if (marker.mark == Mark::signs) {
+      open_line_ = {open_line_.signs, marker.rank, line};
+      open_line_.signs.add(marker.signs);
+      if (marker.signs.ends_line) judge_open_line();
+      return;
+    }
+    judge_open_line();
     if (marker.mark == Mark::header) {
       find_or_open(marker.rank).add_header(marker.time, line);
       return;
@@ -89,12 +97,15 @@ class LogReader : public Reader {
     if (dump == nullptr) return;
     if (marker.mark == Mark::overflow) {
       dump->add_overflow(marker.time);
-    } else if (marker.mark != Mark::end_marker) {
-      dump->add_damaged_line(marker, line);
     } else if (dump->add_end_marker()) {
       renew_keys_above(key_bytes_between_dumps);
       std::exchange(open_[marker.rank], nullptr)->close(handle_);
     }
+  }
+
+  void judge_open_line() {
+    if (OpenDump* dump = find(open_line_.rank)) dump->judge_line(open_line_.signs, open_line_.number);
+    open_line_ = {};
   }
 
   OpenDump* find(std::int32_t rank) {
@@ -140,6 +151,12 @@ class LogReader : public Reader {
   std::shared_ptr<Keys> keys_ = std::make_shared<Keys>(0);
   boost::unordered_flat_map<std::int32_t, std::unique_ptr<OpenDump>> open_;  // null between a rank's dumps
   std::uint64_t first_line_ = 1;                                             // of the next block
+  // A line is judged at its end, or at a marker in it.
+  struct {
+    LineSigns signs;
+    std::int32_t rank;
+    std::uint64_t number;
+  } open_line_{};
   bool text_is_at_line_start_ = true;
 };
 

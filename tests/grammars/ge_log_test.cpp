@@ -17,13 +17,17 @@ std::string line_of(std::string_view before, std::string_view rest) {
 
 // Each item as "mark", or "mark key" for a record.
 Strings items(const std::string& text) {
-  constexpr std::array marks{"start", "end",     "instant",           "header",  "overflow",
-                             "done",  "damaged", "damaged_if_strict", "too_long"};
+  constexpr std::array marks{"start", "end", "instant", "header", "overflow", "done", "signs", "too_long"};
   SharedNames keys;
   ge::Parsed parsed;
   ge::parse({text}, keys, parsed);
   Strings found;
   for (const ge::Record& record : parsed.records) {
+    if (record.mark == ge::Mark::signs) {
+      if (record.signs.is_damaged(true))
+        found.emplace_back(record.signs.is_damaged(false) ? "damaged" : "damaged_if_strict");
+      continue;
+    }
     found.emplace_back(marks.at(static_cast<std::size_t>(record.mark)));
     if (record.mark <= ge::Mark::instant) found.back().append(" ").append(keys.text(record.key));
   }
