@@ -48,30 +48,47 @@ double communication_share(const StepTable& table, const Interval& phase) {
   return share_of(part, whole);
 }
 
-Table phase_table(const StepTable& steps) {
-  using Unit = Table::Unit;
-  Table table{.key = "step_phases",
-              .title = fmt::format("Phases of {}", counted(steps.size(), "step")),
-              .columns = {{"phase", "phase", Unit::text},
-                          {"average_us", "average", Unit::time},
-                          {"share", "share", Unit::share},
-                          {"min_us", "shortest", Unit::time},
-                          {"max_us", "longest", Unit::time},
-                          {"max_step", "in step", Unit::count}}};
+// The phases with the whole step, and the reduces, of which the longest comes first.
+std::vector<Table> tables_of(const StepTable& steps) {
   const Columns& columns = steps.columns();
-  // The stored average of a single step is all zeros.
-  const Cells stored = steps.row(0);
-  const Cells average = steps.size() == 1 && stored[columns.step.duration] == 0 ? steps.row(1) : stored;
-  std::vector<Interval> intervals = columns.phases;
-  intervals.push_back(columns.step);
-  for (const Interval& interval : intervals) {
-    const Count time = average[interval.duration];
-    const Stretch all = stretches_of(steps, interval.duration, 1).front();
-    table.rows.push_back({columns.names[interval.duration], nanos_of(time),
-                          share_of(time, average[columns.step.duration]), nanos_of(all.lowest),
-                          nanos_of(all.highest), all.highest_row});
+  std::vector<Stretch> ranges(columns.names.size());
+  for (std::int64_t number = 1; number <= steps.size(); ++number) {
+    for (std::size_t column = 0; const Count value : steps.row(number)) ranges[column++].add(number, value);
   }
-  return table;
+  Cells average = steps.row(0);
+  // The stored average of a single step is all zeros.
+  if (steps.size() == 1 && average[columns.step.duration] == 0) average = steps.row(1);
+
+  const auto table_of = [&](std::string key, std::string title, const char* item,
+                            std::span<const Interval> intervals) {
+    using Unit = Table::Unit;
+    Table table{.key = std::move(key),
+                .title = std::move(title),
+                .columns = {{item, item, Unit::text},
+                            {"average_us", "average", Unit::time},
+                            {"share", "of step", Unit::share},
+                            {"min_us", "shortest", Unit::time},
+                            {"max_us", "longest", Unit::time},
+                            {"max_step", "in step", Unit::count}}};
+    for (const auto& [column, start, end] : intervals) {
+      const Stretch& range = ranges[column];
+      table.rows.push_back({columns.names[column], nanos_of(average[column]),
+                            share_of(average[column], average[columns.step.duration]), nanos_of(range.lowest),
+                            nanos_of(range.highest), range.highest_row});
+    }
+    return table;
+  };
+
+  std::vector<Interval> phases = columns.phases;
+  phases.push_back(columns.step);
+  std::vector<Table> tables{
+      table_of("step_phases", "Phases of " + counted(steps.size(), "step"), "phase", phases)};
+  std::vector<Interval> reduces = columns.reduces;
+  std::ranges::stable_sort(reduces, std::greater<>(),
+                           [&](const Interval& reduce) { return average[reduce.duration]; });
+  if (!reduces.empty())
+    tables.push_back(table_of("step_reduces", "Reduces, beside the phases", "reduce", reduces));
+  return tables;
 }
 
 // A long run is thinned to the slowest step of each stretch, so that no spike is lost.
@@ -120,11 +137,12 @@ std::vector<Finding> findings_of(const StepTable& table) {
 }
 
 Notes notes_of(const StepTable& table, bool is_filtered) {
-  Notes notes{.findings = findings_of(table), .tables = {phase_table(table)}, .charts = {phase_chart(table)}};
+  Notes notes{.findings = findings_of(table), .tables = tables_of(table), .charts = {phase_chart(table)}};
+  notes.replaces_owners = !is_filtered;
   if (is_filtered) {
     constexpr std::string_view remark = " (filters do not apply)";
     for (Finding& finding : notes.findings) finding.text += remark;
-    notes.tables.front().title += remark;
+    for (Table& part : notes.tables) part.title += remark;
     notes.charts.front().title += remark;
   }
   return notes;

@@ -108,18 +108,21 @@ Summary summary_of(const StepTable& table, TimeType type) {
   return summary;
 }
 
+void Stretch::add(std::int64_t row, Count value) {
+  if (first == 0) *this = {.first = row, .highest_row = row, .highest = value, .lowest = value};
+  if (value > highest) highest_row = row;
+  last = row;
+  highest = std::max(highest, value);
+  lowest = std::min(lowest, value);
+  sum += value;
+}
+
 std::vector<Stretch> stretches_of(const StepTable& table, std::size_t column, std::int64_t most) {
   const std::int64_t length = (table.size() + most - 1) / most;
   std::vector<Stretch> stretches;
   for (std::int64_t row = 1; row <= table.size(); ++row) {
-    const Count value = table.row(row)[column];
-    if ((row - 1) % length == 0) stretches.push_back({row, row, row, value, value, 0});
-    Stretch& stretch = stretches.back();
-    if (value > stretch.highest) stretch.highest_row = row;
-    stretch.last = row;
-    stretch.highest = std::max(stretch.highest, value);
-    stretch.lowest = std::min(stretch.lowest, value);
-    stretch.sum += value;
+    if ((row - 1) % length == 0) stretches.emplace_back();
+    stretches.back().add(row, table.row(row)[column]);
   }
   return stretches;
 }

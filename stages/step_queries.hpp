@@ -41,12 +41,14 @@ Summary summary_of(const StepTable& table, TimeType type);
 
 // One column over consecutive rows.
 struct Stretch {
-  std::int64_t first;
-  std::int64_t last;
-  std::int64_t highest_row;
-  Count highest;
-  Count lowest;
-  Count sum;
+  void add(std::int64_t row, Count value);
+
+  std::int64_t first = 0;  // 0 while it is empty
+  std::int64_t last = 0;
+  std::int64_t highest_row = 0;
+  Count highest = 0;
+  Count lowest = 0;
+  Count sum = 0;
 };
 
 // All steps, in up to `most` stretches of nearly equal length.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/layout.hpp"
+#include "stages/step_notes.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 
@@ -175,7 +176,25 @@ TEST_CASE("a step table goes through the common reports, under any name") {
   CHECK(report["ranking"]["owners"][0]["op"] == "fp_and_bp");
   CHECK(report["ranking"]["phases_us"]["communication"] == 21'000);
   CHECK(report["tables"]["step_phases"][1]["average_us"] == 14'500);
+  CHECK(report["tables"]["step_reduces"][0] == Json::parse(R"({"reduce":"stream_7_1_AllReduce",
+    "average_us":4000,"share":0.2,"min_us":4000,"max_us":4000,"max_step":1})"));
+  CHECK(contains(read_file(folder / "ada-pa/step_trace_saved_report_0.html"), "Phases over steps"));
   CHECK(column(read_csv(folder / "ada-pa/step_trace_saved_ops_0.csv"), "op").size() == 5);
+}
+
+TEST_CASE("the chart of a long run is thinned, and keeps its spike") {
+  const Scratch folder;
+  step::StepTable table(step::Columns(step::Columns::leading_names()), folder.path());
+  for (int i = 1; i <= 2500; ++i) {
+    const step::Count tail = i == 1235 ? 700'000 : 100'000;
+    table.add({i, 0, tail, tail, 0, 0, 0, 0, tail});
+  }
+  table.set_average(table.row(1));
+  const Chart chart = step::notes_of(table, false).charts.at(0);
+  CHECK(chart.title == "Phases over steps, the slowest of every 3");
+  CHECK(chart.labels.size() == 834);
+  CHECK(chart.labels.at(411) == "1235");
+  CHECK(chart.lines.at(2).values.at(411) == 7);
 }
 
 TEST_CASE("steps: every answer of MindInsight" * needs_samples()) {
