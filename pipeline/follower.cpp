@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds tick(50);
 constexpr Limit followed_logs{65'536, "files to follow"};
 
-// Repeats a step at every tick, or less often if finding no news would take over 0.4% of a core.
+// Repeats a step at every tick, or less often if finding no news would take over 0.3% of a core.
 class Pacer {
  public:
   // `step` returns whether it found news.
@@ -31,7 +31,7 @@ class Pacer {
     if (step()) return;
     const std::chrono::nanoseconds cost = thread_time() - before;
     // The cheaper of two, as one step may have met cold caches.
-    due_ = Clock::now() + (250 * std::min(cost, std::exchange(last_cost_, cost)));
+    due_ = Clock::now() + (333 * std::min(cost, std::exchange(last_cost_, cost)));
   }
 
  private:

@@ -115,12 +115,13 @@ std::vector<std::string> read_path_list(const fs::path& list) {
                 "Convert it with iconv -f UTF-16 -t UTF-8.");
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\0') == std::string::npos)
-    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, '\0');
+  const bool has_lines = text.find('\0') == std::string::npos;
+  if (has_lines) std::ranges::replace(text, '\r', '\n');
   std::vector<std::string> paths;
-  for (const auto line : std::views::split(text, '\0')) {
+  for (const auto line : std::views::split(text, has_lines ? '\n' : '\0')) {
     std::string path(line.begin(), line.end());
-    if (path.find_first_not_of(" \t") != std::string::npos) paths.push_back(std::move(path));
+    if (has_lines) path.erase(path.find_last_not_of(" \t") + 1);
+    if (!path.empty()) paths.push_back(std::move(path));
   }
   if (paths.empty()) throw Error(fmt::format("{} lists no input", list.string()), "Give one path a line.");
   return paths;

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "grammars/quantities.hpp"
 
 namespace ada {
 namespace {
+
+constexpr std::string_view digits = "0123456789";
 
 struct Number {
   std::int64_t value;
@@ -17,7 +20,6 @@ using Numbers = std::vector<Number>;
 using Ranks = std::vector<std::int64_t>;
 
 Numbers numbers_in(std::string_view path) {
-  constexpr std::string_view digits = "0123456789";
   Numbers numbers;
   for (std::size_t start = path.find_first_of(digits); start != std::string_view::npos;) {
     const std::size_t end = path.find_first_not_of(digits, start);
@@ -51,6 +53,17 @@ std::optional<Ranks> try_ranks(std::span<const Numbers> paths,
   return ranks;
 }
 
+// Paths that differ only in their numbers, like n0/w0.log and n0/w1.log, are from different processes.
+bool tells_apart(std::span<const std::string> paths, const Ranks& ranks) {
+  std::set<std::pair<std::int64_t, std::string>> seen;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    std::string shape = paths[i];
+    std::erase_if(shape, [](char c) { return digits.find(c) != std::string_view::npos; });
+    if (!seen.emplace(ranks[i], std::move(shape)).second) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<Ranks> ranks_in_paths(std::span<const std::string> paths) {
@@ -63,7 +76,8 @@ std::optional<Ranks> ranks_in_paths(std::span<const std::string> paths) {
   for (std::size_t place = 0; place < all.front().size(); ++place) {
     const std::optional<Ranks> ranks = try_ranks(
         all, [&](const Numbers& numbers) { return place < numbers.size() ? &numbers[place] : nullptr; });
-    if (!ranks || std::ranges::min(*ranks) == std::ranges::max(*ranks)) continue;
+    if (!ranks || std::ranges::min(*ranks) == std::ranges::max(*ranks) || !tells_apart(paths, *ranks))
+      continue;
     if (!best || std::ranges::max(*ranks) < std::ranges::max(*best)) best = ranks;
   }
   return best;

@@ -74,7 +74,7 @@ TEST_CASE("--files-from takes a list as people save it") {
   site.write_job(3);
   using namespace std::string_literals;
   for (const std::string& list : {"logs/0/train.log\nlogs/2/train.log\n"s,
-                                  "\xEF\xBB\xBFlogs/0/train.log\r\n\r\nlogs/2"s, "logs/0\0logs/2\0"s}) {
+                                  "\xEF\xBB\xBFlogs/0/train.log  \r\n\r\nlogs/2"s, "logs/0\0logs/2\0"s}) {
     site.shell("rm -rf out");
     site.succeed({"--files-from=-", "-o", "out"}, {.input = list});
     CHECK(site.summaries("out") == Strings{"0/train_summary_0.csv", "2/train_summary_0.csv"});

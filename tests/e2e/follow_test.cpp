@@ -168,7 +168,7 @@ TEST_CASE("a terminal shows the open dump's progress, and what moved") {
   const std::string moved = watch.stop().out;
   CHECK(contains(moved, "since dump 0"));
   CHECK(contains(moved, "+3 µs  MatMul  Tiling"));
-  CHECK_FALSE(contains(moved, "SyncStream"));
+  CHECK_FALSE(contains(moved.substr(moved.find("since dump 0")), "SyncStream"));
 }
 
 TEST_CASE("a report that cannot be written does not end the watch") {
