@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <utility>
 
 namespace ada {
 namespace {
@@ -55,6 +56,7 @@ class Walk {
 
   void visit(const fs::path& folder) {
     if (is_capture(folder)) return;
+    if (std::exchange(is_below_root_, true)) found_.subfolders.push_back(folder);
     for (const fs::directory_entry& entry : entries_of(folder)) {
       std::error_code vanished;
       if (entry.is_symlink(vanished)) {
@@ -85,6 +87,7 @@ class Walk {
   LogSearch found_;
   std::vector<fs::path> roots_;  // canonical
   std::deque<fs::path> links_;
+  bool is_below_root_ = false;
 };
 
 }  // namespace

@@ -30,18 +30,29 @@ class Planner {
 
   void add_folder(const fs::path& folder) {
     const std::size_t failures_before = plan_.failures.size();
-    std::vector<Input> captures;
-    attempt([&] { captures = find_inputs(folder); });
-    std::erase_if(captures, [&](const Input& input) { return is_report(input, folder); });
     LogSearch search = search_for_logs(folder);
     std::ranges::move(search.failures, std::back_inserter(plan_.failures));
-    if (captures.empty() && search.files.empty() && plan_.failures.size() == failures_before) {
+
+    std::size_t found = search.files.size();
+    const auto add_captures = [&](std::vector<Input> (*find)(const fs::path&), const fs::path& place) {
+      attempt([&] {
+        for (Input& input : find(place)) found += add_capture(std::move(input), folder) ? 1 : 0;
+      });
+    };
+    add_captures(find_inputs, folder);
+    // MindSpore's formats look in one folder, whereas the search for kernel tables goes deep by itself.
+    for (const fs::path& subfolder : search.subfolders) {
+      if (capture_folders_.contains(subfolder)) continue;
+      for (const Format* format : {&step_format(), &cpu_op_format()}) add_captures(format->find, subfolder);
+    }
+    for (const fs::path& file : search.files) {
+      if (!capture_folders_.contains(file.parent_path())) add(log_input(file), false);
+    }
+    if (found == 0 && plan_.failures.size() == failures_before) {
       plan_.failures.emplace_back(
           fmt::format("no log or profile found in {}", folder.string()),
           "A search leaves out hidden files and reports. A file that you name is always read.");
     }
-    for (Input& input : captures) add(std::move(input), true);
-    for (const fs::path& file : search.files) add(log_input(file), false);
   }
 
   Plan finish() && {
@@ -74,6 +85,15 @@ class Planner {
            is_within(placement_.absolute(input.path), output);
   }
 
+  bool add_capture(Input input, const fs::path& searched) {
+    if (is_report(input, searched)) return false;
+    const fs::path home = input.path.parent_path();
+    const bool is_mindspores = home.filename() == "profiler" || home.filename() == "data";
+    if (is_mindspores && input.format != &kernel_format()) capture_folders_.insert(home);
+    add(std::move(input), true);
+    return true;
+  }
+
   void add(Input input, bool is_named) {
     bool is_new = input.files.empty();
     for (const fs::path& file : input.files)
@@ -87,6 +107,7 @@ class Planner {
   Placement placement_;
   std::optional<fs::path> output_;
   std::set<std::string> files_;
+  std::set<fs::path> capture_folders_;  // where MindSpore keeps its files, none of which is a log
   Plan plan_;
 };
 

@@ -169,6 +169,18 @@ TEST_CASE("kernel tables from one folder keep their reports apart" * needs_sampl
   CHECK(site.reports("out").contains("b/op_statistic.csv"));
 }
 
+TEST_CASE("a batch finds MindSpore's captures at any depth, and merges one format" * needs_samples()) {
+  const Site site;
+  site.write_job(2);
+  site.shell("cp -r '" + sample("step-trace/JOB3").string() + "' '" + sample("cpu-ops/linear-net").string() +
+             "' logs/0; chmod -R u+w logs");
+  site.write("logs/0/linear-net/profiler/other.txt", step_dump(0));
+  CHECK(contains(site.succeed({"logs", "-o", "out"}), "4 inputs: 4 converted\n"));
+  CHECK(merged(site)["format"] == "ge");
+  CHECK(merged(site)["warnings"].size() == 2);
+  CHECK(site.run({"merge", "out", "--format=other"}).status == 2);
+}
+
 TEST_CASE("kernel captures merge by their own ranks" * needs_samples()) {
   const Site site;
   site.succeed({sample("kernels/job-level1"), "-o", "out"});
