@@ -126,7 +126,7 @@ class StepsCommand : public Command {
       return;
     }
     Json head = Json::object();
-    if (is_one_of_several) head["device"] = details.origin.device;
+    if (is_one_of_several) head = {{"input", name}, {"device", details.origin.device}};
     print_json(std::move(head), *details.table, query);
   }
 

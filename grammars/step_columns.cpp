@@ -48,9 +48,10 @@ Columns::Columns(std::vector<std::string> header) : names(std::move(header)) {
     phases.push_back({require("tail"), require("bp_point"), step.end});
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::optional<std::size_t> start = find(names[i] + "_start_point");
-    const std::optional<std::size_t> end = find(names[i] + "_end_point");
-    if (start && end && find(names[i]) == i) reduces.push_back({i, *start, *end});
+    const std::string start = names[i] + "_start_point";
+    const std::string end = names[i] + "_end_point";
+    const bool is_reduce = !stream_of({.duration = i}).empty() || (find(start) && find(end));
+    if (is_reduce && find(names[i]) == i) reduces.push_back({i, require(start), require(end)});
   }
 }
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 
 #include "grammars/cpu_op_runs.hpp"
@@ -38,12 +37,11 @@ std::vector<Input> find(const fs::path& path) {
     return {input_of(path)};
   }
   std::vector<Input> inputs;
-  for (const fs::path& file : mindspore::files_in_or_under(path, "profiler", name_prefix)) {
+  for (const fs::path& file : mindspore::files_below(path, {name_prefix})) {
     // A packed copy sorts right after its original.
-    const bool is_copy = !inputs.empty() && id_of(inputs.back().path) == id_of(file);
+    const bool is_copy = !inputs.empty() && inputs.back().path == file.parent_path() / file.stem();
     if (id_in_name(file) && !is_copy) inputs.push_back(input_of(file));
   }
-  std::ranges::stable_sort(inputs, {}, &Input::rank);
   return inputs;
 }
 

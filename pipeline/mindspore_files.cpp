@@ -3,32 +3,77 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <set>
 
 #include "grammars/quantities.hpp"
+#include "pipeline/log_search.hpp"
+#include "sinks/vendor_named_file.hpp"
 
 namespace ada::mindspore {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> files_in(const fs::path& folder, std::string_view prefix) {
+namespace {
+
+constexpr int deepest_search = 8;
+
+struct Search {
+  std::initializer_list<std::string_view> prefixes;
   std::vector<fs::path> files;
-  std::error_code failure;
-  for (fs::directory_iterator entry(folder.empty() ? "." : folder, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    const fs::path name = entry->path().filename();
-    std::error_code reported_on_reading;
-    if (name.native().starts_with(prefix) && !entry->is_directory(reported_on_reading))
-      files.push_back(folder / name);
+  std::set<fs::path> visited;  // canonical, as links may lead to a folder again
+
+  void visit(const fs::path& folder, int levels_left) {
+    const fs::path place = folder.empty() ? "." : folder;
+    std::error_code failure;
+    if (!visited.insert(fs::canonical(place, failure)).second) return;
+    std::set<std::pair<bool, fs::path>> subfolders;  // links last
+    for (fs::directory_iterator entry(place, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+      const std::string name = entry->path().filename();
+      std::error_code reported_on_reading;
+      if (!entry->is_directory(reported_on_reading)) {
+        if (is_wanted(name)) files.push_back(folder / name);
+      } else if (levels_left > 0 && may_hold_files(name)) {
+        subfolders.emplace(entry->is_symlink(reported_on_reading), folder / name);
+      }
+    }
+    for (const auto& [is_link, subfolder] : subfolders) {
+      if (!is_link || !leads_above(subfolder, place)) visit(subfolder, levels_left - 1);
+    }
   }
-  std::ranges::sort(files);
-  return files;
+
+  [[nodiscard]] bool is_wanted(std::string_view name) const {
+    return !name.ends_with(".done") &&
+           std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+  }
+
+  static bool may_hold_files(std::string_view name) {
+    return !name.starts_with('.') && !name.ends_with("_ascend_pt") && name != own_folder_in({}).native();
+  }
+
+  static bool leads_above(const fs::path& link, const fs::path& folder) {
+    std::error_code leads_nowhere;
+    return is_within(fs::canonical(folder, leads_nowhere), fs::canonical(link, leads_nowhere));
+  }
+};
+
+std::vector<fs::path> search(const fs::path& root, std::initializer_list<std::string_view> prefixes,
+                             int levels) {
+  Search search{.prefixes = prefixes};
+  search.visit(root, levels);
+  std::ranges::sort(search.files);
+  return std::move(search.files);
 }
 
-std::vector<fs::path> files_in_or_under(const fs::path& folder, std::string_view subfolder,
-                                        std::string_view prefix) {
-  std::vector<fs::path> files = files_in(folder, prefix);
-  std::erase_if(files, [](const fs::path& file) { return file.extension() == ".done"; });
-  return files.empty() && !subfolder.empty() ? files_in_or_under(folder / subfolder, {}, prefix) : files;
+}  // namespace
+
+std::vector<fs::path> job_files(const fs::path& folder, std::string_view prefix) {
+  const std::vector<fs::path> files = search(folder, {prefix}, 0);
+  return files.empty() ? search(folder / "data", {prefix}, 0) : files;
+}
+
+std::vector<fs::path> files_below(const fs::path& root, std::initializer_list<std::string_view> prefixes) {
+  return search(root, prefixes, deepest_search);
 }
 
 std::string unpacked_name(const fs::path& file) {

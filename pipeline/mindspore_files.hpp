@@ -9,12 +9,13 @@
 // Looking for MindSpore's files. What cannot be read counts as absent, as it may be no capture at all.
 namespace ada::mindspore {
 
-// The files in `folder` whose names begin so, sorted.
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view prefix);
+// The files whose names begin so, without .done markers, in `folder` or else in its data/. Sorted.
+std::vector<std::filesystem::path> job_files(const std::filesystem::path& folder, std::string_view prefix);
 
-// The same without the .done markers, in `folder` or, if there are none, in its subfolder.
-std::vector<std::filesystem::path> files_in_or_under(const std::filesystem::path& folder,
-                                                     std::string_view subfolder, std::string_view prefix);
+// The files at or below `root` whose names begin in one of these ways. Sorted. The search leaves out hidden
+// folders, our own, and torch_npu's captures.
+std::vector<std::filesystem::path> files_below(const std::filesystem::path& root,
+                                               std::initializer_list<std::string_view> prefixes);
 
 // The file's name without .gz or .zst.
 std::string unpacked_name(const std::filesystem::path& file);

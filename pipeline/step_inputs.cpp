@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "grammars/step_csv.hpp"
 #include "pipeline/mindspore_files.hpp"
@@ -68,11 +69,11 @@ Input table_input(const fs::path& file) {
 }
 
 std::vector<Input> raw_inputs(const fs::path& folder) {
-  const std::vector<fs::path> files = mindspore::files_in_or_under(folder, "data", slice_prefix);
+  const std::vector<fs::path> files = mindspore::job_files(folder, slice_prefix);
   std::vector<Input> inputs;
   for (const auto& [device, slices] : sorted_slices(files)) {
     const fs::path& first = slices.begin()->second;
-    Input& input = inputs.emplace_back(input_of(first, job_of(first)));
+    Input& input = inputs.emplace_back(input_of(first, folder));
     for (std::int64_t expected = 0; const auto& [number, file] : slices) {
       if (number != expected)
         input.warnings.push_back(
@@ -89,14 +90,28 @@ std::vector<Input> raw_inputs(const fs::path& folder) {
   return inputs;
 }
 
-std::vector<Input> inputs_in(const fs::path& folder, bool takes_own_output) {
-  std::vector<Input> inputs = raw_inputs(folder);
-  for (const fs::path& file : mindspore::files_in_or_under(folder, "profiler", table_prefix)) {
-    const auto has_its_device = [&](const Input& input) { return device_of(input.path) == device_of(file); };
-    if (device_of_table(file) && std::ranges::none_of(inputs, has_its_device) &&
-        (takes_own_output || !is_own_output(file))) {
+// MindSpore puts the table into the job's folder, beside it, or into a profiler/ within it.
+bool is_table_of(const fs::path& table, const Input& input) {
+  const fs::path folder = table.parent_path();
+  const fs::path job = job_of(input.path);
+  if (!is_slice(input.path)) return input.path == folder / table.stem();  // a packed copy
+  return device_of(input.path) == device_of(table) &&
+         (folder == job || folder == job.parent_path() || folder == job / "profiler");
+}
+
+std::vector<Input> inputs_in(const fs::path& root, bool takes_own_output) {
+  const std::vector<fs::path> files = mindspore::files_below(root, {slice_prefix, table_prefix});
+  std::set<fs::path> jobs;
+  for (const fs::path& file : files) {
+    // Reports stay within the folder that was named, even if that is called data.
+    if (is_slice(file)) jobs.insert(file == root / file.filename() ? root : job_of(file));
+  }
+  std::vector<Input> inputs;
+  for (const fs::path& job : jobs) std::ranges::move(raw_inputs(job), std::back_inserter(inputs));
+  for (const fs::path& file : files) {
+    if (!device_of_table(file) || (!takes_own_output && is_own_output(file))) continue;
+    if (std::ranges::none_of(inputs, [&](const Input& input) { return is_table_of(file, input); }))
       inputs.push_back(table_input(file));
-    }
   }
   std::ranges::stable_sort(inputs, {}, &Input::rank);
   return inputs;
@@ -139,7 +154,10 @@ bool is_slice(const fs::path& file) {
 std::vector<fs::path> companions_of(const fs::path& slice, std::string_view prefix) {
   const int device = slice_of(slice)->device;
   const std::string start = fmt::format("{}.{}.", prefix, device);
-  auto devices = sorted_slices(mindspore::files_in_or_under(job_of(slice), "data", start));
+  const fs::path folder = slice.parent_path();
+  std::error_code unreadable;
+  const bool is_in_data = fs::canonical(folder / ".", unreadable).filename() == "data";
+  auto devices = sorted_slices(mindspore::job_files(is_in_data ? folder / ".." : job_of(slice), start));
   std::vector<fs::path> files;
   for (const auto& [number, file] : devices[device]) files.push_back(file);
   return files;

@@ -140,6 +140,7 @@ TEST_CASE("steps: a spoilt table is refused by its cause") {
       {replace_all_copy(clean, "50003021000", "5.0003E+10"), "line 3: fp_point is 5.0003E+10: a spreadsheet"},
       {replace_all_copy(clean, ",21000,", ",0.21,"), "line 3: iteration_interval is \"0.21\", not a whole"},
       {replace_all_copy(clean, "bp_point", "bp"), "lacks the column bp_point"},
+      {replace_all_copy(clean, "1_AllReduce_end", "end"), "lacks the column stream_7_1_AllReduce_end_point"},
       {clean + lines(clean)[1], "line 5: a row with no step_num is not the last"},
       {clean.substr(0, clean.rfind('-') + 8), "line 5: end_point is empty"},
       {replace_all_copy(clean, "50004900000", "1,2"), "line 3: more cells"},

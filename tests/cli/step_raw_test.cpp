@@ -187,6 +187,32 @@ TEST_CASE("our step table is replaced and never searched for; the vendor's is ne
   CHECK(read_file(vendor / table_name) == content);
 }
 
+TEST_CASE("a search finds each job below a folder once") {
+  const Scratch root;
+  write_file(root / "a/profiler/JOBX/data" / slice_name(0), two_steps());
+  write_file(root / "a/profiler" / table_name, "the same job, so it is not read");
+  write_file(root / "b" / table_name, read_file(fixture("steps") / table_name));
+  write_file(root / "b/cpu_op_execute_timestamp_0.txt", "A;HostCpuOps;1,1 ");
+  std::filesystem::create_directory_symlink("a", root / "link");
+  std::filesystem::create_directory_symlink("..", root / "b/up");
+  for (int round = 0; round < 2; ++round) {
+    const Result result = run({root.path(), "--json"});
+    CHECK(result.status == 0);
+    CHECK(json_lines(result.out).size() == 3);
+  }
+  CHECK(read_csv(root / "a/profiler/JOBX/ada-pa" / table_name).size() == 4);
+  CHECK(Json::parse(run({"steps", root / "b", "--json"}).out)["total_steps"] == 3);
+}
+
+TEST_CASE("named from within data/, a job keeps its files, and reports stay there") {
+  const Scratch job;
+  write_file(job / "data" / slice_name(0), two_steps());
+  write_file(job / "Framework.host.vm.task_desc_info.0.slice_0", "Default/InitDataSetQueue 1 2 0");
+  CHECK(Json::parse(run({"steps", ".", "--json"}, {.cwd = job / "data"}).out)["total_steps"] == 1);
+  CHECK(run({job / "data/"}).status == 0);
+  CHECK(read_csv(job / "data/ada-pa" / table_name).size() == 3);
+}
+
 TEST_CASE("a long step trace is held on disk, and read back as a CSV") {
   std::string reduces;
   for (std::uint64_t stream = 0; stream < 30; ++stream)
