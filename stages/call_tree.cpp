@@ -32,7 +32,7 @@ std::vector<CallTree::Node> CallTree::heaviest(std::size_t most) const {
   // A parent weighs no less than its child and was made earlier, so it stays ahead.
   std::vector<NodeId> order(nodes_.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(), [&](NodeId id) { return totals[id]; });
+  std::ranges::sort(order, {}, [&](NodeId id) { return std::pair(-totals[id], id); });
 
   std::vector<Node> kept;
   std::vector<std::size_t> places(nodes_.size());

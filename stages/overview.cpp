@@ -12,7 +12,7 @@ std::vector<Overview::Lane> lanes_of(const Catalog& catalog, const Prominent& pr
   for (std::size_t id = 0; id < catalog.tracks.size(); ++id) {
     if (prominent.tracks[id]) lanes.push_back({&catalog.tracks[id]});
   }
-  std::ranges::stable_sort(lanes, {}, [](const Overview::Lane& lane) { return display_key(*lane.track); });
+  std::ranges::sort(lanes, {}, [](const Overview::Lane& lane) { return display_key(*lane.track); });
   lanes.emplace_back();
   return lanes;
 }
