@@ -83,10 +83,6 @@ END
   has_stalled() { read -r -t 0 -u 9; }
   same_merge() { for name in job_{summary.csv,ops.csv,ranks.csv,report.html}; do cmp "single/$name" "$1/$name" || return; done; }
   ran_on_both_nodes() { grep -qs 'Launching batch job' slurm/slurmd-n1.log && grep -qs 'Launching batch job' slurm/slurmd-n2.log; }
-  only_on_loopback() {
-    local IFS='|'
-    ss -Hltnp | grep -E "pid=(${daemons[*]})," | awk '$4 !~ /^127\./ { bad = 1 } END { exit bad || NR < 3 }'
-  }
   are_gone() { for pid; do ! kill -0 "$pid" 2>/dev/null || return; done; }
 }
 

@@ -2,6 +2,7 @@
 # A private Slurm of two nodes. Its daemons listen on loopback only, and keep all their files in one folder.
 
 daemons=()
+port=
 
 # wait_for SECONDS COMMAND...
 wait_for() {
@@ -15,19 +16,26 @@ wait_for() {
 # With NoInAddrAny, Slurm listens on the address of the host's name.
 own_address() { getent ahostsv4 "$(hostname)" | awk '{ print $1; exit }'; }
 
-# The first of three ports in a row that no socket has, below the range that the kernel hands out.
-free_ports() {
-  local port
-  while :; do
-    port=$((20000 + RANDOM % 10000))
-    grep -qsE ":($(printf '%04X|%04X|%04X' "$port" $((port + 1)) $((port + 2)))) " /proc/net/tcp{,6} || break
-  done
-  echo "$port"
+# The local addresses, as the kernel lists them, of the sockets on three ports from `port`.
+sockets_on_ports() {
+  local ports
+  ports=$(printf '%04X|%04X|%04X' "$port" $((port + 1)) $((port + 2)))
+  awk '{ print $2 }' /proc/net/tcp* | grep -E ":($ports)$" | sort -u
 }
 
+# Below the range that the kernel hands out.
+choose_ports() {
+  port=$((20000 + RANDOM % 10000))
+  [[ -z $(sockets_on_ports) ]] || choose_ports
+}
+
+# 127.x.x.x ends in 7F on a little-endian machine.
+only_on_loopback() { sockets_on_ports | awk '!/^......7F:/ { bad = 1 } END { exit bad || NR < 3 }'; }
+
 write_slurm_conf() {
-  local site=$1 port address host
-  port=$(free_ports) address=$(own_address) host=$(hostname -s)
+  local site=$1 address host
+  choose_ports
+  address=$(own_address) host=$(hostname -s)
   cat >"$site/slurm.conf" <<END
 ClusterName=test
 SlurmctldHost=$host($address)
