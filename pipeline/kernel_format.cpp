@@ -4,6 +4,7 @@
 #include "pipeline/format.hpp"
 #include "pipeline/kernel_search.hpp"
 #include "sinks/kernel_sinks.hpp"
+#include "sinks/vendor_named_file.hpp"
 #include "stages/kernel_reader.hpp"
 
 namespace ada {
@@ -19,7 +20,7 @@ std::vector<Input> find(const std::filesystem::path& path) {
                       .path = first,
                       .files = table.files,
                       .stem = table.files.size() > 1 ? "op_summary" : kernel::unpacked_name(first).stem(),
-                      .default_output = table.home / "ada-pa",
+                      .default_output = own_folder_in(table.home),
                       .rank = capture.rank,
                       .warnings = std::move(table.warnings)});
   }
@@ -35,6 +36,7 @@ kernel::Needs needs_of(const ReportOptions& options) {
 
 std::unique_ptr<Reader> make_reader(const ReadContext& context) {
   return kernel::make_reader({.capture = kernel::read_capture(context.input.files.front()),
+                              .own_folder = context.input.default_output,
                               .needs = needs_of(context.options),
                               .filter = context.options.filter,
                               .gc_threshold = context.options.gc_threshold,

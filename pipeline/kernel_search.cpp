@@ -73,7 +73,9 @@ class Search {
     std::error_code failure;
     if (!visited_.insert(fs::canonical(folder, failure)).second) return;  // links may lead here again
     for (const std::string_view name : export_folders) {
-      if (fs::is_directory(folder / name, failure)) return visit(folder / name, folder, level + 1);
+      if (!fs::is_directory(folder / name, failure)) continue;
+      visit(folder / name, folder, level + 1);
+      return;
     }
     const std::vector<fs::directory_entry> entries = entries_of(folder, failure);
     if (failure) warnings_.insert(file_error("search", folder, failure.value()).what());

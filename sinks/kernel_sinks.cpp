@@ -4,16 +4,12 @@
 
 #include <cmath>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
-#include "grammars/kernel_names.hpp"
-#include "stages/kernel_capture.hpp"
+#include "sinks/vendor_named_file.hpp"
 #include "stages/kernel_summary.hpp"
 
 namespace ada::kernel {
 namespace {
-
-namespace fs = std::filesystem;
 
 // At most three decimals and no padding: 100, 7.84.
 std::string thousandths(std::int64_t value) {
@@ -58,45 +54,25 @@ std::string step_time_csv(const Summary& summary) {
   return text;
 }
 
-// A file of ours cannot be told from a vendor's, so any beside a kernel table counts as the vendor's.
-bool is_vendors(const fs::path& file, const Summary& summary) {
-  std::error_code means_no;
-  if (!fs::is_regular_file(file, means_no)) return false;
-  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
-  const auto is_table = [](const fs::path& path) {
-    return parse_table_name(path.filename().native()).has_value();
-  };
-  const auto is_beside = [&](const fs::path& table) {
-    return fs::equivalent(table.has_parent_path() ? table.parent_path() : ".", folder, means_no);
-  };
-  return is_export_folder(folder) || std::ranges::any_of(summary.files, is_beside) ||
-         std::ranges::any_of(entries_of(folder, means_no), is_table);
-}
-
-bool holds(const fs::path& file, std::string_view text) {
-  std::error_code means_no;
-  return fs::file_size(file, means_no) == text.size() && read_whole_file(file, text.size()) == text;
-}
-
 const Summary& summary_of(const ReportContext& context) {
   return std::any_cast<const Summary&>(context.dump.details);
 }
 
 // The summary is complete before any report begins, so a refusal comes before the long work.
-void write_report(const ReportContext& context, const std::string& name, std::string_view text) {
-  const fs::path file = context.files.folder() / name;
-  if (!is_vendors(file, summary_of(context))) {
-    context.files.open(name).write(text);
-  } else if (holds(file, text)) {
-    context.warnings.push_back(
-        fmt::format("{} is left as it is: it already holds this result", file.string()));
-  } else {
-    throw Error(fmt::format("will not overwrite {}, which may be the profiler's own", file.string()),
-                "Name another folder with -o, or leave -o out to write to the subfolder ada-pa.");
+class TextSink : public Sink {
+ public:
+  TextSink(const ReportContext& context, const std::string& name, std::string_view text)
+      : file_(context.files, name, summary_of(context).own_folder) {
+    file_.write(text);
   }
-}
 
-class WrittenSink : public Sink {
+  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override { file_.finish(); }
+
+ private:
+  VendorNamedFile file_;
+};
+
+class SilentSink : public Sink {
  public:
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {}
 };
@@ -105,18 +81,17 @@ class WrittenSink : public Sink {
 
 std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
   const Summary& summary = summary_of(context);
-  if (summary.contents.types || summary.groups.empty()) {
-    write_report(context, "op_statistic.csv", op_statistic_csv(summary));
-  } else if (std::ranges::count(context.options.reporters, "op-statistic") > 0) {
+  if (summary.contents.types || summary.groups.empty())
+    return std::make_unique<TextSink>(context, "op_statistic.csv", op_statistic_csv(summary));
+  if (std::ranges::count(context.options.reporters, "op-statistic") > 0) {
     context.warnings.emplace_back(
         "op_statistic.csv is not written, as the table has no op types; profile with profiler_level=Level1");
   }
-  return std::make_unique<WrittenSink>();
+  return std::make_unique<SilentSink>();
 }
 
 std::unique_ptr<Sink> make_step_time_sink(const ReportContext& context) {
-  write_report(context, "step_trace_time.csv", step_time_csv(summary_of(context)));
-  return std::make_unique<WrittenSink>();
+  return std::make_unique<TextSink>(context, "step_trace_time.csv", step_time_csv(summary_of(context)));
 }
 
 }  // namespace ada::kernel

@@ -123,13 +123,9 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder, std::error_c
   return entries;
 }
 
-bool is_export_folder(const fs::path& folder) {
-  return std::ranges::count(export_folders, full_path(folder).filename().native()) > 0;
-}
-
 Capture read_capture(const fs::path& table) {
   fs::path folder = full_path(table.parent_path());
-  if (is_export_folder(folder)) folder = folder.parent_path();
+  if (std::ranges::count(export_folders, folder.filename().native()) > 0) folder = folder.parent_path();
 
   Capture capture;
   Json info;

@@ -25,7 +25,4 @@ Capture read_capture(const std::filesystem::path& table);
 std::vector<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
                                                          std::error_code& failure);
 
-// Whether it has the name of a folder that a profiler exports to.
-bool is_export_folder(const std::filesystem::path& folder);
-
 }  // namespace ada::kernel

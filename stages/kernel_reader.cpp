@@ -65,8 +65,8 @@ class TableReader : public Reader {
         dump_(space, index_.catalog),
         lane_spans_(space) {}
 
-  void begin_file(const std::filesystem::path& path) override {
-    summary_.files.push_back(path);
+  void begin_file(const std::filesystem::path& /*path*/) override {
+    ++files_;
     layout_.reset();
     lines_ = 0;
   }
@@ -115,6 +115,7 @@ class TableReader : public Reader {
                    .tables = tables_of(evidence),
                    .charts = charts_of(summary_),
                    .replaces_owners = true};
+    summary_.own_folder = options_.own_folder;
     dump_.details = std::move(summary_);
     handle_(dump_);
   }
@@ -188,7 +189,7 @@ class TableReader : public Reader {
       throw ContentError(fmt::format("no row can be used; line {}: {}", first.first_line, first.kind->help),
                          std::string(original_advice));
     }
-    dump_.problems.add(empty_slice, 0, std::ssize(summary_.files) - headers_);
+    dump_.problems.add(empty_slice, 0, files_ - headers_);
     if (!has_fine_start_ && dump_.records >= too_many_for_chance)
       dump_.problems.add(coarse_starts, 0, dump_.records);
   }
@@ -229,6 +230,7 @@ class TableReader : public Reader {
   Renumbering lanes_;
   std::vector<std::size_t> pipes_;  // this file's, in Index::pipes
   std::uint64_t lines_ = 0;         // of this file
+  std::int64_t files_ = 0;
   std::int64_t headers_ = 0;
   bool has_fine_start_ = false;
   Dump dump_;

@@ -11,6 +11,7 @@ namespace ada::kernel {
 
 struct ReadOptions {
   Capture capture;
+  std::filesystem::path own_folder;
   Needs needs;
   FilterOptions filter;
   Nanos gc_threshold = 0;

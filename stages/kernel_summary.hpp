@@ -62,7 +62,7 @@ struct Contents {
 
 // A kernel table's Dump::details: what the kernels that the filter keeps reduce to.
 struct Summary {
-  std::vector<std::filesystem::path> files;
+  std::filesystem::path own_folder;  // where reports go without -o
   Contents contents;
   std::vector<TypeTime> types;    // by device and model, then the longest first
   std::vector<StepTime> steps;    // by device, then by start

@@ -109,6 +109,15 @@ TEST_CASE("kernel search: a file is known by its header, or by its name when pac
     CHECK(json_lines(run({folder / name, "--json"}).out).at(0)["format"] == "kernels");
 }
 
+TEST_CASE("kernel search: two tables in one folder keep their reports apart") {
+  const Scratch folder;
+  const Path before = write_file(folder / "before.csv", one_kernel());
+  const Path after = write_file(folder / "after.csv", one_kernel() + add_row("5", "2"));
+  REQUIRE(run({before, after}).status == 0);
+  CHECK(column(read_csv(folder / "ada-pa/before/op_statistic.csv"), "Count") == Strings{"1"});
+  CHECK(column(read_csv(folder / "ada-pa/after/op_statistic.csv"), "Count") == Strings{"2"});
+}
+
 TEST_CASE("kernel reports never replace a vendor's file") {
   const Scratch folder;
   const Path table = write_file(folder / "kernel_details.csv", one_kernel());
