@@ -75,6 +75,7 @@ class StepsCommand : public Command {
   [[nodiscard]] std::vector<Input> chosen_inputs() const {
     std::vector<Input> inputs = step::find_any_inputs(paths_.front());
     std::vector<std::string> devices;
+    devices.reserve(inputs.size());
     for (const Input& input : inputs) devices.push_back(step::device_of(input.path));
     if (device_)
       std::erase_if(inputs, [&](const Input& input) { return step::device_of(input.path) != device_; });

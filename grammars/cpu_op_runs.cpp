@@ -46,10 +46,10 @@ std::string_view parse_head(Text& at, Text last) {
   return x3::parse(at, last, x3::omit[head]) ? name : std::string_view();
 }
 
-// Whether the duration is one that a span can have. NaN is not.
+// Whether the duration is one that a span can have.
 bool set_end(Run& run) {
   const double nanos = run.milliseconds * millisecond;
-  if (!(nanos >= 0 && nanos < static_cast<double>(forever / 2))) return false;
+  if (std::isnan(nanos) || nanos < 0 || nanos >= static_cast<double>(forever) / 2) return false;
   return !__builtin_add_overflow(run.start, std::llround(nanos), &run.end);
 }
 
