@@ -9,6 +9,12 @@ project(
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', '-Wno-missing-field-initializers', language: 'cpp')
 
+# From fmt 12 on, its light header has fmt::format only on request.
+add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-Wno-sign-conversion', language: 'cpp')
+endif
+
 libraries = [
   dependency('boost', version: '>=1.81', include_type: 'system'),
   dependency('CLI11', include_type: 'system'),
@@ -40,6 +46,8 @@ engine = declare_dependency(
 )
 program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true)
 
+subdir('packaging')
+subdir('fuzz')
 if get_option('tests')
   subdir('tests')
 endif

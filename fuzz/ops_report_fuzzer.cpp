@@ -1,0 +1,17 @@
+#include <array>
+
+#include "fuzz/harness.hpp"
+#include "grammars/ops_csv.hpp"
+#include "stages/comparison.hpp"
+
+void ada::fuzz::try_bytes(std::string_view bytes) {
+  std::array<OpTable, 2> sides;
+  std::size_t rows = 0;
+  ops_csv::parse(bytes, [&](const ops_csv::Row& row) {
+    sides.at(rows++ % 2)
+        .add({std::string(row.op), std::string(row.event)},
+             {{.count = row.count, .self = row.self, .first_self = row.first_self}, row.phase});
+  });
+  sides[0].skip_first_calls();
+  for (const Change& change : compare(sides[0], sides[1]).changes) std::ignore = change.cause();
+}
