@@ -3,7 +3,15 @@ project(
   'cpp',
   version: '1.0.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=3',
+    'b_ndebug=if-release',
+    # A folder compiles as one unit, which reads the libraries' headers once and is several times as quick.
+    'unity=on',
+    'unity_size=1000',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -29,21 +37,17 @@ libraries = [
 ]
 cpp.has_header('protozero/pbf_writer.hpp', required: true)
 
-sources = files(
-  run_command('sh', '-c', 'find core grammars stages sinks pipeline cli -name "*.cpp" ! -name main.cpp | sort', check: false).stdout().split(),
-)
-
-subdir('sinks/page')
-
-version_header = configure_file(
+configure_file(
   output: 'version.hpp',
   configuration: {'ADA_PA_VERSION': '"@0@"'.format(meson.project_version())},
 )
-engine = declare_dependency(
-  link_with: static_library('ada', sources, dependencies: libraries),
-  include_directories: '.',
-  dependencies: libraries,
-)
+
+layers = []
+foreach layer : ['core', 'grammars', 'stages', 'sinks', 'pipeline', 'cli']
+  subdir(layer)
+  layers += static_library(layer, sources, dependencies: libraries, link_with: layers)
+endforeach
+engine = declare_dependency(link_with: layers, include_directories: '.', dependencies: libraries)
 program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true)
 
 subdir('packaging')

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largest_settings = 256 << 10;
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* config_examples = R"(Examples:
   ada-pa config profiler_config.json --strict   check before a long run
   ada-pa config run_ascend_pt                   what a finished run recorded
   ada-pa config --list                          the allowed values
@@ -45,7 +45,7 @@ class ConfigCommand : public Command {
     arguments.flag("--json", json_, "Print one JSON line instead of text");
     arguments.flag("--strict", strict_, "Exit with 3 if a given value gets reset");
     arguments.flag("--list", list_, "Show every option with its allowed values");
-    arguments.epilogue(examples);
+    arguments.epilogue(config_examples);
   }
 
   Status run() override {

@@ -10,7 +10,7 @@
 namespace ada::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* convert_examples = R"(Examples:
   ada-pa sn0.log                          a ranking, and three reports beside it
   ada-pa sn0.log -o out --reporter=html   also a web page, all in out/
   ada-pa big.log.zst --from 2s --to 3s    one second of a compressed log
@@ -39,7 +39,7 @@ class ConvertCommand : public Command, private ConvertSettings {
     declare_live(arguments);
     declare_batch(arguments);
     declare_budget(arguments, budget);
-    arguments.epilogue(examples);
+    arguments.epilogue(convert_examples);
   }
 
   Status run() override {

@@ -15,7 +15,7 @@
 namespace ada::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* diff_examples = R"(Examples:
   ada-pa diff before.log after.log --skip-first
   ada-pa diff main_ops_0.csv branch.log --fail-above 5     a gate for CI
 )";
@@ -37,7 +37,7 @@ class DiffCommand : public Command {
     declare_top(arguments, options_.top);
     declare_filters(arguments, options_);
     declare_budget(arguments, budget_);
-    arguments.epilogue(examples);
+    arguments.epilogue(diff_examples);
   }
 
   Status run() override {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <cstdio>
 #include <utility>
 
 #include "cli/dump_view.hpp"
@@ -56,8 +55,7 @@ void DumpPrinter::show(const Message& message) {
 void DumpPrinter::show_text(const std::string& text) {
   const std::string paragraph = (std::exchange(has_printed_, true) && !is_brief_ ? "\n" : "") + text;
   if (settings_.tee) {  // standard output is the program's
-    show_status("");
-    std::fputs(paragraph.c_str(), stderr);
+    print_aside(paragraph);
   } else {
     print(paragraph);
   }

@@ -17,7 +17,7 @@
 namespace ada::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* merge_examples = R"(Examples:
   ada-pa logs/ -o out && ada-pa merge out     which rank holds the job up?
   ada-pa merge out --json                     the same for a script
 
@@ -78,7 +78,7 @@ class MergeCommand : public Command {
     declare_top(arguments, top_);
     arguments.option("--format", "NAME", "Which inputs, in a batch of several formats",
                      [this](const std::string& text) { format_ = text; });
-    arguments.epilogue(examples);
+    arguments.epilogue(merge_examples);
   }
 
   Status run() override {

@@ -21,7 +21,7 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* steps_examples = R"(Examples:
   ada-pa steps JOB                  the phases of the average step
   ada-pa steps JOB --step 2         the second step, with its reduces
   ada-pa steps JOB --phase tail     one phase over all steps
@@ -56,7 +56,7 @@ class StepsCommand : public Command {
         [this](Text text) { options_.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
     arguments.flag("--strict", strict_, "Exit with 3 if the input has problems");
     declare_budget(arguments, budget_);
-    arguments.epilogue(examples);
+    arguments.epilogue(steps_examples);
   }
 
   Status run() override {

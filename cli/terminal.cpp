@@ -56,6 +56,8 @@ void print(std::string_view text) {
   if (failure != 0 && failure != EPIPE) throw file_error("write", "standard output", failure);
 }
 
+void print_aside(std::string_view text) { write_message(stderr, text); }
+
 void print_note(std::string_view text) {
   write_message(stderr, fmt::format("ada-pa: {}\n", printable(text)));
 }

@@ -10,6 +10,9 @@ namespace ada::cli {
 // As it is. A reader that has gone away, such as `head`, is no error.
 void print(std::string_view text);
 
+// As it is, to standard error.
+void print_aside(std::string_view text);
+
 // These escape control characters.
 void print_warning(std::string_view text);
 void print_error(const std::exception& error);

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* timeline_examples = R"(Examples:
   ada-pa timeline logs/ -o job.pftrace               every rank in logs/
   ada-pa timeline a.log b.log -o both.pftrace.gz     two logs, compressed
   ada-pa timeline logs/ -o step.pftrace --dump 3     one dump of each rank
@@ -34,11 +34,12 @@ class TimelineCommand : public Command {
     arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
     declare_filters(arguments, options_);
     declare_budget(arguments, budget_);
-    arguments.epilogue(examples);
+    arguments.epilogue(timeline_examples);
   }
 
   Status run() override {
     if (!output_) throw UsageError("-o FILE is required", "Name the trace: -o job.pftrace.");
+    options_.reporters = {"perfetto"};  // tells readers that names are needed
     plan_ = make_plan(paths_, std::nullopt);
     if (!plan_.failures.empty()) throw Error(plan_.failures.front());
     check_output();

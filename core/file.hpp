@@ -24,7 +24,7 @@ class File {
   static File temporary(const std::filesystem::path& folder);
 
   // Returns what one read gives: 0 only at the end.
-  std::size_t read(std::span<char> buffer) const;
+  [[nodiscard]] std::size_t read(std::span<char> buffer) const;
   void write(std::string_view bytes) const;
   void read_at(std::uint64_t offset, std::span<std::byte> buffer) const;
   void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;

@@ -30,6 +30,10 @@ inline constexpr Limit ranks{16'384, "ranks in a log"};
 inline constexpr Limit open_headers{16'384, "dump headers with no end marker between them"};
 inline constexpr Limit columns{65'536, "columns in a table"};
 inline constexpr Limit row_length{std::size_t{4} << 20, "bytes in a table's row"};
+inline constexpr Limit step_records{500'000, "records in a step"};
+inline constexpr Limit batch_inputs{1'000'000, "inputs in a batch"};
+inline constexpr Limit job_ranks{262'144, "ranks in a job"};
+inline constexpr Limit followed_logs{65'536, "files to follow"};
 inline constexpr Limit json_depth{64, "levels of JSON depth"};
 
 }  // namespace limits

@@ -35,11 +35,11 @@ class SharedNames {
 
   // find() misses the cache twice in a large table. These two steps, each done for many texts in a row, let
   // those misses overlap.
-  void prefetch_slot(std::uint64_t hash) const { prefetch(&home_of(hash)); }
+  void prefetch_slot(std::uint64_t hash) const { fetch_ahead(&home_of(hash)); }
   void prefetch_entry(std::uint64_t hash) const {
     const char* entry = home_of(hash).load(std::memory_order_relaxed);
-    prefetch(entry);
-    if (entry != nullptr) prefetch(entry + 64);
+    fetch_ahead(entry);
+    if (entry != nullptr) fetch_ahead(entry + 64);
   }
 
   Id add(std::string_view text, std::uint64_t hash);

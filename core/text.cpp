@@ -87,6 +87,7 @@ std::string duration_text(Nanos time) {
 std::string percent_text(double share) {
   const double size = std::abs(share);
   const bool needs_decimal = (size > 0 && size < 0.0995) || (size > 0.99 && size < 1);
+  if (size < 1) share = std::clamp(share, -0.999, 0.999);  // nearly all must not read as all
   return fmt::format("{:.{}f}%", share * 100, needs_decimal ? 1 : 0);
 }
 

@@ -17,6 +17,7 @@ foreach name : [
     f'@name@_fuzzer.cpp',
     link_whole: harness,
     dependencies: engine,
+    override_options: ['unity=off'],
     link_args: '-fsanitize=fuzzer',
     build_by_default: get_option('fuzz'),
   )

@@ -30,7 +30,7 @@ Input input_of(const fs::path& file) {
           .rank = mindspore::number_in(id_of(file))};
 }
 
-std::vector<Input> find(const fs::path& path) {
+std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
   std::error_code reported_on_reading;
   if (!fs::is_directory(path, reported_on_reading)) {
     if (!id_in_name(path) && !cpu_op::begins_with_operator(mindspore::beginning_of(path))) return {};
@@ -45,7 +45,7 @@ std::vector<Input> find(const fs::path& path) {
   return inputs;
 }
 
-std::unique_ptr<Reader> make_reader(const ReadContext& context) {
+std::unique_ptr<Reader> make_cpu_op_reader(const ReadContext& context) {
   return cpu_op::make_reader(context.space, context.handle,
                              {.id = id_of(context.input.files.front()),
                               .own_folder = context.input.default_output,
@@ -58,8 +58,8 @@ const Format& cpu_op_format() {
   static constexpr auto own = std::to_array<Reporter>({{.name = "cpu-ops", .make = make_cpu_op_sink}});
   static constexpr auto basic = std::to_array<std::string_view>({"cpu-ops", "trace"});
   static constexpr Format format{.name = "cpu-ops",
-                                 .find = find,
-                                 .make_reader = make_reader,
+                                 .find = find_cpu_op_inputs,
+                                 .make_reader = make_cpu_op_reader,
                                  .own_reporters = own,
                                  .basic_reporters = basic};
   return format;

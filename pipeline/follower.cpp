@@ -19,7 +19,6 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds tick(50);
-constexpr Limit followed_logs{65'536, "files to follow"};
 
 // Repeats a step at every tick, or less often if finding no news would take over 0.3% of a core.
 class Pacer {
@@ -102,7 +101,7 @@ class Follower {
   }
 
   void add(Task task) {
-    followed_logs.check(logs_.size() + 1);
+    limits::followed_logs.check(logs_.size() + 1);
     struct stat status{};
     ::stat(task.input.path.c_str(), &status);
     FollowedLog& log = logs_.emplace_back(std::move(task), options_, space_, hooks_);

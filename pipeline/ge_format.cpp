@@ -18,13 +18,13 @@ std::string stem_of(fs::path name) {
   return is_number ? name : name.stem();
 }
 
-std::vector<Input> find(const fs::path& path) {
+std::vector<Input> find_ge_inputs(const fs::path& path) {
   std::error_code reported_on_reading;
   if (fs::is_directory(path, reported_on_reading)) return {};
   return {log_input(path)};
 }
 
-std::unique_ptr<Reader> make_reader(const ReadContext& context) {
+std::unique_ptr<Reader> make_ge_reader(const ReadContext& context) {
   return ge::make_reader(context.space, context.handle, context.pass_text);
 }
 
@@ -33,7 +33,7 @@ std::unique_ptr<Reader> make_reader(const ReadContext& context) {
 const Format& ge_format() {
   static constexpr auto basic = std::to_array<std::string_view>({"trace", "summary", "opstat"});
   static constexpr Format format{
-      .name = "ge", .find = find, .make_reader = make_reader, .basic_reporters = basic};
+      .name = "ge", .find = find_ge_inputs, .make_reader = make_ge_reader, .basic_reporters = basic};
   return format;
 }
 

@@ -10,7 +10,7 @@
 namespace ada {
 namespace {
 
-std::vector<Input> find(const std::filesystem::path& path) {
+std::vector<Input> find_kernel_inputs(const std::filesystem::path& path) {
   std::vector<Input> inputs;
   for (kernel::FoundTable& table : kernel::find_tables(path)) {
     const std::filesystem::path& first = table.files.front();
@@ -34,7 +34,7 @@ kernel::Needs needs_of(const ReportOptions& options) {
           .shapes = reporters.size() != 1 || reporters.front()->name != "op-statistic"};
 }
 
-std::unique_ptr<Reader> make_reader(const ReadContext& context) {
+std::unique_ptr<Reader> make_kernel_reader(const ReadContext& context) {
   return kernel::make_reader({.capture = kernel::read_capture(context.input.files.front()),
                               .own_folder = context.input.default_output,
                               .needs = needs_of(context.options),
@@ -53,8 +53,8 @@ const Format& kernel_format() {
   });
   static constexpr auto basic = std::to_array<std::string_view>({"op-statistic", "step-time"});
   static constexpr Format format{.name = "kernels",
-                                 .find = find,
-                                 .make_reader = make_reader,
+                                 .find = find_kernel_inputs,
+                                 .make_reader = make_kernel_reader,
                                  .own_reporters = own,
                                  .basic_reporters = basic};
   return format;

@@ -21,8 +21,6 @@ namespace {
 using batch::Outcome;
 using Entry = batch::Manifest::Entry;
 
-constexpr Limit job_ranks{262'144, "ranks in a job"};
-
 batch::Manifest manifest_in(const std::filesystem::path& output) {
   if (auto manifest = batch::Folder(output).read_manifest()) return std::move(*manifest);
   throw Error(fmt::format("no batch has written to {}", output.string()),
@@ -112,7 +110,7 @@ class Merger {
     std::map<std::optional<std::int64_t>, Load> by_label;
     read(input, [&](const batch::StoredDump& dump) {
       by_label[dump.rank].add(dump.load);
-      job_ranks.check(parts_.size() + by_label.size());
+      limits::job_ranks.check(parts_.size() + by_label.size());
       job_.is_about_device = dump.is_about_device;
       dump.add_to(job_.ops);
       for (const batch::StoredDump::Op& op : dump.ops) {

@@ -15,8 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Limit batch_inputs{1'000'000, "inputs in a batch"};
-
 class Planner {
  public:
   Planner(std::span<const std::string> paths, const std::optional<fs::path>& output)
@@ -59,8 +57,14 @@ class Planner {
     std::ranges::stable_sort(plan_.tasks, [](const Task& a, const Task& b) {
       return ::strverscmp(a.name.c_str(), b.name.c_str()) < 0;
     });
-    // A lone capture has no other to be kept apart from.
-    if (plan_.tasks.size() == 1 && plan_.tasks.front().is_named && plan_.failures.empty())
+    // A lone capture, even of several devices, has no other to be kept apart from.
+    const auto is_of_first_capture = [this](const Task& task) {
+      const bool may_share = plan_.tasks.size() == 1 || task.input.format != &ge_format();
+      return task.is_named && may_share &&
+             task.input.path.parent_path() == plan_.tasks.front().input.path.parent_path();
+    };
+    if (!plan_.tasks.empty() && plan_.failures.empty() &&
+        std::ranges::all_of(plan_.tasks, is_of_first_capture))
       placement_.rebase(plan_.tasks.front().input.path.parent_path());
     placement_.place(plan_.tasks);
     return std::move(plan_);
@@ -77,9 +81,9 @@ class Planner {
     }
   }
 
-  // Some of our reports have the names of the vendors' own.
+  // Some of our reports on kernels have the names of the vendors' own tables.
   [[nodiscard]] bool is_report(const Input& input, const fs::path& searched) const {
-    if (!output_) return false;
+    if (!output_ || input.format != &kernel_format()) return false;
     const fs::path output = placement_.absolute(*output_);
     return !is_within(placement_.absolute(searched), output) &&
            is_within(placement_.absolute(input.path), output);
@@ -101,7 +105,7 @@ class Planner {
     if (!is_new) return;
     std::string name = placement_.absolute(input.path);
     plan_.tasks.push_back({.input = std::move(input), .is_named = is_named, .name = std::move(name)});
-    batch_inputs.check(plan_.tasks.size());
+    limits::batch_inputs.check(plan_.tasks.size());
   }
 
   Placement placement_;

@@ -65,7 +65,7 @@ void read_point_info(const fs::path& folder, step::ReaderSetup& setup) {
   }
 }
 
-std::unique_ptr<Reader> make_reader(const ReadContext& context) {
+std::unique_ptr<Reader> make_step_reader(const ReadContext& context) {
   const fs::path& file = context.input.files.front();
   step::ReaderSetup setup{.origin = {.device = step::device_of(file),
                                      .own_folder = context.input.default_output,
@@ -87,7 +87,7 @@ const Format& step_format() {
   static constexpr auto basic = std::to_array<std::string_view>({"step-trace", "trace"});
   static constexpr Format format{.name = "step-trace",
                                  .find = step::find_inputs,
-                                 .make_reader = make_reader,
+                                 .make_reader = make_step_reader,
                                  .own_reporters = own,
                                  .basic_reporters = basic};
   return format;

@@ -12,10 +12,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# GCC's -Wconversion leaves signs alone, and GCC is the judge of compiler warnings.
+# GCC is the judge of compiler warnings. Its -Wconversion leaves signs alone, and its stable_sort calls a
+# function that clang finds deprecated.
 TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-Wno-sign-conversion",
-        "--extra-arg=-Wno-pragma-once-outside-header"]
+        "--extra-arg=-Wno-pragma-once-outside-header", "--extra-arg=-Wno-deprecated-declarations"]
 PASSED = Path(".cache/tidy")
+TEST_SETTINGS = Path("tests/.clang-tidy").resolve()
 
 
 @functools.cache
@@ -33,15 +35,13 @@ class Build:
             self.commands[(self.folder / entry["file"]).resolve()] = words[:words.index("-MD")]
 
     def inputs(self, source: Path) -> list[Path]:
-        """The source and all that it includes. Empty if it is not built, or does not compile."""
-        if source not in self.commands:
-            return []
+        """The source and all that it includes. Empty if it does not compile."""
         rule = subprocess.run([*self.commands[source], "-M", source], cwd=self.folder,
                               capture_output=True, text=True).stdout
         return [(self.folder / name).resolve() for name in shlex.split(rule.replace("\\\n", ""))[1:]]
 
     def stamp(self, source: Path, inputs: list[Path]) -> Path:
-        settings = [path for folder in source.parents if (path := folder / ".clang-tidy").exists()]
+        settings = [Path(".clang-tidy"), TEST_SETTINGS]
         facts = [self.version, TIDY, self.commands[source], [digest(path) for path in settings + inputs]]
         return PASSED / hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -49,7 +49,10 @@ class Build:
         stamp = self.stamp(file, inputs) if inputs else None
         if stamp and stamp.exists():
             return True
-        run = subprocess.run([*TIDY, "-p", self.folder, file], capture_output=True, errors="replace")
+        # A unit lies in the build folder, where clang-tidy would not find the tests' own settings.
+        is_test = any(TEST_SETTINGS.parent in path.parents for path in inputs)
+        settings = [f"--config-file={TEST_SETTINGS}"] if is_test else []
+        run = subprocess.run([*TIDY, *settings, "-p", self.folder, file], capture_output=True, errors="replace")
         if run.returncode != 0:
             print(run.stdout or run.stderr, end="", flush=True)
         elif stamp:
@@ -59,13 +62,15 @@ class Build:
 
 def main() -> None:
     build = Build(Path(sys.argv[1]))
-    files = [Path(name).resolve() for name in sys.argv[2:]]
+    files = {Path(name).resolve() for name in sys.argv[2:]}
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        inputs = dict(zip(files, pool.map(build.inputs, files)))
-        # A header is checked with the sources that include it, or else by itself.
-        included = {header for paths in inputs.values() for header in paths[1:]}
-        verdicts = list(pool.map(lambda file: file in included or build.check(file, inputs[file]), files))
+        inputs = dict(zip(build.commands, pool.map(build.inputs, build.commands)))
+        # A file is checked with the units that include it, or else by itself.
+        units = [unit for unit, paths in inputs.items() if files & set(paths)]
+        units += sorted(files - {path for paths in inputs.values() for path in paths})
+        units.sort(key=lambda unit: -len(inputs.get(unit, [])))
+        verdicts = list(pool.map(lambda unit: build.check(unit, inputs.get(unit, [])), units))
     sys.exit(not all(verdicts))
 
 

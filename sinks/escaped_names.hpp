@@ -35,8 +35,8 @@ class EscapedNames {
     if (texts_.size() < 1024) return;
     for (const Row& row : rows) {
       const PaddedText text = texts_[row.op];
-      prefetch(text.data);
-      prefetch(text.data + text.size);
+      fetch_ahead(text.data);
+      fetch_ahead(text.data + text.size);
     }
   }
   [[nodiscard]] std::size_t longest() const { return longest_; }

@@ -43,7 +43,7 @@ class CallTree {
  private:
   static constexpr std::size_t most_nodes = 16'384;
 
-  std::vector<Node> nodes_{Node{}};
+  std::vector<Node> nodes_ = std::vector<Node>(1);
   // By parent and phase, then owner and event.
   boost::unordered_flat_map<std::pair<std::uint32_t, std::uint64_t>, NodeId> children_;
 };

@@ -51,6 +51,7 @@ struct Evidence {
     const Nanos time = ranking.phases[index_of(phase)];
     const OpTotals& most =
         *best([&](const OpTotals& totals) { return traits(totals).phase == phase ? totals.self : 0; });
+    if (most.self < time / 10) return "spread over many ops";
     const std::string part = most.self == time ? "all" : percent_text(fraction(most.self, time)) + " of it";
     if (phase == Phase::compile && most.count == 1 && is_in_first_call(most)) {
       return fmt::format("{} in the first call of {}", part, owner(most));

@@ -31,7 +31,7 @@ class CatalogBuilder {
   CatalogBuilder();
 
   void prefetch_meaning(SharedNames::Id key) const {
-    if (key < meanings_.size()) prefetch(&meanings_[key]);
+    if (key < meanings_.size()) fetch_ahead(&meanings_[key]);
   }
 
   Meaning meaning_of(const Keys& keys, SharedNames::Id key) {

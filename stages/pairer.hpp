@@ -28,7 +28,7 @@ class Pairer {
     if (kind >= latest_.size()) [[unlikely]] {
       latest_.resize(kind + 1, none);
     }
-    prefetch(&latest_[kind]);
+    fetch_ahead(&latest_[kind]);
   }
 
   void open(KindId kind, const OpenStart& start) {

@@ -38,8 +38,8 @@ void ProfileBuilder::add(std::span<const Row> rows) {
       place = add_totals(rows[i]);
     }
     batch_places_[i] = place - 1;
-    prefetch(&profile_.ops[batch_places_[i]].count);
-    prefetch(&profile_.ops[batch_places_[i]].first_index);
+    fetch_ahead(&profile_.ops[batch_places_[i]].count);
+    fetch_ahead(&profile_.ops[batch_places_[i]].first_index);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];

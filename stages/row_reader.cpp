@@ -15,7 +15,7 @@ bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
   for (std::span<const Span> spans;
        rows.size() < most && !(spans = merger_.next(most - rows.size())).empty();) {
     // A loop of its own lets these cache misses overlap.
-    for (const Span& span : spans) prefetch(&catalog_.kinds()[span.kind]);
+    for (const Span& span : spans) fetch_ahead(&catalog_.kinds()[span.kind]);
     for (const Span& span : spans) {
       const Kind& kind = catalog_.kinds()[span.kind];
       Row& row = rows.emplace_back();  // filled in place: copying a row just built would stall

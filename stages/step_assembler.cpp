@@ -20,7 +20,7 @@ constexpr std::uint64_t late_end_tag = 65'535;
 void Assembler::add(const Record& record) {
   if (end_tag_ != 0) return take(record);
   waiting_.push_back(record);
-  step_records.check(waiting_.size());
+  limits::step_records.check(waiting_.size());
   if (record.tag == late_end_tag) settle_end_tag(late_end_tag);
   if (record.tag == forward_tag && std::exchange(has_seen_forward_, true)) settle_end_tag(early_end_tag);
 }
@@ -47,7 +47,7 @@ void Assembler::take(const Record& record) {
     close_step(record.count);
   } else {
     step_.reduce_points.push_back(record);
-    step_records.check(step_.reduce_points.size());
+    limits::step_records.check(step_.reduce_points.size());
   }
 }
 

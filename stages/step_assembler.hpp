@@ -10,8 +10,6 @@
 
 namespace ada::step {
 
-inline constexpr Limit step_records{500'000, "records in a step"};
-
 // A step that has all its points.
 struct Step {
   std::int64_t number = 0;

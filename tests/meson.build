@@ -6,16 +6,21 @@ locations.set_quoted('ADA_PA_SOURCE_ROOT', meson.project_source_root())
 locations.set_quoted('ADA_PA_GNU_TIME', find_program('time').full_path())
 configure_file(output: 'locations.hpp', configuration: locations)
 
-test_program = executable(
-  'ada-pa-tests',
-  run_command('sh', '-c', 'find . -name "*.cpp" | cut -c3- | sort', check: true).stdout().split(),
-  cpp_args: '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
-  dependencies: [engine, cpp.find_library('rapidcheck', has_headers: 'rapidcheck.h')],
-  override_options: 'optimization=0',  # compiling the tests takes longer than running them
-)
+test_options = {
+  'cpp_args': '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+  'dependencies': [engine, cpp.find_library('rapidcheck', has_headers: 'rapidcheck.h')],
+  'override_options': ['optimization=0'],  # compiling the tests takes longer than running them
+}
 
-# One Meson test for each folder of test cases.
-folders = run_command('sh', '-c', 'grep -rl --include="*.cpp" TEST_CASE */ | cut -d/ -f1 | sort -u', check: true)
-foreach folder : folders.stdout().split()
+# Every source in these folders is built, so that no test can be forgotten.
+folders = run_command('sh', '-c', 'ls */*.cpp | cut -d/ -f1 | uniq', check: true).stdout().split()
+suites = []
+foreach folder : folders
+  sources = run_command('sh', '-c', f'ls @folder@/*.cpp', check: true).stdout().split()
+  suites += static_library(f'@folder@-tests', sources, kwargs: test_options)
+endforeach
+test_program = executable('ada-pa-tests', 'main.cpp', link_whole: suites, kwargs: test_options)
+
+foreach folder : folders
   test(folder, test_program, args: f'--source-file=*tests/@folder@/*', depends: program, timeout: 1800)
 endforeach

@@ -6,7 +6,7 @@
 namespace ada::test {
 namespace {
 
-constexpr const char* table_name = "step_trace_raw_0_detail_time.csv";
+constexpr const char* written_table = "step_trace_raw_0_detail_time.csv";
 constexpr std::uint64_t job_id = 70'000;
 
 std::string record(std::uint64_t tag, std::uint64_t count, std::uint64_t stream = 0) {
@@ -41,7 +41,7 @@ struct Job {
     flags.insert(flags.begin(), {folder.path(), "--json"});
     result = run(flags);
     REQUIRE_MESSAGE(result.status == 0, result.err);
-    Strings rows = lines(read_file(folder / "ada-pa" / table_name));
+    Strings rows = lines(read_file(folder / "ada-pa" / written_table));
     for (std::string& row : rows) {
       CHECK(row.ends_with('\r'));
       row.pop_back();
@@ -54,13 +54,13 @@ struct Job {
   Result result;
 };
 
-constexpr std::string_view nine =
+constexpr std::string_view nine_columns =
     "step_num,start_point,end_point,total,fp_point,bp_point,iteration_interval,fp_and_bp,tail";
 
 TEST_CASE("a raw step trace gives layout A") {
   Job job(two_steps());
   CHECK(job.table() ==
-        Strings{fmt::format("{0},{1}_start_point,{1}_end_point,{1}", nine, "stream_9_parallel_0"),
+        Strings{fmt::format("{0},{1}_start_point,{1}_end_point,{1}", nine_columns, "stream_9_parallel_0"),
                 "1,100,160,60,100,150,0,50,10,110,120,10", "2,160,240,80,170,220,10,50,20,0,0,0",
                 "-,160,240,80,170,220,10,50,20,0,0,0"});
   CHECK(job.problems() == "{}");
@@ -78,7 +78,7 @@ TEST_CASE("layout B names reduces by the point file, and checks their tags") {
   write_file(job.folder / "data/Framework.host.vm.point.1.slice_0", "7 Other-op1\n");
   const Strings table = job.table({"--step-layout", "b"});
   CHECK(table[0] == fmt::format("{0},{1},{1}_start_point,{1}_end_point,{2},{2}_start_point,{2}_end_point",
-                                nine, "stream_9_1_AllReduce", "stream_8_0_parallel"));
+                                nine_columns, "stream_9_1_AllReduce", "stream_8_0_parallel"));
   CHECK(table[1] == "1,100,160,60,100,150,0,50,10,10,110,120,5,130,135");
   CHECK(job.problems() == R"({"unpaired_points":2})");
   CHECK(contains(run({"steps", job.folder.path()}).out, "starts at Default/Cast-op6"));
@@ -140,7 +140,8 @@ TEST_CASE("the step that sets up the data queue is discarded") {
   Job job(two_steps());
   write_file(job.folder / "Framework.host.vm.task_desc_info.0.slice_0",
              "Default/Cast-op6 32 1 0\nDefault/InitDataSetQueue-op1 1 2 0\n");
-  CHECK(job.table() == Strings{std::string(nine), "1,160,240,80,170,220,10,50,20", "0,0,0,0,0,0,0,0,0"});
+  CHECK(job.table() ==
+        Strings{std::string(nine_columns), "1,160,240,80,170,220,10,50,20", "0,0,0,0,0,0,0,0,0"});
 }
 
 TEST_CASE("the first step fixes the reduces, and an odd stream gives none") {
@@ -172,26 +173,26 @@ TEST_CASE("our step table is replaced and never searched for; the vendor's is ne
   const Scratch out;
   CHECK(run({job.folder.path(), "-o", out.path()}).status == 0);
   CHECK(run({job.folder.path(), "-o", out.path(), "--step-layout", "b"}).status == 0);
-  CHECK(contains(read_file(out / table_name), "stream_9_0_parallel"));
+  CHECK(contains(read_file(out / written_table), "stream_9_0_parallel"));
   CHECK(run({out.path()}).status == 1);
   CHECK(run({"steps", out.path()}).status == 0);
 
   const Scratch vendor;
-  const std::string content = read_file(out / table_name);
-  write_file(vendor / table_name, content);
+  const std::string content = read_file(out / written_table);
+  write_file(vendor / written_table, content);
   const Result refused = run({job.folder.path(), "-o", vendor.path()});
   CHECK(refused.status == 1);
   CHECK(contains(refused.err, "will not overwrite"));
-  CHECK(list_files(vendor.path()) == Strings{table_name});
+  CHECK(list_files(vendor.path()) == Strings{written_table});
   CHECK(run({vendor.path(), "-o", vendor.path()}).status == 0);
-  CHECK(read_file(vendor / table_name) == content);
+  CHECK(read_file(vendor / written_table) == content);
 }
 
 TEST_CASE("a search finds each job below a folder once") {
   const Scratch root;
   write_file(root / "a/profiler/JOBX/data" / slice_name(0), two_steps());
-  write_file(root / "a/profiler" / table_name, "the same job, so it is not read");
-  write_file(root / "b" / table_name, read_file(fixture("steps") / table_name));
+  write_file(root / "a/profiler" / written_table, "the same job, so it is not read");
+  write_file(root / "b" / written_table, read_file(fixture("steps") / written_table));
   write_file(root / "b/cpu_op_execute_timestamp_0.txt", "A;HostCpuOps;1,1 ");
   std::filesystem::create_directory_symlink("a", root / "link");
   std::filesystem::create_directory_symlink("..", root / "b/up");
@@ -200,7 +201,7 @@ TEST_CASE("a search finds each job below a folder once") {
     CHECK(result.status == 0);
     CHECK(json_lines(result.out).size() == 3);
   }
-  CHECK(read_csv(root / "a/profiler/JOBX/ada-pa" / table_name).size() == 4);
+  CHECK(read_csv(root / "a/profiler/JOBX/ada-pa" / written_table).size() == 4);
   CHECK(Json::parse(run({"steps", root / "b", "--json"}).out)["total_steps"] == 3);
 }
 
@@ -210,7 +211,7 @@ TEST_CASE("named from within data/, a job keeps its files, and reports stay ther
   write_file(job / "Framework.host.vm.task_desc_info.0.slice_0", "Default/InitDataSetQueue 1 2 0");
   CHECK(Json::parse(run({"steps", ".", "--json"}, {.cwd = job / "data"}).out)["total_steps"] == 1);
   CHECK(run({job / "data/"}).status == 0);
-  CHECK(read_csv(job / "data/ada-pa" / table_name).size() == 3);
+  CHECK(read_csv(job / "data/ada-pa" / written_table).size() == 3);
 }
 
 TEST_CASE("a long step trace is held on disk, and read back as a CSV") {
@@ -222,7 +223,7 @@ TEST_CASE("a long step trace is held on disk, and read back as a CSV") {
     trace += step(i * 100, (i * 100) + (i % 50) + 1, (i * 100) + 60, reduces);
   const Job job(trace);
   REQUIRE(run({job.folder.path(), "--reporter", "step-trace"}).status == 0);
-  const Path table = job.folder / "ada-pa" / table_name;
+  const Path table = job.folder / "ada-pa" / written_table;
   CHECK(std::filesystem::file_size(table) > (4U << 20));
   const Json series =
       Json::parse(run({"steps", table, "--phase", "fp_and_bp", "--time-type", "systime", "--json"}).out);

@@ -33,7 +33,7 @@ TEST_CASE("figures for people are short") {
   CHECK(duration_text(397'900) == "397.9 µs");
   CHECK(duration_text(-85'792'450) == "-85.79 ms");
   CHECK(percent_text(0.748) == "75%");
-  CHECK(percent_text(0.999) == "99.9%");
+  CHECK(percent_text(0.9996) == "99.9%");
   CHECK(counted(1234, "span") == "1,234 spans");
 }
 

@@ -3,8 +3,6 @@
 namespace ada::test {
 namespace {
 
-constexpr std::size_t mebibyte = 1 << 20;
-
 // 3,000,000 spans, more than 64 MiB can hold, over 20,000 ops. The span around them all comes last.
 Result convert_long_dump(const std::string& flags) {
   return run_shell(R"(awk 'BEGIN {

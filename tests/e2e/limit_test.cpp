@@ -7,8 +7,6 @@
 namespace ada::test {
 namespace {
 
-constexpr std::size_t mebibyte = 1 << 20;
-
 // Pipes the output of a script through ada-pa. The cap on time is far above what linear work needs, and
 // far below what quadratic work would.
 Result convert(const std::string& script, const std::string& flags = "") {

@@ -6,7 +6,7 @@
 namespace ada::test {
 namespace {
 
-struct Reports {
+struct CsvReports {
   // The report of this kind, from a run with every CSV reporter.
   Rows table(const Path& log, const std::string& kind, Strings options = {}) const {
     options.insert(options.end(), {log, "-o", out.path(), "--reporter=ops", "--reporter=spans"});
@@ -41,19 +41,19 @@ GeLog two_executions() {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Reports, "no instant counts twice") {
+TEST_CASE_FIXTURE(CsvReports, "no instant counts twice") {
   CHECK(self_time(table(fixture("nested_tiling.log"), "ops"), "[Tiling]") == 14'875);
   CHECK(self_time(table(fixture("partial_overlap.log"), "ops")) == 9000);
   CHECK(column(table(fixture("partial_overlap.log"), "spans"), "self_ns") == Strings{"3000", "2000", "4000"});
 }
 
-TEST_CASE_FIXTURE(Reports, "self times of the real log add up" * needs_samples()) {
+TEST_CASE_FIXTURE(CsvReports, "self times of the real log add up" * needs_samples()) {
   const Rows ops = table(sample("ge/real/pytorch_ns.log"), "ops");
   CHECK(self_time(ops) == 397'900);
   CHECK(self_time(ops, "[Execute]") == 67'090);
 }
 
-TEST_CASE_FIXTURE(Reports, "ops has a row for each owner and event, with the first call apart") {
+TEST_CASE_FIXTURE(CsvReports, "ops has a row for each owner and event, with the first call apart") {
   const Path log = saved(GeLog()
                              .span("Add", "OpExecute", 0, 9000)
                              .span("", "RT1_Tiling", 0, 8000)
@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(Reports, "ops has a row for each owner and event, with the fir
         "[Add],[OpExecute],other,3,9.151,1.151,1.0,9.0,0.0755,0.051,0.1,9.0,9.0,9.0\r\n");
 }
 
-TEST_CASE_FIXTURE(Reports, "the one op that an execution launches owns it") {
+TEST_CASE_FIXTURE(CsvReports, "the one op that an execution launches owns it") {
   const Rows spans = table(saved(two_executions()), "spans");
   CHECK(column(spans, "owner") ==
         Strings{"[Add]", "[Add]", "[Add]", "[Add]", "[Model]", "[Model]", "[Add]", "[Mul]"});
@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(Reports, "the one op that an execution launches owns it") {
                             "1700000000000000100", "100", "100", ""});
 }
 
-TEST_CASE_FIXTURE(Reports, "an execution too long for memory still finds its owner") {
+TEST_CASE_FIXTURE(CsvReports, "an execution too long for memory still finds its owner") {
   constexpr Nanos count = 10'000;
   GeLog log;
   for (Nanos i = 0; i < count; ++i) log.span("", "CopyH2D", i * 10, (i * 10) + 4);
@@ -87,7 +87,7 @@ TEST_CASE_FIXTURE(Reports, "an execution too long for memory still finds its own
   CHECK(column(spans, "self_ns").front() == std::to_string((count * 7) - 1));
 }
 
-TEST_CASE_FIXTURE(Reports, "filters cut rows after self time and owners are settled") {
+TEST_CASE_FIXTURE(CsvReports, "filters cut rows after self time and owners are settled") {
   const Path log = saved(two_executions());
   const auto self_times = [&](const Strings& options) {
     return column(table(log, "spans", options), "self_ns");
@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Reports, "filters cut rows after self time and owners are sett
   CHECK(self_times({"--from=0.3us", "--to=2100ns"}) == Strings{"400", "400", "250"});
 }
 
-TEST_CASE_FIXTURE(Reports, "every report sees the same filter") {
+TEST_CASE_FIXTURE(CsvReports, "every report sees the same filter") {
   const Path log = saved(two_executions());
   CHECK(table(log, "ops", {"--op=Mul", "--reporter=single-op"}).size() == 2);
   CHECK(read_json(out / "a_tracing_0.json")["traceEvents"].size() == 1);
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Reports, "every report sees the same filter") {
   CHECK(read_json(out / "a_tracing_0.json")["traceEvents"].empty());
 }
 
-TEST_CASE_FIXTURE(Reports, "--dump picks one dump, under its own number") {
+TEST_CASE_FIXTURE(CsvReports, "--dump picks one dump, under its own number") {
   CHECK(run({fixture("three_dumps.log"), "-o", out.path(), "--dump=2", "--reporter=summary"}).status == 0);
   CHECK(list_files(out.path()) == Strings{"three_dumps_summary_2.csv"});
   const Result beyond = run({fixture("three_dumps.log"), "-o", out.path(), "--dump=3"});
@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(Reports, "--dump picks one dump, under its own number") {
   CHECK(contains(beyond.err, "has no dump 3: it holds 3 dumps"));
 }
 
-TEST_CASE_FIXTURE(Reports, "a wrong filter is a wrong argument") {
+TEST_CASE_FIXTURE(CsvReports, "a wrong filter is a wrong argument") {
   for (const Strings& wrong : {Strings{"--op=[Add"}, {"--from=5"}, {"--to=soon"}, {"--to=1s", "--from=2s"}}) {
     Strings arguments{fixture("sn0.log"), "-o", out.path()};
     arguments.insert(arguments.end(), wrong.begin(), wrong.end());
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(Reports, "a wrong filter is a wrong argument") {
   CHECK(list_files(out.path()).empty());
 }
 
-TEST_CASE_FIXTURE(Reports, "a trace past 256 MB gets a warning that names the filters") {
+TEST_CASE_FIXTURE(CsvReports, "a trace past 256 MB gets a warning that names the filters") {
   GeLog log;
   log.span("Add", "Tiling", 0, 1);
   // Control characters take six bytes each in JSON, so a small log will do.

@@ -45,6 +45,8 @@ doctest::skip needs_samples();
 // Skipped unless that program is on PATH.
 doctest::skip needs_command(std::string_view name);
 
+inline constexpr std::size_t mebibyte = 1 << 20;
+
 // False under a sanitizer or an emulator, whose own memory and time hide the program's.
 bool runs_natively();
 

@@ -1,0 +1,16 @@
+sources = files(
+  'cpu_op_runs.cpp',
+  'csv.cpp',
+  'csv_cells.cpp',
+  'gc_record.cpp',
+  'ge_events.cpp',
+  'ge_log.cpp',
+  'json_document.cpp',
+  'kernel_names.cpp',
+  'kernel_table.cpp',
+  'ops_csv.cpp',
+  'quantities.cpp',
+  'step_columns.cpp',
+  'step_csv.cpp',
+  'step_records.cpp',
+)
