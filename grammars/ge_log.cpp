@@ -21,50 +21,54 @@ bool starts_with(std::string_view text, const Parser& parser) {
   return x3::parse(at, text.data() + text.size(), parser);
 }
 
-// Removes the label from the line.
-std::int32_t take_label(std::string_view& line) {
-  std::int32_t rank = no_rank;
-  const char* at = line.data();
-  if (!x3::parse(at, line.data() + line.size(), syntax::label(rank))) return no_rank;
-  line.remove_prefix(static_cast<std::size_t>(at - line.data()));
-  return rank;
-}
-
-// Walks through a line that may hold anything, and stops at each item.
-class ItemScanner {
+// The parsers of labels and items. They cost more to build than to run, so one set serves many lines.
+class LineScanner {
  public:
-  explicit ItemScanner(std::string_view line) : at_(line.data()), end_(line.data() + line.size()) {}
+  LineScanner() = default;
+  LineScanner(const LineScanner&) = delete;
+  LineScanner& operator=(const LineScanner&) = delete;
+  ~LineScanner() = default;
 
-  // Finds the next item that begins before `limit`, and gives its text.
-  std::string_view next(Record& record, std::string_view& key, const char* limit) {
-    while (at_ < limit) {
-      const char* start = at_;
-      if (is_digit(*start)) {
-        const char* after = std::find_if_not(start, end_, is_digit);
-        const bool thread_follows = end_ - after > 1 && after[0] == ' ' && is_digit(after[1]);
-        if (thread_follows && take_item(record, key)) return {start, at_};
-        at_ = after;
-      } else if ((*start == 'P' || *start == 'E' || *start == 'T') && take_item(record, key)) {
-        return {start, at_};
+  // Removes the label from the line.
+  std::int32_t take_label(std::string_view& line) {
+    const char* at = line.data();
+    if (!x3::parse(at, line.data() + line.size(), label_)) return no_rank;
+    line.remove_prefix(static_cast<std::size_t>(at - line.data()));
+    return rank_;
+  }
+
+  // Walks through text that may hold anything, up to the next item that begins before `limit`. Gives the
+  // item's text, and removes all that it has passed from `rest`.
+  std::string_view take_item(std::string_view& rest, const char* limit) {
+    const char* end = rest.data() + rest.size();
+    const char* at = rest.data();
+    const char* after = nullptr;
+    while (at < limit && after == nullptr) {
+      if (is_digit(*at)) {
+        const char* next = std::find_if_not(at, end, is_digit);
+        if (end - next > 1 && next[0] == ' ' && is_digit(next[1])) after = end_of_item(at, end);
+        if (after == nullptr) at = next;
       } else {
-        ++at_;
+        if (*at == 'P' || *at == 'E' || *at == 'T') after = end_of_item(at, end);
+        if (after == nullptr) ++at;
       }
     }
-    return {};
+    rest = {after == nullptr ? at : after, end};
+    return {at, rest.data()};
   }
 
-  [[nodiscard]] const char* position() const { return at_; }
+  // Of the latest item.
+  Record record{};
+  std::string_view key;
 
  private:
-  [[gnu::noinline]] bool take_item(Record& record, std::string_view& key) {
-    const char* at = at_;
-    if (!x3::parse(at, end_, syntax::item(record, key))) return false;
-    at_ = at;
-    return true;
+  [[gnu::noinline]] const char* end_of_item(const char* at, const char* end) {
+    return x3::parse(at, end, item_) ? at : nullptr;
   }
 
-  const char* at_;
-  const char* end_;
+  std::int32_t rank_ = no_rank;
+  decltype(syntax::label(rank_)) label_ = syntax::label(rank_);
+  decltype(syntax::item(record, key)) item_ = syntax::item(record, key);
 };
 
 bool has_full_time(std::string_view text) {
@@ -125,7 +129,7 @@ class BlockParser {
     record.rank = no_rank;
     if (text.empty() || !is_digit(text.front()) || !take_stamp(text, record)) {
       std::string_view body = text;  // a copy, which lets `text` stay in registers
-      record.rank = take_label(body);
+      record.rank = scanner_.take_label(body);
       text.remove_prefix(text.size() - body.size());
       if (text.starts_with(' ')) text.remove_prefix(1);
       if (!take_stamp(text, record)) return false;
@@ -172,19 +176,17 @@ class BlockParser {
   [[gnu::noinline]] void take_rough_line(std::string_view line, std::uint32_t number, std::size_t repeated,
                                          bool is_whole) {
     std::string_view body = line;
-    const Record blank{.line = number, .rank = take_label(body)};
+    const Record blank{.line = number, .rank = scanner_.take_label(body)};
     const std::size_t first_item = parsed_.records.size();
     const std::size_t text_before = parsed_.other_text.size();
     const char* end = line.data() + line.size();
     const char* unclaimed = line.data() + repeated;
     LineSigns signs{.ends_line = is_whole};
 
-    ItemScanner scanner(body);
-    Record record = blank;
-    std::string_view key;
-    for (std::string_view item; !(item = scanner.next(record, key, end)).empty();) {
+    Record& record = scanner_.record = blank;
+    for (std::string_view item, rest = body; !(item = scanner_.take_item(rest, end)).empty();) {
       if (record.mark <= Mark::instant) {
-        record.key = intern(key);
+        record.key = intern(scanner_.key);
         signs.has_record = true;
         signs.has_full_record = signs.has_full_record || record.full_time;
       }
@@ -231,6 +233,7 @@ class BlockParser {
 
   SharedNames& keys_;
   Parsed& parsed_;
+  LineScanner scanner_;
   std::array<HeldLine, 64> held_{};
   std::size_t held_count_ = 0;
 };
@@ -239,12 +242,11 @@ class BlockParser {
 std::size_t cut_in_line(std::string_view line, Flow flow) {
   if (line.size() >= 4 * syntax::longest_item) {
     // The scanner starts one item early, to fall into step before the place where it stops.
-    ItemScanner scanner(line.substr(line.size() - (2 * syntax::longest_item)));
-    Record record{};
-    std::string_view key;
-    while (!scanner.next(record, key, line.data() + line.size() - syntax::longest_item).empty()) {
+    std::string_view rest = line.substr(line.size() - (2 * syntax::longest_item));
+    LineScanner scanner;
+    while (!scanner.take_item(rest, line.data() + line.size() - syntax::longest_item).empty()) {
     }
-    return static_cast<std::size_t>(scanner.position() - line.data());
+    return line.size() - rest.size();
   }
   if (flow == Flow::running) return 0;
   const std::size_t marker = line.rfind(syntax::end_marker_text);
@@ -280,7 +282,7 @@ Cut cut(std::string_view pending, Flow flow) {
 
   // The rest keeps its rank. Without one, a tab stops other text from being read as a label.
   std::string_view body = line;
-  const std::int32_t rank = take_label(body);
+  const std::int32_t rank = LineScanner().take_label(body);
   return {.length = whole_lines + piece, .repeat = rank == no_rank ? "\t" : std::to_string(rank) + ": "};
 }
 
