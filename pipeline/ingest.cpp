@@ -27,17 +27,19 @@ bool Ingest::drain(Source& source) {
   has_ended_.reset();
 
   flow::graph graph;
-  flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) {
-    Slot& slot = slots[next % slots.size()];
-    slot.sequence = next++;
+  // The node may be called again after it has stopped, and must then leave the slots alone.
+  flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
     try {
-      if (fill(slot, source)) return &slot;
+      if (Slot& slot = slots[next % slots.size()]; fill(slot, source)) {
+        slot.sequence = next++;
+        return &slot;
+      }
     } catch (...) {
       read_failure = std::current_exception();
+      has_ended_ = true;
     }
-    has_ended_ = has_ended_.value_or(true);
     control.stop();
-    return &slot;
+    return nullptr;
   });
   flow::limiter_node<Slot*> limit(graph, in_flight);
   flow::function_node<Slot*, Slot*> parse(graph, flow::unlimited, [&](Slot* slot) {

@@ -53,11 +53,15 @@ void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::s
   bool has_ended = false;
 
   flow::graph graph;
-  flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) {
+  // The node may be called again after it has stopped, and must then leave the slots alone.
+  flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
     Slot& slot = slots[next % slots.size()];
-    slot.sequence = next++;
     has_ended = has_ended || !supply(slot.rows);
-    if (has_ended) control.stop();
+    if (has_ended) {
+      control.stop();
+      return nullptr;
+    }
+    slot.sequence = next++;
     slot.is_first = !has_rows;
     has_rows = has_rows || !slot.rows.empty();
     slot.pieces.resize(sinks.size());
