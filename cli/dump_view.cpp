@@ -51,9 +51,10 @@ void warn_about(const DumpReport& report) {
 
 std::string dump_text(const DumpReport& report, std::size_t top) {
   std::string text = heading(report);
-  if (report.profile.spans > 0) {
-    text += times_text(report.ranking, report.dump.catalog->ranks_device);
-    if (!report.dump.notes.replaces_owners) text += owners_text(report.ranking);
+  if (report.dump.notes.replaces_owners) {
+    text += fmt::format("  wall {}\n", duration_text(report.ranking.wall));
+  } else if (report.profile.spans > 0) {
+    text += times_text(report.ranking, report.dump.catalog->ranks_device) + owners_text(report.ranking);
   }
   for (const Table& table : report.dump.notes.tables) text.append("\n").append(table_text(table, top));
   return text + findings_text(report.ranking.findings) + files_text(report);

@@ -47,7 +47,7 @@ struct Notes {
   std::vector<Finding> findings;
   std::vector<Table> tables;
   std::vector<Chart> charts;
-  bool replaces_owners = false;  // the first table says all that the ranking's list of ops would
+  bool replaces_owners = false;  // the tables say where the time went, better than the ranking would
 };
 
 }  // namespace ada

@@ -89,6 +89,8 @@ std::optional<Finding> waiting(const Evidence& evidence) {
 }
 
 std::optional<Finding> largest_phase(const Evidence& evidence) {
+  // A device's phases overlap, so their shares would mislead. Its format has findings of its own.
+  if (evidence.profile.catalog->ranks_device) return std::nullopt;
   PhaseTimes times = evidence.ranking.phases;
   for (const Phase phase : {Phase::compile, Phase::wait, Phase::other, Phase::compute})
     times[index_of(phase)] = 0;
