@@ -56,7 +56,7 @@ std::optional<Nanos> parse_duration(std::string_view text, Nanos bare_unit) {
 }
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
-  Units units{{"b", 1}};
+  Units units{{"b", 1}};  // NOLINT(misc-const-correctness): add() changes it through a member
   for (int shift = 10; const char prefix : {'k', 'm', 'g', 't'}) {
     for (const char* suffix : {"", "b", "ib"})
       units.add(prefix + std::string(suffix), std::int64_t{1} << shift);

@@ -21,7 +21,7 @@ std::string lowered(std::string_view name) {
 
 // The name as the vendor spells it. Only an op's name has capitals of its own.
 std::string restored(std::string name) {
-  const std::string lower = lowered(name);
+  std::string lower = lowered(name);
   if (lower == "fp" || std::ranges::count(Columns::leading_names(), lower) > 0) return lower;
   for (const std::string_view word : {"stream_", "_parallel", "_start_point", "_end_point"}) {
     if (const std::size_t at = lower.find(word); at != std::string::npos) name.replace(at, word.size(), word);

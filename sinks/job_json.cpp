@@ -59,7 +59,7 @@ Json ops_json(const Job& job) {
   for (const JobOp* op : by_self_time(job.ops)) {
     if (rows.size() == ops_on_page) break;
     const auto& [key, entry] = *op;
-    const auto percentile = [&entry = entry](int percent) {
+    const auto percentile = [&entry](int percent) {
       return to_micros(entry.sketch.percentile(percent, entry.min, entry.max));
     };
     rows.push_back({{"op", key.first},

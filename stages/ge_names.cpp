@@ -17,7 +17,7 @@ void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   const KeyParts parts = split_key(keys.names.text(key));
   Kind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
   kind.owner = parts.owner.empty() ? kind.op : catalog_->ops.intern(std::string(parts.owner) + ']');
-  meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device};
+  meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
 }
 
 TrackId CatalogBuilder::add_track(std::int64_t thread) {

@@ -31,7 +31,7 @@ Numbers numbers_in(std::string_view path) {
 }
 
 const Number* after_word_rank(const Numbers& numbers) {
-  const auto found = std::find_if(numbers.rbegin(), numbers.rend(), [](const Number& number) {
+  const auto found = std::ranges::find_if(numbers.rbegin(), numbers.rend(), [](const Number& number) {
     const std::string_view word = number.before.substr(0, number.before.find_last_not_of("_-.=") + 1);
     return word.ends_with("rank") || word.ends_with("Rank") || word.ends_with("RANK");
   });

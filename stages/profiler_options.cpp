@@ -189,7 +189,7 @@ const Metric* find_metric(const Json& value) {
 }
 
 bool holds(const Json& list, const Json& item) {
-  return list.is_array() && std::find(list.begin(), list.end(), item) != list.end();
+  return list.is_array() && std::ranges::count(list, item) > 0;
 }
 
 }  // namespace ada::profiler

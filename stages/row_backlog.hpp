@@ -23,11 +23,11 @@ class RowBacklog {
   // Calls `use` with every row, in no order, and forgets them.
   template <class Use>
   void drain(Use use) {
-    for (Row& row : rows_) use(row);
+    for (const Row& row : rows_) use(row);
     while (pages_ > 0) {
       rows_.resize(page_length);
       file_->read_at(--pages_ * page_length * sizeof(Row), std::as_writable_bytes(std::span(rows_)));
-      for (Row& row : rows_) use(row);
+      for (const Row& row : rows_) use(row);
     }
     rows_.clear();
   }

@@ -26,7 +26,7 @@ void SettledFacts::slide() {
   if (!file_) file_ = File::temporary(temp_dir_);
   const std::size_t half = window_.size() / 2;
   file_->write_at(window_start_ * sizeof(Fact), std::as_bytes(std::span(window_).first(half)));
-  std::shift_left(window_.begin(), window_.end(), static_cast<std::ptrdiff_t>(half));
+  std::ranges::copy(std::span(window_).subspan(half), window_.begin());
   window_start_ += half;
 }
 

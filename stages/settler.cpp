@@ -118,7 +118,7 @@ void Settler::close_executions(TrackState& track, Nanos ending_by) {
       hold_or_emit(track, done.row);
       continue;
     }
-    const auto book = [&, owner = done.launches.only_owner()](Row& row) {
+    const auto book = [&, owner = done.launches.only_owner()](Row row) {
       row.owner = owner.value_or(row.owner);
       emit(row);
     };

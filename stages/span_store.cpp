@@ -30,7 +30,7 @@ void sort_run(std::vector<Span>& spans) {
   }
   if (next == spans.end()) return;
   std::reverse(next, spans.end());  // of equal spans, the later one goes first
-  std::rotate(spans.begin(), next, spans.end());
+  std::ranges::rotate(spans, next);
   std::ranges::stable_sort(spans, [](const Span& a, const Span& b) { return precedes(a, b); });
 }
 

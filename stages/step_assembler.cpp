@@ -18,7 +18,10 @@ constexpr std::uint64_t late_end_tag = 65'535;
 }  // namespace
 
 void Assembler::add(const Record& record) {
-  if (end_tag_ != 0) return take(record);
+  if (end_tag_ != 0) {
+    take(record);
+    return;
+  }
   waiting_.push_back(record);
   limits::step_records.check(waiting_.size());
   if (record.tag == late_end_tag) settle_end_tag(late_end_tag);

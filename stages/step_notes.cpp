@@ -24,6 +24,7 @@ Nanos nanos_of(Count count) {
 // How much of the phase lies under at least one reduce.
 Count covered(const Columns& columns, const Cells& row, const Interval& phase) {
   std::vector<std::pair<Count, Count>> spans;
+  spans.reserve(columns.reduces.size());
   for (const Interval& reduce : columns.reduces) spans.emplace_back(row[reduce.start], row[reduce.end]);
   std::ranges::sort(spans);
   Count sum = 0;

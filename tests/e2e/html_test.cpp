@@ -92,13 +92,8 @@ TEST_CASE("html: the table sorts and searches, and the flame graph zooms" * need
 }
 
 TEST_CASE("html: names stay text" * needs_browser()) {
-  const Strings names{"</script><img src=x onerror=throw(1)>",
-                      "<!--<script>",
-                      "&lt;\"'${a}\\",
-                      "__proto__",
-                      "\x1b(2J\x7f\xe2\x80\xae"
-                      "abc\xe2\x80\xac",
-                      "卷积\xff"};
+  const Strings names{"</script><img src=x onerror=throw(1)>",  "<!--<script>", "&lt;\"'${a}\\", "__proto__",
+                      "\x1b(2J\x7f\xe2\x80\xaexyz\xe2\x80\xac", "卷积\xff"};
   GeLog log;
   for (Nanos time = 9000; const std::string& name : names) {
     log.span(name, "<b>Tiling", time * 10, time * 11);
@@ -116,7 +111,7 @@ TEST_CASE("html: names stay text" * needs_browser()) {
       frame: texts(".flame span")[1],
       markup: all("img, b, i, main script").length,
     })js");
-  const Json shown{names[0], names[1], names[2], names[3], R"(\x1b(2J\x7f\u202eabc\u202c)", "卷积\uFFFD"};
+  const Json shown{names[0], names[1], names[2], names[3], R"(\x1b(2J\x7f\u202exyz\u202c)", "卷积\uFFFD"};
   CHECK(page["title"] == Json::array({"<i>&amp;.log, dump 0", "<i>&amp;.log, dump 0"}));
   CHECK(page["owners"] == shown);
   CHECK(page["table"] == shown);

@@ -165,8 +165,12 @@ TEST_CASE("kernel tables from one folder keep their reports apart" * needs_sampl
       read_file(sample("kernels/job-level1/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv"));
   for (const auto* name : {"a.csv", "b.csv"}) site.write(name, table);
   site.succeed({"a.csv", "b.csv", "-o", "out", "--reporter=op-statistic"});
-  CHECK(site.reports("out").size() == 2);
-  CHECK(site.reports("out").contains("b/op_statistic.csv"));
+  const Site::Files reports = site.reports("out");
+  CHECK(reports.size() == 4);
+  for (const std::string folder : {"a", "b"}) {
+    CHECK(reports.contains(folder + "/op_statistic.csv"));
+    CHECK(reports.contains(folder + "/.op_statistic.csv.ada-pa"));
+  }
 }
 
 TEST_CASE("a batch finds MindSpore's captures at any depth, and merges one format" * needs_samples()) {

@@ -8,6 +8,7 @@ namespace {
 
 struct CsvReports {
   // The report of this kind, from a run with every CSV reporter.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some cases want only the files
   Rows table(const Path& log, const std::string& kind, Strings options = {}) const {
     options.insert(options.end(), {log, "-o", out.path(), "--reporter=ops", "--reporter=spans"});
     const Result result = run(options);
