@@ -19,6 +19,10 @@ add_project_arguments('-Wshadow', '-Wconversion', '-Wno-missing-field-initialize
 
 # From fmt 12 on, its light header has fmt::format only on request.
 add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
+# oneTBB 2021.8's flow graph casts each task after destroying it, which this one check would stop at.
+if get_option('b_sanitize').contains('undefined')
+  add_project_arguments('-fno-sanitize=vptr', language: 'cpp')
+endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-Wno-sign-conversion', language: 'cpp')
 endif
