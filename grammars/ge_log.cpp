@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
-#include "grammars/ge_syntax.hpp"
+#include "grammars/ge_scanner.hpp"
 
 namespace ada::ge {
 namespace {
@@ -20,56 +20,6 @@ bool starts_with(std::string_view text, const Parser& parser) {
   const char* at = text.data();
   return x3::parse(at, text.data() + text.size(), parser);
 }
-
-// The parsers of labels and items. They cost more to build than to run, so one set serves many lines.
-class LineScanner {
- public:
-  LineScanner() = default;
-  LineScanner(const LineScanner&) = delete;
-  LineScanner& operator=(const LineScanner&) = delete;
-  ~LineScanner() = default;
-
-  // Removes the label from the line.
-  std::int32_t take_label(std::string_view& line) {
-    const char* at = line.data();
-    if (!x3::parse(at, line.data() + line.size(), label_)) return no_rank;
-    line.remove_prefix(static_cast<std::size_t>(at - line.data()));
-    return rank_;
-  }
-
-  // Walks through text that may hold anything, up to the next item that begins before `limit`. Gives the
-  // item's text, and removes all that it has passed from `rest`.
-  std::string_view take_item(std::string_view& rest, const char* limit) {
-    const char* end = rest.data() + rest.size();
-    const char* at = rest.data();
-    const char* after = nullptr;
-    while (at < limit && after == nullptr) {
-      if (is_digit(*at)) {
-        const char* next = std::find_if_not(at, end, is_digit);
-        if (end - next > 1 && next[0] == ' ' && is_digit(next[1])) after = end_of_item(at, end);
-        if (after == nullptr) at = next;
-      } else {
-        if (*at == 'P' || *at == 'E' || *at == 'T') after = end_of_item(at, end);
-        if (after == nullptr) ++at;
-      }
-    }
-    rest = {after == nullptr ? at : after, end};
-    return {at, rest.data()};
-  }
-
-  // Of the latest item.
-  Record record{};
-  std::string_view key;
-
- private:
-  [[gnu::noinline]] const char* end_of_item(const char* at, const char* end) {
-    return x3::parse(at, end, item_) ? at : nullptr;
-  }
-
-  std::int32_t rank_ = no_rank;
-  decltype(syntax::label(rank_)) label_ = syntax::label(rank_);
-  decltype(syntax::item(record, key)) item_ = syntax::item(record, key);
-};
 
 bool has_full_time(std::string_view text) {
   return !std::ranges::search_n(text, syntax::full_time_length, true, {}, is_digit).empty();
@@ -238,24 +188,6 @@ class BlockParser {
   std::size_t held_count_ = 0;
 };
 
-// Where an unfinished line can be cut without cutting an item; 0 if it should wait.
-std::size_t cut_in_line(std::string_view line, Flow flow) {
-  if (line.size() >= 4 * syntax::longest_item) {
-    // The scanner starts one item early, to fall into step before the place where it stops.
-    std::string_view rest = line.substr(line.size() - (2 * syntax::longest_item));
-    LineScanner scanner;
-    while (!scanner.take_item(rest, line.data() + line.size() - syntax::longest_item).empty()) {
-    }
-    return line.size() - rest.size();
-  }
-  if (flow == Flow::running) return 0;
-  const std::size_t marker = line.rfind(syntax::end_marker_text);
-  if (marker != std::string_view::npos) return marker + syntax::end_marker_text.size();
-  // What a progress bar has drawn over can go out too, which keeps --tee lively.
-  const std::size_t redraw = line.substr(0, line.size() - 1).rfind('\r');
-  return redraw == std::string_view::npos ? 0 : redraw;
-}
-
 }  // namespace
 
 void LineSigns::add(LineSigns later) {
@@ -269,21 +201,6 @@ void parse(Block block, SharedNames& keys, Parsed& parsed) {
   parsed.records.clear();
   parsed.other_text.clear();
   BlockParser(keys, parsed).parse(block);
-}
-
-Cut cut(std::string_view pending, Flow flow) {
-  const void* newline = ::memrchr(pending.data(), '\n', pending.size());
-  const std::size_t whole_lines =
-      newline == nullptr ? 0
-                         : static_cast<std::size_t>(static_cast<const char*>(newline) - pending.data()) + 1;
-  const std::string_view line = pending.substr(whole_lines);
-  const std::size_t piece = cut_in_line(line, flow);
-  if (piece == 0) return {.length = whole_lines};
-
-  // The rest keeps its rank. Without one, a tab stops other text from being read as a label.
-  std::string_view body = line;
-  const std::int32_t rank = LineScanner().take_label(body);
-  return {.length = whole_lines + piece, .repeat = rank == no_rank ? "\t" : std::to_string(rank) + ": "};
 }
 
 KeyParts split_key(std::string_view key) {

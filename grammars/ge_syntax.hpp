@@ -9,7 +9,7 @@
 #include "grammars/digits.hpp"
 #include "grammars/ge_log.hpp"
 
-// The one definition of a GE log's syntax. Only ge_log.cpp includes it.
+// The one definition of a GE log's syntax. Only this folder includes it, as Spirit is slow to compile.
 namespace ada::ge::syntax {
 
 namespace x3 = boost::spirit::x3;

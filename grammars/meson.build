@@ -4,6 +4,7 @@ sources = files(
   'csv_cells.cpp',
   'gc_record.cpp',
   'ge_events.cpp',
+  'ge_framing.cpp',
   'ge_log.cpp',
   'json_document.cpp',
   'kernel_names.cpp',

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+
+#include "grammars/ge_syntax.hpp"
+
+namespace ada::ge {
+
+// The parsers of labels and items. They cost more to build than to run, so one set serves many lines.
+class LineScanner {
+ public:
+  LineScanner() = default;
+  LineScanner(const LineScanner&) = delete;
+  LineScanner& operator=(const LineScanner&) = delete;
+  ~LineScanner() = default;
+
+  // Removes the label from the line.
+  std::int32_t take_label(std::string_view& line) {
+    const char* at = line.data();
+    if (!syntax::x3::parse(at, line.data() + line.size(), label_)) return no_rank;
+    line.remove_prefix(static_cast<std::size_t>(at - line.data()));
+    return rank_;
+  }
+
+  // Walks through text that may hold anything, up to the next item that begins before `limit`. Gives the
+  // item's text, and removes all that it has passed from `rest`.
+  std::string_view take_item(std::string_view& rest, const char* limit) {
+    const char* end = rest.data() + rest.size();
+    const char* at = rest.data();
+    const char* after = nullptr;
+    while (at < limit && after == nullptr) {
+      if (grammar::is_digit(*at)) {
+        const char* next = std::find_if_not(at, end, grammar::is_digit);
+        if (end - next > 1 && next[0] == ' ' && grammar::is_digit(next[1])) after = end_of_item(at, end);
+        if (after == nullptr) at = next;
+      } else {
+        if (*at == 'P' || *at == 'E' || *at == 'T') after = end_of_item(at, end);
+        if (after == nullptr) ++at;
+      }
+    }
+    rest = {after == nullptr ? at : after, end};
+    return {at, rest.data()};
+  }
+
+  // Of the latest item.
+  Record record{};
+  std::string_view key;
+
+ private:
+  [[gnu::noinline]] const char* end_of_item(const char* at, const char* end) {
+    return syntax::x3::parse(at, end, item_) ? at : nullptr;
+  }
+
+  std::int32_t rank_ = no_rank;
+  decltype(syntax::label(rank_)) label_ = syntax::label(rank_);
+  decltype(syntax::item(record, key)) item_ = syntax::item(record, key);
+};
+
+}  // namespace ada::ge
