@@ -1,6 +1,7 @@
 #include "cli/dump_view.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

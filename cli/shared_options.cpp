@@ -1,6 +1,7 @@
 #include "cli/shared_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 

@@ -1,6 +1,7 @@
 #include "pipeline/merge.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "sinks/job_reports.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "sinks/step_sink.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

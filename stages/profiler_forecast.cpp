@@ -1,6 +1,7 @@
 #include "stages/profiler_forecast.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ada::profiler {
 namespace {
