@@ -110,7 +110,7 @@ void declare_output(Arguments& arguments, Text value_name, Text help,
                     std::optional<std::filesystem::path>& output) {
   const auto set = [&](Text text) { output = text; };
   arguments.section("");
-  arguments.option("--o,--ou,--out,--outp,--outpu", value_name, "", set);
+  arguments.option("--ou,--out,--outp,--outpu", value_name, "", set);
   arguments.section("Options");
   arguments.option("-o,--output", value_name, help, set);
 }
