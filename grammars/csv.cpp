@@ -241,7 +241,8 @@ std::optional<Header> find_header(std::string_view text,
       Header header{.separator = separator, .end = text.size() - rows.rest().size(), .lines = rows.lines()};
       for (const std::string_view cell : rows.cells()) header.names.emplace_back(trimmed(cell));
       while (!header.names.empty() && header.names.back().empty()) header.names.pop_back();
-      if (is_header(header)) first = std::move(header);
+      // An open quote would take all the rows into the last name.
+      if (rows.fits(rows.width()) && is_header(header)) first = std::move(header);
     }
   }
   return first;
