@@ -66,12 +66,13 @@ make_logs() {
 }
 
 # ada-pa, except that task 2 prints more JSON than its pipe holds, and so stands still partway.
+# A second thread would go on converting.
 make_stalling_program() {
   mkfifo stall
   exec 9<>stall
   cat >stalling-ada-pa <<END
 #!/bin/sh
-[ "\$SLURM_ARRAY_TASK_ID" = 2 ] && exec "$program" "\$@" --json >"$work/stall"
+[ "\$SLURM_ARRAY_TASK_ID" = 2 ] && exec "$program" "\$@" --json -j 1 >"$work/stall"
 exec "$program" "\$@"
 END
   chmod +x stalling-ada-pa
