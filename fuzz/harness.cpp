@@ -53,13 +53,13 @@ void write_every_report(const Input& input) {
 
 }  // namespace
 
-void read_as(const std::string& file_name, std::string_view bytes) {
+void read_as(const Format& format, const std::string& file_name, std::string_view bytes) {
   const fs::path path = scratch_folder() / file_name;
   fs::remove(path);  // ext4 would flush a file that is written over
   std::ofstream(path, std::ios::binary) << bytes;
   const std::uint64_t choice = hash_of(bytes);
   with_threads(1, [&] {
-    for (const Input& input : find_inputs(path)) {
+    for (const Input& input : format.find(path)) {
       const std::string result = digest(input, {.block_size = 8192});
       if (choice % 4 == 0 &&
           result != digest(input, {.memory = 1024, .block_size = 16 + (choice % 251), .run_length = 3})) {

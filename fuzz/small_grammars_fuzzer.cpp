@@ -1,10 +1,13 @@
 #include "fuzz/harness.hpp"
+#include "grammars/cpu_op_runs.hpp"
 #include "grammars/gc_record.hpp"
 #include "grammars/kernel_names.hpp"
+#include "grammars/kernel_table.hpp"
 #include "grammars/quantities.hpp"
+#include "grammars/step_csv.hpp"
 #include "grammars/step_records.hpp"
 
-// GC records, the files beside a capture, names, and the quantities of options.
+// GC records, the files beside a capture, names, the quantities of options, and telling formats apart.
 void ada::fuzz::try_bytes(std::string_view bytes) {
   gc::parse_records(bytes);
   gc::host_value(bytes, "cntvct");
@@ -18,4 +21,7 @@ void ada::fuzz::try_bytes(std::string_view bytes) {
   step::sets_up_data_queue(bytes);
   step::PointNames names;
   step::parse_points(bytes, names);
+  cpu_op::begins_with_operator(bytes);
+  step::has_step_header(bytes);
+  kernel::starts_like_table(bytes);
 }
