@@ -98,7 +98,7 @@ class Run {
                               .budget = lane.budget,
                               .state = state_ ? &*state_ : nullptr,
                               .resume = settings_.resume,
-                              .hooks = {.pass_text = printer_.text_passer()}};
+                              .hooks = {.listeners = {.pass_text = printer_.text_passer()}}};
     request.on_report = [&](const DumpReport& report) {
       messages.push_back(printer_.describe(report));
       if (lane.is_alone || messages.size() == most_messages_held) show(std::exchange(messages, {}));

@@ -13,6 +13,8 @@
 namespace ada::cli {
 namespace {
 
+using ge::OpenDumps;
+
 // The status line of a live run: how far the open dump has come, or how many have been reported.
 class LiveStatus {
  public:
@@ -21,7 +23,7 @@ class LiveStatus {
   LiveStatus& operator=(const LiveStatus&) = delete;
   ~LiveStatus() { show_status(""); }
 
-  OpenDumpsHandler handler(const std::string& name) {
+  std::function<void(const OpenDumps&)> handler(const std::string& name) {
     if (!is_shown_) return {};
     return [this, name](const OpenDumps& dumps) {
       open_[name] = dumps;
@@ -103,9 +105,8 @@ class LiveRun {
   }
 
   ReadHooks hooks_for(const Task& task) {
-    return {.pass_text = printer_.text_passer(),
-            .should_stop = [this] { return should_stop(); },
-            .on_open_dumps = status_.handler(display_name(task.input))};
+    return {.listeners = {printer_.text_passer(), status_.handler(display_name(task.input))},
+            .should_stop = [this] { return should_stop(); }};
   }
 
   // A full disk must not end the watch, nor through a broken pipe the job.

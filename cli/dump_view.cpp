@@ -44,12 +44,6 @@ void warn_of_problems(const std::string& title, const Problems& problems) {
   }
 }
 
-void warn_about(const DumpReport& report) {
-  warn_of_problems(report.title, report.dump.problems);
-  for (const std::string& warning : report.warnings)
-    print_warning(fmt::format("{}: {}", report.title, warning));
-}
-
 std::string dump_text(const DumpReport& report, std::size_t top) {
   std::string text = heading(report);
   if (report.dump.notes.replaces_owners) {
@@ -64,7 +58,7 @@ std::string dump_text(const DumpReport& report, std::size_t top) {
 Json dump_json(const DumpReport& report, std::size_t top) {
   const Dump& dump = report.dump;
   Json line{{"input", report.input.path.string()},
-            {"rank", or_null(dump.rank ? dump.rank : report.input.rank)},
+            {"rank", or_null(report.input.rank_of(dump))},
             {"dump", report.number},
             {"declared", or_null(dump.declared)},
             {"records", dump.records},

@@ -9,9 +9,6 @@ namespace ada::cli {
 
 // One warning for each kind of problem.
 void warn_of_problems(const std::string& title, const Problems& problems);
-// Those, and the reports' own.
-void warn_about(const DumpReport& report);
-
 // A screenful for people.
 std::string dump_text(const DumpReport& report, std::size_t top);
 

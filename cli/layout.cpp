@@ -13,8 +13,6 @@
 namespace ada::cli {
 namespace {
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 std::string_view first_character(std::string_view text) {
   return {text.begin(), std::find_if_not(text.begin() + 1, text.end(), continues_character)};
 }

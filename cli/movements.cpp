@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/comparison_view.hpp"
-#include "stages/busy_changes.hpp"
+#include "stages/comparison.hpp"
 
 namespace ada::cli {
 namespace {

@@ -89,8 +89,7 @@ void declare_reports(Arguments& arguments, ReportOptions& options) {
   arguments.option("--trace-format", "FORM", "object (default), or array as in 2022 releases",
                    [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
   arguments.flag("--absolute-time", options.absolute_time, "Count the trace's times from the epoch");
-  arguments.option("--step-layout", "a|b", "Columns of the step trace CSV (default: a)",
-                   [&](Text text) { options.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
+  declare_step_layout(arguments, options);
   declare_compression(arguments, options.compression);
   arguments.epilogue(fmt::format("Reporters:\n{}",
                                  wrapped(fmt::format("{}", fmt::join(reporter_names(), ", ")), "  ", "  ")));
@@ -100,6 +99,11 @@ void declare_compression(Arguments& arguments, Compression& compression) {
   arguments.option("--compress", "zstd|gzip", "Compress the reports that grow with the log", [&](Text text) {
     compression = choice_from(text, {"zstd", "gzip"}) == 0 ? Compression::zstd : Compression::gzip;
   });
+}
+
+void declare_step_layout(Arguments& arguments, ReportOptions& options) {
+  arguments.option("--step-layout", "a|b", "Columns of a raw step trace's table (default: a)",
+                   [&](Text text) { options.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
 }
 
 void declare_top(Arguments& arguments, std::size_t& top) {

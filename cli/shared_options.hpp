@@ -17,6 +17,7 @@ void declare_filters(Arguments& arguments, ReportOptions& options);
 void declare_reports(Arguments& arguments, ReportOptions& options);
 
 void declare_compression(Arguments& arguments, Compression& compression);
+void declare_step_layout(Arguments& arguments, ReportOptions& options);
 void declare_top(Arguments& arguments, std::size_t& top);
 
 // -o, with the abbreviations that the Python tool took.

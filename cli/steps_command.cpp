@@ -52,9 +52,7 @@ class StepsCommand : public Command {
     arguments.option("--time-type", "TYPE", "realtime (ms; default) or systime (counts)",
                      keep_in(time_type_));
     arguments.option("--mode", "step|proc", "A graph or a series (default: by the options)", keep_in(mode_));
-    arguments.option(
-        "--step-layout", "a|b", "How a raw trace's reduces are named (default: a)",
-        [this](Text text) { options_.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
+    declare_step_layout(arguments, options_);
     arguments.flag("--strict", strict_, "Exit with 3 if the input has problems");
     declare_budget(arguments, budget_);
     arguments.epilogue(steps_examples);

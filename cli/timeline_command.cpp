@@ -106,7 +106,7 @@ class TimelineCommand : public Command {
   }
 
   [[nodiscard]] std::string label_of(const Task& task, const Dump& dump) const {
-    const std::optional<int> rank = dump.rank ? dump.rank : task.input.rank;
+    const std::optional<int> rank = task.input.rank_of(dump);
     if (!rank) return task.name;
     return plan_.tasks.size() == 1 ? fmt::format("rank {}", *rank)
                                    : fmt::format("rank {} ({})", *rank, task.name);

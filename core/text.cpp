@@ -35,9 +35,7 @@ std::string json_escaped(std::string_view bytes) {
 
 std::string csv_cell(std::string_view bytes) {
   std::string text = valid_utf8(bytes);
-  if (!text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos) {
-    text.insert(0, 1, '\'');
-  }
+  if (is_formula(text)) text.insert(0, 1, '\'');
   if (std::ranges::none_of(text, [](char c) { return c == ',' || c == '"' || c == '\r' || c == '\n'; })) {
     return text;
   }

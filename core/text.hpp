@@ -9,6 +9,18 @@
 // Users' text and our figures, made fit for each place they go to.
 namespace ada {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+// By its byte order mark.
+constexpr bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+// Whether a spreadsheet would run this cell.
+constexpr bool is_formula(std::string_view cell) { return cell.substr(0, 1).find_first_of("=+-@\t\r") == 0; }
+
 // Bytes that are not UTF-8 become U+FFFD.
 std::string valid_utf8(std::string_view bytes);
 

@@ -1,6 +1,5 @@
 #include "grammars/cpu_op_runs.hpp"
 
-#include <boost/spirit/home/x3.hpp>
 #include <boost/spirit/home/x3/binary.hpp>
 
 #include <charconv>
@@ -8,12 +7,15 @@
 
 #include "core/limits.hpp"
 #include "grammars/digits.hpp"
+#include "grammars/parsing.hpp"
 
 namespace ada::cpu_op {
 namespace {
 
 namespace x3 = boost::spirit::x3;
+using grammar::bom;
 using grammar::digits;
+using grammar::matched;
 using x3::lit;
 using Text = const char*;
 
@@ -39,10 +41,9 @@ struct RealParser : x3::parser<RealParser> {
 // Passes over `full_name;label;` and returns the name, or else stays and returns nothing.
 std::string_view parse_head(Text& at, Text last) {
   std::string_view name;
-  const auto keep = [&](auto& context) { name = {x3::_attr(context).begin(), x3::_attr(context).end()}; };
+  const auto keep = [&](auto& context) { name = matched(context); };
   const auto label = lit("HostCpuOps") | "host_cpu_ops";
-  const auto head =
-      -lit("\xEF\xBB\xBF") >> *blank >> x3::raw[+(x3::byte_ - ';' - line_end)][keep] >> ';' >> label >> ';';
+  const auto head = -bom >> *blank >> x3::raw[+(x3::byte_ - ';' - line_end)][keep] >> ';' >> label >> ';';
   return x3::parse(at, last, x3::omit[head]) ? name : std::string_view();
 }
 
@@ -56,7 +57,7 @@ bool set_end(Run& run) {
 void parse_runs(Text& at, Text last, Line& line, std::vector<Run>& runs) {
   Run run;
   const auto start = digits[([&](auto& context) { run = {.start = x3::_attr(context).value}; })];
-  const auto duration = RealParser{}[([&](auto& context) { run.milliseconds = x3::_attr(context); })];
+  const auto duration = RealParser{}[grammar::into(run.milliseconds)];
   // With a leading zero, it would be the decimals of a duration that has a decimal comma.
   const auto thread =
       !('0' >> digits) >> digits[([&](auto& context) { run.thread = x3::_attr(context).value; })];
@@ -80,7 +81,7 @@ void parse(std::string_view text, Parsed& parsed) {
   parsed.newlines = 0;
   const auto newline = lit('\n')[([&](auto& /*context*/) { ++parsed.newlines; })];
   const Text last = text.data() + text.size();
-  for (Text at = text.data(); x3::parse(at, last, *(blank | newline | '\r' | "\xEF\xBB\xBF") >> !x3::eoi);) {
+  for (Text at = text.data(); x3::parse(at, last, *(blank | newline | '\r' | bom) >> !x3::eoi);) {
     Line& line = parsed.lines.emplace_back(Line{.name = parse_head(at, last), .number = parsed.newlines});
     if (line.name.empty()) {
       x3::parse(at, last, x3::omit[*(x3::byte_ - line_end)]);

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace ada::csv {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 namespace x3 = boost::spirit::x3;
 
 constexpr std::size_t none = std::string_view::npos;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Eight bytes at a time. A mask has the top bit set in each byte that it selects.
 class Word {
@@ -141,7 +141,7 @@ std::size_t last_unquoted(std::string_view text, char line_end) {
 }
 
 void refuse_utf16(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (is_utf16(text)) {
     throw ContentError("the table is saved as UTF-16",
                        "Save it as CSV UTF-8, or convert it with iconv -f UTF-16 -t UTF-8.");
   }

@@ -1,4 +1,3 @@
-#include <boost/spirit/home/x3.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -6,31 +5,26 @@
 
 #include "grammars/csv.hpp"
 #include "grammars/digits.hpp"
+#include "grammars/parsing.hpp"
 
 namespace ada::csv {
 namespace {
 
 namespace x3 = boost::spirit::x3;
+using grammar::digit;
+using grammar::matched;
+using grammar::matches;
 using x3::lit;
 
-const auto digit = x3::standard::char_('0', '9');
 const auto mark = lit('.') | ',';
 const auto sign = lit('-') | '+';
 const auto first_group = !lit('0') >> digit >> -digit >> -digit;
 const auto group = digit >> digit >> digit >> !digit;
 
-template <class Parser>
-bool matches(std::string_view text, const Parser& parser) {
-  const char* at = text.data();
-  return x3::parse(at, text.data() + text.size(), x3::omit[parser] >> x3::eoi);
-}
-
 // The number without its thousands marks, or nothing if it has none.
 std::optional<std::string> ungrouped(std::string_view text) {
   std::string plain(text.starts_with('-') ? "-" : "");
-  const auto append = [&](auto& context) {
-    plain.append(x3::_attr(context).begin(), x3::_attr(context).end());
-  };
+  const auto append = [&](auto& context) { plain.append(matched(context)); };
   const auto kept = [&](const auto& parser) { return x3::raw[parser][append]; };
   const auto grouped_by = [&](const auto& gap, const auto& point) {
     return &(+(gap >> group) >> -(point >> +digit) >> x3::eoi) >> +(gap >> kept(group)) >>
@@ -53,8 +47,7 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
   Decimal number;
   const auto minus = lit('-')[([&](auto& /*context*/) { number.is_negative = true; })];
   const auto whole = grammar::digits[([&](auto& context) { number.whole = x3::_attr(context).value; })];
-  const auto decimals = x3::raw[*digit][(
-      [&](auto& context) { number.decimals = {x3::_attr(context).begin(), x3::_attr(context).end()}; })];
+  const auto decimals = x3::raw[*digit][([&](auto& context) { number.decimals = matched(context); })];
   if (!matches(text, -(minus | '+') >> (whole | &(mark >> digit)) >> -(mark >> decimals)))
     return std::nullopt;
   return number;
@@ -115,9 +108,7 @@ bool same_name(std::string_view a, std::string_view b) {
 }
 
 std::string_view unguarded(std::string_view cell) {
-  const bool is_guarded = cell.size() > 1 && cell[0] == '\'' &&
-                          std::string_view("=+-@\t\r").find(cell[1]) != std::string_view::npos;
-  return cell.substr(is_guarded ? 1 : 0);
+  return cell.starts_with('\'') && is_formula(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
 std::optional<Nanos> parse_micros(std::string_view cell) { return parse_number<plain_micros>(cell); }

@@ -1,24 +1,22 @@
 #include "grammars/gc_record.hpp"
 
-#include <boost/spirit/home/x3.hpp>
 #include <boost/spirit/home/x3/binary.hpp>
 
 #include "grammars/csv.hpp"
+#include "grammars/parsing.hpp"
 
 namespace ada::gc {
 
 namespace x3 = boost::spirit::x3;
+using grammar::matched;
+using grammar::starts_with;
 
 std::vector<Record> parse_records(std::string_view bytes) {
   std::vector<Record> records;
   Record record{};
-  const auto word = [](std::uint64_t& value) {
-    return x3::little_qword[([&value](auto& context) { value = x3::_attr(context); })];
-  };
+  const auto word = [](std::uint64_t& value) { return x3::little_qword[grammar::into(value)]; };
   const auto keep = x3::eps[([&](auto& /*context*/) { records.push_back(record); })];
-  const char* at = bytes.data();
-  x3::parse(at, at + bytes.size(),
-            x3::omit[*(word(record.pid) >> word(record.start) >> word(record.end) >> keep)]);
+  starts_with(bytes, *(word(record.pid) >> word(record.start) >> word(record.end) >> keep));
   return records;
 }
 
@@ -27,17 +25,16 @@ std::optional<std::int64_t> host_value(std::string_view log, std::string_view ke
   std::string_view name;
   std::optional<std::int64_t> value;
   const auto text_before = [](const std::string& stops, auto use) {
-    return x3::raw[*~x3::standard::char_(stops)][(
-        [use](auto& context) { use(csv::trimmed({x3::_attr(context).begin(), x3::_attr(context).end()})); })];
+    return x3::raw[*~x3::standard::char_(stops)]
+                  [([use](auto& context) { use(csv::trimmed(matched(context))); })];
   };
   const auto heading = '[' >> text_before("]\n", [&](std::string_view text) { section = text; }) >> ']';
   const auto setting = text_before(":=\n", [&](std::string_view text) { name = text; }) >>
                        (x3::lit(':') | '=') >> text_before("\n", [&](std::string_view text) {
                          if (section == "Host" && name == key) value = csv::parse_integer(text);
                        });
-  const auto line = -x3::lit("\xEF\xBB\xBF") >> -(heading | setting) >> *~x3::standard::char_('\n');
-  const char* at = log.data();
-  x3::parse(at, at + log.size(), x3::omit[line % '\n']);
+  const auto line = -grammar::bom >> -(heading | setting) >> *~x3::standard::char_('\n');
+  starts_with(log, line % '\n');
   return value;
 }
 

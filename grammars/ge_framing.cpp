@@ -12,9 +12,13 @@ std::size_t cut_in_line(std::string_view line, Flow flow) {
     // The scanner starts one item early, to fall into step before the place where it stops.
     std::string_view rest = line.substr(line.size() - (2 * syntax::longest_item));
     LineScanner scanner;
-    while (!scanner.take_item(rest, line.data() + line.size() - syntax::longest_item).empty()) {
-    }
-    return line.size() - rest.size();
+    const char* after_item = rest.data();
+    while (!scanner.take_item(rest, line.data() + line.size() - syntax::longest_item).empty())
+      after_item = rest.data();
+    // A CR and a label stay with the item that they may lead.
+    const std::string_view gap(std::max(after_item, rest.data() - syntax::longest_label), rest.data());
+    const std::size_t redraw = std::min(gap.rfind('\r'), gap.size());
+    return static_cast<std::size_t>(gap.data() - line.data()) + redraw;
   }
   if (flow == Flow::running) return 0;
   const std::size_t marker = line.rfind(syntax::end_marker_text);

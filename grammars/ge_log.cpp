@@ -14,12 +14,8 @@ namespace {
 
 namespace x3 = boost::spirit::x3;
 using grammar::is_digit;
-
-template <class Parser>
-bool starts_with(std::string_view text, const Parser& parser) {
-  const char* at = text.data();
-  return x3::parse(at, text.data() + text.size(), parser);
-}
+using grammar::matches;
+using grammar::starts_with;
 
 bool has_full_time(std::string_view text) {
   return !std::ranges::search_n(text, syntax::full_time_length, true, {}, is_digit).empty();
@@ -119,9 +115,7 @@ class BlockParser {
     return true;
   }
 
-  [[gnu::noinline]] static bool is_key(std::string_view text) {
-    return starts_with(text, syntax::key >> x3::eoi);
-  }
+  [[gnu::noinline]] static bool is_key(std::string_view text) { return matches(text, syntax::key); }
 
   [[gnu::noinline]] void take_rough_line(std::string_view line, std::uint32_t number, std::size_t repeated,
                                          bool is_whole) {
@@ -140,8 +134,10 @@ class BlockParser {
         signs.has_record = true;
         signs.has_full_record = signs.has_full_record || record.full_time;
       }
+      const std::string_view before(unclaimed, std::max(unclaimed, item.data()));
+      record.rank = scanner_.label_ending(before).value_or(blank.rank);
       parsed_.records.push_back(record);
-      keep_text({unclaimed, std::max(unclaimed, item.data())});
+      keep_text(before);
       unclaimed = item.data() + item.size();
     }
     keep_text({unclaimed, end});

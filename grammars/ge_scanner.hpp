@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "grammars/ge_syntax.hpp"
 
@@ -20,6 +21,17 @@ class LineScanner {
     if (!syntax::x3::parse(at, line.data() + line.size(), label_)) return no_rank;
     line.remove_prefix(static_cast<std::size_t>(at - line.data()));
     return rank_;
+  }
+
+  // The rank of the item that follows this text, if the text ends in a CR and a label. Such a label begins a
+  // line on a terminal, and in a log that is saved with CR line ends.
+  std::optional<std::int32_t> label_ending(std::string_view text) {
+    text.remove_prefix(text.size() - std::min(text.size(), syntax::longest_label));
+    const std::size_t redraw = text.rfind('\r');
+    if (redraw == std::string_view::npos) return std::nullopt;
+    text.remove_prefix(redraw + 1);
+    const std::int32_t rank = take_label(text);
+    return rank != no_rank && (text.empty() || text == " ") ? std::optional(rank) : std::nullopt;
   }
 
   // Walks through text that may hold anything, up to the next item that begins before `limit`. Gives the

@@ -1,19 +1,20 @@
 #pragma once
 
-#include <boost/spirit/home/x3.hpp>
-
 #include <cstring>
 #include <string_view>
 
 #include "core/limits.hpp"
 #include "grammars/digits.hpp"
 #include "grammars/ge_log.hpp"
+#include "grammars/parsing.hpp"
 
-// The one definition of a GE log's syntax. Only this folder includes it, as Spirit is slow to compile.
+// The one definition of a GE log's syntax.
 namespace ada::ge::syntax {
 
 namespace x3 = boost::spirit::x3;
+using grammar::digit;
 using grammar::digits;
+using grammar::matched;
 using x3::lit;
 
 inline constexpr int full_time_length = 19;
@@ -22,8 +23,6 @@ inline constexpr std::string_view start_word = " Start";
 inline constexpr std::string_view end_word = " End";
 inline constexpr std::string_view end_marker_text = "Profiling dump end";
 
-// X3's own character classes are undefined for bytes above 127.
-inline const auto digit = x3::standard::char_('0', '9');
 inline const auto letter = x3::standard::char_('a', 'z') | x3::standard::char_('A', 'Z');
 inline const auto any_byte = x3::standard::char_;
 
@@ -53,8 +52,7 @@ inline const auto start_or_end = lit(start_word.data() + 1) | lit(end_word.data(
 inline const auto nameless = (lit("UNKNOWN") | "[UNKNOWN") | ((lit("[]") | "[UnknownNodeName]") >> x3::eoi);
 inline const auto input_suffix = lit("_in_") >> +digit >> ']' >> x3::eoi;
 
-// Reads as "holds no record, yet looks like one": `\] +(Start|End)`. The other sign is 19 digits before a
-// '['.
+// One of the two signs of a damaged line. The other is a full time before a bracket.
 inline const auto stray_mark = ']' >> +lit(' ') >> start_or_end;
 
 inline auto set_mark(Record& record, Mark mark) {
@@ -78,7 +76,7 @@ inline auto label(std::int32_t& rank) {
   const auto mpi = ((number >> ']') | (job >> number >> ']')) >> "<stdout>:";
   const auto srun = *lit(' ') >> number >> ": ";
   const auto colour = "\x1b[" >> *(digit | ';') >> 'm';
-  return -lit("\xEF\xBB\xBF") >> *colour >> (('[' >> (torchrun | mpi)) | srun);
+  return -grammar::bom >> *colour >> (('[' >> (torchrun | mpi)) | srun);
 }
 
 // `time thread `
@@ -120,9 +118,7 @@ inline bool take_last_mark(std::string_view& line, Mark& mark) {
 
 // A record, or one of the lines around a dump, wherever it stands on its line.
 inline auto item(Record& record, std::string_view& key_text) {
-  const auto keep_key = [&key_text](auto& context) {
-    key_text = {x3::_attr(context).begin(), x3::_attr(context).end()};
-  };
+  const auto keep_key = [&key_text](auto& context) { key_text = matched(context); };
   const auto version = x3::repeat(0, 64)[any_byte - ','];
   const auto header = -lit("Executor") >> "Profiler version: " >> version >> ", dump start, records num: " >>
                       digits[set_count(record, Mark::header)];
@@ -138,6 +134,8 @@ inline auto item(Record& record, std::string_view& key_text) {
                   overflow | end_marker];
 }
 
+// Of a label after a CR, with that CR.
+inline constexpr std::size_t longest_label = 512;
 // No item is longer.
 inline constexpr std::size_t longest_item = (2 * limits::name_length.most) + 256;
 

@@ -1,27 +1,23 @@
 #include "grammars/kernel_names.hpp"
 
-#include <boost/spirit/home/x3.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <algorithm>
+
+#include "grammars/parsing.hpp"
 
 namespace ada::kernel {
 namespace {
 
 namespace x3 = boost::spirit::x3;
+using grammar::digit;
+using grammar::matched;
+using grammar::matches;
 using x3::lit;
-
-const auto digit = x3::standard::char_('0', '9');
-
-template <class Parser>
-bool is_all(std::string_view text, const Parser& parser) {
-  const char* at = text.data();
-  return x3::parse(at, text.data() + text.size(), x3::omit[parser] >> x3::eoi);
-}
 
 template <int MostDigits>
 auto number_into(std::optional<int>& number) {
-  return x3::uint_parser<int, 10, 1, MostDigits>{}[(
-      [&number](auto& context) { number = x3::_attr(context); })];
+  return x3::uint_parser<int, 10, 1, MostDigits>{}[grammar::into(number)];
 }
 
 // Conv2D12 and Add-op7 lose their counters, and MatMulV2 keeps its version.
@@ -39,7 +35,7 @@ std::optional<TableName> parse_table_name(std::string_view file_name) {
   if (file_name == "kernel_details.csv") return TableName{};
   TableName name{.is_summary = true};
   const auto slice = "slice_" >> number_into<2>(name.slice) >> '_';
-  if (!is_all(file_name, "op_summary_" >> -slice >> x3::repeat(1, 14)[digit] >> ".csv")) return std::nullopt;
+  if (!matches(file_name, "op_summary_" >> -slice >> x3::repeat(1, 14)[digit] >> ".csv")) return std::nullopt;
   return name;
 }
 
@@ -47,17 +43,16 @@ std::optional<int> number_between(std::string_view prefix, std::string_view name
   if (!name.starts_with(prefix) || !name.substr(prefix.size()).ends_with(suffix)) return std::nullopt;
   std::optional<int> number;
   const std::string_view middle = name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
-  return is_all(middle, number_into<9>(number)) ? number : std::nullopt;
+  return matches(middle, number_into<9>(number)) ? number : std::nullopt;
 }
 
 std::optional<std::string> pipe_of_column(std::string_view column) {
-  std::string name(column);
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char c) { return c == ' ' ? '_' : std::tolower(c); });
+  std::string name = boost::to_lower_copy(std::string(column));
+  std::ranges::replace(name, ' ', '_');
   std::string pipe;
-  const auto keep = [&](auto& context) { pipe.assign(x3::_attr(context).begin(), x3::_attr(context).end()); };
+  const auto keep = [&](auto& context) { pipe.assign(matched(context)); };
   const auto unit = lit("mac") | "vec" | "scalar" | "mte1" | "mte2" | "mte3" | "fixpipe";
-  if (!is_all(name, x3::raw[-(lit("aic_") | "aiv_") >> unit][keep] >> -lit("_exe") >> "_ratio"))
+  if (!matches(name, x3::raw[-(lit("aic_") | "aiv_") >> unit][keep] >> -lit("_exe") >> "_ratio"))
     return std::nullopt;
   return pipe;
 }

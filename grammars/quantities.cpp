@@ -1,10 +1,11 @@
 #include "grammars/quantities.hpp"
 
-#include <boost/spirit/home/x3.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <cmath>
 
 #include "grammars/digits.hpp"
+#include "grammars/parsing.hpp"
 
 namespace ada {
 namespace {
@@ -12,18 +13,9 @@ namespace {
 namespace x3 = boost::spirit::x3;
 using grammar::Digits;
 using grammar::digits;
+using grammar::into;
+using grammar::matches;
 using Units = x3::symbols<std::int64_t>;
-
-template <class Parser>
-bool matches(std::string_view text, const Parser& parser) {
-  const char* at = text.data();
-  return x3::parse(at, text.data() + text.size(), parser >> x3::eoi);
-}
-
-template <class Value>
-auto into(Value& value) {
-  return [&value](auto& context) { value = x3::_attr(context); };
-}
 
 // A decimal number times its unit, rounded down.
 std::optional<std::int64_t> parse_scaled(std::string_view text, const Units& units, std::int64_t unit) {
@@ -62,9 +54,7 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
       units.add(prefix + std::string(suffix), std::int64_t{1} << shift);
     shift += 10;
   }
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return parse_scaled(lower, units, 1);
+  return parse_scaled(boost::to_lower_copy(std::string(text)), units, 1);
 }
 
 std::optional<double> parse_percent(std::string_view text) {

@@ -1,9 +1,9 @@
 #include "grammars/step_columns.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -13,11 +13,7 @@ namespace {
 
 constexpr std::string_view stream_prefix = "stream_";
 
-std::string lowered(std::string_view name) {
-  std::string lower(name);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
+std::string lowered(std::string_view name) { return boost::to_lower_copy(std::string(name)); }
 
 // The name as the vendor spells it. Only an op's name has capitals of its own.
 std::string restored(std::string name) {

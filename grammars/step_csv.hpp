@@ -28,8 +28,10 @@ class CsvParser {
   StepHandler handle_;
   std::string pending_;
   std::optional<Columns> columns_;
-  std::vector<bool> is_required_;  // by column
-  std::vector<bool> is_known_;     //
+  // By column:
+  std::vector<bool> is_required_;
+  std::vector<bool> is_known_;
+
   char separator_ = ',';
   std::uint64_t first_line_ = 1;  // of `pending_`
   Cells last_row_;                // a step only if another row follows

@@ -34,7 +34,7 @@ std::optional<std::int64_t> size_of(const fs::path& path) {
 
 batch::DumpFacts facts_of(const DumpReport& report) {
   const Ranking& ranking = report.ranking;
-  batch::DumpFacts facts{.rank = report.dump.rank ? report.dump.rank : report.input.rank,
+  batch::DumpFacts facts{.rank = report.input.rank_of(report.dump),
                          .is_about_device = report.dump.catalog->ranks_device,
                          .load = {.dumps = 1,
                                   .spans = report.profile.spans,

@@ -3,6 +3,7 @@
 #include "grammars/cpu_op_runs.hpp"
 #include "pipeline/format.hpp"
 #include "pipeline/mindspore_files.hpp"
+#include "pipeline/paths.hpp"
 #include "sinks/cpu_op_sink.hpp"
 #include "sinks/vendor_named_file.hpp"
 #include "stages/cpu_op_reader.hpp"
@@ -33,7 +34,7 @@ Input input_of(const fs::path& file) {
 std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
   std::error_code reported_on_reading;
   if (!fs::is_directory(path, reported_on_reading)) {
-    if (!id_in_name(path) && !cpu_op::begins_with_operator(mindspore::beginning_of(path))) return {};
+    if (!id_in_name(path) && !cpu_op::begins_with_operator(beginning_of(path))) return {};
     return {input_of(path)};
   }
   std::vector<Input> inputs;

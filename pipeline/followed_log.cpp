@@ -56,7 +56,9 @@ bool FollowedLog::read_news() {
     inodes_.insert(file_->inode());
     history_.begin_file();
     last_failure_.clear();
-    auto reader = make_reader(task_.input, options_, space_, [this](Dump& dump) { take(dump); }, read_hooks_);
+    const auto take_dump = [this](Dump& dump) { take(dump); };
+    auto reader =
+        task_.input.format->make_reader({task_.input, options_, space_, take_dump, read_hooks_.listeners});
     reading_ = std::make_unique<Reading>(*file_, std::move(reader), space_.budget());
   }
   if (news == FollowedFile::News::none || !reading_) return false;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sinks/sink.hpp"
-#include "stages/reader.hpp"
+#include "stages/ge_reader.hpp"
 
 namespace ada {
 
@@ -22,6 +22,9 @@ struct Input {
   std::filesystem::path default_output;  // where its reports go without -o
   std::optional<int> rank;               // if the capture says so
   std::vector<std::string> warnings;     // from finding it
+
+  // A label in the log beats what the capture says.
+  [[nodiscard]] std::optional<int> rank_of(const Dump& dump) const { return dump.rank ? dump.rank : rank; }
 };
 
 // What a reader is made with. The references outlive the reader.
@@ -30,7 +33,7 @@ struct ReadContext {
   const ReportOptions& options;
   SpanSpace& space;
   DumpHandler handle;
-  std::function<void(std::string_view)> pass_text;  // for --tee
+  ge::Listeners listeners;
 };
 
 struct Format {

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "pipeline/format.hpp"
+#include "pipeline/paths.hpp"
 #include "stages/ge_reader.hpp"
 
 namespace ada {
@@ -10,8 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // A number is no extension: workerlog.0 and workerlog.1 must not share their reports.
-std::string stem_of(fs::path name) {
-  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+std::string stem_of(const fs::path& file) {
+  const fs::path name = unpacked_name(file);
   const std::string extension = name.extension();
   const bool is_number =
       extension.size() > 1 && extension.find_first_not_of("0123456789", 1) == std::string::npos;
@@ -25,7 +26,7 @@ std::vector<Input> find_ge_inputs(const fs::path& path) {
 }
 
 std::unique_ptr<Reader> make_ge_reader(const ReadContext& context) {
-  return ge::make_reader(context.space, context.handle, context.pass_text);
+  return ge::make_reader(context.space, context.handle, context.listeners);
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ Input log_input(const fs::path& path) {
   return {.format = &ge_format(),
           .path = path,
           .files = {path},
-          .stem = path == "-" ? "stdin" : stem_of(path.filename()),
+          .stem = path == "-" ? "stdin" : stem_of(path),
           .default_output = path.parent_path()};
 }
 

@@ -3,6 +3,8 @@
 
 #include "pipeline/format.hpp"
 #include "pipeline/kernel_search.hpp"
+#include "pipeline/kernel_surroundings.hpp"
+#include "pipeline/paths.hpp"
 #include "sinks/kernel_sinks.hpp"
 #include "sinks/vendor_named_file.hpp"
 #include "stages/kernel_reader.hpp"
@@ -19,7 +21,7 @@ std::vector<Input> find_kernel_inputs(const std::filesystem::path& path) {
     inputs.push_back({.format = &kernel_format(),
                       .path = first,
                       .files = table.files,
-                      .stem = table.files.size() > 1 ? "op_summary" : kernel::unpacked_name(first).stem(),
+                      .stem = table.files.size() > 1 ? "op_summary" : unpacked_name(first).stem(),
                       .default_output = own_folder_in(table.home),
                       .rank = capture.rank,
                       .warnings = std::move(table.warnings)});

@@ -8,10 +8,9 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/file.hpp"
 #include "grammars/kernel_names.hpp"
 #include "grammars/kernel_table.hpp"
-#include "stages/kernel_capture.hpp"
+#include "pipeline/paths.hpp"
 
 namespace ada::kernel {
 namespace {
@@ -22,11 +21,8 @@ constexpr int deepest_level = 8;
 constexpr std::size_t most_tables = 100'000;
 
 bool has_table_header(const fs::path& path) {
-  std::error_code means_no;
-  if (!fs::is_regular_file(path, means_no)) return false;  // a look into a pipe would take from it
   try {
-    std::array<char, 8192> head{};
-    return starts_like_table({head.data(), File::open(path).read(head)});
+    return starts_like_table(beginning_of(path));
   } catch (const Error&) {
     return false;  // reading it as a log gives the message
   }
@@ -91,10 +87,6 @@ class Search {
 };
 
 }  // namespace
-
-fs::path unpacked_name(const fs::path& file) {
-  return file.extension() == ".gz" || file.extension() == ".zst" ? file.stem() : file.filename();
-}
 
 std::vector<FoundTable> find_tables(const fs::path& path) {
   if (std::error_code means_no; fs::is_directory(path, means_no)) return Search().run(path);

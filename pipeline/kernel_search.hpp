@@ -15,7 +15,4 @@ struct FoundTable {
 // The kernel tables that a file is, or that a folder holds.
 std::vector<FoundTable> find_tables(const std::filesystem::path& path);
 
-// Its name without .gz or .zst.
-std::filesystem::path unpacked_name(const std::filesystem::path& file);
-
 }  // namespace ada::kernel

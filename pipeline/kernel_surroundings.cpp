@@ -1,4 +1,4 @@
-#include "stages/kernel_capture.hpp"
+#include "pipeline/kernel_surroundings.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -11,6 +11,7 @@
 #include "grammars/gc_record.hpp"
 #include "grammars/json_document.hpp"
 #include "grammars/kernel_names.hpp"
+#include "pipeline/paths.hpp"
 
 namespace ada::kernel {
 namespace {
@@ -105,23 +106,12 @@ void set_clock(Capture& capture, const Json& info, const fs::path& host_folder) 
   } else if (capture.clock.alignment == gc::Alignment::rough) {
     capture.warnings.emplace_back(
         "GC pauses have only a rough clock alignment, as PROF_*/host/start_info is missing or incomplete: "
-        "their "
-        "durations are right, but they may be placed seconds off, so they are not compared with the kernels");
+        "their durations are right, but they may be placed seconds off, so they are not compared with the "
+        "kernels");
   }
 }
 
 }  // namespace
-
-std::vector<fs::directory_entry> entries_of(const fs::path& folder, std::error_code& failure) {
-  std::vector<fs::directory_entry> entries;
-  for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
-       entry.increment(failure)) {
-    entries.push_back(*entry);
-  }
-  std::ranges::sort(entries, {},
-                    [](const fs::directory_entry& entry) -> auto& { return entry.path().native(); });
-  return entries;
-}
 
 Capture read_capture(const fs::path& table) {
   fs::path folder = full_path(table.parent_path());

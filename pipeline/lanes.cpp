@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "pipeline/paths.hpp"
+
 namespace ada {
 namespace {
 
@@ -22,8 +24,7 @@ std::size_t lanes_for(const Input& input, const Budget& budget) {
     std::error_code no_regular_file;
     const std::uintmax_t size = fs::file_size(file, no_regular_file);
     if (no_regular_file) return 1;
-    const bool is_packed = file.extension() == ".gz" || file.extension() == ".zst";
-    memory += size * memory_for_each_byte * (is_packed ? usual_compression : 1);
+    memory += size * memory_for_each_byte * (is_packed(file) ? usual_compression : 1);
   }
   return std::max<std::size_t>(1, budget.memory / 4 * 3 / memory);
 }

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "grammars/ge_events.hpp"
 #include "grammars/ops_csv.hpp"
+#include "pipeline/paths.hpp"
 #include "pipeline/read_dumps.hpp"
 #include "pipeline/report_dump.hpp"
 
@@ -19,8 +20,7 @@ bool is_ops_report(const fs::path& path) {
   std::error_code reported_on_reading;
   if (!fs::is_regular_file(path, reported_on_reading)) return false;
   if (path.extension() == ".csv") return true;
-  std::string start(4096, '\0');
-  start.resize(File::open(path).read(start));
+  const std::string start = beginning_of(path);
   return start.find('\0') == std::string::npos && ops_csv::has_header(start);
 }
 

@@ -5,6 +5,8 @@
 #include <deque>
 #include <utility>
 
+#include "pipeline/paths.hpp"
+
 namespace ada {
 namespace {
 
@@ -16,11 +18,11 @@ bool is_capture(const fs::path& folder) {
          name == "ASCEND_PROFILER_OUTPUT" || name == "mindstudio_profiler_output";
 }
 
-bool may_be_log(fs::path name) {
+bool may_be_log(const fs::path& file) {
   static constexpr auto other_kinds = std::to_array<std::string_view>(
       {".csv", ".json", ".html", ".pftrace",  // all that we write
        ".bin", ".ckpt", ".db", ".mindrecord", ".npy", ".om", ".onnx", ".pt", ".pth", ".safetensors", ".so"});
-  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+  const fs::path name = unpacked_name(file);
   const std::string& text = name.native();
   const bool is_draft_of_sed = text.size() == 9 && text.starts_with("sed") && !name.has_extension();
   return !is_draft_of_sed && text.find(".slice_") == std::string::npos &&
@@ -40,30 +42,21 @@ class Walk {
   }
 
  private:
-  // Reads a folder whole before going deeper, which needs only one descriptor.
-  std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
-    std::vector<fs::directory_entry> entries;
-    std::error_code failure;
-    for (fs::directory_iterator at(folder, failure), end; !failure && at != end; at.increment(failure)) {
-      if (!at->path().filename().native().starts_with('.')) entries.push_back(*at);
-    }
-    if (failure && failure != std::errc::no_such_file_or_directory)
-      found_.failures.push_back(file_error("search", folder, failure.value()));
-    std::ranges::sort(entries, {},
-                      [](const auto& entry) -> const std::string& { return entry.path().native(); });
-    return entries;
-  }
-
   void visit(const fs::path& folder) {
     if (is_capture(folder)) return;
     if (std::exchange(is_below_root_, true)) found_.subfolders.push_back(folder);
-    for (const fs::directory_entry& entry : entries_of(folder)) {
+    std::error_code failure;
+    const std::vector<fs::directory_entry> entries = entries_of(folder, failure);
+    if (failure && failure != std::errc::no_such_file_or_directory)
+      found_.failures.push_back(file_error("search", folder, failure.value()));
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.path().filename().native().starts_with('.')) continue;
       std::error_code vanished;
       if (entry.is_symlink(vanished)) {
         links_.push_back(entry.path());
       } else if (entry.is_directory(vanished)) {
         visit(entry.path());
-      } else if (entry.is_regular_file(vanished) && may_be_log(entry.path().filename())) {
+      } else if (entry.is_regular_file(vanished) && may_be_log(entry.path())) {
         found_.files.push_back(entry.path());
       }
     }
@@ -79,7 +72,7 @@ class Walk {
     if (fs::is_directory(target, leads_nowhere)) {
       roots_.push_back(target);
       visit(link);
-    } else if (fs::is_regular_file(target, leads_nowhere) && may_be_log(link.filename())) {
+    } else if (fs::is_regular_file(target, leads_nowhere) && may_be_log(link)) {
       found_.files.push_back(link);
     }
   }
@@ -93,9 +86,5 @@ class Walk {
 }  // namespace
 
 LogSearch search_for_logs(const fs::path& folder) { return Walk().run(folder); }
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 }  // namespace ada

@@ -17,7 +17,4 @@ struct LogSearch {
 // capture's own. Links are followed unless they lead back into what is searched anyway.
 LogSearch search_for_logs(const std::filesystem::path& folder);
 
-// Whether `path` is `folder` or lies below it, by their names alone.
-bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
-
 }  // namespace ada

@@ -13,7 +13,7 @@
 #include "core/text.hpp"
 #include "pipeline/batch_folder.hpp"
 #include "pipeline/format.hpp"
-#include "stages/busy_changes.hpp"
+#include "stages/comparison.hpp"
 #include "stages/path_ranks.hpp"
 
 namespace ada {

@@ -1,12 +1,11 @@
 #include "pipeline/mindspore_files.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <limits>
 #include <set>
 
 #include "grammars/quantities.hpp"
-#include "pipeline/log_search.hpp"
+#include "pipeline/paths.hpp"
 #include "sinks/vendor_named_file.hpp"
 
 namespace ada::mindspore {
@@ -27,14 +26,13 @@ struct Search {
     std::error_code failure;
     if (!visited.insert(fs::canonical(place, failure)).second) return;
     std::set<std::pair<bool, fs::path>> subfolders;  // links last
-    for (fs::directory_iterator entry(place, failure), end; !failure && entry != end;
-         entry.increment(failure)) {
-      const std::string name = entry->path().filename();
+    for (const fs::directory_entry& entry : entries_of(place, failure)) {
+      const std::string name = entry.path().filename();
       std::error_code reported_on_reading;
-      if (!entry->is_directory(reported_on_reading)) {
+      if (!entry.is_directory(reported_on_reading)) {
         if (is_wanted(name)) files.push_back(folder / name);
       } else if (levels_left > 0 && may_hold_files(name)) {
-        subfolders.emplace(entry->is_symlink(reported_on_reading), folder / name);
+        subfolders.emplace(entry.is_symlink(reported_on_reading), folder / name);
       }
     }
     for (const auto& [is_link, subfolder] : subfolders) {
@@ -76,10 +74,6 @@ std::vector<fs::path> files_below(const fs::path& root, std::initializer_list<st
   return search(root, prefixes, deepest_search);
 }
 
-std::string unpacked_name(const fs::path& file) {
-  return file.extension() == ".gz" || file.extension() == ".zst" ? file.stem() : file.filename();
-}
-
 std::optional<std::string> name_between(const fs::path& file, std::string_view prefix,
                                         std::string_view suffix) {
   const std::string name = unpacked_name(file);
@@ -92,15 +86,6 @@ std::optional<int> number_in(std::string_view text) {
   const std::optional<std::int64_t> number = parse_count(text);
   if (!number || *number > std::numeric_limits<int>::max()) return std::nullopt;
   return static_cast<int>(*number);
-}
-
-std::string beginning_of(const fs::path& file) {
-  std::error_code failure;
-  if (!fs::is_regular_file(file, failure)) return {};  // reading a pipe would use it up
-  std::string text(4096, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  text.resize(static_cast<std::size_t>(stream.read(text.data(), std::ssize(text)).gcount()));
-  return text;
 }
 
 }  // namespace ada::mindspore

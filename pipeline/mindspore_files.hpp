@@ -17,17 +17,11 @@ std::vector<std::filesystem::path> job_files(const std::filesystem::path& folder
 std::vector<std::filesystem::path> files_below(const std::filesystem::path& root,
                                                std::initializer_list<std::string_view> prefixes);
 
-// The file's name without .gz or .zst.
-std::string unpacked_name(const std::filesystem::path& file);
-
-// What stands between the two in that name, if it has them around something.
+// What stands between the two in the file's unpacked name, if it has them around something.
 std::optional<std::string> name_between(const std::filesystem::path& file, std::string_view prefix,
                                         std::string_view suffix);
 
 // The device or rank that such a part of a name spells.
 std::optional<int> number_in(std::string_view text);
-
-// The first few kilobytes, if it is a regular file.
-std::string beginning_of(const std::filesystem::path& file);
 
 }  // namespace ada::mindspore

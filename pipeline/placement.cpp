@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/log_search.hpp"
+#include "pipeline/paths.hpp"
 
 namespace ada {
 namespace {

@@ -8,7 +8,9 @@
 
 #include "core/file.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 #include "pipeline/log_search.hpp"
+#include "pipeline/paths.hpp"
 
 namespace ada {
 namespace {
@@ -38,7 +40,7 @@ class Planner {
       });
     };
     add_captures(find_inputs, folder);
-    // MindSpore's formats look in one folder, whereas the search for kernel tables goes deep by itself.
+    // Like logs, MindSpore's files are found at any depth, though one search for them ends sooner.
     for (const fs::path& subfolder : search.subfolders) {
       if (capture_folders_.contains(subfolder)) continue;
       for (const Format* format : {&step_format(), &cpu_op_format()}) add_captures(format->find, subfolder);
@@ -135,11 +137,11 @@ Plan make_plan(std::span<const std::string> paths, const std::optional<fs::path>
 
 std::vector<std::string> read_path_list(const fs::path& list) {
   std::string text = read_whole_file(list == "-" ? "/dev/stdin" : list, std::size_t{256} << 20);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (is_utf16(text)) {
     throw Error(fmt::format("{}: the list is UTF-16, not UTF-8", list.string()),
                 "Convert it with iconv -f UTF-16 -t UTF-8.");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const bool has_lines = text.find('\0') == std::string::npos;
   if (has_lines) std::ranges::replace(text, '\r', '\n');
   std::vector<std::string> paths;

@@ -91,13 +91,6 @@ void DumpCounter::check(const Input& input, const ReportOptions& options) const 
   }
 }
 
-std::unique_ptr<Reader> make_reader(const Input& input, const ReportOptions& options, SpanSpace& space,
-                                    DumpHandler handle, const ReadHooks& hooks) {
-  auto reader = input.format->make_reader({input, options, space, std::move(handle), hooks.pass_text});
-  if (!hooks.on_open_dumps || input.format != &ge_format()) return reader;
-  return with_meter(std::move(reader), hooks.on_open_dumps);
-}
-
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks) {
   SpanSpace space(budget);
@@ -108,7 +101,7 @@ void read_dumps(const Input& input, const ReportOptions& options, const Budget& 
   };
   std::filesystem::path current = input.path;
   try {
-    const auto reader = make_reader(input, options, space, number_dump, hooks);
+    const auto reader = input.format->make_reader({input, options, space, number_dump, hooks.listeners});
     for (const std::filesystem::path& path : input.files) read_file(current = path, *reader, budget, hooks);
     reader->finish();
   } catch (const ContentError& error) {

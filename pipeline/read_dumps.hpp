@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "pipeline/analysis.hpp"
-#include "pipeline/dump_meter.hpp"
 #include "pipeline/format.hpp"
 
 namespace ada {
@@ -33,15 +32,10 @@ class DumpCounter {
 
 struct ReadHooks {
   ProgressHandler on_progress;
-  std::function<void(std::string_view)> pass_text;
+  ge::Listeners listeners;
   // Once it returns true, the input ends with what has been written so far.
   std::function<bool()> should_stop;
-  OpenDumpsHandler on_open_dumps;  // for GE logs; it costs a second parse
 };
-
-// The format's reader, with the hooks that are about its content.
-std::unique_ptr<Reader> make_reader(const Input& input, const ReportOptions& options, SpanSpace& space,
-                                    DumpHandler handle, const ReadHooks& hooks);
 
 // Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,

@@ -8,6 +8,7 @@
 
 #include "grammars/step_csv.hpp"
 #include "pipeline/mindspore_files.hpp"
+#include "pipeline/paths.hpp"
 #include "sinks/vendor_named_file.hpp"
 
 namespace ada::step {
@@ -25,7 +26,7 @@ struct Slice {
 
 // From <anything>.<device>.slice_<number>.
 std::optional<Slice> slice_of(const fs::path& file) {
-  const fs::path name = mindspore::unpacked_name(file);
+  const fs::path name = unpacked_name(file);
   const auto after = [](const fs::path& extension, std::string_view start) {
     const std::string_view text = extension.native();
     return text.starts_with(start) ? mindspore::number_in(text.substr(start.size())) : std::nullopt;
@@ -128,7 +129,7 @@ std::vector<Input> find_inputs(const fs::path& path) {
     std::erase_if(inputs, [&](const Input& input) { return device_of(input.path) != device_of(path); });
     return inputs;
   }
-  if (device_of_table(path) || (path.extension() == ".csv" && has_step_header(mindspore::beginning_of(path))))
+  if (device_of_table(path) || (path.extension() == ".csv" && has_step_header(beginning_of(path))))
     return {table_input(path)};
   return {};
 }

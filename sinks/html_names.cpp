@@ -11,7 +11,7 @@ namespace ada {
 std::string abridged(std::string_view text, std::size_t room) {
   const std::string whole = valid_utf8(text);
   const auto character_at = [&](std::size_t at) {
-    while ((static_cast<unsigned char>(whole[at]) & 0xC0) == 0x80) --at;
+    while (continues_character(whole[at])) --at;
     return at;
   };
   std::string shown = whole;

@@ -5,8 +5,7 @@
 #include "sinks/json_views.hpp"
 
 // A format's notes as sinks/page/notes.js reads them. Each list is cut to a fixed number of bytes, and comes
-// as
-// {"items": [...], "count": how many there were}.
+// as {"items": [...], "count": how many there were}.
 namespace ada {
 
 Json page_json(std::span<const Finding> findings);

@@ -11,7 +11,7 @@
 #include "sinks/html_notes.hpp"
 #include "sinks/html_page.hpp"
 #include "sinks/reporters.hpp"
-#include "stages/event_totals.hpp"
+#include "stages/event_profile.hpp"
 #include "stages/histogram.hpp"
 #include "stages/overview.hpp"
 

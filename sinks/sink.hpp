@@ -49,7 +49,7 @@ struct ReportContext {
 
 enum class Rows : std::uint8_t {
   none,     // the totals are enough
-  plain,    //
+  plain,    // with times, op and event
   settled,  // with self time, owner and so on, which costs a second pass
 };
 

@@ -1,26 +1,12 @@
-#include "sinks/summary_sink.hpp"
-
 #include <algorithm>
 
 #include "sinks/reporters.hpp"
+#include "sinks/summary_csv.hpp"
 
 namespace ada {
 namespace {
 
-class SummarySink : public Sink {
- public:
-  explicit SummarySink(ReportFiles& files) : file_(files.open(files.name("summary", ".csv"))) {}
-
-  void finish(const Profile& profile, const Ranking& /*ranking*/) override {
-    file_.write(summary_csv(event_totals(profile)));
-  }
-
- private:
-  StagedFile& file_;
-};
-
-}  // namespace
-
+// The ranked events, in order of first span.
 std::vector<EventTotal> event_totals(const Profile& profile) {
   const Catalog& catalog = *profile.catalog;
   std::vector<OpTotals> sums(catalog.events().size());
@@ -40,6 +26,20 @@ std::vector<EventTotal> event_totals(const Profile& profile) {
   }
   return events;
 }
+
+class SummarySink : public Sink {
+ public:
+  explicit SummarySink(ReportFiles& files) : file_(files.open(files.name("summary", ".csv"))) {}
+
+  void finish(const Profile& profile, const Ranking& /*ranking*/) override {
+    file_.write(summary_csv(event_totals(profile)));
+  }
+
+ private:
+  StagedFile& file_;
+};
+
+}  // namespace
 
 std::unique_ptr<Sink> make_summary_sink(const ReportContext& context) {
   return std::make_unique<SummarySink>(context.files);

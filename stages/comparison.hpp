@@ -39,5 +39,7 @@ struct Comparison {
 };
 
 Comparison compare(const OpTable& before, const OpTable& after);
+// The same without the changes that are no part of busy time, such as waits.
+Comparison compare_busy(const OpTable& before, const OpTable& after);
 
 }  // namespace ada

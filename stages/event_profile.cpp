@@ -1,4 +1,4 @@
-#include "stages/event_totals.hpp"
+#include "stages/event_profile.hpp"
 
 #include <algorithm>
 

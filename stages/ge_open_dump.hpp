@@ -27,6 +27,8 @@ class OpenDump {
   // Hands over one dump or, after a restart, several.
   void close(const DumpHandler& handle);
 
+  [[nodiscard]] const Dump& latest_part() const { return part_->dump; }
+
  private:
   struct Part {
     Dump dump;

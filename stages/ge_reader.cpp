@@ -23,14 +23,14 @@ struct LogBatch : Reader::Batch {
 
 class LogReader : public Reader {
  public:
-  LogReader(SpanSpace& space, DumpHandler handle, TextHandler pass_text)
-      : space_(space), handle_(std::move(handle)), pass_text_(std::move(pass_text)) {}
+  LogReader(SpanSpace& space, DumpHandler handle, Listeners listeners)
+      : space_(space), handle_(std::move(handle)), listeners_(std::move(listeners)) {}
 
   Cut cut(std::string_view pending, Flow flow) override { return ge::cut(pending, flow); }
 
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
     auto batch = std::make_unique<LogBatch>();
-    batch->parsed.keeps_other_text = static_cast<bool>(pass_text_);
+    batch->parsed.keeps_other_text = static_cast<bool>(listeners_.pass_text);
     return batch;
   }
 
@@ -50,6 +50,7 @@ class LogReader : public Reader {
     }
     first_line_ += batch.parsed.newlines;
     renew_keys_above(most_key_bytes);
+    tell_of_open_dumps();
   }
 
   void finish() override {
@@ -60,6 +61,7 @@ class LogReader : public Reader {
     }
     for (auto& [rank, dump] : by_rank) std::exchange(dump, nullptr)->close(handle_);
     first_line_ = 1;
+    tell_of_open_dumps();
   }
 
  private:
@@ -131,7 +133,19 @@ class LogReader : public Reader {
     }
     if (text.empty()) return;
     text_is_at_line_start_ = text.ends_with('\n');
-    pass_text_(text);
+    listeners_.pass_text(text);
+  }
+
+  void tell_of_open_dumps() const {
+    if (!listeners_.on_open_dumps) return;
+    OpenDumps sum;
+    for (const auto& [rank, dump] : open_) {
+      if (!dump) continue;
+      ++sum.count;
+      sum.records += dump->latest_part().records;
+      sum.declared = saturating_add(sum.declared, dump->latest_part().declared.value_or(0));
+    }
+    listeners_.on_open_dumps(sum);
   }
 
   [[nodiscard]] std::shared_ptr<Keys> current_keys() const {
@@ -146,7 +160,7 @@ class LogReader : public Reader {
 
   SpanSpace& space_;
   DumpHandler handle_;
-  TextHandler pass_text_;
+  Listeners listeners_;
   mutable std::mutex keys_mutex_;
   std::shared_ptr<Keys> keys_ = std::make_shared<Keys>(0);
   boost::unordered_flat_map<std::int32_t, std::unique_ptr<OpenDump>> open_;  // null between a rank's dumps
@@ -162,8 +176,8 @@ class LogReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, TextHandler pass_text) {
-  return std::make_unique<LogReader>(space, std::move(handle), std::move(pass_text));
+std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, Listeners listeners) {
+  return std::make_unique<LogReader>(space, std::move(handle), std::move(listeners));
 }
 
 }  // namespace ada::ge

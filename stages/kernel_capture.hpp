@@ -19,10 +19,4 @@ struct Capture {
   std::vector<std::string> warnings;
 };
 
-Capture read_capture(const std::filesystem::path& table);
-
-// A folder's entries, sorted.
-std::vector<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
-                                                         std::error_code& failure);
-
 }  // namespace ada::kernel

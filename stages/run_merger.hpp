@@ -13,8 +13,8 @@ struct Run {
   Span first;
   Nanos last_start;
   std::uint64_t length;
-  std::uint64_t position;   // in the spill file, if `spans` is empty
-  std::vector<Span> spans;  //
+  std::uint64_t position;  // in the spill file, if `spans` is empty
+  std::vector<Span> spans;
 };
 
 // Merges runs into report order; of equal spans, that of the later run comes first. Runs barely overlap, so

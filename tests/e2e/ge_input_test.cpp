@@ -45,6 +45,17 @@ TEST_CASE("a pipe gives the same reports as a file") {
   CHECK(gives_plain_reports("mkfifo a.pipe; cat a.log > a.pipe & $ADA_PA a.pipe -o out"));
 }
 
+TEST_CASE("a labelled log with CR line ends keeps its ranks, wherever its blocks are cut") {
+  const std::string convert =
+      "for r in 0 1; do sed \"s/^/[rank$r]:/\" a.log > $r; done; paste -d '\\n' 0 1 > b.log;";
+  const auto with_newlines = left_by(convert + "$ADA_PA b.log -o out --strict");
+  CHECK(with_newlines.contains("b_rank1_summary_1.csv"));
+  for (const std::string block_size : {"1000", "262144"}) {
+    CHECK(left_by(convert + "tr '\\n' '\\r' < b.log > b.txt; $ADA_PA b.txt -o out --strict --block-size " +
+                  block_size) == with_newlines);
+  }
+}
+
 TEST_CASE("zstd and gzip input is recognised by content") {
   for (const std::string tool : {"zstd", "gzip"}) {
     CAPTURE(tool);
