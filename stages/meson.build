@@ -35,6 +35,7 @@ sources = files(
   'settled_facts.cpp',
   'settler.cpp',
   'sketch.cpp',
+  'sort_run.cpp',
   'span_space.cpp',
   'span_store.cpp',
   'step_assembler.cpp',

@@ -4,35 +4,13 @@
 #include <iterator>
 
 #include "core/error.hpp"
+#include "stages/sort_run.hpp"
 
 namespace ada {
 namespace {
 
 // Every store may fill this many spans, whatever the others hold.
 constexpr std::size_t shortest_run = 128;
-
-// Spans come in order of their ends, so most are within a few places of where they belong. Insertion sort
-// suits that, and gives way to a merge sort once it has moved too much.
-void sort_run(std::vector<Span>& spans) {
-  constexpr std::ptrdiff_t stride = 16;
-  constexpr std::ptrdiff_t moves_for_each = 256;
-  std::ptrdiff_t moves_left = std::ssize(spans);
-  auto next = spans.begin() + 1;
-  for (; next != spans.end() && moves_left > 0; ++next, moves_left += moves_for_each) {
-    if (precedes(next[-1], *next)) continue;
-    const Span span = *next;
-    auto place = next;
-    while (place - spans.begin() >= stride && !precedes(place[-stride], span)) place -= stride;
-    while (place != spans.begin() && !precedes(place[-1], span)) --place;
-    std::move_backward(place, next, next + 1);
-    *place = span;
-    moves_left -= next - place;
-  }
-  if (next == spans.end()) return;
-  std::reverse(next, spans.end());  // of equal spans, the later one goes first
-  std::ranges::rotate(spans, next);
-  std::ranges::stable_sort(spans, [](const Span& a, const Span& b) { return precedes(a, b); });
-}
 
 }  // namespace
 
