@@ -106,6 +106,14 @@ inline char* put_short_integer(char* out, std::uint64_t value) {
   return put_digits(out, digits, std::countr_zero(digits | (std::uint64_t{1} << 56)) / 8);
 }
 
+// Below 1000.
+inline char* put_triple(char* out, std::uint64_t value) {
+  const int skipped = static_cast<int>(value < 100) + static_cast<int>(value < 10);
+  const auto text = std::bit_cast<std::uint32_t>(digit_triples[value]) >> (8 * skipped);
+  std::memcpy(out, &text, sizeof text);
+  return out + 3 - skipped;
+}
+
 }  // namespace detail
 
 // Has no branch on the number of digits within each eight, which varies from row to row.
@@ -113,7 +121,9 @@ inline char* put_integer(char* out, std::uint64_t value) {
   constexpr std::uint64_t eight = 100'000'000;
   if (value < eight) return detail::put_short_integer(out, value);
   const std::uint64_t high = value / eight;
-  if (high < eight) {
+  if (high < 1000) {  // as for the microseconds of a day
+    out = detail::put_triple(out, high);
+  } else if (high < eight) {
     out = detail::put_short_integer(out, high);
   } else {
     out = detail::put_short_integer(out, high / eight);
@@ -123,10 +133,10 @@ inline char* put_integer(char* out, std::uint64_t value) {
 }
 
 // `time` is not negative. See micros_text().
-inline char* put_micros(char* out, Nanos time) {
+[[gnu::always_inline]] inline char* put_micros(char* out, Nanos time) {
   const auto nanos = static_cast<std::uint64_t>(time);
   const auto& decimals = detail::digit_triples[nanos % 1000];
-  out = put_integer(out, nanos / 1000);
+  out = time < millisecond ? detail::put_triple(out, nanos / 1000) : put_integer(out, nanos / 1000);
   *out++ = '.';
   std::memcpy(out, decimals.data(), decimals.size());
   return out + decimals[3];

@@ -31,7 +31,7 @@ std::string job_summary_csv(const Job& job) {
   return summary_csv(events);
 }
 
-void write_ops(const Job& job, const StagedFile& file) {
+void write_ops(const Job& job, StagedFile& file) {
   std::string text(ops_csv_header);
   for (const JobOp* op : by_self_time(job.ops)) {
     const auto& [key, entry] = *op;

@@ -59,8 +59,8 @@ class TraceSink : public RowTextSink {
     std::int64_t short_spans = 0;
     bool needs_comma = !batch.is_first;
     ops_.prefetch_ops(batch.rows);
+    char* out = text.room_for(longest_row * batch.rows.size());
     for (const Row& row : batch.rows) {
-      char* out = text.room_for(longest_row);
       out = put_if(out, ',', std::exchange(needs_comma, true));
       out = put(out, "\n{\"name\":\"");
       out = put(out, ops_[row.named ? row.op : no_name]);
@@ -70,9 +70,10 @@ class TraceSink : public RowTextSink {
       out = put_micros(out, row.start - base_);
       out = put(out, ",\"dur\":");
       out = put_micros(out, row.duration());
-      text.advance_to(put(out, "}"));
+      out = put(out, "}");
       short_spans += static_cast<int>(row.duration() < microsecond);
     }
+    text.advance_to(out);
     short_spans_ += short_spans;
   }
 

@@ -20,7 +20,8 @@ void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
 }
 
-TrackId CatalogBuilder::add_track(std::int64_t thread) {
+TrackId CatalogBuilder::find_track(std::int64_t thread) {
+  if (const auto known = tracks_.find(thread); known != tracks_.end()) return known->second;
   const TrackId id = catalog_->add_track(
       thread == device
           ? Track{.process = "Device", .thread = 1, .title = "Compute", .on_device = true}

@@ -44,8 +44,12 @@ class CatalogBuilder {
 
   TrackId track_of(Meaning meaning, std::int64_t thread) {
     const std::int64_t key = meaning.on_device != 0 ? device : thread;
-    const auto known = tracks_.find(key);
-    return known == tracks_.end() ? add_track(key) : known->second;
+    auto& [recent_key, track] = recent_tracks_[static_cast<std::uint64_t>(key) % recent_tracks_.size()];
+    if (recent_key != key) [[unlikely]] {
+      track = find_track(key);
+      recent_key = key;
+    }
+    return track;
   }
 
   [[nodiscard]] std::shared_ptr<const Catalog> catalog() const { return catalog_; }
@@ -54,13 +58,19 @@ class CatalogBuilder {
   static constexpr KindId unknown = ~KindId{0} >> 1;
   static constexpr std::int64_t device = -1;
 
+  struct RecentTrack {
+    std::int64_t thread = device - 1;
+    TrackId track = 0;
+  };
+
   void learn(const Keys& keys, SharedNames::Id key);
-  TrackId add_track(std::int64_t thread);
+  TrackId find_track(std::int64_t thread);
 
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   std::uint64_t generation_ = 0;
   std::vector<Meaning> meanings_;  // by key
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
+  std::array<RecentTrack, 64> recent_tracks_;  // spares most spans a lookup
 };
 
 }  // namespace ada::ge

@@ -12,6 +12,11 @@ namespace {
 // Every store may fill this many spans, whatever the others hold.
 constexpr std::size_t shortest_run = 128;
 
+[[noreturn]] void refuse_durations() {
+  throw ContentError("over the limit of 292 years for the summed durations of a dump",
+                     "Some times are probably corrupt. Look for the longest spans.");
+}
+
 }  // namespace
 
 SpanStore::~SpanStore() {
@@ -51,11 +56,8 @@ void SpanStore::seal() {
   filling_.clear();
 }
 
-void SpanStore::add_duration(Nanos duration) {
-  if (__builtin_add_overflow(total_duration_, duration, &total_duration_)) [[unlikely]] {
-    throw ContentError("over the limit of 292 years for the summed durations of a dump",
-                       "Some times are probably corrupt. Look for the longest spans.");
-  }
+inline void SpanStore::add_duration(Nanos duration) {
+  if (__builtin_add_overflow(total_duration_, duration, &total_duration_)) refuse_durations();
 }
 
 void SpanStore::append(SpanStore&& later) {
