@@ -61,7 +61,6 @@ void run_pass(const Dump& dump, const Budget& budget, std::span<Sink* const> sin
 
   RowReader reader(dump.spans, catalog);
   const auto supply = [&](std::vector<Row>& rows) {
-    rows.reserve(std::min<std::uint64_t>(length, dump.spans.size()));
     if (!reader.read(rows, length)) return false;
     if (on_progress)
       on_progress({step, static_cast<double>(rows.back().index) / static_cast<double>(dump.spans.size())});

@@ -22,10 +22,12 @@ class RowReader {
     NameId owner;
   };
 
+  void fill(std::span<Row> rows, std::span<const Span> spans);
   void attribute(Row& row);
 
   const Catalog& catalog_;
   RunMerger merger_;
+  std::uint64_t size_;
   std::uint64_t next_index_ = 0;
   // For each track, named spans that may yet contain a nameless one. Ends never rise towards the back: a span
   // that a later one outlives can contain nothing that the later one does not.
