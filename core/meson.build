@@ -1,4 +1,5 @@
 sources = files(
+  'appender.cpp',
   'budget.cpp',
   'catalog.cpp',
   'error.cpp',

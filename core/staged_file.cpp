@@ -74,20 +74,8 @@ StagedFile::~StagedFile() {
   forget(draft_);
 }
 
-void StagedFile::write(std::string_view bytes) {
-  // A file system then need not account for each block by itself. One that cannot reserve just writes.
-  constexpr off_t reservation = 4 << 20;
-  size_ += std::ssize(bytes);
-  if (size_ > std::max(reserved_, reservation)) {
-    const off_t from = size_ - std::ssize(bytes);
-    reserved_ = size_ + reservation;
-    ::fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, from, reserved_ - from);
-  }
-  file_.write(bytes);
-}
-
 void StagedFile::commit() {
-  if (reserved_ > 0) std::ignore = ::ftruncate(file_.descriptor(), size_);  // gives back what is left over
+  appender_.finish();
   // NFS reports a failed write on close. Closing a copy gets that answer and keeps the lock.
   const int copy = ::dup(file_.descriptor());
   if (copy < 0 || ::close(copy) != 0) throw file_error("write", file_.name(), errno);

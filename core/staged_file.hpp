@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/file.hpp"
+#include "core/appender.hpp"
 
 namespace ada {
 
@@ -16,7 +16,7 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  void write(std::string_view bytes);
+  void write(std::string_view bytes) { appender_.write(bytes); }
   void commit();
 
   // For a process about to exit at once. Every later use of a StagedFile blocks.
@@ -25,8 +25,7 @@ class StagedFile {
  private:
   std::filesystem::path draft_;  // empty once committed
   File file_;
-  off_t size_ = 0;
-  off_t reserved_ = 0;
+  Appender appender_{file_, {}};
 };
 
 void write_whole_file(const std::filesystem::path& path, std::string_view content);
