@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "core/error.hpp"
 #include "grammars/step_csv.hpp"
 #include "pipeline/mindspore_files.hpp"
 #include "pipeline/paths.hpp"
@@ -136,9 +137,12 @@ std::vector<Input> find_inputs(const fs::path& path) {
 
 std::vector<Input> find_any_inputs(const fs::path& path) {
   std::vector<Input> inputs = step::find_inputs(path);
-  std::error_code absent;
-  if (!inputs.empty() || (path != "-" && !fs::exists(path, absent))) return inputs;
-  if (!fs::is_directory(path, absent)) return {table_input(path)};
+  if (!inputs.empty()) return inputs;
+  std::error_code failure;
+  const fs::directory_iterator listing(path, failure);
+  if (path == "-" || failure == std::errc::not_a_directory) return {table_input(path)};
+  if (failure == std::errc::no_such_file_or_directory) return {};
+  if (failure) throw file_error("read", path, failure.value());
   inputs = inputs_in(path, true);
   return inputs.empty() ? inputs_in(own_folder_in(path), true) : inputs;
 }
