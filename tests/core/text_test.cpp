@@ -23,6 +23,11 @@ TEST_CASE("microseconds are exact, with one decimal at least") {
   CHECK(micros_text(1000) == "1.0");
   CHECK(micros_text(7) == "0.007");
   CHECK(micros_text(-100) == "-0.1");
+  CHECK(micros_text(999'999) == "999.999");
+  CHECK(micros_text(millisecond) == "1000.0");
+  CHECK(micros_text(100 * second) == "100000000.0");
+  CHECK(micros_text(day - 1) == "86399999999.999");
+  CHECK(micros_text(100'000 * second) == "100000000000.0");
   CHECK(micros_text(forever) == "9223372036854775.807");
   CHECK(shortest_text(1) == "1.0");
   CHECK(shortest_text(1e-5) == "1e-05");

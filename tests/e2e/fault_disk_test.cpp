@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "tests/e2e/fault_site.hpp"
 
 namespace ada::test {
@@ -12,11 +10,6 @@ std::string with_small_disk(const std::string& folder, const std::string& script
   return "mkdir -p " + folder +
          "; unshare --map-root-user --mount bash -c 'mount -t tmpfs -o size=128k small " + folder + " && { " +
          script + "; }'";
-}
-
-// Permissions do not bind root until it gives up its capabilities.
-std::string without_privilege(std::string_view command) {
-  return std::string(::geteuid() == 0 ? "setpriv --bounding-set=-all --inh-caps=-all " : "").append(command);
 }
 
 bool can_mount() {

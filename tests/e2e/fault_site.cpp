@@ -1,28 +1,50 @@
 #include "tests/e2e/fault_site.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 namespace ada::test {
 namespace {
 
-const std::string& log_text() {
-  static const std::string text = busy_dump(2) + busy_dump(10'000);
-  return text;
+const FaultJob& main_job() {
+  static const FaultJob job{"$IN -o out", "a.log", {{"a.log", busy_dump(2) + busy_dump(10'000)}}};
+  return job;
 }
 
 }  // namespace
 
-FaultSite::FaultSite() { write_file(scratch_ / "a.log", log_text()); }
+std::string without_privilege(std::string_view command) {
+  return std::string(::geteuid() == 0 ? "setpriv --bounding-set=-all --inh-caps=-all " : "").append(command);
+}
 
-const FaultSite::Files& FaultSite::reports() {
-  static const Files files = [] {
-    const FaultSite site;
-    REQUIRE(site.shell("$ADA_PA a.log -o out").status == 0);
-    return read_files(site / "out");
-  }();
+FaultSite::FaultSite() : FaultSite(main_job()) {}
+
+FaultSite::FaultSite(const FaultJob& job) : job_(job) {
+  for (const auto& [name, content] : job.files) write_file(scratch_ / name, content);
+  REQUIRE(shell(job.preparation).status == 0);
+}
+
+const FaultSite::Files& FaultSite::reports() const {
+  static std::map<const FaultJob*, Files> known;
+  if (!known.contains(&job_)) {
+    const FaultSite site(job_);
+    const Result result = site.shell("job");
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    known[&job_] = site.reports_now();
+  }
+  return known[&job_];
+}
+
+FaultSite::Files FaultSite::reports_now() const {
+  Files files = read_files(scratch_ / "out");
+  std::erase_if(files, [](const auto& file) { return ("/" + file.first).find("/.") != std::string::npos; });
   return files;
 }
 
 Result FaultSite::shell(const std::string& script) const {
-  return run_shell(script, {.cwd = scratch_.path()});
+  return run_shell(
+      fmt::format("IN={}; job() {{ $WITH $ADA_PA {} \"$@\"; }}; {}", job_.input, job_.arguments, script),
+      {.cwd = scratch_.path()});
 }
 
 void FaultSite::check_refusal(const Result& result, std::string_view place, std::string_view cause) {
@@ -33,12 +55,13 @@ void FaultSite::check_refusal(const Result& result, std::string_view place, std:
 
 // The comparisons are in parentheses so that a failure does not print megabytes.
 void FaultSite::check_recovery() const {
-  for (const auto& [name, content] : read_files(scratch_ / "out")) {
-    if (!name.starts_with('.')) CHECK_MESSAGE((content == reports().at(name)), std::string(name));
-  }
-  CHECK((read_file(scratch_ / "a.log") == log_text()));
-  CHECK(shell("$ADA_PA a.log -o out").status == 0);
-  CHECK_MESSAGE((read_files(scratch_ / "out") == reports()), list_files(scratch_ / "out"));
+  for (const auto& [name, content] : reports_now())
+    CHECK_MESSAGE((content == reports().at(name)), std::string(name));
+  for (const auto& [name, content] : job_.files) CHECK((read_file(scratch_ / name) == content));
+  CHECK(shell("job").status == 0);
+  CHECK_MESSAGE((reports_now() == reports()), list_files(scratch_ / "out"));
+  for (const std::string& name : list_files(scratch_ / "out"))
+    CHECK_MESSAGE(!name.ends_with(".partial"), name);
 }
 
 }  // namespace ada::test

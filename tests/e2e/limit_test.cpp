@@ -2,17 +2,21 @@
 #include <fmt/core.h>
 
 #include "core/limits.hpp"
+#include "tests/support/kernel_table.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
 namespace {
 
-// Pipes the output of a script through ada-pa. The cap on time is far above what linear work needs, and
-// far below what quadratic work would.
-Result convert(const std::string& script, const std::string& flags = "") {
+// The cap on time is far above what linear work needs, and far below what quadratic work would.
+Result run_capped(std::string_view before, std::string_view arguments) {
   const std::string caps = runs_natively() ? "prlimit --cpu=60 --data=2000000000" : "";
-  return run_shell(fmt::format("{} $ADA_PA - --json -j 2 {} < <({})", caps, flags, script),
-                   {.timeout = 5 * patience});
+  return run_shell(fmt::format("{}; {} $ADA_PA {}", before, caps, arguments), {.timeout = 5 * patience});
+}
+
+// Pipes the output of a script through ada-pa.
+Result convert(const std::string& script, const std::string& flags = "") {
+  return run_capped("true", fmt::format("- --json -j 2 {} < <({})", flags, script));
 }
 
 // A script that runs awk's `statement` for i from 0 below `count`. `t` and `late` are times that rise and
@@ -30,6 +34,15 @@ void check_refused(const Limit& limit, const std::string& script) {
   const Result result = convert(script);
   CHECK(result.status == 1);
   CHECK(contains(result.err, "standard input"));
+  CHECK(contains(result.err, limit.what));
+}
+
+void check_file_refused(const Limit& limit, const std::string& script, const std::string& file,
+                        const std::string& command = "") {
+  const Result result =
+      run_capped(fmt::format("{{ {}; }} > {}", script, file), fmt::format("{} {}", command, file));
+  CHECK(result.status == 1);
+  CHECK(contains(result.err, file));
   CHECK(contains(result.err, limit.what));
 }
 
@@ -92,6 +105,29 @@ TEST_CASE("the limit on ranks") {
 TEST_CASE("the limit on headers with no end marker") {
   check_refused(limits::open_headers, repeat(limits::open_headers.most + 1,
                                              R"(print "Profiler version: 1.0, dump start, records num: 5")"));
+}
+
+TEST_CASE("the limits on a table's columns and rows") {
+  const std::string steps =
+      "step_num,start_point,end_point,total,fp_point,bp_point,iteration_interval,fp_and_bp,tail";
+  for (const auto& [file, header] :
+       {std::pair<std::string, std::string>{"kernel_details.csv", details_columns()},
+        {"step_trace_raw_0_detail_time.csv", steps}}) {
+    const std::string start = fmt::format("printf %s '{}'; ", header);
+    check_file_refused(limits::columns, start + repeat(limits::columns.most, R"(printf ",c" i)"), file);
+    check_file_refused(limits::row_length, start + R"(printf '\n"'; yes | head -c 9000000)", file);
+  }
+  check_file_refused(limits::row_length, "yes | tr -d '\\n' | head -c 9000000",
+                     "cpu_op_execute_timestamp_0.txt");
+}
+
+TEST_CASE("the limit on the records of a step") {
+  const std::string records = fmt::format("head -c {} /dev/zero", 20 * (limits::step_records.most + 1));
+  check_file_refused(limits::step_records, records, "training_trace.46.dev.profiler_default_tag.0.slice_0");
+}
+
+TEST_CASE("the limit on JSON depth") {
+  check_file_refused(limits::json_depth, repeat(200'000, R"(printf "[")"), "settings.json", "config");
 }
 
 TEST_CASE("durations whose sum would overflow are refused") {

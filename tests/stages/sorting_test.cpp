@@ -3,6 +3,7 @@
 
 #include "stages/pairer.hpp"
 #include "stages/sketch.hpp"
+#include "stages/sort_run.hpp"
 #include "stages/span_store.hpp"
 #include "tests/support/support.hpp"
 
@@ -32,6 +33,25 @@ TEST_CASE("a span store sorts alike in memory, spilled, and in several merge pas
       }
       CHECK(std::ranges::equal(read, sorted, {}, &Span::kind, &Span::kind));
       CHECK(list_files(temp.path()).empty());
+    }
+  }
+}
+
+TEST_CASE("a run sorts alike whether its spans are near their places, scattered, or crowded by an outlier") {
+  for (const unsigned longest : {3U, 5000U}) {
+    for (const Nanos last_end : {Nanos{20'000}, forever}) {
+      std::mt19937 random(longest);
+      std::vector<Span> spans;
+      for (KindId serial = 0; serial < 20'000; ++serial) {
+        const Nanos end = 5000 + (serial / 2);
+        spans.push_back({end - static_cast<Nanos>(random() % longest), end, serial, 0});
+      }
+      spans.push_back({last_end, last_end, 20'000, 0});
+      spans.push_back({0, last_end, 20'001, 0});
+      std::vector<Span> sorted(spans.rbegin(), spans.rend());
+      std::ranges::stable_sort(sorted, precedes);
+      sort_run(spans);
+      CHECK(std::ranges::equal(spans, sorted, {}, &Span::kind, &Span::kind));
     }
   }
 }
