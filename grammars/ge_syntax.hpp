@@ -74,8 +74,8 @@ inline auto label(std::int32_t& rank) {
   const auto job = x3::omit[x3::repeat(1, 256)[~x3::standard::char_(",]")]] >> ',';
   const auto torchrun = (lit("rank") | "default") >> number >> "]:";
   const auto mpi = ((number >> ']') | (job >> number >> ']')) >> "<stdout>:";
-  const auto srun = *lit(' ') >> number >> ": ";
   const auto colour = "\x1b[" >> *(digit | ';') >> 'm';
+  const auto srun = *(' ' | colour) >> number >> ": ";
   return -grammar::bom >> *colour >> (('[' >> (torchrun | mpi)) | srun);
 }
 

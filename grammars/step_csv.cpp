@@ -116,8 +116,9 @@ Count CsvParser::read_cell(const csv::Rows& row, std::size_t column) const {
 }
 
 bool has_step_header(std::string_view text) {
+  const auto holds = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
   try {
-    return find_header(text, 6).has_value();
+    return (holds("point") || holds("Point") || holds("POINT")) && find_header(text, 6).has_value();
   } catch (const ContentError&) {
     return false;
   }

@@ -40,7 +40,7 @@ class CsvParser {
   bool has_step_ = false;
 };
 
-// Whether the text begins as such a table does.
+// Whether the text begins as such a table does. Quick to say no.
 bool has_step_header(std::string_view text);
 
 }  // namespace ada::step

@@ -130,8 +130,7 @@ std::vector<Input> find_inputs(const fs::path& path) {
     std::erase_if(inputs, [&](const Input& input) { return device_of(input.path) != device_of(path); });
     return inputs;
   }
-  if (device_of_table(path) || (path.extension() == ".csv" && has_step_header(beginning_of(path))))
-    return {table_input(path)};
+  if (device_of_table(path) || has_step_header(beginning_of(path))) return {table_input(path)};
   return {};
 }
 

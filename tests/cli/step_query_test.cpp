@@ -183,6 +183,14 @@ TEST_CASE("a step table goes through the common reports, under any name") {
   CHECK(column(read_csv(folder / "ada-pa/step_trace_saved_ops_0.csv"), "op").size() == 5);
 }
 
+TEST_CASE("a step table is known by its header, whatever ending a spreadsheet gave it") {
+  const Scratch folder;
+  for (const char* name : {"SAVED.CSV", "saved.txt"}) {
+    const Path table = write_file(folder / name, replace_all_copy(three_steps(), ",", "\t"));
+    CHECK(contains(run({table, "--json"}).out, R"("format":"step-trace")"));
+  }
+}
+
 TEST_CASE("the chart of a long run is thinned, and keeps its spike") {
   const Scratch folder;
   step::StepTable table(step::Columns(step::Columns::leading_names()), folder.path());
