@@ -55,7 +55,8 @@ function timeText(micros) {
 }
 function percentText(share) {
   const size = Math.abs(share);
-  return `${(share * 100).toFixed((size > 0 && size < 0.0995) || (size > 0.99 && size < 1) ? 1 : 0)}%`;
+  const shown = size < 1 ? Math.sign(share) * Math.min(size, 0.999) : share; // nearly all must not read as all
+  return `${(shown * 100).toFixed((size > 0 && size < 0.0995) || (size > 0.99 && size < 1) ? 1 : 0)}%`;
 }
 const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 const spokenName = (name) => name.replace(/^\[(.+)\]$/s, "$1") || "(nameless)";

@@ -32,10 +32,9 @@ function matchingRows(rows, columns, query) {
 // columns: [{key, title, unit: "text" | "count" | "time" | "share", help?, draw?(value, row)}]
 // rows: objects or arrays, indexed by the columns' keys, and shown in this order at first
 // sortedBy: the key of the column by which they already descend
-// onPick(row): called when a row is clicked
 // onDraw(rows): called with all the rows that match, in order, whenever they change
 // The element that is returned has a method search(query).
-function dataTable({ columns, rows, sortedBy, screenful = 20, onPick, onDraw }) {
+function dataTable({ columns, rows, sortedBy, screenful = 20, onDraw }) {
   let [ordered, shown] = [rows, screenful];
   const body = el("tbody");
   const status = el("span", { class: "note", role: "status" });
@@ -52,7 +51,7 @@ function dataTable({ columns, rows, sortedBy, screenful = 20, onPick, onDraw }) 
   function draw() {
     const matches = matchingRows(ordered, columns, input.value);
     fill(body, matches.slice(0, shown).map((row) =>
-      el("tr", onPick ? { class: "picks", onclick: () => onPick(row) } : {},
+      el("tr", {},
         columns.map((column) => tableCell(column, row)))));
     fill(status, `${countText(Math.min(shown, matches.length))} of ${counted(matches.length, "row")}`);
     more.hidden = matches.length <= shown;

@@ -147,6 +147,11 @@ TEST_CASE("html: spans of no length leave a table and no broken chart" * needs_b
         R"([["Ops and events", "Durations"], false])"_json);
 }
 
+TEST_CASE("html: a share of nearly all does not read as all, as in the terminal" * needs_browser()) {
+  const GeLog log = GeLog().span("A", "Run", 0, 9996).span("B", "Run", 9996, 10'000);
+  CHECK(on_page(log.dump(), R"js(return cells(".owner")[0][2])js") == "99.9%");
+}
+
 TEST_CASE("html: the page is the same for any threads, memory and --top") {
   GeLog log;
   for (Nanos i = 0; i < 12'000; ++i)  // equal times, so that ties decide what is folded
