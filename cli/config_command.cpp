@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_settings = 256 << 10;
-
 constexpr const char* config_examples = R"(Examples:
   ada-pa config profiler_config.json --strict   check before a long run
   ada-pa config run_ascend_pt                   what a finished run recorded
@@ -59,7 +57,7 @@ class ConfigCommand : public Command {
     const fs::path file = is_piped ? "/dev/stdin" : settings_file(paths_.front());
     const std::string name = is_piped ? "standard input" : file.string();
     try {
-      const Json document = parse_json(read_whole_file(file, largest_settings));
+      const Json document = parse_json(read_whole_file(file, largest_json));
       return show(name, profiler::resolve(document, file.filename().string()));
     } catch (const ContentError& error) {
       throw located(error, name);

@@ -38,7 +38,7 @@ class File {
 };
 
 // For small files such as settings. Refuses one of more than `most` bytes.
-std::string read_whole_file(const std::filesystem::path& path, std::size_t most = std::size_t{64} << 20);
+std::string read_whole_file(const std::filesystem::path& path, std::size_t most);
 
 // With its parents; no error if it exists.
 void make_folder(const std::filesystem::path& folder);

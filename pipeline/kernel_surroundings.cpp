@@ -34,7 +34,7 @@ fs::path full_path(const fs::path& folder) {
 template <class Parse>
 auto read_optional(const fs::path& path, Parse parse, Capture& capture) -> decltype(parse("")) {
   try {
-    if (is_file(path)) return parse(read_whole_file(path));
+    if (is_file(path)) return parse(read_whole_file(path, largest_json));
   } catch (const Error& error) {
     capture.warnings.push_back(fmt::format("{} is ignored: {}", path.string(), error.what()));
   }

@@ -47,12 +47,11 @@ void read_job_files(const fs::path& slice, step::ReaderSetup& setup) {
 }
 
 void read_point_info(const fs::path& folder, step::ReaderSetup& setup) {
-  constexpr std::size_t largest = 256 << 10;
   for (const std::string& device : {"_" + setup.origin.device, std::string()}) {
     const fs::path file = folder / fmt::format("step_trace_point_info{}.json", device);
     if (std::error_code absent; !fs::is_regular_file(file, absent)) continue;
     try {
-      const nlohmann::ordered_json info = parse_json(read_whole_file(file, largest));
+      const nlohmann::ordered_json info = parse_json(read_whole_file(file, largest_json));
       const auto name = [&](const char* key) {
         return info.contains(key) && info[key].is_string() ? info[key].get<std::string>() : "";
       };

@@ -100,6 +100,15 @@ TEST_CASE("kernel search: each rank of a job gets its own reports, again and aga
   }
 }
 
+TEST_CASE("kernel search: an outsized profiler_info is passed over, with a warning") {
+  const Scratch capture;
+  write_file(capture / "kernel_details.csv", one_kernel());
+  write_file(capture / "profiler_info.json", R"({"rank_id": 5})" + std::string(mebibyte, ' '));
+  const Result result = run({capture.path(), "--json"});
+  CHECK(json_lines(result.out).at(0)["rank"].is_null());
+  CHECK(contains(result.err, "over the limit of 262144 bytes"));
+}
+
 TEST_CASE("kernel search: a file is known by its header, or by its name when packed") {
   const Scratch folder;
   write_file(folder / "before the fix.csv", one_kernel());
