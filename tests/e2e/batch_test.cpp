@@ -168,11 +168,4 @@ TEST_CASE("shards share the inputs evenly, each once") {
   CHECK(site.run({"logs", "--shard=2/2"}).status == 2);
 }
 
-TEST_CASE("every line of help fits 80 columns") {
-  for (const Strings& arguments :
-       {Strings{"--help"}, Strings{"merge", "--help"}, Strings{"timeline", "--help"}}) {
-    for (const std::string& line : lines(run(arguments).out)) CHECK_MESSAGE(line.size() <= 80, line);
-  }
-}
-
 }  // namespace ada::test

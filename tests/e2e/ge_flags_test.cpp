@@ -52,6 +52,14 @@ TEST_CASE("--help has every flag and examples, and --version a number") {
   CHECK(version.out.find_first_of("0123456789") < version.out.find('.'));
 }
 
+TEST_CASE("every line of help fits 80 columns") {
+  for (const std::string command : {"", "diff", "merge", "timeline", "steps", "config"}) {
+    const Strings help = lines(run_shell("$ADA_PA " + command + " --help").out);
+    CHECK_FALSE(help.empty());
+    for (const std::string& line : help) CHECK_MESSAGE(line.size() <= 80, line);
+  }
+}
+
 TEST_CASE("wrong arguments exit 2, are named, and write nothing") {
   const Rows wrong{{"--no-such-flag"},
                    {"--reporter", "flame"},

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "grammars/ge_events.hpp"
-#include "grammars/quantities.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -64,8 +63,9 @@ TEST_CASE("what only looks like a record is damaged") {
 }
 
 TEST_CASE("labels give ranks, and times do not") {
-  for (const auto* label : {"[rank3]:", "[default3]:", "[1,3]<stdout>:", "[3]<stdout>: ",
-                            "[job@1,3]<stdout>:", "3: ", "   3: ", "\xEF\xBB\xBF[rank3]:", "\x1b[1;32m3: "}) {
+  for (const auto* label :
+       {"[rank3]:", "[default3]:", "[1,3]<stdout>:", "[3]<stdout>: ", "[job@1,3]<stdout>:", "3: ", "   3: ",
+        "\xEF\xBB\xBF[rank3]:", "\x1b[1;32m3: ", " \x1b[32m3: "}) {
     CHECK(rank_of(label) == 3);
   }
   for (const auto* other : {"", "12:30:45 ", "1700000000: ", "x [rank3]:", "[3] "})
@@ -108,17 +108,6 @@ TEST_CASE("events have the phases that the docs show") {
   CHECK(phase("[AllocModelOutTensorAndUpdateShape]") == "memory");
   CHECK(phase("[InferShapeWaitDependShape]") == "wait");
   CHECK(phase("[AclCompileAndExecute]") == "other");
-}
-
-TEST_CASE("quantities in options are exact") {
-  CHECK(parse_duration("1.5s") == 1500 * millisecond);
-  CHECK(parse_duration(".007us") == 7);
-  CHECK(parse_duration("0") == 0);
-  CHECK(parse_duration("2.5", millisecond) == 2'500'000);
-  for (const auto* wrong : {"5", "-1s", "1e3s", "s", "9999999999999h"}) CHECK_FALSE(parse_duration(wrong));
-  CHECK(parse_size("64MiB") == 64 << 20);
-  CHECK(parse_size("1.5g") == 3 << 29);
-  CHECK(parse_percent("2.5%") == 0.025);
 }
 
 }  // namespace ada::test

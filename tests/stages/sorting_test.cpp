@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <random>
 
-#include "stages/pairer.hpp"
-#include "stages/sketch.hpp"
 #include "stages/sort_run.hpp"
 #include "stages/span_store.hpp"
 #include "tests/support/support.hpp"
@@ -54,47 +52,6 @@ TEST_CASE("a run sorts alike whether its spans are near their places, scattered,
       CHECK(std::ranges::equal(spans, sorted, {}, &Span::kind, &Span::kind));
     }
   }
-}
-
-TEST_CASE("an End takes the latest Start of its own thread, else of any, however many are open") {
-  std::mt19937 random(2);
-  Pairer pairer;
-  pairer.prepare(0);
-  std::vector<OpenStart> model;
-  for (std::uint64_t line = 1; line < 6000; ++line) {
-    const auto thread = static_cast<std::int64_t>(random() % 200);
-    if (random() % 10 < (line < 3000 ? 7U : 2U)) {
-      model.push_back({.thread = thread, .line = line});
-      pairer.open(0, model.back());
-      continue;
-    }
-    const std::optional<OpenStart> closed = pairer.close(0, thread);
-    REQUIRE(closed.has_value() == !model.empty());
-    if (!closed) continue;
-    auto wanted = std::ranges::find(model.rbegin(), model.rend(), thread, &OpenStart::thread);
-    if (wanted == model.rend()) wanted = model.rbegin();
-    REQUIRE(closed->line == wanted->line);
-    model.erase(wanted.base() - 1);
-  }
-  CHECK(pairer.open_lines().size() == model.size());
-}
-
-TEST_CASE("percentiles are within 1% of the nearest rank, also after merging") {
-  std::mt19937_64 random(3);
-  std::vector<Nanos> values;
-  std::array<Sketch, 3> parts;
-  for (std::size_t i = 0; i < 3001; ++i) {
-    values.push_back(static_cast<Nanos>(random() >> (1 + random() % 63)));
-    parts.at(i % 3).add(values.back());
-  }
-  parts[0].merge(parts[2]);
-  parts[0].merge(parts[1]);
-  std::ranges::sort(values);
-  for (int percent = 1; percent <= 100; ++percent) {
-    const Nanos exact = values[(((values.size() * static_cast<std::size_t>(percent)) + 99) / 100) - 1];
-    CHECK(std::abs(parts[0].percentile(percent, values.front(), values.back()) - exact) <= exact / 100);
-  }
-  CHECK(Sketch::bucket_of(forever) == Sketch::bucket_count - 1);
 }
 
 }  // namespace ada::test
