@@ -12,7 +12,8 @@ namespace {
 bool is_scattered(std::span<const Span> spans) {
   constexpr std::size_t far = 17;
   std::size_t displaced = 0;
-  for (std::size_t i = far; i < spans.size(); i += far) displaced += spans[i].start < spans[i - far].start ? 1U : 0U;
+  for (std::size_t i = far; i < spans.size(); i += far)
+    displaced += spans[i].start < spans[i - far].start ? 1U : 0U;
   return displaced > spans.size() / far / 16;
 }
 
@@ -31,7 +32,8 @@ void deal_into_slices(std::span<Span> spans) {
   std::vector<std::uint32_t> places(spans.size(), 0);
   for (const Span& span : spans) ++places[offset(span.start) >> shift];
   std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-  for (const Span& span : std::vector(spans.begin(), spans.end())) spans[places[offset(span.start) >> shift]++] = span;
+  for (const Span& span : std::vector(spans.begin(), spans.end()))
+    spans[places[offset(span.start) >> shift]++] = span;
 }
 
 // Gives up once it has moved too much. Returns how many spans at the front are then in order.
