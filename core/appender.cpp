@@ -18,7 +18,8 @@ void Appender::write(std::string_view bytes) {
   if (end > std::max(reserved_, sizes_.reservation)) reserve(end + sizes_.reservation);
   file_.write(bytes);
   size_ = end;
-  if ((appended_by_process += std::ssize(bytes)) > sizes_.cached) release_behind();
+  appended_by_process += std::ssize(bytes);
+  if (appended_by_process > sizes_.cached) release_behind();
 }
 
 void Appender::finish() const {

@@ -46,14 +46,15 @@ TEST_CASE("a pipe gives the same reports as a file") {
 }
 
 TEST_CASE("a labelled log with CR line ends keeps its ranks, wherever its blocks are cut") {
-  const std::string convert =
-      "for r in 0 1; do sed \"s/^/[rank$r]:/\" a.log > $r; done; paste -d '\\n' 0 1 > b.log;";
-  const auto with_newlines = left_by(convert + "$ADA_PA b.log -o out --strict");
+  const auto convert = [](std::string_view line_end, int block_size) {
+    return left_by(fmt::format(R"(for r in 0 1; do sed "s/^/[rank$r]:/" a.log > $r; done
+                                  paste -d '\n' 0 1 | tr '\n' '{}' > b.log
+                                  $ADA_PA b.log -o out --strict --block-size {})",
+                               line_end, block_size));
+  };
+  const auto with_newlines = convert("\\n", 262'144);
   CHECK(with_newlines.contains("b_rank1_summary_1.csv"));
-  for (const std::string block_size : {"1000", "262144"}) {
-    CHECK(left_by(convert + "tr '\\n' '\\r' < b.log > b.txt; $ADA_PA b.txt -o out --strict --block-size " +
-                  block_size) == with_newlines);
-  }
+  for (const int block_size : {1000, 262'144}) CHECK((convert("\\r", block_size) == with_newlines));
 }
 
 TEST_CASE("zstd and gzip input is recognised by content") {
