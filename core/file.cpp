@@ -48,6 +48,9 @@ File File::open(const std::filesystem::path& path) {
 
 File File::temporary(const std::filesystem::path& folder) {
   const std::string description = "a temporary file in " + folder.string();
+  const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (unnamed >= 0) return {unnamed, description};
+  // On NFS and the like, it must have a name for a moment.
   std::string path = folder / "ada-pa-XXXXXX";
   const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) {
