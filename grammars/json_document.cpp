@@ -72,6 +72,7 @@ void check(std::string_view bytes) {
 }  // namespace
 
 Json parse_json(std::string_view bytes) {
+  if (bytes.empty()) throw ContentError("the file is empty", "Empty settings are written {}.");
   check(bytes);
   return Json::parse(bytes);
 }

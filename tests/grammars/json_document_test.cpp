@@ -28,7 +28,8 @@ TEST_CASE("broken JSON is refused by line and cause") {
   CHECK(refusal("{\n\"a\": 1,\n}\n") == "line 3: not valid JSON: unexpected '}'; expected string literal");
   CHECK(refusal("{\n\"a\": True}") == "line 2: not valid JSON: invalid literal");
   CHECK(refusal("[1e999]") == "line 1: not valid JSON: number overflow");
-  CHECK(contains(refusal(""), "line 1: not valid JSON: unexpected end of input"));
+  CHECK(contains(refusal("["), "line 1: not valid JSON: unexpected end of input"));
+  CHECK(refusal("") == "the file is empty");
 }
 
 TEST_CASE("JSON depth is limited") {
