@@ -25,8 +25,8 @@ bool has_stray_mark(std::string_view line) {
   for (std::size_t at = line.find(']'); at != std::string_view::npos; at = line.find(']', at + 1)) {
     if (starts_with(line.substr(at), syntax::stray_mark)) return true;
   }
-  const std::size_t bracket = line.rfind('[');
-  return bracket != std::string_view::npos && has_full_time(line.substr(0, bracket));
+  const auto* bracket = static_cast<const char*>(::memrchr(line.data(), '[', line.size()));
+  return bracket != nullptr && has_full_time({line.data(), bracket});
 }
 
 class BlockParser {
@@ -128,7 +128,8 @@ class BlockParser {
     LineSigns signs{.ends_line = is_whole};
 
     Record& record = scanner_.record = blank;
-    for (std::string_view item, rest = body; !(item = scanner_.take_item(rest, end)).empty();) {
+    std::string_view rest = LineScanner::may_hold_item(body) ? body : body.substr(body.size());
+    for (std::string_view item; !(item = scanner_.take_item(rest, end)).empty();) {
       if (record.mark <= Mark::instant) {
         record.key = intern(scanner_.key);
         signs.has_record = true;

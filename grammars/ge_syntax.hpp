@@ -134,6 +134,16 @@ inline auto item(Record& record, std::string_view& key_text) {
                   overflow | end_marker];
 }
 
+// Every item holds one of these two, so the grammar need only be tried there. They give 1 or 0 without a
+// branch.
+constexpr int joins_stamp(char time, char gap, char thread) {
+  return int{grammar::is_digit(time)} & int{gap == ' '} & int{grammar::is_digit(thread)};
+}
+constexpr int begins_marker(char first, char next) {
+  const auto are = [=](const char* word) { return int{first == word[0]} & int{next == word[1]}; };
+  return are("Profil") | are("Executor") | are("Too many");
+}
+
 // Of a label after a CR, with that CR.
 inline constexpr std::size_t longest_label = 512;
 // No item is longer.

@@ -50,6 +50,16 @@ TEST_CASE("a record is the same alone on its line and among other text") {
   }
 }
 
+TEST_CASE("each item is found at every place in a line of other text") {
+  for (const Strings& item : Rows{{"1700000000000000000 7 [A] [B] End", "end [A] [B]"},
+                                  {"Profiling dump end", "done"},
+                                  {"Profiler version: 1.0, dump start, records num: 2", "header"},
+                                  {"Too many records(9), the records after 5 will be dropped", "overflow"}}) {
+    for (std::size_t before = 0; before < 70; ++before)
+      CHECK(items(std::string(before, '#') + item[0] + '\n') == Strings{item[1]});
+  }
+}
+
 TEST_CASE("what only looks like a record is damaged") {
   for (const auto* rest :
        {"[A] [B] Started", "[A] [B C] End", "[A] 2 [C] [B] End", "[A] [B", "[A]  [B] End"}) {
