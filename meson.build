@@ -35,6 +35,8 @@ libraries = [
   dependency('libzstd', include_type: 'system'),
   dependency('nlohmann_json', include_type: 'system'),
   dependency('re2', include_type: 'system'),
+  dependency('simdjson', include_type: 'system'),
+  dependency('sqlite3', include_type: 'system'),
   dependency('tbb', include_type: 'system'),
   dependency('threads'),
   dependency('zlib', include_type: 'system'),
@@ -46,9 +48,13 @@ configure_file(
   configuration: {'ADA_PA_VERSION': '"@0@"'.format(meson.project_version())},
 )
 
+subdir('sinks/html/page')
+
+# Every source in a layer is built, so a new format needs no line here.
+list_sources = ['sh', '-c', 'find "$0" -name "*.cpp" ! -name main.cpp | LC_ALL=C sort']
 layers = []
 foreach layer : ['core', 'grammars', 'stages', 'sinks', 'pipeline', 'cli']
-  subdir(layer)
+  sources = run_command(list_sources, layer, check: true).stdout().split()
   layers += static_library(layer, sources, dependencies: libraries, link_with: layers)
 endforeach
 engine = declare_dependency(link_with: layers, include_directories: '.', dependencies: libraries)

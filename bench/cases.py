@@ -78,7 +78,7 @@ def long(bench: Bench) -> Iterator[Row]:
         yield Row(work, ours, [slower(ours, base, 12), within(ours)], "10M records", base, floor)
 
 
-def crowd(bench: Bench) -> Iterator[Row]:
+def many_threads(bench: Bench) -> Iterator[Row]:
     """-j 64: the same memory and the same bytes"""
     log = bench.inputs.log("hybrid", RECORDS)
     ours, usual = bench.watch.compare(bench.convert(log, "-j64"), bench.convert(log))
@@ -96,8 +96,8 @@ def crowd(bench: Bench) -> Iterator[Row]:
 def zstd(bench: Bench) -> Iterator[Row]:
     """compressed input, against the plain run plus zstd -t"""
     log = bench.inputs.log("hybrid", RECORDS)
-    packed = bench.inputs.compressed(log)
-    ours, plain, test = bench.watch.compare(bench.convert(packed), bench.convert(log), ["zstd", "-qt", packed])
+    compressed = bench.inputs.compressed(log)
+    ours, plain, test = bench.watch.compare(bench.convert(compressed), bench.convert(log), ["zstd", "-qt", compressed])
     both = Cost(plain.seconds + test.seconds, plain.mebibytes)
     yield Row("zstd input, hybrid", ours, [slower(ours, both, 1)], "plain + zstd -t", both)
 
@@ -159,5 +159,5 @@ def kernels(bench: Bench) -> Iterator[Row]:
 
 CASES: dict[str, Callable[[Bench], Iterator[Row]]] = {
     case.__name__: case
-    for case in (shapes, other, threads, long, crowd, zstd, mixed, startup, rough, batch, merge, kernels)
+    for case in (shapes, other, threads, long, many_threads, zstd, mixed, startup, rough, batch, merge, kernels)
 }

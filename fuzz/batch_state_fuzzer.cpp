@@ -1,9 +1,9 @@
 #include <sstream>
 
 #include "fuzz/harness.hpp"
-#include "sinks/batch_frames.hpp"
-#include "sinks/batch_state.hpp"
-#include "sinks/ops_csv.hpp"
+#include "sinks/batch/frames.hpp"
+#include "sinks/batch/state.hpp"
+#include "sinks/tables/ops_csv.hpp"
 
 namespace ada::fuzz {
 namespace {

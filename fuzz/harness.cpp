@@ -7,10 +7,10 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "core/hash.hpp"
-#include "pipeline/read_dumps.hpp"
-#include "pipeline/report_dump.hpp"
-#include "pipeline/thread_pool.hpp"
+#include "core/text/hash.hpp"
+#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/thread_pool.hpp"
 
 namespace ada::fuzz {
 namespace {

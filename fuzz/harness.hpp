@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "pipeline/format.hpp"
+#include "pipeline/formats/format.hpp"
 
 namespace ada::fuzz {
 

@@ -1,8 +1,8 @@
 #include <array>
 
 #include "fuzz/harness.hpp"
-#include "grammars/ops_csv.hpp"
-#include "stages/comparison.hpp"
+#include "grammars/common/ops_csv.hpp"
+#include "stages/compare/comparison.hpp"
 
 void ada::fuzz::try_bytes(std::string_view bytes) {
   std::array<OpTable, 2> sides;

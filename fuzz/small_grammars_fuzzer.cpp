@@ -1,19 +1,19 @@
 #include "fuzz/harness.hpp"
-#include "grammars/cpu_op_runs.hpp"
-#include "grammars/gc_record.hpp"
-#include "grammars/kernel_names.hpp"
-#include "grammars/kernel_table.hpp"
-#include "grammars/quantities.hpp"
-#include "grammars/step_csv.hpp"
-#include "grammars/step_records.hpp"
+#include "grammars/capture/gc_record.hpp"
+#include "grammars/capture/kernel_names.hpp"
+#include "grammars/capture/kernel_table.hpp"
+#include "grammars/common/quantities.hpp"
+#include "grammars/cpu_ops/calls.hpp"
+#include "grammars/steps/records.hpp"
+#include "grammars/steps/table.hpp"
 
 // GC records, the files beside a capture, names, the quantities of options, and telling formats apart.
 void ada::fuzz::try_bytes(std::string_view bytes) {
   gc::parse_records(bytes);
   gc::host_value(bytes, "cntvct");
-  kernel::parse_table_name(bytes);
-  kernel::pipe_of_column(bytes);
-  kernel::type_from_name(bytes);
+  capture::parse_table_name(bytes);
+  capture::pipe_of_column(bytes);
+  capture::type_from_name(bytes);
   parse_count(bytes);
   parse_duration(bytes);
   parse_percent(bytes);
@@ -23,5 +23,5 @@ void ada::fuzz::try_bytes(std::string_view bytes) {
   step::parse_points(bytes, names);
   cpu_op::begins_with_operator(bytes);
   step::has_step_header(bytes);
-  kernel::starts_like_table(bytes);
+  capture::starts_like_table(bytes);
 }

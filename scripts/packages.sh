@@ -2,8 +2,8 @@
 # The Debian 12 packages that the project needs, and how to get them. Sourced by other scripts.
 
 library_packages=(
-  libboost1.81-dev libcli11-dev libfmt-dev libprotozero-dev libre2-dev libtbb-dev libxxhash-dev
-  libzstd-dev nlohmann-json3-dev zlib1g-dev
+  libboost1.81-dev libcli11-dev libfmt-dev libprotozero-dev libre2-dev libsimdjson-dev libsqlite3-dev
+  libtbb-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 )
 test_library_packages=(doctest-dev librapidcheck-dev)
 build_packages=(g++ meson ninja-build pkgconf "${library_packages[@]}")

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sinks/sink.hpp"
+#include "sinks/output/sink.hpp"
 
 namespace ada {
 

@@ -13,10 +13,10 @@ test_options = {
 }
 
 # Every source in these folders is built, so that no test can be forgotten.
-folders = run_command('sh', '-c', 'ls */*.cpp | cut -d/ -f1 | uniq', check: true).stdout().split()
+folders = run_command('sh', '-c', 'find * -mindepth 1 -name "*.cpp" | cut -d/ -f1 | uniq', check: true).stdout().split()
 suites = []
 foreach folder : folders
-  sources = run_command('sh', '-c', f'ls @folder@/*.cpp', check: true).stdout().split()
+  sources = run_command(list_sources, folder, check: true).stdout().split()
   suites += static_library(f'@folder@-tests', sources, kwargs: test_options)
 endforeach
 test_program = executable('ada-pa-tests', 'main.cpp', link_whole: suites, kwargs: test_options)

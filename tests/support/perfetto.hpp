@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/model/time.hpp"
 
 namespace ada::test {
 

@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "cli/terminal/progress_bar.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "cli/views/dump_printer.hpp"
+#include "core/text/text.hpp"
+#include "pipeline/batch/conversion.hpp"
+#include "pipeline/batch/workers.hpp"
+#include "pipeline/discovery/plan.hpp"
+
+namespace ada::cli {
+namespace {
+
+using batch::Outcome;
+
+constexpr std::size_t most_inputs_shown_in_full = 8;
+constexpr std::size_t most_messages_held = 256;
+
+struct Tally {
+  std::int64_t converted = 0;
+  std::int64_t current = 0;
+  std::int64_t skipped = 0;
+  std::int64_t failed = 0;
+
+  void add(const Conversion& conversion) {
+    if (conversion.outcome == Outcome::failed) ++failed;
+    if (conversion.outcome == Outcome::no_dump) ++skipped;
+    if (conversion.outcome == Outcome::converted) ++(conversion.was_current ? current : converted);
+  }
+  [[nodiscard]] std::int64_t all() const { return converted + current + skipped + failed; }
+  [[nodiscard]] std::string text() const {
+    std::string text = fmt::format("{}: {} converted", counted(all(), "input"), fmt::group_digits(converted));
+    for (const auto& [count, fate] :
+         {std::pair(current, "up to date"), {skipped, "skipped (no dump)"}, {failed, "failed"}}) {
+      if (count > 0) text += fmt::format(", {} {}", fmt::group_digits(count), fate);
+    }
+    return text;
+  }
+};
+
+class FinishedConversion {
+ public:
+  explicit FinishedConversion(const ConvertSettings& settings)
+      : settings_(settings),
+        plan_(make_plan(settings.paths, settings.output)),
+        is_batch_(is_batch()),
+        printer_(settings, plan_.tasks.size() > most_inputs_shown_in_full) {}
+
+  Status run() {
+    if (settings_.tee && plan_.tasks.size() > 1) throw UsageError("--tee takes one input, or -f");
+    for (const Error& failure : plan_.failures) print_error(failure);
+    tally_.failed = std::ssize(plan_.failures);
+    if (plan_.tasks.empty()) return Status::failed;
+    take_share();
+    run_workers(plan_.tasks, settings_.budget,
+                [this](const Task& task, const Worker& worker) { return work(task, worker); });
+    if (is_batch_) show_tally();
+    if (tally_.skipped == tally_.all() && !settings_.shard)
+      throw no_dump_error(fmt::format("{}", fmt::join(settings_.paths, ", ")));
+    return settings_.status(tally_.failed > 0, has_problems_);
+  }
+
+ private:
+  // One file or one capture is not.
+  [[nodiscard]] bool is_batch() const {
+    const auto is_found = [](const Task& task) { return !task.is_named; };
+    return settings_.shard || settings_.resume || settings_.list ||
+           plan_.tasks.size() + plan_.failures.size() > 1 || std::ranges::any_of(plan_.tasks, is_found);
+  }
+
+  // Writes the manifest, and leaves only this shard's tasks in the plan.
+  void take_share() {
+    const Shard shard = settings_.shard.value_or(Shard());
+    std::vector<std::string> names;
+    std::ranges::transform(plan_.tasks, std::back_inserter(names), &Task::name);
+    const std::vector<std::int64_t> shards = assign_shards(names, shard.count);
+
+    batch::Manifest manifest{.options = settings_.options.signature(), .shards = shard.count};
+    std::ranges::transform(plan_.failures, std::back_inserter(manifest.failures), &Error::what);
+    std::vector<Task> share;
+    for (std::size_t i = 0; i < shards.size(); ++i) {
+      manifest.inputs.push_back({plan_.tasks[i].id, names[i], shards[i]});
+      if (shards[i] == shard.index) share.push_back(std::move(plan_.tasks[i]));
+    }
+    plan_.tasks = std::move(share);
+    if (is_batch_ && settings_.output) state_.emplace(*settings_.output).write_manifest(manifest);
+  }
+
+  Epilogue work(const Task& task, const Worker& worker) {
+    std::vector<DumpPrinter::Message> messages;
+    ConversionRequest request{.task = task,
+                              .options = settings_.options,
+                              .budget = worker.budget,
+                              .state = state_ ? &*state_ : nullptr,
+                              .resume = settings_.resume,
+                              .hooks = {.listeners = {.pass_text = printer_.text_passer()}}};
+    request.on_report = [&](const DumpReport& report) {
+      messages.push_back(printer_.describe(report));
+      if (worker.is_alone || messages.size() == most_messages_held) show(std::exchange(messages, {}));
+    };
+    std::optional<ProgressBar> bar;
+    if (worker.is_alone && !settings_.quiet)
+      request.hooks.on_progress = bar.emplace(display_name(task.input)).handler();
+    const Conversion conversion = convert(request);
+    return [this, conversion, held = std::move(messages)] {
+      show(held);
+      count(conversion);
+    };
+  }
+
+  void show(const std::vector<DumpPrinter::Message>& messages) {
+    const std::scoped_lock lock(printing_);
+    for (const DumpPrinter::Message& message : messages) printer_.show(message);
+  }
+
+  void count(const Conversion& conversion) {
+    tally_.add(conversion);
+    has_problems_ = has_problems_ || conversion.has_problems;
+    if (conversion.outcome == Outcome::failed) print_error(*conversion.error);
+    if (is_batch_ && !settings_.quiet) bar_.show({"converting", fraction(++done_, std::ssize(plan_.tasks))});
+  }
+
+  void show_tally() {
+    const auto& shard = settings_.shard;
+    const std::string text =
+        (shard ? fmt::format("shard {}/{}, ", shard->index, shard->count) : "") + tally_.text();
+    if (printer_.is_for_people()) {
+      printer_.show_text(text + '\n');
+    } else if (tally_.failed > 0) {
+      print_note(text);
+    }
+  }
+
+  const ConvertSettings& settings_;
+  Plan plan_;
+  bool is_batch_;
+  std::optional<batch::Folder> state_;
+  std::mutex printing_;
+  DumpPrinter printer_;
+  ProgressBar bar_{"the batch"};
+  std::int64_t done_ = 0;
+  Tally tally_;
+  bool has_problems_ = false;
+};
+
+}  // namespace
+
+Status convert_finished(const ConvertSettings& settings) { return FinishedConversion(settings).run(); }
+
+}  // namespace ada::cli

@@ -1,0 +1,122 @@
+#include "cli/commands/shared_options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+
+#include "cli/terminal/layout.hpp"
+#include "core/model/error.hpp"
+#include "grammars/common/quantities.hpp"
+#include "pipeline/formats/format.hpp"
+#include "pipeline/graph/thread_pool.hpp"
+
+namespace ada::cli {
+namespace {
+
+using Text = const std::string&;
+
+Arguments::Setter set_count(std::size_t& target, std::int64_t least, std::int64_t most = forever) {
+  return
+      [&target, least, most](Text text) { target = static_cast<std::size_t>(count_from(text, least, most)); };
+}
+
+Arguments::Setter set_pattern(std::optional<std::string>& target) {
+  return [&target](Text text) {
+    const NamePattern checked(text);
+    target = target ? fmt::format("(?:{})|(?:{})", *target, text) : text;
+  };
+}
+
+std::size_t memory_from(Text text) {
+  const std::optional<std::int64_t> size = parse_size(text);
+  if (size && *size >= 1024) return static_cast<std::size_t>(*size);
+  throw UsageError(fmt::format("\"{}\" is not a size of 1K or more", text),
+                   "Give a number with its unit: 64M, 2G.");
+}
+
+void check_window(const FilterOptions& filter) {
+  if (filter.to <= filter.from) throw UsageError("--to must be later than --from");
+}
+
+}  // namespace
+
+void declare_budget(Arguments& arguments, Budget& budget) {
+  budget.threads = available_threads();
+  if (const char* folder = std::getenv("TMPDIR"); folder != nullptr && *folder != 0) budget.temp_dir = folder;
+
+  arguments.section("Resources");
+  arguments.option("-j,--threads", "THREADS", "Threads to use (default: one a core)",
+                   set_count(budget.threads, 1, 1024));
+  arguments.option("--memory", "SIZE", "Memory budget, such as 512M (default: 64M)",
+                   [&](Text text) { budget.memory = memory_from(text); });
+  arguments.option("--temp-dir", "DIR", "Where spans spill (default: $TMPDIR or /tmp)",
+                   [&](Text text) { budget.temp_dir = text; });
+  // For tests, which reach every boundary with small inputs.
+  arguments.section("");
+  arguments.option("--block-size", "BYTES", "", set_count(budget.block_size, 1, 1 << 28));
+  arguments.option("--run-length", "SPANS", "", set_count(budget.run_length, 1, 1 << 24));
+}
+
+void declare_filters(Arguments& arguments, ReportOptions& options) {
+  FilterOptions& filter = options.filter;
+  arguments.section("Cutting a big log down");
+  arguments.option("--from", "TIME", "Leave out spans over by then: 1.5s, 200ms",
+                   [&](Text text) { filter.from = duration_from(text); });
+  arguments.option("--to", "TIME", "Leave out spans that start then or later", [&](Text text) {
+    filter.to = duration_from(text);
+    check_window(filter);  // options are set in the order of declaration
+  });
+  arguments.option("--op", "REGEX", "Keep spans whose op or owner matches", set_pattern(filter.op));
+  arguments.option("--event", "REGEX", "Keep spans whose event matches", set_pattern(filter.event));
+  arguments.option("--min-duration", "TIME", "Leave out shorter spans",
+                   [&](Text text) { filter.min_duration = duration_from(text); });
+  arguments.option("--dump", "N", "Only this dump, counted from 0",
+                   [&](Text text) { options.dump = count_from(text, 0); });
+  arguments.option("--gc-threshold", "MS", "Leave out shorter Python GC pauses",
+                   [&](Text text) { options.gc_threshold = duration_from(text, millisecond); });
+}
+
+void declare_reports(Arguments& arguments, ReportOptions& options) {
+  const auto add_reporter = [&](Text text) {
+    choice_from(text, reporter_names());
+    options.reporters.push_back(text);
+  };
+  arguments.section("");
+  arguments.option("--r,--re,--rep,--repo,--repor,--report,--reporte", "NAME", "", add_reporter);
+  arguments.section("Reports");
+  arguments.option("--reporter", "NAME", "A report to write, from the list below; may repeat", add_reporter);
+  arguments.option("--trace-format", "FORM", "object (default), or array as in 2022 releases",
+                   [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
+  arguments.flag("--absolute-time", options.absolute_time, "Count the trace's times from the epoch");
+  declare_step_layout(arguments, options);
+  declare_compression(arguments, options.compression);
+  arguments.epilogue(fmt::format("Reporters:\n{}",
+                                 wrapped(fmt::format("{}", fmt::join(reporter_names(), ", ")), "  ", "  ")));
+}
+
+void declare_compression(Arguments& arguments, Compression& compression) {
+  arguments.option("--compress", "zstd|gzip", "Compress the reports that grow with the log", [&](Text text) {
+    compression = choice_from(text, {"zstd", "gzip"}) == 0 ? Compression::zstd : Compression::gzip;
+  });
+}
+
+void declare_step_layout(Arguments& arguments, ReportOptions& options) {
+  arguments.option("--step-layout", "a|b", "Columns of a raw step trace's table (default: a)",
+                   [&](Text text) { options.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
+}
+
+void declare_top(Arguments& arguments, std::size_t& top) {
+  arguments.option("--top", "N", fmt::format("Rows to show (default: {})", top), set_count(top, 0));
+}
+
+void declare_output(Arguments& arguments, Text value_name, Text help,
+                    std::optional<std::filesystem::path>& output) {
+  const auto set = [&](Text text) { output = text; };
+  arguments.section("");
+  arguments.option("--ou,--out,--outp,--outpu", value_name, "", set);
+  arguments.section("Options");
+  arguments.option("-o,--output", value_name, help, set);
+}
+
+}  // namespace ada::cli

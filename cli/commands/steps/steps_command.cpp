@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "cli/commands/command.hpp"
+#include "cli/commands/shared_options.hpp"
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "cli/views/dump_view.hpp"
+#include "cli/views/steps/step_json.hpp"
+#include "cli/views/steps/step_view.hpp"
+#include "core/text/text.hpp"
+#include "grammars/common/quantities.hpp"
+#include "pipeline/formats/steps/search.hpp"
+#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/thread_pool.hpp"
+
+namespace ada::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr const char* steps_examples = R"(Examples:
+  ada-pa steps JOB                  the phases of the average step
+  ada-pa steps JOB --step 2         the second step, with its reduces
+  ada-pa steps JOB --phase tail     one phase over all steps
+)";
+
+// With a column, a series; with only a row, a graph; with neither, the summary.
+struct Query {
+  std::optional<std::int64_t> row;
+  std::optional<std::size_t> column;
+  step::TimeType type = step::TimeType::realtime;
+};
+
+Arguments::Setter keep_in(std::optional<std::string>& target) {
+  return [&target](Text text) { target = text; };
+}
+
+class StepsCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("PATH", paths_, 1, 1, "A job folder, a profiler folder or a CSV");
+    arguments.option("--step", "N", "Draw the N-th step; 0 is the average", keep_in(step_));
+    arguments.option("--phase", "NAME", "Draw a phase, or any column, over steps", keep_in(phase_));
+    arguments.option("--device", "ID", "Only this device (default: each)", keep_in(device_));
+    arguments.flag("--json", json_, "Print one JSON line a device instead of text");
+    arguments.option("--summary-shape", "SHAPE", "Of the summary's JSON: later (default) or 2020",
+                     [this](Text text) { has_2020_shape_ = choice_from(text, {"later", "2020"}) == 1; });
+    arguments.option("--time-type", "TYPE", "realtime (ms; default) or systime (counts)",
+                     keep_in(time_type_));
+    arguments.option("--mode", "step|proc", "A graph or a series (default: by the options)", keep_in(mode_));
+    declare_step_layout(arguments, options_);
+    arguments.flag("--strict", strict_, "Exit with 3 if the input has problems");
+    declare_budget(arguments, budget_);
+    arguments.epilogue(steps_examples);
+  }
+
+  Status run() override {
+    const std::vector<Input> inputs = chosen_inputs();
+    with_threads(budget_.threads, [&] {
+      for (const Input& input : inputs) {
+        read_dumps(input, options_, budget_,
+                   [&](Dump& dump, std::int64_t) { show(input, dump, inputs.size() > 1); });
+      }
+    });
+    return strict_ && has_problems_ ? Status::check_failed : Status::ok;
+  }
+
+ private:
+  // The messages of these two, and their order, are MindInsight's.
+  [[nodiscard]] std::vector<Input> chosen_inputs() const {
+    std::vector<Input> inputs = step::find_any_inputs(paths_.front());
+    std::vector<std::string> devices;
+    devices.reserve(inputs.size());
+    for (const Input& input : inputs) devices.push_back(step::device_of(input.path));
+    if (device_)
+      std::erase_if(inputs, [&](const Input& input) { return step::device_of(input.path) != device_; });
+    if (!inputs.empty()) return inputs;
+    throw Error("The file <parsed step trace time file> not found.",
+                devices.empty()
+                    ? fmt::format("There is no training_trace* or step_trace_raw_*_detail_time.csv at {}.",
+                                  paths_.front())
+                    : fmt::format("The devices in {} are: {}.", paths_.front(), fmt::join(devices, ", ")));
+  }
+
+  [[nodiscard]] Query query_for(const step::StepTable& table) const {
+    if (mode_ && mode_ != "step" && mode_ != "proc")
+      throw UsageError("Param value error. Invalid mode.", "--mode takes step or proc.");
+    Query query;
+    if (step_) query.row = parse_count(*step_);
+    if (step_ && (!query.row || *query.row > table.size()))
+      throw UsageError(fmt::format("The step num must be in [0, {}]", table.size()),
+                       "0 is the average step.");
+    if (phase_) query.column = table.columns().find(*phase_);
+    if (phase_ && !query.column)
+      throw UsageError("Param value error. Invalid proc_name.", phase_advice(table));
+    if (time_type_ && time_type_ != "realtime" && time_type_ != "systime")
+      throw UsageError("Param value error. Invalid time_type.", "--time-type takes realtime or systime.");
+    if (mode_ == "proc" && !phase_)
+      throw UsageError("Param value error. Mode proc needs a proc_name.", phase_advice(table));
+
+    if (time_type_ == "systime") query.type = step::TimeType::systime;
+    if (mode_ == "step") query = {.row = query.row.value_or(0), .type = query.type};
+    return query;
+  }
+
+  static std::string phase_advice(const step::StepTable& table) {
+    std::string names;
+    for (const step::Interval& phase : table.columns().phases)
+      names += table.columns().names[phase.duration] + ", ";
+    return fmt::format("--phase takes {}or another column.", names);
+  }
+
+  void show(const Input& input, const Dump& dump, bool is_one_of_several) {
+    const auto& details = std::any_cast<const step::Details&>(dump.details);
+    const Query query = query_for(*details.table);
+    const std::string name = display_name(input);
+    has_problems_ = has_problems_ || !dump.problems.empty();
+    warn_of_problems(name, dump.problems);
+    for (Text warning : input.warnings) print_warning(fmt::format("{}: {}", name, warning));
+    if (!json_) {
+      print_text(name, details, query);
+      return;
+    }
+    Json head = Json::object();
+    if (is_one_of_several) head = {{"input", name}, {"device", details.origin.device}};
+    print_json(std::move(head), *details.table, query);
+  }
+
+  void print_text(Text name, const step::Details& details, const Query& query) {
+    const step::StepTable& table = *details.table;
+    const std::string counts =
+        fmt::format(": {}{}", counted(table.size(), "step"),
+                    query.type == step::TimeType::systime ? ", in counts of 10 ns" : "");
+    print(fmt::format("{}{}{}\n", std::exchange(has_printed_, true) ? "\n" : "",
+                      styled(shortened(printable(name), screen_width - counts.size()), "1"), counts));
+    if (query.column) {
+      print(step_series_text(table, *query.column, query.row, query.type));
+    } else {
+      print(query.row ? step_graph_text(table, *query.row, query.type)
+                      : step_summary_text(details, query.type));
+    }
+  }
+
+  void print_json(Json head, const step::StepTable& table, const Query& query) const {
+    if (query.column) {
+      print_step_series(std::move(head), table, *query.column, query.row, query.type);
+      return;
+    }
+    head.update(query.row ? step_graph_json(table, *query.row, query.type)
+                          : step_summary_json(table, has_2020_shape_, query.type));
+    print(json_text(head) + '\n');
+  }
+
+  std::vector<std::string> paths_;
+  std::optional<std::string> step_;
+  std::optional<std::string> phase_;
+  std::optional<std::string> device_;
+  std::optional<std::string> mode_;
+  std::optional<std::string> time_type_;
+  ReportOptions options_;
+  Budget budget_;
+  bool json_ = false;
+  bool has_2020_shape_ = false;
+  bool strict_ = false;
+  bool has_problems_ = false;
+  bool has_printed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_steps_command() { return std::make_unique<StepsCommand>(); }
+
+}  // namespace ada::cli

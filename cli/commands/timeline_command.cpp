@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/commands/command.hpp"
+#include "cli/commands/shared_options.hpp"
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/progress_bar.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "cli/views/dump_view.hpp"
+#include "core/text/text.hpp"
+#include "pipeline/discovery/plan.hpp"
+#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/thread_pool.hpp"
+#include "sinks/trace/perfetto_sink.hpp"
+
+namespace ada::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* timeline_examples = R"(Examples:
+  ada-pa timeline logs/ -o job.pftrace               every rank in logs/
+  ada-pa timeline a.log b.log -o both.pftrace.gz     two logs, compressed
+  ada-pa timeline logs/ -o step.pftrace --dump 3     one dump of each rank
+
+Open the file at https://ui.perfetto.dev.
+)";
+
+class TimelineCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("INPUT", paths_, 1, -1, "Logs, captures or folders; - is standard input");
+    declare_output(arguments, "FILE", "The trace to write; .gz or .zst compresses it", output_);
+    arguments.flag("--strict", strict_, "Exit with 3 if an input has problems");
+    arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
+    declare_filters(arguments, options_);
+    declare_budget(arguments, budget_);
+    arguments.epilogue(timeline_examples);
+  }
+
+  Status run() override {
+    if (!output_) throw UsageError("-o FILE is required", "Name the trace: -o job.pftrace.");
+    options_.reporters = {"perfetto"};  // tells readers that names are needed
+    plan_ = make_plan(paths_, std::nullopt);
+    if (!plan_.failures.empty()) throw Error(plan_.failures.front());
+    check_output();
+    make_folder(output_->parent_path());
+    StagedFile file(*output_);
+    PerfettoTrace trace{.file = {file, compression()}};
+    with_threads(budget_.threads, [&] {
+      for (const Task& task : plan_.tasks) add_input(trace, task);
+    });
+    if (dumps_ == 0) throw no_dump_error(fmt::format("{}", fmt::join(paths_, ", ")));
+    if (trace.file.size() == 0) {  // an empty file would be no trace
+      trace.packets.add_track("No spans", 0);
+      trace.file.write(trace.packets.bytes());
+    }
+    file.commit();
+    if (!quiet_) print(wrapped(printable(summary()), "", "  "));
+    return strict_ && has_problems_ ? Status::check_failed : Status::ok;
+  }
+
+ private:
+  void check_output() const {
+    std::error_code not_there;
+    if (fs::is_directory(*output_, not_there) || !output_->has_filename())
+      throw UsageError(fmt::format("-o names the trace, but {} is a folder", output_->string()));
+    for (const Task& task : plan_.tasks) {
+      for (const fs::path& file : task.input.files) {
+        if (fs::equivalent(file, *output_, not_there))
+          throw UsageError(fmt::format("-o would overwrite the input {}", file.string()),
+                           "Give the trace a name that ends in .pftrace.");
+      }
+    }
+  }
+
+  [[nodiscard]] Compression compression() const {
+    for (const Compression kind : {Compression::gzip, Compression::zstd}) {
+      if (output_->extension() == extension_of(kind)) return kind;
+    }
+    return Compression::none;
+  }
+
+  void add_input(PerfettoTrace& trace, const Task& task) {
+    ProgressBar bar(display_name(task.input));
+    const ProgressHandler on_progress = quiet_ ? ProgressHandler() : bar.handler();
+    const auto add_dump = [&](Dump& dump, std::int64_t number) {
+      const Filter filter = prepare(dump, options_.filter);
+      const auto sink = make_perfetto_sink(trace, dump, filter, label_of(task, dump));
+      const Profile profile =
+          analyse(dump, filter, budget_, {.row_sinks = {sink.get()}, .on_progress = on_progress});
+      sink->finish(profile, {});
+      warn_of_problems(title_of(task.input, dump, number), dump.problems);
+      has_problems_ = has_problems_ || !dump.problems.empty();
+      spans_ += profile.spans;
+      ++dumps_;
+    };
+    for (const std::string& warning : task.input.warnings)
+      print_warning(fmt::format("{}: {}", display_name(task.input), warning));
+    try {
+      read_dumps(task.input, options_, budget_, add_dump, {.on_progress = on_progress});
+    } catch (const NoDumpError&) {
+      if (task.is_named) throw;
+      ++skipped_;
+    }
+  }
+
+  [[nodiscard]] std::string label_of(const Task& task, const Dump& dump) const {
+    const std::optional<int> rank = task.input.rank_of(dump);
+    if (!rank) return task.name;
+    return plan_.tasks.size() == 1 ? fmt::format("rank {}", *rank)
+                                   : fmt::format("rank {} ({})", *rank, task.name);
+  }
+
+  [[nodiscard]] std::string summary() const {
+    return fmt::format(
+        "wrote {}: {} from {} of {}{}", output_->string(), counted(spans_, "span"), counted(dumps_, "dump"),
+        counted(std::ssize(plan_.tasks) - skipped_, "input"),
+        skipped_ == 0 ? "" : fmt::format("; skipped {} with no dump", counted(skipped_, "file")));
+  }
+
+  std::vector<std::string> paths_;
+  std::optional<fs::path> output_;
+  ReportOptions options_;
+  Budget budget_;
+  bool strict_ = false;
+  bool quiet_ = false;
+
+  Plan plan_;
+  std::int64_t dumps_ = 0;
+  std::int64_t spans_ = 0;
+  std::int64_t skipped_ = 0;
+  bool has_problems_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_timeline_command() { return std::make_unique<TimelineCommand>(); }
+
+}  // namespace ada::cli

@@ -1,0 +1,64 @@
+#include "cli/views/comparison_view.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "core/text/text.hpp"
+
+namespace ada::cli {
+namespace {
+
+std::string signed_duration(Nanos time) {
+  return fmt::format("{}{}", time > 0 ? "+" : "", duration_text(time));
+}
+
+std::string each(const Change::Side& side) { return duration_text(side.self / side.count); }
+
+std::string explanation(const Change& change) {
+  const auto& [key, phase, before, after] = change;
+  if (before.count == 0 || after.count == 0) {
+    const Change::Side& side = before.count == 0 ? after : before;
+    return fmt::format("{}: {} of {}", change.cause(), counted(side.count, "call"), each(side));
+  }
+  if (before.count == after.count) {
+    return fmt::format("{}: {} → {} each, {}", change.cause(), each(before), each(after),
+                       counted(after.count, "call"));
+  }
+  std::string text = fmt::format("{}: count {} → {} ({})", change.cause(), before.count, after.count,
+                                 signed_duration(change.from_count()));
+  if (change.from_speed() == 0) return text;
+  return text +
+         fmt::format(", each {} → {} ({})", each(before), each(after), signed_duration(change.from_speed()));
+}
+
+std::string change_text(const Change& change) {
+  const std::string event = shortened(printable(spoken_name(change.key.second)), 30);
+  const std::string op =
+      shortened(printable(spoken_name(change.key.first)), screen_width - 16 - width_of(event));
+  const std::string indent(14, ' ');
+  return fmt::format(
+      "{}  {}  {}\n{}",
+      styled(right_aligned(signed_duration(change.delta()), 12), change.delta() > 0 ? "31" : "32"),
+      styled(op, "1"), event, wrapped(explanation(change), indent, indent));
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison, std::size_t top) {
+  const std::optional<double> growth = comparison.growth();
+  std::string text = wrapped(fmt::format(
+      "busy time, waits excluded: {} → {} ({}{})", duration_text(comparison.busy_before),
+      duration_text(comparison.busy_after), signed_duration(comparison.busy_after - comparison.busy_before),
+      growth ? fmt::format(", {:+.1f}%", *growth * 100) : ""));
+  if (comparison.changes.empty()) return text + "no change\n";
+  top = std::min(top, comparison.changes.size());
+  text += '\n';
+  for (const Change& change : std::span(comparison.changes).first(top)) text += change_text(change);
+  const auto rest = static_cast<std::int64_t>(comparison.changes.size() - top);
+  return rest == 0 ? text : text + fmt::format("and {} (--top)\n", counted(rest, "smaller change"));
+}
+
+}  // namespace ada::cli

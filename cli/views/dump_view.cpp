@@ -1,0 +1,75 @@
+#include "cli/views/dump_view.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "cli/views/ranking_view.hpp"
+#include "core/text/text.hpp"
+
+namespace ada::cli {
+namespace {
+
+std::string heading(const DumpReport& report) {
+  std::string counts =
+      fmt::format(": {}, {}", counted(report.dump.records, "record"), counted(report.profile.spans, "span"));
+  if (report.profile.filtered_out > 0)
+    counts += fmt::format(" ({} filtered out)", fmt::group_digits(report.profile.filtered_out));
+  const std::size_t room = screen_width - std::min(screen_width, counts.size());
+  return styled(shortened(printable(report.title), room), "1") + counts + '\n';
+}
+
+std::string files_text(const DumpReport& report) {
+  if (report.files.empty()) return {};
+  const std::string folder = report.folder.empty() ? "" : fmt::format(" in {}", report.folder.string());
+  return '\n' +
+         wrapped(printable(fmt::format("wrote{}: {}", folder, fmt::join(report.files, " "))), "  ", "    ");
+}
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+}  // namespace
+
+void warn_of_problems(const std::string& title, const Problems& problems) {
+  for (const auto& [kind, count, line] : problems) {
+    print_warning(fmt::format("{}: {}: {}{}: {}", title, kind->key, count,
+                              line == 0 ? "" : fmt::format(", first at line {}", line), kind->help));
+  }
+}
+
+std::string dump_text(const DumpReport& report, std::size_t top) {
+  std::string text = heading(report);
+  if (report.dump.notes.replaces_owners) {
+    text += fmt::format("  wall {}\n", duration_text(report.ranking.wall));
+  } else if (report.profile.spans > 0) {
+    text += times_text(report.ranking, report.dump.catalog->ranks_device) + owners_text(report.ranking);
+  }
+  for (const Table& table : report.dump.notes.tables) text.append("\n").append(table_text(table, top));
+  return text + findings_text(report.ranking.findings) + files_text(report);
+}
+
+Json dump_json(const DumpReport& report, std::size_t top) {
+  const Dump& dump = report.dump;
+  Json line{{"input", report.input.path.string()},
+            {"rank", or_null(report.input.rank_of(dump))},
+            {"dump", report.number},
+            {"declared", or_null(dump.declared)},
+            {"records", dump.records},
+            {"spans", report.profile.spans},
+            {"problems", json_of(dump.problems)},
+            {"files", report.files},
+            {"format", report.input.format->name},
+            {"filtered_out", report.profile.filtered_out},
+            {"ranking", json_of(report.ranking)}};
+  for (const Table& table : dump.notes.tables) line["tables"][table.key] = json_of(table, top);
+  return line;
+}
+
+}  // namespace ada::cli

@@ -1,0 +1,127 @@
+#include "cli/views/ranking_view.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "core/text/text.hpp"
+
+namespace ada::cli {
+namespace {
+
+// Without colour, a letter tells the phases apart.
+struct Look {
+  std::string_view letter;
+  std::string_view colour;
+};
+constexpr std::array<Look, phase_names.size()> looks{{{"C", "38;5;167"},
+                                                      {"s", "38;5;73"},
+                                                      {"t", "38;5;214"},
+                                                      {"m", "38;5;71"},
+                                                      {"L", "38;5;68"},
+                                                      {"c", "38;5;139"},
+                                                      {"w", "38;5;137"},
+                                                      {".", "38;5;245"},
+                                                      {"#", "38;5;32"},
+                                                      {"=", "38;5;205"}}};
+
+std::string cells(std::size_t phase, std::size_t count) {
+  return styled(repeated(uses_colour() ? "█" : looks[phase].letter, count), looks[phase].colour);
+}
+
+// Rounding the running sum keeps the bar's length right.
+std::string bar(const PhaseTimes& phases, Nanos full, std::size_t width) {
+  std::string text;
+  Nanos sum = 0;
+  std::size_t drawn = 0;
+  for (std::size_t phase = 0; phase < phases.size(); ++phase) {
+    sum += phases[phase];
+    const auto end = static_cast<std::size_t>(std::lround(fraction(sum, full) * static_cast<double>(width)));
+    text += cells(phase, end - std::exchange(drawn, end));
+  }
+  return text;
+}
+
+std::string bars_text(const Ranking& ranking) {
+  constexpr std::size_t figures_width = 21;
+  std::vector<std::string> names;
+  std::size_t name_width = 12;
+  for (const OwnerTime& owner : ranking.owners) {
+    names.push_back(printable(spoken_name(owner.name)));
+    name_width = std::clamp<std::size_t>(width_of(names.back()), name_width, 34);
+  }
+  const auto line = [&](std::string_view name, std::string_view self, std::string_view share) {
+    return fmt::format("  {} {} {}", left_aligned(name, name_width), right_aligned(self, 10),
+                       right_aligned(share, 5));
+  };
+
+  std::string text = styled(line("op", "self time", "share") + "  by phase", "2") + '\n';
+  Nanos rest = ranking.self;
+  for (std::size_t i = 0; const OwnerTime& owner : ranking.owners) {
+    const std::string drawn =
+        bar(owner.phases, ranking.owners.front().self, screen_width - name_width - figures_width);
+    text += fmt::format(
+        "{}{}{}\n",
+        line(names[i++], duration_text(owner.self), percent_text(fraction(owner.self, ranking.self))),
+        drawn.empty() ? "" : "  ", drawn);
+    rest -= owner.self;
+  }
+  if (const std::int64_t more = ranking.all_owners - std::ssize(ranking.owners); more > 0) {
+    text += line(fmt::format("{} more", fmt::group_digits(more)), duration_text(rest),
+                 percent_text(fraction(rest, ranking.self))) +
+            '\n';
+  }
+  return text;
+}
+
+std::string legend_text(const Ranking& ranking) {
+  std::string text;
+  std::size_t used = 0;
+  for (std::size_t phase = 0; phase < ranking.phases.size(); ++phase) {
+    if (ranking.phases[phase] == 0) continue;
+    const std::string label = fmt::format(" {} {}", phase_names[phase],
+                                          percent_text(fraction(ranking.phases[phase], ranking.self)));
+    used += label.size() + 3;
+    if (used > screen_width) {
+      text += '\n';
+      used = label.size() + 3;
+    }
+    text += fmt::format("  {}{}", cells(phase, 1), label);
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+}  // namespace
+
+std::string times_text(const Ranking& ranking, bool is_about_device) {
+  std::string text =
+      fmt::format("wall {}   busy {}   waiting {}   idle {}", duration_text(ranking.wall),
+                  duration_text(ranking.busy), duration_text(ranking.waiting), duration_text(ranking.idle));
+  std::vector<std::string> remarks;
+  if (ranking.tracks > 1)
+    remarks.push_back(fmt::format("busy, waiting and idle are summed over {} tracks", ranking.tracks));
+  if (ranking.other_side > 0) {
+    remarks.push_back(fmt::format("{} spans add {}", is_about_device ? "host" : "device",
+                                  duration_text(ranking.other_side)));
+  }
+  text = wrapped(text, "  ", "  ");
+  return remarks.empty() ? text : text + wrapped(fmt::format("({})", fmt::join(remarks, "; ")), "  ", "  ");
+}
+
+std::string owners_text(const Ranking& ranking) {
+  return fmt::format("\n{}{}", ranking.owners.empty() ? "" : bars_text(ranking), legend_text(ranking));
+}
+
+std::string findings_text(const std::vector<Finding>& findings) {
+  std::string text = findings.empty() ? "" : "\n";
+  for (const Finding& finding : findings) text += wrapped(printable(finding.text), "  * ", "    ");
+  return text;
+}
+
+}  // namespace ada::cli

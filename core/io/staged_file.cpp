@@ -1,0 +1,100 @@
+#include "core/io/staged_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+#include <set>
+#include <shared_mutex>
+
+#include "core/model/error.hpp"
+
+namespace ada {
+namespace {
+
+struct Drafts {
+  std::shared_mutex creating;  // shared while a draft exists on disk but not yet in `paths`
+  std::mutex listing;
+  std::set<std::string> paths;
+};
+
+Drafts& drafts() {
+  static Drafts all;
+  return all;
+}
+
+void forget(const std::filesystem::path& draft) {
+  const std::scoped_lock lock(drafts().listing);
+  drafts().paths.erase(draft);
+}
+
+// Whether this run may use the draft. The lock marks its owner as alive.
+bool claim(const File& file, const std::filesystem::path& draft, bool created) {
+  if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    return created && errno != EWOULDBLOCK;  // cluster file systems may have no locks
+  }
+  struct stat opened{};
+  struct stat named{};
+  return ::fstat(file.descriptor(), &opened) == 0 && ::lstat(draft.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino && opened.st_nlink == 1 &&
+         (opened.st_size == 0 || ::ftruncate(file.descriptor(), 0) == 0);
+}
+
+File open_draft(const std::filesystem::path& path, std::filesystem::path& draft) {
+  constexpr int flags = O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  constexpr std::size_t longest_name = 230;  // leaves room for the additions within NAME_MAX
+  const std::string name = path.filename().string().substr(0, longest_name);
+  const std::shared_lock creating(drafts().creating);
+  for (int attempt = 0;; ++attempt) {
+    draft = path.parent_path() / fmt::format(".{}.{}.partial", name, attempt);
+    int descriptor = ::open(draft.c_str(), flags | O_CREAT | O_EXCL, 0666);
+    const bool created = descriptor >= 0;
+    if (!created && errno != EEXIST) throw file_error("write", path, errno);
+    if (!created) descriptor = ::open(draft.c_str(), flags);
+    File file(descriptor, path);
+    if (descriptor >= 0 && claim(file, draft, created)) {
+      const std::scoped_lock lock(drafts().listing);
+      drafts().paths.insert(draft);
+      return file;
+    }
+  }
+}
+
+}  // namespace
+
+StagedFile::StagedFile(const std::filesystem::path& path) : file_(open_draft(path, draft_)) {}
+
+StagedFile::~StagedFile() {
+  if (draft_.empty()) return;
+  ::unlink(draft_.c_str());
+  forget(draft_);
+}
+
+void StagedFile::commit() {
+  appender_.finish();
+  // NFS reports a failed write on close. Closing a copy gets that answer and keeps the lock.
+  const int copy = ::dup(file_.descriptor());
+  if (copy < 0 || ::close(copy) != 0) throw file_error("write", file_.name(), errno);
+  const std::shared_lock creating(drafts().creating);
+  if (::rename(draft_.c_str(), file_.name().c_str()) != 0) throw file_error("write", file_.name(), errno);
+  forget(draft_);
+  draft_.clear();
+}
+
+void StagedFile::abandon_all() {
+  drafts().creating.lock();
+  drafts().listing.lock();
+  for (const std::string& draft : drafts().paths) ::unlink(draft.c_str());
+}
+
+void write_whole_file(const std::filesystem::path& path, std::string_view content) {
+  StagedFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+}  // namespace ada

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "core/io/appender.hpp"
+
+namespace ada {
+
+// A file that appears whole or not at all: it grows under a hidden name until commit() renames it.
+// The draft that a killed run left is taken over, and one that a live run holds is left alone.
+class StagedFile {
+ public:
+  explicit StagedFile(const std::filesystem::path& path);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  void write(std::string_view bytes) { appender_.write(bytes); }
+  void commit();
+
+  // For a process about to exit at once. Every later use of a StagedFile blocks.
+  static void abandon_all();
+
+ private:
+  std::filesystem::path draft_;  // empty once committed
+  File file_;
+  Appender appender_{file_, {}};
+};
+
+void write_whole_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace ada

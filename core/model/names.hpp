@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/text/text_arena.hpp"
+
+namespace ada {
+
+using NameId = std::uint32_t;
+inline constexpr NameId no_name = 0;
+
+struct TextHash {
+  using is_avalanching = void;
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const;
+};
+
+// Gives each distinct text a dense id, in order of first appearance. The empty text is `no_name`.
+class Names {
+ public:
+  Names() { intern({}); }
+
+  NameId intern(std::string_view text);
+
+  std::string_view operator[](NameId id) const { return texts_[id].view(); }
+  [[nodiscard]] PaddedText padded(NameId id) const { return texts_[id]; }
+  [[nodiscard]] std::size_t size() const { return texts_.size(); }
+  [[nodiscard]] std::size_t longest() const { return longest_; }
+
+ private:
+  TextArena arena_;
+  std::vector<PaddedText> texts_;
+  boost::unordered_flat_map<std::string_view, NameId, TextHash> ids_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace ada

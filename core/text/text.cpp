@@ -1,0 +1,96 @@
+#include "core/text/text.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text/text_buffer.hpp"
+
+namespace ada {
+namespace {
+
+bool is_ascii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
+}
+
+std::string json_string(std::string_view bytes) {
+  return nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view bytes) {
+  if (is_ascii(bytes)) return std::string(bytes);
+  return nlohmann::json::parse(json_string(bytes)).get<std::string>();
+}
+
+std::string json_escaped(std::string_view bytes) {
+  const auto is_plain = [](unsigned char c) { return c >= ' ' && c < 0x80 && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(bytes, is_plain)) return std::string(bytes);
+  const std::string quoted = json_string(bytes);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string csv_cell(std::string_view bytes) {
+  std::string text = valid_utf8(bytes);
+  if (is_formula(text)) text.insert(0, 1, '\'');
+  if (std::ranges::none_of(text, [](char c) { return c == ',' || c == '"' || c == '\r' || c == '\n'; })) {
+    return text;
+  }
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string printable(std::string_view bytes) {
+  const std::string text = valid_utf8(bytes);
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool is_c1_control = byte == 0xC2 && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    if (is_c1_control) ++i;
+    if (is_c1_control || byte < ' ' || byte == 0x7F) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]));
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
+std::string micros_text(Nanos time) {
+  std::array<char, longest_number> text{};
+  char* end = put_micros(text.data(), time < 0 ? -time : time);
+  return fmt::format("{}{}", time < 0 ? "-" : "", std::string_view(text.data(), end));
+}
+
+std::string shortest_text(double value) {
+  std::string text = fmt::format("{}", value);
+  if (text.find_first_of(".en") == std::string::npos) text += ".0";
+  return text;
+}
+
+std::string duration_text(Nanos time) {
+  const auto value = static_cast<double>(time);
+  const double size = std::abs(value);
+  if (size < 1e3) return fmt::format("{} ns", time);
+  if (size < 1e6) return fmt::format("{:.4g} µs", value / 1e3);
+  if (size < 1e9) return fmt::format("{:.4g} ms", value / 1e6);
+  if (size < 1e12) return fmt::format("{:.4g} s", value / 1e9);
+  return fmt::format("{:.0f} s", value / 1e9);
+}
+
+std::string percent_text(double share) {
+  const double size = std::abs(share);
+  const bool needs_decimal = (size > 0 && size < 0.0995) || (size > 0.99 && size < 1);
+  if (size < 1) share = std::clamp(share, -0.999, 0.999);  // nearly all must not read as all
+  return fmt::format("{:.{}f}%", share * 100, needs_decimal ? 1 : 0);
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace ada

@@ -1,0 +1,129 @@
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "grammars/common/csv.hpp"
+#include "grammars/common/digits.hpp"
+#include "grammars/common/parsing.hpp"
+
+namespace ada::csv {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+using grammar::digit;
+using grammar::matched;
+using grammar::matches;
+using x3::lit;
+
+const auto mark = lit('.') | ',';
+const auto sign = lit('-') | '+';
+const auto first_group = !lit('0') >> digit >> -digit >> -digit;
+const auto group = digit >> digit >> digit >> !digit;
+
+// The number without its thousands marks, or nothing if it has none.
+std::optional<std::string> ungrouped(std::string_view text) {
+  std::string plain(text.starts_with('-') ? "-" : "");
+  const auto append = [&](auto& context) { plain.append(matched(context)); };
+  const auto kept = [&](const auto& parser) { return x3::raw[parser][append]; };
+  const auto grouped_by = [&](const auto& gap, const auto& point) {
+    return &(+(gap >> group) >> -(point >> +digit) >> x3::eoi) >> +(gap >> kept(group)) >>
+           kept(-(point >> +digit));
+  };
+  const auto space = lit(' ') | '\'' | "\u00A0" | "\u202F";
+  const auto groups =
+      grouped_by(lit(','), lit('.')) | grouped_by(lit('.'), lit(',')) | grouped_by(space, mark);
+  if (!matches(text, -sign >> kept(first_group) >> groups)) return std::nullopt;
+  return plain;
+}
+
+struct Decimal {
+  bool is_negative = false;
+  std::int64_t whole = 0;
+  std::string_view decimals;
+};
+
+std::optional<Decimal> parse_decimal(std::string_view text) {
+  Decimal number;
+  const auto minus = lit('-')[([&](auto& /*context*/) { number.is_negative = true; })];
+  const auto whole = grammar::digits[([&](auto& context) { number.whole = x3::_attr(context).value; })];
+  const auto decimals = x3::raw[*digit][([&](auto& context) { number.decimals = matched(context); })];
+  if (!matches(text, -(minus | '+') >> (whole | &(mark >> digit)) >> -(mark >> decimals)))
+    return std::nullopt;
+  return number;
+}
+
+std::optional<Nanos> plain_micros(std::string_view text) {
+  const std::optional<Decimal> number = parse_decimal(text);
+  if (!number || number->whole >= forever / microsecond) return std::nullopt;
+  Nanos time = number->whole;
+  for (std::size_t i = 0; i < 3; ++i)
+    time = (time * 10) + (i < number->decimals.size() ? number->decimals[i] - '0' : 0);
+  return number->is_negative ? -time : time;
+}
+
+std::optional<std::int64_t> plain_integer(std::string_view text) {
+  const std::optional<Decimal> number = parse_decimal(text);
+  if (!number || number->decimals.find_first_not_of('0') != std::string_view::npos) return std::nullopt;
+  return number->is_negative ? -number->whole : number->whole;
+}
+
+// X3's own real parser does not round correctly.
+std::optional<double> plain_real(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (end == last) return error == std::errc{} && std::isfinite(value) ? std::optional(value) : std::nullopt;
+  if (*end != ',') return std::nullopt;
+  std::string with_point(text);
+  std::ranges::replace(with_point, ',', '.');
+  const char* copy_last = with_point.data() + with_point.size();
+  const auto copy = std::from_chars(with_point.data(), copy_last, value);
+  return copy.ptr == copy_last && copy.ec == std::errc{} ? std::optional(value) : std::nullopt;
+}
+
+template <auto ParsePlain>
+auto parse_number(std::string_view cell) {
+  const std::string_view text = trimmed(cell);
+  auto value = ParsePlain(text);
+  if (value || text.size() < std::size("1,000") - 1) return value;
+  const std::optional<std::string> plain = ungrouped(text);
+  return plain ? ParsePlain(*plain) : value;
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view cell) {
+  const auto is_padding = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
+  while (!cell.empty() && is_padding(cell.front())) cell.remove_prefix(1);
+  return cell;
+}
+
+bool same_name(std::string_view a, std::string_view b) {
+  const auto folded = [](char c) { return c == '_' ? ' ' : c; };
+  const auto plain = [&](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : folded(c); };
+  return std::ranges::equal(trimmed(a), trimmed(b), {}, plain, plain);
+}
+
+std::string_view unguarded(std::string_view cell) {
+  return cell.starts_with('\'') && is_formula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
+std::optional<Nanos> parse_micros(std::string_view cell) { return parse_number<plain_micros>(cell); }
+
+std::optional<std::int64_t> parse_integer(std::string_view cell) { return parse_number<plain_integer>(cell); }
+
+std::optional<double> parse_real(std::string_view cell) { return parse_number<plain_real>(cell); }
+
+bool is_rounded(std::string_view cell) {
+  return matches(trimmed(cell),
+                 -sign >> digit >> -(mark >> +digit) >> (lit('E') | 'e') >> -lit('+') >> +digit);
+}
+
+bool is_ambiguous(std::string_view cell, char separator) {
+  return separator == ',' && matches(trimmed(cell), -sign >> first_group >> ',' >> group);
+}
+
+}  // namespace ada::csv

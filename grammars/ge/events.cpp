@@ -1,0 +1,72 @@
+#include "grammars/ge/events.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <string>
+
+namespace ada::ge {
+namespace {
+
+constexpr auto rules = std::to_array<PhaseRule>({
+    {Phase::wait,
+     "SyncStream StreamSync rtStreamSync rtEventSync RtEventSychronize *Synchronize* WaitForPrepareDone "
+     "InferShapeWait*"},
+    {Phase::compile,
+     "AclBuildOpModel AclLoadSingleOp FuzzCompileOp *CompileCache SelectBin RegisterBin Sink*Bin* GenTask "
+     "CalcRuningParam BuildGraph ModelLoad"},
+    {Phase::memory,
+     "Alloc* Free* *Allocator* Calc*TensorSize* CalcCopyFlowAllocSizes RecycleFftsMems "
+     "AccessMemCrossStream BuildTensor* BuildRefTensor Split*Tensor*"},
+    {Phase::copy,
+     "InputCopy OutputCopy LaunchH2DCopy DeviceToHost Copy* *CopyFlow* MakeSureTensorAt* "
+     "EnsureTensorAtOutMemory SinkWeightData"},
+    {Phase::tiling, "*Tiling*"},
+    {Phase::shape, "*Shape* CallInferFunc"},
+    {Phase::launch, "*Launch* AclExecuteAsync DavinciModelExecute"},
+});
+
+constexpr auto roles = std::to_array<std::pair<std::string_view, Role>>({
+    {"[Execute]", Role::execute},
+    {"[SyncStream]", Role::sync},
+    {"[LaunchKernelWithFlag]", Role::aicore_launch},
+    {"[LaunchKernelWithHandle]", Role::aicore_launch},
+    {"[LaunchMixKernelWithFlag]", Role::aicore_launch},
+    {"[LaunchMixKernelWithHandle]", Role::aicore_launch},
+    {"[AtomicLaunchKernelWithFlag]", Role::atomic_launch},
+    {"[AtomicLaunchKernelWithHandle]", Role::atomic_launch},
+    {"[AicpuLaunchCCKernel]", Role::aicpu_launch},
+    {"[AicpuLaunchTfKernel]", Role::aicpu_launch},
+    {"[LaunchHcomKernel]", Role::other_launch},
+    {"[StarsTaskLaunchKernel]", Role::other_launch},
+    {"[LaunchFFTSPlusTask]", Role::other_launch},
+    {"[LaunchFFTSPlusTaskNoCopy]", Role::other_launch},
+    {"[ExecuteOpLaunch]", Role::other_launch},
+});
+
+Phase phase_of(std::string_view event) {
+  std::string name = spoken_name(event);
+  if (name.starts_with("RT1_")) name.erase(0, 4);
+  for (const PhaseRule& rule : rules) {
+    for (const auto pattern : std::views::split(rule.patterns, ' ')) {
+      if (::fnmatch(std::string(pattern.begin(), pattern.end()).c_str(), name.c_str(), 0) == 0)
+        return rule.phase;
+    }
+  }
+  return Phase::other;
+}
+
+}  // namespace
+
+std::span<const PhaseRule> phase_rules() { return rules; }
+
+EventTraits traits_of(std::string_view event) {
+  const auto* known = std::ranges::find(roles, event, &std::pair<std::string_view, Role>::first);
+  return {.phase = phase_of(event),
+          .role = known == roles.end() ? Role::none : known->second,
+          .on_device = event == "[Compute]"};
+}
+
+}  // namespace ada::ge

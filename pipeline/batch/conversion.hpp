@@ -1,0 +1,31 @@
+#pragma once
+
+#include "pipeline/batch/batch_folder.hpp"
+#include "pipeline/discovery/placement.hpp"
+#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/report_dump.hpp"
+
+namespace ada {
+
+struct ConversionRequest {
+  const Task& task;
+  const ReportOptions& options;
+  const Budget& budget;
+  const batch::Folder* state = nullptr;  // where the outcome is recorded, if anywhere
+  bool resume = false;
+  ReadHooks hooks;
+  std::function<void(const DumpReport&)> on_report;
+};
+
+// What became of one input.
+struct Conversion {
+  batch::Outcome outcome = batch::Outcome::converted;
+  bool was_current = false;  // so --resume did not read it
+  bool has_problems = false;
+  std::optional<Error> error;  // unless converted or current
+};
+
+// Writes the reports of all of an input's dumps. A fault of the input or its reports is no exception.
+Conversion convert(const ConversionRequest& request);
+
+}  // namespace ada

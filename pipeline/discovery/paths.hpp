@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// What can be learnt of a path without reading it as an input. Nothing here throws.
+namespace ada {
+
+// Whether its name ends in .gz or .zst.
+bool is_compressed(const std::filesystem::path& file);
+// Its file name without that ending.
+std::filesystem::path uncompressed_name(const std::filesystem::path& file);
+
+// Whether `path` is `folder` or lies below it, by their names alone.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+// The first few kilobytes of a regular file. Empty for all else: a look into a pipe would take from it, and
+// a fault is reported on reading.
+std::string beginning_of(const std::filesystem::path& file);
+
+// Sorted, and read whole, so that a search needs one descriptor at any depth.
+std::vector<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
+                                                         std::error_code& failure);
+
+}  // namespace ada

@@ -1,0 +1,99 @@
+#include "pipeline/graph/ingest.hpp"
+
+#include <tbb/flow_graph.h>
+
+#include <exception>
+#include <vector>
+
+#include "core/text/text_buffer.hpp"
+
+namespace ada {
+
+namespace flow = tbb::flow;
+
+struct Ingest::Slot {
+  std::size_t sequence = 0;
+  TextBuffer text;
+  std::size_t repeated = 0;
+  std::unique_ptr<Reader::Batch> batch;
+};
+
+bool Ingest::drain(Source& source) {
+  const std::size_t in_flight = budget_.in_flight(budget_.block_size * 7 / 4);  // text and records
+  // Blocks retire in order, so slots go round. The input node fills one more than the limiter lets through.
+  std::vector<Slot> slots(in_flight + 1);
+  std::size_t next = 0;
+  std::exception_ptr read_failure;
+  has_ended_.reset();
+
+  flow::graph graph;
+  // The node may be called again after it has stopped, and must then leave the slots alone.
+  flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
+    try {
+      if (Slot& slot = slots[next % slots.size()]; fill(slot, source)) {
+        slot.sequence = next++;
+        return &slot;
+      }
+    } catch (...) {
+      read_failure = std::current_exception();
+      has_ended_ = true;
+    }
+    control.stop();
+    return nullptr;
+  });
+  flow::limiter_node<Slot*> limit(graph, in_flight);
+  flow::function_node<Slot*, Slot*> parse(graph, flow::unlimited, [&](Slot* slot) {
+    if (!slot->batch) slot->batch = reader_.make_batch();
+    reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
+    return slot;
+  });
+  flow::sequencer_node<Slot*> order(graph, [](const Slot* slot) { return slot->sequence; });
+  flow::function_node<Slot*> take(graph, flow::serial, [&](Slot* slot) {
+    reader_.take(*slot->batch);
+    if (on_block) on_block();
+  });
+
+  flow::make_edge(read, limit);
+  flow::make_edge(limit, parse);
+  flow::make_edge(parse, order);
+  flow::make_edge(order, take);
+  flow::make_edge(take, limit.decrementer());
+  read.activate();
+  graph.wait_for_all();
+  if (read_failure) std::rethrow_exception(read_failure);
+  return has_ended_.value_or(true);
+}
+
+// Returns whether the slot got a block.
+bool Ingest::fill(Slot& slot, Source& source) {
+  if (has_ended_) return false;
+  TextBuffer& text = slot.text;
+  text.clear();
+  text.room_for(uncut_.size() + budget_.block_size + (budget_.block_size / 64));  // spares growing later
+  text.append(uncut_);
+  slot.repeated = repeated_;
+
+  Cut cut;
+  while (cut.length <= repeated_ && !has_ended_) {
+    char* room = text.room_for(budget_.block_size);
+    const std::optional<std::size_t> count = source.read({room, budget_.block_size});
+    text.advance_to(room + count.value_or(0));
+    if (count.value_or(0) == 0) has_ended_ = count.has_value();
+    if (has_ended_ == true) {
+      cut = {.length = text.size()};
+    } else {
+      cut = reader_.cut(text.view(), count ? Flow::running : Flow::paused);
+    }
+  }
+  const bool has_block = cut.length > repeated_;
+  if (has_block || has_ended_ == true) {
+    repeated_ = cut.repeat.size();
+    uncut_ = cut.repeat.append(text.view().substr(cut.length));
+    text.truncate(cut.length);
+  } else {
+    uncut_ = text.view();
+  }
+  return has_block;
+}
+
+}  // namespace ada

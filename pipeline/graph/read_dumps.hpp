@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/model/error.hpp"
+#include "pipeline/formats/format.hpp"
+#include "pipeline/graph/analysis.hpp"
+
+namespace ada {
+
+class NoDumpError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Says where GE puts its dumps.
+NoDumpError no_dump_error(const std::string& place);
+
+using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
+
+// Numbers the dumps of each rank from 0.
+class DumpCounter {
+ public:
+  std::int64_t next(const Dump& dump) { return counts_[dump.rank]++; }
+  // Throws a NoDumpError unless there was a dump, and the one that the options ask for.
+  void check(const Input& input, const ReportOptions& options) const;
+
+ private:
+  std::map<std::optional<int>, std::int64_t> counts_;
+};
+
+struct ReadHooks {
+  ProgressHandler on_progress;
+  ge::Listeners listeners;
+  // Once it returns true, the input ends with what has been written so far.
+  std::function<bool()> should_stop;
+};
+
+// Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
+void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
+                const NumberedDumpHandler& handle, const ReadHooks& hooks = {});
+
+// "standard input" for "-".
+std::string display_name(const Input& input);
+
+// Puts the file's name in front of the error's message.
+Error located(const ContentError& error, const std::string& name);
+
+}  // namespace ada

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "pipeline/formats/format.hpp"
+#include "pipeline/graph/analysis.hpp"
+
+namespace ada {
+
+// What became of one dump. The references last only as long as the dump.
+struct DumpReport {
+  const Input& input;
+  const Dump& dump;
+  std::int64_t number;
+  std::string title;  // "sn0.log, rank 3, dump 0"
+  Profile profile;
+  Ranking ranking;
+  std::filesystem::path folder;
+  std::vector<std::string> files;  // relative to `folder`
+  std::vector<std::string> warnings;
+};
+
+struct ReportRequest {
+  const Input& input;
+  const ReportOptions& options;
+  const Budget& budget;
+  std::filesystem::path folder;
+  bool sketches = false;  // even if no report needs them
+  ProgressHandler on_progress;
+};
+
+// Analyses a dump, and writes the reports that the options ask for.
+DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& request);
+
+std::string title_of(const Input& input, const Dump& dump, std::int64_t number);
+
+}  // namespace ada

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/io/budget.hpp"
+#include "sinks/output/sink.hpp"
+
+namespace ada {
+
+// Replaces the vector's content with the next rows, which may be none. Returns false at the end.
+using RowSupply = std::function<bool(std::vector<Row>&)>;
+
+// The second half of the main path: supply → for each sink, format (parallel) → take in order.
+void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight);
+
+}  // namespace ada

@@ -1,0 +1,92 @@
+#include <protozero/pbf_writer.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "sinks/batch/fields.hpp"
+#include "sinks/batch/state.hpp"
+#include "stages/reduce/ranking.hpp"
+
+namespace ada::batch {
+namespace {
+
+using protozero::packed_field_int64;
+using protozero::pbf_writer;
+
+void add_load(pbf_writer& message, const Load& load) {
+  packed_field_int64 numbers(message, field::dump::load);
+  for (const auto number : field::load_numbers) numbers.add_element(load.*number);
+  for (const Nanos time : load.phases) numbers.add_element(time);
+}
+
+void add_names(pbf_writer& message, const Names& names) {
+  for (NameId id = 0; id < names.size(); ++id)
+    message.add_bytes(field::dump::name, names[id].data(), names[id].size());
+}
+
+void add_op(pbf_writer& message, const Catalog& catalog, const OpTotals& totals, const Sketch& durations) {
+  packed_field_int64 numbers(message, field::dump::op);
+  numbers.add_element(totals.owner);
+  numbers.add_element(std::ssize(catalog.ops) + totals.event);
+  numbers.add_element(static_cast<std::int64_t>(catalog.traits(totals.event).phase));
+  numbers.add_element(is_ranked(catalog, totals.event) ? 1 : 0);
+  for (const auto number : field::op_numbers) numbers.add_element(totals.*number);
+  for (std::int64_t previous = 0; const Sketch::Bucket bucket : durations.buckets()) {
+    const auto number = static_cast<std::int64_t>(bucket.number);
+    numbers.add_element(number - std::exchange(previous, number));
+    numbers.add_element(static_cast<std::int64_t>(bucket.count));
+  }
+}
+
+}  // namespace
+
+std::string encode(const Manifest& manifest) {
+  std::string bytes;
+  pbf_writer message(bytes);
+  message.add_bytes(field::manifest::options, manifest.options);
+  message.add_int64(field::manifest::shards, manifest.shards);
+  for (const Manifest::Entry& input : manifest.inputs) {
+    pbf_writer entry(message, field::manifest::input);
+    entry.add_bytes(field::entry::id, input.id);
+    entry.add_bytes(field::entry::name, input.name);
+    entry.add_int64(field::entry::shard, input.shard);
+  }
+  for (const std::string& failure : manifest.failures) message.add_bytes(field::manifest::failure, failure);
+  return bytes;
+}
+
+std::string encode(const Head& head) {
+  std::string bytes;
+  pbf_writer message(bytes);
+  message.add_bytes(field::head::id, head.id);
+  message.add_bytes(field::head::options, head.options);
+  message.add_bytes(field::head::format, head.format);
+  message.add_fixed64(field::head::stamp, head.stamp);
+  message.add_int64(field::head::outcome, static_cast<std::int64_t>(head.outcome));
+  message.add_bytes(field::head::reason, head.reason);
+  return bytes;
+}
+
+std::string encode(const DumpFacts& facts, const Profile& profile) {
+  std::string bytes;
+  pbf_writer message(bytes);
+  if (facts.rank) message.add_int64(field::dump::rank, *facts.rank);
+  message.add_bool(field::dump::is_about_device, facts.is_about_device);
+  add_load(message, facts.load);
+  for (const DumpFacts::Report& report : facts.reports) {
+    pbf_writer entry(message, field::dump::report);
+    entry.add_bytes(field::report::name, report.name);
+    entry.add_int64(field::report::size, report.size);
+  }
+  add_names(message, profile.catalog->ops);
+  add_names(message, profile.catalog->events());
+
+  std::vector<std::size_t> order(profile.ops.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return profile.ops[i].first_index; });
+  for (const std::size_t i : order) add_op(message, *profile.catalog, profile.ops[i], profile.sketches[i]);
+  return bytes;
+}
+
+}  // namespace ada::batch

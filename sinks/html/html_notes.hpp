@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "sinks/tables/json_views.hpp"
+
+// A format's notes as sinks/html/page/notes.js reads them. Each list is cut to a fixed number of bytes, and
+// comes as {"items": [...], "count": how many there were}.
+namespace ada {
+
+Json page_json(std::span<const Finding> findings);
+Json page_json(std::span<const Table> tables);
+Json page_json(std::span<const Chart> charts);
+Json page_json(const Problems& problems);
+
+}  // namespace ada

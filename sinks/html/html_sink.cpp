@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/text/text.hpp"
+#include "sinks/html/html_names.hpp"
+#include "sinks/html/html_notes.hpp"
+#include "sinks/html/html_page.hpp"
+#include "sinks/reporters.hpp"
+#include "stages/overview/event_profile.hpp"
+#include "stages/overview/histogram.hpp"
+#include "stages/overview/overview.hpp"
+
+// Makes the data that sinks/html/page/report.js draws. The caps here, in Overview and in html_notes.cpp
+// together keep a page under 5 MB.
+namespace ada {
+namespace {
+
+constexpr std::size_t most_owners = 50;
+constexpr std::size_t most_rows = 2000;
+constexpr std::size_t most_event_rows = 100;
+constexpr std::size_t most_frames = 3000;
+
+// As flags, so that a reader can make the same page.
+std::string filter_text(const FilterOptions& filter) {
+  std::vector<std::string> flags;
+  if (filter.from != 0) flags.push_back(fmt::format("--from {}us", micros_text(filter.from)));
+  if (filter.to != forever) flags.push_back(fmt::format("--to {}us", micros_text(filter.to)));
+  if (filter.op) flags.push_back("--op " + abridged(*filter.op));
+  if (filter.event) flags.push_back("--event " + abridged(*filter.event));
+  if (filter.min_duration != 0)
+    flags.push_back(fmt::format("--min-duration {}us", micros_text(filter.min_duration)));
+  return fmt::format("{}", fmt::join(flags, " "));
+}
+
+// Of its own length, as --top does not change a report.
+Json ranking_json(const Profile& profile) {
+  Ranking ranking = rank_owners(profile, most_owners);
+  ranking.findings.clear();
+  for (OwnerTime& owner : ranking.owners) owner.name = abridged(owner.name);
+  return json_of(ranking);
+}
+
+Json row_json(const Profile& profile, std::size_t place, PageNames& names) {
+  const Catalog& catalog = *profile.catalog;
+  const OpTotals& calls = profile.ops[place];
+  const Sketch& durations = profile.sketches[place];
+  Json row{
+      names.place_of(catalog.ops[calls.owner]),
+      names.place_of(catalog.events()[calls.event]),
+      name_of(shown_phase(catalog, calls.event)),
+      is_ranked(catalog, calls.event),
+      calls.count,
+      log_histogram(durations, calls.min, calls.max, std::min<std::int64_t>(32, 12 + (calls.count / 8)))};
+  for (const Nanos time : {calls.self, calls.total, calls.first, calls.min, calls.max})
+    row.push_back(to_micros(time));
+  for (const int percent : {50, 90, 99})
+    row.push_back(to_micros(durations.percentile(percent, calls.min, calls.max)));
+  return row;
+}
+
+Json rows_json(const Profile& profile, PageNames& names) {
+  Json rows = Json::array();
+  Nanos folded = 0;
+  for (const std::size_t place : profile.by_self_time()) {
+    if (rows.size() < most_rows) {
+      rows.push_back(row_json(profile, place, names));
+    } else {
+      folded += profile.ops[place].self;
+    }
+  }
+  return {{"items", std::move(rows)}, {"count", profile.ops.size()}, {"folded_us", to_micros(folded)}};
+}
+
+Json frames_json(const CallTree& tree, const Catalog& catalog, PageNames& names) {
+  const auto name = [&](const Names& all, NameId id) {
+    return id == CallTree::several ? Json() : Json(names.place_of(all[id]));
+  };
+  Json frames = Json::array();
+  for (const auto& [frame, parent, calls, self, folded] : tree.heaviest(most_frames)) {
+    frames.push_back({parent, name(catalog.ops, frame.owner), name(catalog.events(), frame.event),
+                      name_of(frame.phase), calls, to_micros(self), to_micros(folded)});
+  }
+  return frames;
+}
+
+// For each phase that occurs, thousandths of each slice: 1 at least, so that no work is invisible.
+Json slices_json(const Activity& activity, std::size_t strip, std::int64_t tracks) {
+  Json phases = Json::object();
+  for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
+    std::vector<long> shares;
+    for (const PhaseTimes& times : activity.slices(strip)) {
+      const double share =
+          fraction(times[phase], activity.length_of(shares.size())) / static_cast<double>(tracks);
+      shares.push_back(share == 0 ? 0 : std::max(1L, std::lround(share * 1000)));
+    }
+    if (std::ranges::any_of(shares, std::identity())) phases[std::string(phase_names[phase])] = shares;
+  }
+  return phases;
+}
+
+Json activity_json(const Overview& overview, Nanos first_start) {
+  const Activity& activity = overview.activity();
+  Json strips = Json::array();
+  for (std::size_t i = 0; i < overview.strips().size(); ++i) {
+    const auto& [track, tracks] = overview.strips()[i];
+    if (tracks == 0) continue;
+    strips.push_back({{"title", track == nullptr ? Json() : Json(abridged(track->title))},
+                      {"process", track == nullptr ? Json() : Json(abridged(track->process))},
+                      {"tracks", tracks},
+                      {"phases", slices_json(activity, i, tracks)}});
+  }
+  return {{"from_us", to_micros(activity.window().from - first_start)},
+          {"slice_us", to_micros(activity.slice_length())},
+          {"slices", activity.slices(0).size()},
+          {"lanes", std::move(strips)}};
+}
+
+class HtmlSink : public Sink {
+ public:
+  explicit HtmlSink(const ReportContext& context)
+      : context_(context),
+        file_(context.files.open(context.files.name("report", ".html"))),
+        overview_(std::in_place, context.dump, context.filter) {}
+
+  void take(RowBatch batch, Piece& /*piece*/) override { overview_->add(batch.rows); }
+
+  void finish(const Profile& profile, const Ranking& ranking) override {
+    overview_->finish();
+    const Json data = page_data(profile, ranking);
+    overview_.reset();  // makes room for the text
+    file_.write(html_page(
+        context_.title, data,
+        {"report.css", "charts.js", "notes.js", "activity.js", "flame.js", "calls.js", "report.js"}));
+  }
+
+ private:
+  [[nodiscard]] Json page_data(const Profile& profile, const Ranking& ranking) const {
+    const Dump& dump = context_.dump;
+    PageNames names;
+    Json data;
+    data["records"] = dump.records;
+    data["spans"] = profile.spans;
+    data["instants"] = dump.instants.size();
+    data["filter"] = filter_text(context_.options.filter);
+    data["filtered_out"] = profile.filtered_out;
+    data["about_device"] = dump.catalog->ranks_device;
+    data["ranking"] = ranking_json(profile);
+    data["findings"] = page_json(ranking.findings);
+    data["problems"] = page_json(dump.problems);
+    data["tables"] = page_json(dump.notes.tables);
+    data["charts"] = page_json(dump.notes.charts);
+    data["calls"]["by_op"] = rows_json(profile, names);
+    data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
+    data["activity"] = activity_json(*overview_, dump.spans.earliest_start());
+    data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);
+    data["flame"]["by_event"] = frames_json(overview_->by_event(), *dump.catalog, names);
+    data["flame"]["most_names"] = Overview::most_names;
+    data["too_deep"] = {{"spans", overview_->too_deep()}, {"levels", Overview::most_levels}};
+    data["names"] = std::move(names).texts();
+    return data;
+  }
+
+  const ReportContext& context_;
+  StagedFile& file_;
+  std::optional<Overview> overview_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_html_sink(const ReportContext& context) {
+  return std::make_unique<HtmlSink>(context);
+}
+
+}  // namespace ada

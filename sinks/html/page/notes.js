@@ -1,0 +1,40 @@
+// Findings, problems, tables and charts, as sinks/html/html_notes.cpp gives them.
+"use strict";
+
+// What to say of a list that was cut short, if it was.
+const leftOut = ({ items, count }, noun) =>
+  count > items.length && `Only the first ${countText(items.length)} of ${counted(count, noun)} fit on this page.`;
+
+// A remark on what was folded or left out, from the sentences that apply.
+function foldNote(...sentences) {
+  const text = sentences.filter(Boolean).join(" ");
+  return text ? el("p", { class: "note folded" }, text) : null;
+}
+
+const findingsSection = (findings) =>
+  findings.count > 0 &&
+  section("findings", "Findings", null, findingsList(findings.items), foldNote(leftOut(findings, "finding")));
+
+const problemsSection = (problems) =>
+  problems.count > 0 &&
+  section("problems", "Problems in the input", null,
+    el("ul", { class: "findings" }, problems.items.map(({ key, count, line, help }) =>
+      el("li", {}, el("strong", {}, `${key}: ${countText(count)}`),
+        line > 0 && `, first at line ${countText(line)}`, `: ${help}`))),
+    foldNote(leftOut(problems, "kind")));
+
+const chartSections = (charts) => [
+  ...charts.items.map((chart, i) =>
+    section(`chart-${i}`, chart.title, null,
+      chart.labels.length > 0 ? lineChart({ ...chart, lines: chart.lines.items }) : note("No values."),
+      foldNote(chart.stride > 1 && `Each point is the largest of ${countText(chart.stride)} in a row.`,
+        leftOut(chart.lines, "line")))),
+  foldNote(leftOut(charts, "chart")),
+];
+
+const tableSections = (tables) => [
+  ...tables.items.filter(({ rows }) => rows.count > 0).map(({ key, title, columns, rows }) =>
+    section(`table-${key}`, title, null,
+      dataTable({ columns, rows: rows.items, screenful: 10 }), foldNote(leftOut(rows, "row")))),
+  foldNote(leftOut(tables, "table")),
+];

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/model/names.hpp"
+#include "core/model/prefetch.hpp"
+#include "core/model/span.hpp"
+
+namespace ada {
+
+// Texts by id, escaped once and then copied into millions of rows.
+class EscapedNames {
+ public:
+  // Most names need no escaping, and are not copied.
+  template <class Escape>
+  EscapedNames(const Names& names, Escape escape) {
+    texts_.reserve(names.size());
+    for (NameId id = 0; id < names.size(); ++id) {
+      const std::string escaped = escape(names[id]);
+      add(escaped == names[id] ? names.padded(id) : arena_.add(escaped));
+    }
+  }
+
+  template <class Item, class Describe>
+  EscapedNames(const std::vector<Item>& items, Describe describe) {
+    for (const Item& item : items) add(arena_.add(describe(item)));
+  }
+
+  PaddedText operator[](std::uint32_t id) const { return texts_[id]; }
+  // With many ops, fetching those of a whole batch first lets their cache misses overlap.
+  void prefetch_ops(std::span<const Row> rows) const {
+    if (texts_.size() < 1024) return;
+    for (const Row& row : rows) {
+      const PaddedText text = texts_[row.op];
+      fetch_ahead(text.data);
+      fetch_ahead(text.data + text.size);
+    }
+  }
+  [[nodiscard]] std::size_t longest() const { return longest_; }
+
+ private:
+  void add(PaddedText text) {
+    texts_.push_back(text);
+    longest_ = std::max(longest_, text.size);
+  }
+
+  TextArena arena_;
+  std::vector<PaddedText> texts_;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace ada

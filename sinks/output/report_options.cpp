@@ -1,0 +1,22 @@
+#include "sinks/output/report_options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+namespace ada {
+
+std::string ReportOptions::signature() const {
+  const auto pattern = [](const std::optional<std::string>& text) {
+    return text ? fmt::format("{}:{}", text->size(), *text) : "";
+  };
+  return fmt::format(
+      "reporters={} from={} to={} min-duration={} op={} event={} dump={} array={} absolute={} compression={} "
+      "gc-threshold={} step-layout={}",
+      fmt::join(std::set(reporters.begin(), reporters.end()), ","), filter.from, filter.to,
+      filter.min_duration, pattern(filter.op), pattern(filter.event), dump.value_or(-1), trace_as_array,
+      absolute_time, static_cast<int>(compression), gc_threshold, step_layout);
+}
+
+}  // namespace ada

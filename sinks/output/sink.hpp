@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/text/text_buffer.hpp"
+#include "sinks/output/report_files.hpp"
+#include "sinks/output/report_options.hpp"
+#include "stages/reduce/ranking.hpp"
+#include "stages/sort/dump.hpp"
+
+namespace ada {
+
+// Consecutive rows in report order, after filtering. May be empty.
+struct RowBatch {
+  std::span<const Row> rows;
+  bool is_first;  // no row came before
+};
+
+// A sink's scratch space for one batch.
+struct Piece {
+  TextBuffer text;
+  TextBuffer compressed;
+};
+
+// One report in the making.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // For several batches at once.
+  virtual void format(RowBatch /*batch*/, Piece& /*piece*/) const {}
+  // Serial, in report order, with what format() made of the batch.
+  virtual void take(RowBatch /*batch*/, Piece& /*piece*/) {}
+  virtual void finish(const Profile& profile, const Ranking& ranking) = 0;
+};
+
+// What a sink is made with. It outlives the sink.
+struct ReportContext {
+  const Dump& dump;
+  const ReportOptions& options;
+  const Filter& filter;
+  std::string title;  // for people: "sn0.log, rank 3, dump 0"
+  ReportFiles& files;
+  std::vector<std::string>& warnings;
+};
+
+enum class Rows : std::uint8_t {
+  none,        // the totals are enough
+  plain,       // with times, op and event
+  attributed,  // with self time, owner and so on, which costs a second pass
+};
+
+struct Reporter {
+  std::string_view name;
+  std::unique_ptr<Sink> (*make)(const ReportContext&);
+  Rows rows = Rows::none;
+  bool needs_sketches = false;
+};
+
+}  // namespace ada

@@ -1,9 +1,0 @@
-# Turns every script and style sheet of this folder into an entry of the table in sinks/html_page.cpp.
-# Meson configures again when one of them changes.
-fs = import('fs')
-
-page_entries = []
-foreach name : run_command('sh', '-c', 'ls *.css *.js', check: true).stdout().split()
-  page_entries += '{"@0@", R"page_file('.format(name) + fs.read(name) + ')page_file"}'
-endforeach
-configure_file(input: 'files.inc.in', output: 'files.inc', configuration: {'entries': ',\n'.join(page_entries)})

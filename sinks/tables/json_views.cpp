@@ -1,0 +1,97 @@
+#include "sinks/tables/json_views.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <ranges>
+
+namespace ada {
+namespace {
+
+Json json_of(const Table::Cell& cell, Table::Unit unit) {
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  if (const auto* real = std::get_if<double>(&cell))
+    return unit == Table::Unit::time ? *real / microsecond : *real;
+  const auto* integer = std::get_if<std::int64_t>(&cell);
+  if (integer == nullptr) return nullptr;
+  return unit == Table::Unit::time ? Json(to_micros(*integer)) : Json(*integer);
+}
+
+Json json_of(const Change::Side& side) { return {{"count", side.count}, {"self_us", to_micros(side.self)}}; }
+
+}  // namespace
+
+std::string json_text(const Json& value) { return value.dump(-1, ' ', true, Json::error_handler_t::replace); }
+
+Json json_of(const PhaseTimes& phases) {
+  Json object = Json::object();
+  for (std::size_t i = 0; i < phases.size(); ++i) {
+    if (phases[i] != 0) object[std::string(phase_names[i])] = to_micros(phases[i]);
+  }
+  return object;
+}
+
+Json json_of(const Problems& problems) {
+  Json object = Json::object();
+  for (const Problem& problem : problems) object[std::string(problem.kind->key)] = problem.count;
+  return object;
+}
+
+Json json_of(const std::vector<Finding>& findings) {
+  Json array = Json::array();
+  for (const auto& [key, text, figure] : findings)
+    array.push_back({{"kind", key}, {"text", text}, {"figure", figure}});
+  return array;
+}
+
+Json json_of(const Table& table, std::size_t top) {
+  Json array = Json::array();
+  for (const auto& row : std::span(table.rows).first(std::min(top, table.rows.size()))) {
+    Json& object = array.emplace_back(Json::object());
+    for (std::size_t i = 0; i < row.size(); ++i)
+      object[table.columns[i].key] = json_of(row[i], table.columns[i].unit);
+  }
+  return array;
+}
+
+Json json_of(const Ranking& ranking) {
+  Json owners = Json::array();
+  for (const OwnerTime& owner : ranking.owners) {
+    owners.push_back({{"op", owner.name},
+                      {"self_us", to_micros(owner.self)},
+                      {"share", fraction(owner.self, ranking.self)},
+                      {"spans", owner.spans},
+                      {"phases_us", json_of(owner.phases)}});
+  }
+  return {{"wall_us", to_micros(ranking.wall)},
+          {"busy_us", to_micros(ranking.busy)},
+          {"waiting_us", to_micros(ranking.waiting)},
+          {"idle_us", to_micros(ranking.idle)},
+          {"other_side_us", to_micros(ranking.other_side)},
+          {"tracks", ranking.tracks},
+          {"phases_us", json_of(ranking.phases)},
+          {"owner_count", ranking.all_owners},
+          {"owners", std::move(owners)},
+          {"findings", json_of(ranking.findings)}};
+}
+
+Json json_of(const Comparison& comparison) {
+  Json changes = Json::array();
+  for (const Change& change : comparison.changes) {
+    changes.push_back({{"op", change.key.first},
+                       {"event", change.key.second},
+                       {"phase", name_of(change.phase)},
+                       {"cause", change.cause()},
+                       {"change_us", to_micros(change.delta())},
+                       {"from_count_us", to_micros(change.from_count())},
+                       {"from_speed_us", to_micros(change.from_speed())},
+                       {"before", json_of(change.before)},
+                       {"after", json_of(change.after)}});
+  }
+  const std::optional<double> growth = comparison.growth();
+  return {{"busy_before_us", to_micros(comparison.busy_before)},
+          {"busy_after_us", to_micros(comparison.busy_after)},
+          {"growth", growth ? Json(*growth) : Json()},
+          {"changes", std::move(changes)}};
+}
+
+}  // namespace ada

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/model/time.hpp"
+
+namespace ada {
+
+struct EventTotal {
+  std::string event;
+  std::int64_t count = 0;
+  Nanos total = 0;
+};
+
+// In microseconds, as a double in shortest form.
+std::string average_text(Nanos total, std::int64_t count);
+
+// The content of a summary, with the events in the given order.
+std::string summary_csv(std::span<const EventTotal> events);
+
+}  // namespace ada

@@ -1,0 +1,64 @@
+#include "stages/attribute/row_reader.hpp"
+
+#include <algorithm>
+
+#include "core/model/limits.hpp"
+#include "core/model/prefetch.hpp"
+
+namespace ada {
+
+RowReader::RowReader(const SpanStore& spans, const Catalog& catalog)
+    : catalog_(catalog), merger_(spans.read()), size_(spans.size()), named_(catalog.tracks.size()) {}
+
+bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
+  // Other cores have just read these rows. Zeroing all at once wins their cache lines back sooner than
+  // filling them field by field would.
+  rows.resize(std::min<std::uint64_t>(most, size_ - next_index_));
+  std::ranges::fill(std::as_writable_bytes(std::span(rows)), std::byte{});
+  for (std::span<Row> empty = rows; !empty.empty();) {
+    const std::span<const Span> spans = merger_.next(empty.size());
+    fill(empty, spans);
+    empty = empty.subspan(spans.size());
+  }
+  for (Row& row : rows) attribute(row);
+  return !rows.empty();
+}
+
+inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
+  const std::span<const Kind> kinds = catalog_.kinds();
+  // A loop of its own lets these cache misses overlap.
+  for (const Span& span : spans) fetch_ahead(&kinds[span.kind]);
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    const Kind& kind = kinds[spans[i].kind];
+    Row& row = rows[i];
+    row.start = spans[i].start;
+    row.end = spans[i].end;
+    row.index = next_index_ + i;
+    row.track = spans[i].track;
+    row.event = kind.event;
+    row.op = kind.op;
+    row.owner = kind.owner;
+    row.detail = kind.detail;
+    row.named = kind.op != no_name;
+  }
+  next_index_ += spans.size();
+}
+
+inline void RowReader::attribute(Row& row) {
+  std::vector<Named>& named = named_[row.track];
+  if (row.named) {
+    while (!named.empty() && named.back().end < row.end) named.pop_back();
+    named.push_back({row.end, row.op, row.owner});
+    limits::nesting_depth.check(named.size());
+    return;
+  }
+  auto past = named.end();
+  if (past != named.begin() && past[-1].end < row.end) {
+    past = std::ranges::partition_point(named, [&](const Named& outer) { return outer.end >= row.end; });
+  }
+  if (past == named.begin()) return;
+  row.op = past[-1].op;
+  row.owner = past[-1].owner;
+}
+
+}  // namespace ada

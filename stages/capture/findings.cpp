@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text/text.hpp"
+#include "stages/capture/notes.hpp"
+
+namespace ada::capture {
+namespace {
+
+constexpr double notable_part_of_steps = 0.1;
+constexpr double notable_part_of_pauses = 0.5;
+constexpr double notable_part_of_free_time = 0.05;
+
+// Time from which a filter has taken the kernels is not free.
+bool sees_every_kernel(const FilterOptions& filter) {
+  return filter == FilterOptions{.from = filter.from, .to = filter.to};
+}
+
+void add_step_findings(const Summary& summary, std::vector<Finding>& findings) {
+  Nanos span = 0;
+  Nanos free = 0;
+  Nanos exposed = 0;
+  for (const StepTime& step : summary.steps) {
+    span = saturating_add(span, step.span);
+    free = saturating_add(free, step.free);
+    exposed += step.not_overlapped();
+  }
+  if (const double share = fraction(exposed, span); share >= notable_part_of_steps) {
+    findings.push_back({"exposed_communication",
+                        fmt::format("{} of the time ({}) is communication that no computing overlaps",
+                                    percent_text(share), duration_text(exposed)),
+                        share});
+  }
+  if (const double share = fraction(free, span); share >= notable_part_of_steps) {
+    findings.push_back(
+        {"device_free",
+         fmt::format("the device is free for {} of the time ({}): look at what the host does between kernels",
+                     percent_text(share), duration_text(free)),
+         share});
+  }
+}
+
+void add_pause_finding(const Summary& summary, std::vector<Finding>& findings) {
+  const double share = fraction(summary.free_in_pauses, summary.free);
+  if (share < notable_part_of_free_time &&
+      fraction(summary.free_in_pauses, summary.pauses.total) < notable_part_of_pauses)
+    return;
+  findings.push_back(
+      {"gc_free_time",
+       fmt::format("Python GC pauses coincide with {} of the device's free time ({} of {}); try "
+                   "gc.freeze() after setup, or a higher gc.set_threshold()",
+                   percent_text(share), duration_text(summary.free_in_pauses), duration_text(summary.free)),
+       share});
+}
+
+void add_setting_finding(const Contents& contents, const Capture& capture, std::vector<Finding>& findings) {
+  std::vector<std::string_view> missing;
+  if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
+  if (!contents.shapes) missing.emplace_back("shapes");
+  if (!contents.pipes) missing.emplace_back("pipe utilisation");
+  if (missing.empty()) return;
+
+  // Before March 2026, Level1 gave shapes only together with a metric.
+  std::vector<std::string_view> settings;
+  const bool has_level =
+      capture.level.empty() ? contents.types && contents.shapes : capture.level != "Level0";
+  if (!has_level) settings.emplace_back(contents.is_from_msprof ? "--task-time=l1" : "profiler_level=Level1");
+  if (!contents.pipes || settings.empty())
+    settings.emplace_back(contents.is_from_msprof ? "--aic-metrics=PipeUtilization"
+                                                  : "aic_metrics=PipeUtilization");
+  findings.push_back({"missing_columns",
+                      fmt::format("this {}table has no {}; profile with {}",
+                                  capture.level.empty() ? "" : capture.level + ' ',
+                                  fmt::join(missing, ", no "), fmt::join(settings, " and ")),
+                      static_cast<double>(missing.size())});
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Evidence& evidence) {
+  std::vector<Finding> findings;
+  if (sees_every_kernel(evidence.filter)) {
+    add_step_findings(evidence.summary, findings);
+    if (evidence.capture.clock.alignment == gc::Alignment::exact)
+      add_pause_finding(evidence.summary, findings);
+  }
+  if (!evidence.index.groups.empty())
+    add_setting_finding(evidence.summary.contents, evidence.capture, findings);
+  return findings;
+}
+
+}  // namespace ada::capture

@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include "stages/capture/notes.hpp"
+
+namespace ada::capture {
+namespace {
+
+using Unit = Table::Unit;
+
+// Tables are for reading, and their cells take far more memory than the totals behind them.
+std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table) {
+  const std::size_t shown = std::min(rows, std::max<std::size_t>(top, 1000));
+  if (shown < rows)
+    table.title += fmt::format(", the {} {} of {}", which, fmt::group_digits(shown), fmt::group_digits(rows));
+  return shown;
+}
+
+// The groups that one line of a ranking is about.
+struct Line {
+  Kind kind;
+  std::int64_t count = 0;
+  Nanos total = 0;
+  std::vector<std::size_t> groups;
+};
+
+std::vector<Line> ranked_lines(const Evidence& evidence, bool by_shape) {
+  std::vector<Line> lines;
+  boost::unordered_flat_map<std::tuple<NameId, NameId, NameId>, std::size_t> known;
+  for (std::size_t i = 0; i < evidence.index.groups.size(); ++i) {
+    const Kind& kind = evidence.index.groups[i].kind;
+    const Durations& durations = evidence.summary.groups[i];
+    if (durations.count == 0 || (by_shape && kind.detail == no_name)) continue;
+    const auto [place, is_new] =
+        known.try_emplace({kind.owner, kind.event, by_shape ? kind.detail : no_name}, lines.size());
+    if (is_new) lines.push_back({.kind = kind});
+    Line& line = lines[place->second];
+    line.count += durations.count;
+    line.total += durations.total;
+    line.groups.push_back(i);
+  }
+  const Catalog& catalog = *evidence.index.catalog;
+  std::ranges::stable_sort(
+      lines, {}, [&](const Line& line) { return std::pair(-line.total, catalog.ops[line.kind.owner]); });
+  return lines;
+}
+
+// The busiest pipe and its share of the time, or two empty cells.
+std::array<Table::Cell, 2> limiting_pipe(const Line& line, const Index& index) {
+  std::vector<PipeLoad> loads(index.pipes.size());
+  for (const std::size_t group : line.groups) {
+    for (std::size_t pipe = 0; const PipeLoad& load : index.groups[group].loads) {
+      loads[pipe].busy += load.busy;
+      loads[pipe++].time += load.time;
+    }
+  }
+  const auto share = [](const PipeLoad& load) { return load.time > 0 ? load.busy / load.time : 0; };
+  const auto busiest = std::ranges::max_element(loads, {}, share);
+  if (share(*busiest) == 0) return {};
+  return {index.pipes[static_cast<std::size_t>(busiest - loads.begin())], share(*busiest)};
+}
+
+Table ranking_table(const Evidence& evidence, bool by_shape) {
+  Table table{.key = by_shape ? "shapes" : "op_types",
+              .title = by_shape ? "By input shape" : "By op type",
+              .columns = {{"type", "op type", Unit::text},
+                          by_shape ? Table::Column{"input_shapes", "input shapes", Unit::text}
+                                   : Table::Column{"core", "core", Unit::text},
+                          {"count", "count", Unit::count},
+                          {"total_us", "total", Unit::time},
+                          {"share", "share", Unit::share}}};
+  const std::vector<Line> lines = ranked_lines(evidence, by_shape);
+  const std::size_t shown = shown_rows(lines.size(), evidence.top, "longest", table);
+  const bool has_pipes = !evidence.index.pipes.empty();
+  if (has_pipes) {
+    table.columns.insert(table.columns.end(),
+                         {{"pipe", "limit", Unit::text}, {"pipe_ratio", "busy", Unit::share}});
+    const FilterOptions by_type_or_core{.event = evidence.filter.event};
+    if (evidence.filter != by_type_or_core) table.title += " (limit and busy are over unfiltered rows)";
+  }
+  Nanos whole = 0;
+  for (const Durations& group : evidence.summary.groups) whole += group.total;
+  const Catalog& catalog = *evidence.index.catalog;
+  for (const Line& line : std::span(lines).first(shown)) {
+    const std::string_view detail =
+        by_shape ? catalog.details[line.kind.detail] : catalog.events()[line.kind.event];
+    table.rows.push_back({std::string(catalog.ops[line.kind.owner]), std::string(detail), line.count,
+                          line.total, fraction(line.total, whole)});
+    if (has_pipes)
+      std::ranges::move(limiting_pipe(line, evidence.index), std::back_inserter(table.rows.back()));
+  }
+  return table;
+}
+
+Table step_table(const Summary& summary, std::size_t top) {
+  Table table{.key = "steps",
+              .title = summary.contents.steps ? "By step" : "Device time (the table has no steps)",
+              .columns = {{"device", "NPU", Unit::text},
+                          {"step", "step", Unit::text},
+                          {"span_us", "span", Unit::time},
+                          {"computing_us", "computing", Unit::time},
+                          {"communication_us", "communication", Unit::time},
+                          {"overlapped_us", "overlapped", Unit::time},
+                          {"free_us", "free", Unit::time}}};
+  for (const StepTime& step :
+       std::span(summary.steps).first(shown_rows(summary.steps.size(), top, "first", table))) {
+    table.rows.push_back({step.device, step.step.empty() ? Table::Cell() : step.step, step.span,
+                          step.computing, step.communication, step.overlapped, step.free});
+  }
+  return table;
+}
+
+Table pause_table(const Summary& summary, gc::Alignment alignment) {
+  const bool is_exact = alignment == gc::Alignment::exact;
+  const Durations& pauses = summary.pauses;
+  return {.key = "gc",
+          .title = is_exact ? "Python GC" : "Python GC (durations only: its clock has no exact alignment)",
+          .columns = {{"count", "pauses", Unit::count},
+                      {"total_us", "total", Unit::time},
+                      {"max_us", "longest", Unit::time},
+                      {"in_free_us", "in free time", Unit::time}},
+          .rows = {{pauses.count, pauses.total, pauses.max,
+                    is_exact ? Table::Cell(summary.free_in_pauses) : Table::Cell()}}};
+}
+
+}  // namespace
+
+std::vector<Table> tables_of(const Evidence& evidence) {
+  std::vector<Table> tables;
+  tables.push_back(ranking_table(evidence, false));
+  tables.push_back(ranking_table(evidence, true));
+  tables.push_back(step_table(evidence.summary, evidence.top));
+  if (!evidence.capture.gc_record.empty())
+    tables.push_back(pause_table(evidence.summary, evidence.capture.clock.alignment));
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  return tables;
+}
+
+std::vector<Chart> charts_of(const Summary& summary) {
+  std::vector<Chart> charts;
+  const std::string* device = nullptr;
+  for (const StepTime& step : summary.steps) {
+    if (device == nullptr || *device != step.device) {
+      charts.push_back({.title = fmt::format("Steps of NPU {}", step.device),
+                        .axis = "step",
+                        .unit = "ms",
+                        .lines = {{"computing"}, {"communication"}, {"overlapped"}, {"free"}}});
+    }
+    device = &step.device;
+    charts.back().labels.push_back(step.step);
+    for (std::size_t line = 0;
+         const Nanos time : {step.computing, step.communication, step.overlapped, step.free})
+      charts.back().lines[line++].values.push_back(fraction(time, millisecond));
+  }
+  std::erase_if(charts, [](const Chart& chart) { return chart.labels.size() < 2; });
+  return charts;
+}
+
+}  // namespace ada::capture

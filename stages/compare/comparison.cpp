@@ -1,0 +1,59 @@
+#include "stages/compare/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ada {
+
+Nanos Change::from_count() const {
+  if (before.count == 0 || after.count == 0) return delta();
+  const long double each = static_cast<long double>(before.self) / static_cast<long double>(before.count);
+  const long double part = each * static_cast<long double>(after.count - before.count);
+  // No more than would leave the speed's part out of range.
+  return std::llround(std::min(part, static_cast<long double>(forever - before.self)));
+}
+
+std::string_view Change::cause() const {
+  if (before.count == 0) return "new";
+  if (after.count == 0) return "vanished";
+  if (after.count != before.count && std::abs(from_count()) >= std::abs(from_speed())) {
+    return after.count > before.count ? "more calls" : "fewer calls";
+  }
+  return from_speed() > 0 ? "slower calls" : "faster calls";
+}
+
+std::optional<double> Comparison::growth() const {
+  if (busy_before == 0 && busy_after != 0) return std::nullopt;
+  return fraction(busy_after - busy_before, busy_before);
+}
+
+Comparison compare(const OpTable& before, const OpTable& after) {
+  Comparison comparison{.busy_before = before.busy_time(), .busy_after = after.busy_time()};
+  for (const auto& [key, old] : before.entries()) {
+    Change::Side now;
+    if (const auto found = after.entries().find(key); found != after.entries().end()) {
+      now = {found->second.count, found->second.self};
+    }
+    if (now.count != old.count || now.self != old.self) {
+      comparison.changes.push_back({key, old.phase, {old.count, old.self}, now});
+    }
+  }
+  for (const auto& [key, now] : after.entries()) {
+    if (!before.entries().contains(key))
+      comparison.changes.push_back({key, now.phase, {}, {now.count, now.self}});
+  }
+  std::ranges::stable_sort(comparison.changes, std::greater<>(),
+                           [](const Change& change) { return std::abs(change.delta()); });
+  return comparison;
+}
+
+Comparison compare_busy(const OpTable& before, const OpTable& after) {
+  Comparison comparison = compare(before, after);
+  std::erase_if(comparison.changes, [&](const Change& change) {
+    const OpTable& holder = change.after.count > 0 ? after : before;
+    return change.delta() == 0 || !holder.entries().at(change.key).is_busy();
+  });
+  return comparison;
+}
+
+}  // namespace ada

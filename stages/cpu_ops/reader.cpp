@@ -1,0 +1,126 @@
+#include "stages/cpu_ops/reader.hpp"
+
+#include <fmt/core.h>
+
+#include "core/model/error.hpp"
+#include "grammars/cpu_ops/calls.hpp"
+#include "stages/attribute/row_reader.hpp"
+#include "stages/cpu_ops/totals.hpp"
+
+namespace ada::cpu_op {
+namespace {
+
+constexpr ProblemKind damaged_lines{"damaged_lines", "left out, as they do not begin with name;HostCpuOps;"};
+constexpr ProblemKind damaged_runs{"damaged_runs",
+                                   "left out, as they are not start,duration or start,duration,thread"};
+
+struct CallBatch : Reader::Batch {
+  Parsed parsed;
+};
+
+class CallReader : public Reader {
+ public:
+  CallReader(SpanSpace& space, DumpHandler handle, ReaderSetup setup)
+      : handle_(std::move(handle)), setup_(std::move(setup)), dump_(space, catalog_) {}
+
+  Cut cut(std::string_view pending, Flow /*flow*/) override { return cpu_op::cut(pending); }
+
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const override { return std::make_unique<CallBatch>(); }
+
+  void parse(Block block, Batch& batch) const override {
+    cpu_op::parse(block.text, dynamic_cast<CallBatch&>(batch).parsed);
+  }
+
+  void take(Batch& batch) override {
+    const Parsed& parsed = dynamic_cast<CallBatch&>(batch).parsed;
+    std::span<const Call> runs = parsed.runs;
+    for (const Line& line : parsed.lines) {
+      dump_.problems.add(damaged_runs, first_line_ + line.number, line.damaged_runs);
+      if (line.name.empty()) {
+        dump_.problems.add(damaged_lines, first_line_ + line.number);
+      } else {
+        add_calls(line.name, runs.first(line.runs));
+      }
+      runs = runs.subspan(line.runs);
+    }
+    first_line_ += parsed.newlines;
+  }
+
+  void finish() override {
+    if (dump_.records == 0) {
+      throw ContentError(
+          "no run of an operator found",
+          "Each line should read name;HostCpuOps;start,duration start,duration ..., in UTF-8.");
+    }
+    if (setup_.filter != FilterOptions{}) filter_totals();
+    Details details{setup_.id, setup_.own_folder, Totals(std::move(operators_))};
+    dump_.notes.tables.push_back(details.totals.type_table());
+    dump_.details = std::move(details);
+    handle_(dump_);
+  }
+
+ private:
+  void add_calls(std::string_view name, std::span<const Call> runs) {
+    const NameId op = catalog_->ops.intern(name);
+    const NameId type =
+        catalog_->add_event(type_name(name), [](auto) { return EventTraits{.phase = Phase::compute}; });
+    const KindId kind = catalog_->add_kind({.op = op, .owner = op, .event = type});
+    if (op > operators_.size()) operators_.push_back({.name = catalog_->ops[op]});
+    Total& total = operators_[op - 1];
+    for (const Call& call : runs) {
+      dump_.spans.add({call.start, call.end, kind, track_of(call.thread)});
+      total.milliseconds += call.milliseconds;
+    }
+    total.runs += std::ssize(runs);
+    dump_.records += std::ssize(runs);
+  }
+
+  TrackId track_of(std::int64_t thread) {
+    const auto [place, is_new] = tracks_.try_emplace(thread);
+    if (is_new) {
+      place->second = catalog_->add_track({.process = "Host CPU",
+                                           .thread = thread,
+                                           .title = fmt::format("Worker {}", thread),
+                                           .nests = false});
+    }
+    return place->second;
+  }
+
+  // A filter counts from the first span, so it can be applied only now. Spans are in whole nanoseconds, so
+  // an operator that loses no run keeps its finer sum.
+  void filter_totals() {
+    constexpr std::size_t batch_length = 1024;
+    dump_.spans.finish();
+    const Filter filter(setup_.filter, *catalog_, dump_.spans.earliest_start());
+    std::vector<std::pair<std::int64_t, Nanos>> kept(operators_.size());
+    RowReader reader(dump_.spans, *catalog_);
+    for (std::vector<Row> rows; reader.read(rows, batch_length);) {
+      for (const Row& row : rows) {
+        if (!filter.keeps(row)) continue;
+        ++kept[row.op - 1].first;
+        kept[row.op - 1].second += row.duration();
+      }
+    }
+    for (std::size_t i = 0; Total & total : operators_) {
+      const auto [runs, time] = kept[i++];
+      if (runs != total.runs) total = {total.name, runs, fraction(time, millisecond)};
+    }
+    std::erase_if(operators_, [](const Total& total) { return total.runs == 0; });
+  }
+
+  DumpHandler handle_;
+  ReaderSetup setup_;
+  std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
+  Dump dump_;
+  std::vector<Total> operators_;  // by their id, less 1
+  boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
+  std::uint64_t first_line_ = 1;  // of the next block
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup) {
+  return std::make_unique<CallReader>(space, std::move(handle), std::move(setup));
+}
+
+}  // namespace ada::cpu_op

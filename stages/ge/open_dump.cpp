@@ -1,0 +1,147 @@
+#include "stages/ge/open_dump.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/text/hash.hpp"
+#include "stages/ge/problems.hpp"
+
+namespace ada::ge {
+namespace {
+
+std::uint64_t fingerprint_of(const Record& record, const Keys& keys) {
+  return hash_of(fmt::format("{} {} {} {}", record.time, record.thread, keys.names.text(record.key),
+                             static_cast<int>(record.mark)));
+}
+
+bool has_only_thread_zero(const Catalog& catalog) {
+  return std::ranges::all_of(catalog.tracks,
+                             [](const Track& track) { return track.on_device || track.thread == 0; });
+}
+
+}  // namespace
+
+void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys) {
+  if (part_ == nullptr) start_part(first_line + records.front().line);
+  if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys);
+  // Looking up a number of records before pairing them lets their cache misses overlap.
+  std::array<CatalogBuilder::Meaning, 64> meanings;
+  while (!records.empty()) {
+    const std::size_t count = std::min(records.size(), meanings.size());
+    for (std::size_t i = 0; i < count; ++i) names_.prefetch_meaning(records[i].key);
+    for (std::size_t i = 0; i < count; ++i) {
+      meanings[i] = names_.meaning_of(keys, records[i].key);
+      pairer_.prepare(meanings[i].kind);
+    }
+    for (std::size_t i = 0; i < count; ++i) add_record(records[i], first_line + records[i].line, meanings[i]);
+    records = records.subspan(count);
+  }
+}
+
+inline void OpenDump::add_record(const Record& record, std::uint64_t line, CatalogBuilder::Meaning meaning) {
+  if (record.full_time != has_full_times_) [[unlikely]] {
+    if (has_full_times_) return;  // the rest of a torn time; its line is counted as damaged
+    has_full_times_ = true;
+  }
+  ++part_->dump.records;
+  if (record.mark == Mark::start) {
+    pairer_.open(meaning.kind, {record.time, record.thread, line, record.full_time});
+  } else if (record.mark == Mark::end) {
+    add_end(record, line, meaning);
+  } else {
+    part_->dump.instants.add(
+        {record.time, record.time, meaning.kind, names_.track_of(meaning, record.thread)});
+  }
+}
+
+inline void OpenDump::add_end(const Record& end, std::uint64_t line, CatalogBuilder::Meaning meaning) {
+  Dump& dump = part_->dump;
+  const std::optional<OpenStart> start = pairer_.close(meaning.kind, end.thread);
+  if (!start) {
+    dump.problems.add(problems::unpaired_ends, line);
+  } else if (end.time < start->time) {
+    dump.problems.add(problems::negative_spans, line);
+  } else if (last_damaged_line_ > start->line || start->full_time != end.full_time) {
+    dump.problems.add(problems::torn_spans, line);
+  } else [[likely]] {
+    dump.spans.add({start->time, end.time, meaning.kind, names_.track_of(meaning, start->thread)});
+  }
+}
+
+void OpenDump::add_header(std::int64_t declared, std::uint64_t line) {
+  start_part(line);
+  part_->headers = 1;
+  part_->dump.declared = declared;
+}
+
+void OpenDump::judge_line(LineSigns signs, std::uint64_t line) {
+  if (!signs.is_damaged(has_full_times_) || std::exchange(last_damaged_line_, line) == line) return;
+  ++part_->damaged_lines;
+  part_->dump.problems.add(problems::damaged_lines, line);
+}
+
+bool OpenDump::add_end_marker() {
+  if (!latest_part_is_whole()) join_parts();
+  return ++part_->end_markers >= part_->headers;
+}
+
+void OpenDump::close(const DumpHandler& handle) {
+  if (!latest_part_is_whole()) join_parts();
+  for (const std::uint64_t line : pairer_.open_lines()) {
+    const auto later = std::ranges::upper_bound(parts_, line, {}, &Part::first_line);
+    std::prev(later)->dump.problems.add(problems::unpaired_starts, line);
+  }
+  pairer_ = {};
+  for (; !parts_.empty(); parts_.pop_front()) {
+    count_problems(parts_.front());
+    handle(parts_.front().dump);
+  }
+}
+
+void OpenDump::start_part(std::uint64_t line) {
+  limits::open_headers.check(parts_.size() + 1);
+  part_ = &parts_.emplace_back(Part{.dump = Dump(space_, names_.catalog()), .first_line = line});
+  part_->dump.rank = rank_;
+}
+
+bool OpenDump::latest_part_is_whole() const {
+  const std::int64_t found = part_->dump.records + part_->damaged_lines;
+  return found == part_->dump.declared || found == part_->kept;
+}
+
+void OpenDump::join_parts() {
+  Part& whole = parts_.front();
+  for (auto part = parts_.begin() + 1; part != parts_.end(); ++part) {
+    whole.dump.spans.append(std::move(part->dump.spans));
+    whole.dump.instants.append(std::move(part->dump.instants));
+    whole.dump.declared = saturating_add(whole.dump.declared.value_or(0), part->dump.declared.value_or(0));
+    whole.dump.records += part->dump.records;
+    whole.dump.problems.add(part->dump.problems);
+    if (!whole.dump.fingerprint) whole.dump.fingerprint = part->dump.fingerprint;
+    whole.headers += part->headers;
+    whole.damaged_lines += part->damaged_lines;
+  }
+  while (parts_.size() > 1) parts_.pop_back();
+  part_ = &whole;
+}
+
+void OpenDump::count_problems(Part& part) const {
+  Dump& dump = part.dump;
+  if (dump.declared) {
+    dump.problems.add(problems::missing_records, part.first_line, *dump.declared - dump.records);
+    dump.problems.add(problems::extra_records, part.first_line, dump.records - *dump.declared);
+  }
+  if (part.end_markers < std::max<std::int64_t>(1, part.headers)) {
+    dump.problems.add(problems::no_end_marker, part.first_line);
+  }
+  if (part.headers > 1) {
+    const bool is_unreliable = has_only_thread_zero(*names_.catalog());
+    dump.problems.add(is_unreliable ? problems::interleaved_without_threads : problems::interleaved_dumps,
+                      part.first_line, part.headers);
+  }
+}
+
+}  // namespace ada::ge

@@ -1,0 +1,44 @@
+#include "stages/overview/event_profile.hpp"
+
+#include <algorithm>
+
+#include "stages/overview/prominent.hpp"
+
+namespace ada {
+namespace {
+
+void add(OpTotals& sum, const OpTotals& part) {
+  sum.event = part.event;
+  sum.count += part.count;
+  sum.total += part.total;
+  sum.self += part.self;
+  sum.min = std::min(sum.min, part.min);
+  sum.max = std::max(sum.max, part.max);
+  if (part.first_index > sum.first_index) return;
+  sum.first_index = part.first_index;
+  sum.first = part.first;
+  sum.first_self = part.first_self;
+}
+
+}  // namespace
+
+Profile summed_over_owners(const Profile& profile, std::size_t most) {
+  const Names& events = profile.catalog->events();
+  std::vector<Nanos> self(events.size(), 0);
+  for (const OpTotals& totals : profile.ops) self[totals.event] += totals.self;
+  const std::vector<bool> chosen = heaviest_names(events, self, most);
+
+  Profile sums{.catalog = profile.catalog};
+  boost::unordered_flat_map<NameId, std::size_t> places;
+  for (std::size_t i = 0; i < profile.ops.size(); ++i) {
+    if (!chosen[profile.ops[i].event]) continue;
+    const std::size_t place = places.try_emplace(profile.ops[i].event, places.size()).first->second;
+    sums.ops.resize(places.size());
+    sums.sketches.resize(places.size());
+    add(sums.ops[place], profile.ops[i]);
+    sums.sketches[place].merge(profile.sketches[i]);
+  }
+  return sums;
+}
+
+}  // namespace ada

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stages/overview/activity.hpp"
+#include "stages/overview/call_tree.hpp"
+#include "stages/overview/prominent.hpp"
+
+namespace ada {
+
+// What the web page needs beyond a Profile, in a size that no log can raise: call trees and activity over
+// time.
+class Overview {
+ public:
+  static constexpr std::size_t most_names = 500;  // of owners, and of events, in the call trees
+  static constexpr std::size_t most_tracks = 24;
+  static constexpr std::size_t most_slices = 480;
+  static constexpr std::size_t most_levels = 32;
+
+  struct Strip {
+    const Track* track = nullptr;  // null for the last strip, which all other tracks share
+    std::int64_t tracks = 0;       // that have rows
+  };
+
+  Overview(const Dump& dump, const Filter& filter);
+
+  // Attributed rows in report order. A span whose parent was filtered out hangs from the next one around it.
+  void add(std::span<const Row> rows);
+  void finish();
+
+  // Both hold the ranked side's self time.
+  [[nodiscard]] const CallTree& by_owner() const { return by_owner_; }
+  [[nodiscard]] const CallTree& by_event() const { return by_event_; }
+
+  [[nodiscard]] const Activity& activity() const { return activity_; }
+  [[nodiscard]] const std::vector<Strip>& strips() const { return strips_; }
+  // Spans below the last level, which count as part of the span there.
+  [[nodiscard]] std::int64_t too_deep() const { return too_deep_; }
+
+ private:
+  struct OpenSpan {
+    Nanos end = 0;
+    CallTree::Place by_owner;
+    CallTree::Place by_event;
+    Phase phase = Phase::other;
+  };
+  struct TrackState {
+    std::vector<OpenSpan> open;  // ends never rise towards the back
+    Nanos booked_until = -1;
+    std::size_t strip = 0;
+  };
+
+  void add(const Row& row);
+  void add_frames(const Row& row, OpenSpan& span);
+  void book_until(TrackState& track, Nanos time);
+
+  const Catalog& catalog_;
+  Prominent prominent_;
+  std::vector<Strip> strips_;
+  std::vector<TrackState> tracks_;
+  CallTree by_owner_;
+  CallTree by_event_;
+  Activity activity_;
+  std::int64_t too_deep_ = 0;
+};
+
+// An event's phase, but `compute` for the device's spans in a log about the host.
+Phase shown_phase(const Catalog& catalog, NameId event);
+
+}  // namespace ada

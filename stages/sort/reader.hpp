@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "grammars/common/framing.hpp"
+#include "stages/sort/dump.hpp"
+
+namespace ada {
+
+// Gets each dump the moment it is complete.
+using DumpHandler = std::function<void(Dump&)>;
+
+// One format's way from bytes to dumps, in the steps that the graph runs.
+class Reader {
+ public:
+  // What one block was parsed into. Batches are used again and again, so they keep their memory.
+  struct Batch {
+    virtual ~Batch() = default;
+  };
+
+  virtual ~Reader() = default;
+
+  // Comes before each file of an input, such as each slice of a table.
+  virtual void begin_file(const std::filesystem::path& /*path*/) {}
+
+  // Serial. At the end of the stream, what is left uncut becomes the last block.
+  virtual Cut cut(std::string_view pending, Flow flow) = 0;
+
+  [[nodiscard]] virtual std::unique_ptr<Batch> make_batch() const = 0;
+  // Runs for several blocks at once, and beside take(). The text stays valid until take() is done.
+  virtual void parse(Block block, Batch& batch) const = 0;
+
+  // Serial, in the order of the stream.
+  virtual void take(Batch& batch) = 0;
+
+  // The last file has ended. A log's reader may then be given the file that replaces it.
+  virtual void finish() = 0;
+};
+
+}  // namespace ada

@@ -1,0 +1,152 @@
+#include "stages/steps/notes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text/text.hpp"
+#include "stages/steps/queries.hpp"
+
+namespace ada::step {
+namespace {
+
+constexpr std::int64_t most_chart_points = 1000;
+constexpr double worth_saying = 0.1;
+
+double share_of(Count part, Count whole) {
+  return whole <= 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Nanos nanos_of(Count count) {
+  return static_cast<Nanos>(std::clamp<Count>(count * nanos_per_count, -forever, forever));
+}
+
+// How much of the phase lies under at least one reduce.
+Count covered(const Columns& columns, const Cells& row, const Interval& phase) {
+  std::vector<std::pair<Count, Count>> spans;
+  spans.reserve(columns.reduces.size());
+  for (const Interval& reduce : columns.reduces) spans.emplace_back(row[reduce.start], row[reduce.end]);
+  std::ranges::sort(spans);
+  Count sum = 0;
+  Count reached = row[phase.start];
+  for (const auto& [start, end] : spans) {
+    const Count until = std::min(end, row[phase.end]);
+    sum += std::max<Count>(0, until - std::max(start, reached));
+    reached = std::max(reached, until);
+  }
+  return sum;
+}
+
+// Step by step, as the average of a reduce that some steps lack lies nowhere near its phase.
+double communication_share(const StepTable& table, const Interval& phase) {
+  Count part = 0;
+  Count whole = 0;
+  for (std::int64_t number = std::min<std::int64_t>(2, table.size()); number <= table.size(); ++number) {
+    const Cells row = table.row(number);
+    part += covered(table.columns(), row, phase);
+    whole += std::max<Count>(0, row[phase.end] - row[phase.start]);
+  }
+  return share_of(part, whole);
+}
+
+// The phases with the whole step, and the reduces, of which the longest comes first.
+std::vector<Table> tables_of(const StepTable& steps) {
+  const Columns& columns = steps.columns();
+  std::vector<Stretch> ranges(columns.names.size());
+  for (std::int64_t number = 1; number <= steps.size(); ++number) {
+    for (std::size_t column = 0; const Count value : steps.row(number)) ranges[column++].add(number, value);
+  }
+  Cells average = steps.row(0);
+  // The stored average of a single step is all zeros.
+  if (steps.size() == 1 && average[columns.step.duration] == 0) average = steps.row(1);
+
+  const auto table_of = [&](std::string key, std::string title, const char* item,
+                            std::span<const Interval> intervals) {
+    using Unit = Table::Unit;
+    Table table{.key = std::move(key),
+                .title = std::move(title),
+                .columns = {{item, item, Unit::text},
+                            {"average_us", "average", Unit::time},
+                            {"share", "of step", Unit::share},
+                            {"min_us", "shortest", Unit::time},
+                            {"max_us", "longest", Unit::time},
+                            {"max_step", "in step", Unit::count}}};
+    for (const auto& [column, start, end] : intervals) {
+      const Stretch& range = ranges[column];
+      table.rows.push_back({columns.names[column], nanos_of(average[column]),
+                            share_of(average[column], average[columns.step.duration]), nanos_of(range.lowest),
+                            nanos_of(range.highest), range.highest_row});
+    }
+    return table;
+  };
+
+  std::vector<Interval> phases = columns.phases;
+  phases.push_back(columns.step);
+  std::vector<Table> tables{
+      table_of("step_phases", "Phases of " + counted(steps.size(), "step"), "phase", phases)};
+  std::vector<Interval> reduces = columns.reduces;
+  std::ranges::stable_sort(reduces, std::greater<>(),
+                           [&](const Interval& reduce) { return average[reduce.duration]; });
+  if (!reduces.empty())
+    tables.push_back(table_of("step_reduces", "Reduces, beside the phases", "reduce", reduces));
+  return tables;
+}
+
+// A long run is thinned to the slowest step of each stretch, so that no spike is lost.
+Chart phase_chart(const StepTable& steps) {
+  const Columns& columns = steps.columns();
+  Chart chart{.title = "Phases over steps", .axis = "step", .unit = "ms"};
+  for (const Interval& phase : columns.phases) chart.lines.push_back({.name = columns.names[phase.duration]});
+  const std::vector<Stretch> stretches = stretches_of(steps, columns.step.duration, most_chart_points);
+  if (const std::int64_t length = stretches.front().last; length > 1)
+    chart.title += fmt::format(", the slowest of every {}", fmt::group_digits(length));
+  for (const Stretch& stretch : stretches) {
+    const Cells row = steps.row(stretch.highest_row);
+    chart.labels.push_back(std::to_string(stretch.highest_row));
+    for (std::size_t i = 0; i < chart.lines.size(); ++i)
+      chart.lines[i].values.push_back(time_of(row[columns.phases[i].duration]));
+  }
+  return chart;
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const StepTable& table) {
+  const Columns& columns = table.columns();
+  const Cells average = table.row(0);
+  std::vector<Finding> findings;
+  const auto look = [&](const char* key, const Interval& phase, const auto& explain) {
+    const double share = share_of(average[phase.duration], average[columns.step.duration]);
+    if (share < worth_saying) return;
+    findings.push_back({key,
+                        fmt::format("{} takes {} of the average step: {}", columns.names[phase.duration],
+                                    percent_text(share), explain()),
+                        share});
+  };
+  look("step_interval", columns.phases.front(),
+       [] { return "the device waits between steps, usually for input data or the host"; });
+  if (const Interval& last = columns.phases.back(); columns.names[last.duration] == "tail") {
+    look("step_tail", last, [&]() -> std::string {
+      if (columns.reduces.empty())
+        return "gradients are gathered and weights updated after the backward pass";
+      return fmt::format("reduces that the backward pass does not hide fill {} of it",
+                         percent_text(communication_share(table, last)));
+    });
+  }
+  std::ranges::stable_sort(findings, std::greater<>(), &Finding::figure);
+  return findings;
+}
+
+Notes notes_of(const StepTable& table, bool is_filtered) {
+  Notes notes{.findings = findings_of(table), .tables = tables_of(table), .charts = {phase_chart(table)}};
+  notes.replaces_owners = !is_filtered;
+  if (is_filtered) {
+    constexpr std::string_view remark = " (filters do not apply)";
+    for (Finding& finding : notes.findings) finding.text += remark;
+    for (Table& part : notes.tables) part.title += remark;
+    notes.charts.front().title += remark;
+  }
+  return notes;
+}
+
+}  // namespace ada::step

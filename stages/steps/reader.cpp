@@ -1,0 +1,170 @@
+#include "stages/steps/reader.hpp"
+
+#include <fmt/core.h>
+
+#include "core/model/error.hpp"
+#include "core/text/text.hpp"
+#include "grammars/steps/table.hpp"
+#include "stages/steps/layout.hpp"
+#include "stages/steps/notes.hpp"
+#include "stages/steps/problems.hpp"
+
+namespace ada::step {
+namespace {
+
+// Makes a dump of a table's rows. A step depends on the one before it, and a slice may end within a record,
+// so the grammars get the bytes in order and keep what is unfinished.
+class StepReader : public Reader {
+ public:
+  StepReader(SpanSpace& space, DumpHandler handle, ReaderSetup setup)
+      : setup_(std::move(setup)),
+        dump_(space, catalog_),
+        temp_dir_(space.budget().temp_dir),
+        handle_(std::move(handle)) {
+    catalog_->ranks_device = true;
+    dump_.problems = setup_.problems;
+  }
+
+  Cut cut(std::string_view pending, Flow /*flow*/) final { return {.length = pending.size()}; }
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const final { return std::make_unique<Bytes>(); }
+  void parse(Block block, Batch& batch) const final { dynamic_cast<Bytes&>(batch).bytes = block.text; }
+  void take(Batch& batch) final { feed(dynamic_cast<Bytes&>(batch).bytes); }
+
+ protected:
+  virtual void feed(std::string_view bytes) = 0;
+
+  [[nodiscard]] const ReaderSetup& setup() const { return setup_; }
+  Dump& dump() { return dump_; }
+  [[nodiscard]] bool has_step() const { return table_ != nullptr; }
+
+  void add_step(const Columns& columns, const Cells& row, std::uint64_t line) {
+    if (!table_) begin_table(columns);
+    table_->add(row);
+    for (const auto& [interval, kind, track, is_reduce] : targets_) {
+      const Count start = row[interval.start];
+      const Count end = row[interval.end];
+      if (is_reduce && start == 0 && end == 0) continue;  // this step lacks it
+      const Count earliest = table_->size() == 1 && !is_reduce ? 0 : 1;
+      if (start < earliest || end < start || end > forever / nanos_per_count) {
+        dump_.problems.add(problems::unplaced_spans, line);
+        continue;
+      }
+      dump_.spans.add({static_cast<Nanos>(start * nanos_per_count), static_cast<Nanos>(end * nanos_per_count),
+                       kind, track});
+    }
+  }
+
+  void hand_over(Cells average) {
+    table_->set_average(std::move(average));
+    dump_.notes = notes_of(*table_, setup_.is_filtered);
+    dump_.details = Details{setup_.origin, table_};
+    handle_(dump_);
+  }
+
+ private:
+  struct Bytes : Batch {
+    std::string_view bytes;
+  };
+
+  // Where the spans of a phase or a reduce go.
+  struct IntervalTarget {
+    Interval interval;
+    KindId kind;
+    TrackId track;
+    bool is_reduce;
+  };
+
+  void begin_table(const Columns& columns) {
+    table_ = std::make_shared<StepTable>(columns, temp_dir_);
+    const TrackId phases = add_track("Step phases");
+    for (const Interval& phase : columns.phases) {
+      const std::string& name = columns.names[phase.duration];
+      const Phase work = name.starts_with("fp") ? Phase::compute : Phase::other;
+      targets_.push_back({phase, add_kind("step", name, name, work), phases, false});
+    }
+    std::map<std::string_view, TrackId> tracks;
+    for (const Interval& reduce : columns.reduces) {
+      const std::string& name = columns.names[reduce.duration];
+      const std::string_view stream = columns.stream_of(reduce);
+      const auto [track, is_new] = tracks.try_emplace(stream);
+      if (is_new) track->second = add_track(stream.empty() ? "Reduces" : fmt::format("Stream {}", stream));
+      targets_.push_back({reduce, add_kind(name, name, "reduce", Phase::communication), track->second, true});
+    }
+  }
+
+  KindId add_kind(std::string_view op, std::string_view owner, std::string_view event, Phase phase) {
+    const auto traits = [phase](auto) { return EventTraits{.phase = phase, .on_device = true}; };
+    return catalog_->add_kind({.op = catalog_->ops.intern(op),
+                               .owner = catalog_->ops.intern(owner),
+                               .event = catalog_->add_event(event, traits)});
+  }
+
+  TrackId add_track(std::string title) {
+    return catalog_->add_track({.process = "Device",
+                                .thread = std::ssize(catalog_->tracks),
+                                .title = std::move(title),
+                                .on_device = true,
+                                .nests = false});
+  }
+
+  ReaderSetup setup_;
+  std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
+  Dump dump_;
+  std::filesystem::path temp_dir_;
+  DumpHandler handle_;
+  std::shared_ptr<StepTable> table_;
+  std::vector<IntervalTarget> targets_;
+};
+
+class RawReader : public StepReader {
+ public:
+  using StepReader::StepReader;
+
+  void finish() override {
+    assembler_.finish();
+    if (parser_.bytes_left_over() > 0) dump().problems.add(problems::partial_record, 0);
+    if (!has_step()) {
+      throw ContentError(fmt::format("no complete step in {}", counted(dump().records, "record")),
+                         "A step needs its forward, backward and end points. Profile a whole training step.");
+    }
+    hand_over(layout_.average());
+  }
+
+ private:
+  void feed(std::string_view bytes) override {
+    const std::vector<Record>& records = parser_.feed(bytes);
+    dump().records += std::ssize(records);
+    for (const Record& record : records) assembler_.add(record);
+  }
+
+  RecordParser parser_;
+  Layout layout_{setup().layout, setup().point_names, dump().problems};
+  Assembler assembler_{setup().skips_first_step, dump().problems, [this](const Step& step) {
+                         const Cells& row = layout_.row_of(step);
+                         add_step(layout_.columns(), row, 0);
+                       }};
+};
+
+class CsvReader : public StepReader {
+ public:
+  using StepReader::StepReader;
+
+  void finish() override { hand_over(parser_.finish()); }
+
+ private:
+  void feed(std::string_view bytes) override { parser_.feed(bytes); }
+
+  CsvParser parser_{[this](const Columns& columns, const Cells& row, std::uint64_t line) {
+    ++dump().records;
+    add_step(columns, row, line);
+  }};
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup) {
+  if (setup.origin.is_raw) return std::make_unique<RawReader>(space, std::move(handle), std::move(setup));
+  return std::make_unique<CsvReader>(space, std::move(handle), std::move(setup));
+}
+
+}  // namespace ada::step

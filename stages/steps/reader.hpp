@@ -1,0 +1,22 @@
+#pragma once
+
+#include "grammars/steps/records.hpp"
+#include "stages/sort/reader.hpp"
+#include "stages/steps/table.hpp"
+
+namespace ada::step {
+
+struct ReaderSetup {
+  Origin origin;
+  Problems problems;  // of the files beside the trace
+  bool is_filtered = false;
+  // For a raw trace:
+  char layout = 'a';
+  bool skips_first_step = false;
+  PointNames point_names;
+};
+
+// Of one device's raw slices or its CSV. Gives one dump, with step::Details.
+std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup);
+
+}  // namespace ada::step

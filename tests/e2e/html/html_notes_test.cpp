@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include "pipeline/graph/report_dump.hpp"
+#include "tests/support/browser.hpp"
+#include "tests/support/support.hpp"
+
+// What other formats than GE logs bring to the page.
+namespace ada::test {
+namespace {
+
+// Two kernels that overlap on one stream, one of them within the other.
+struct DeviceDump {
+  DeviceDump() {
+    catalog->ranks_device = true;
+    const TrackId stream =
+        catalog->add_track({.process = "NPU", .title = "Stream 2", .on_device = true, .nests = false});
+    dump.spans.add({0, 4800, kind("MatMul", "AI_CORE", Phase::compute), stream});
+    dump.spans.add({1200, 2400, kind("AllReduce", "HCCL", Phase::communication), stream});
+  }
+
+  KindId kind(std::string_view op, std::string_view event, Phase phase) {
+    const NameId name = catalog->ops.intern(op);
+    const auto traits = [&](std::string_view) { return EventTraits{.phase = phase, .on_device = true}; };
+    return catalog->add_kind({.op = name, .owner = name, .event = catalog->add_event(event, traits)});
+  }
+
+  Path page() {
+    Input input;
+    input.stem = "run";
+    input.format = &ge_format();
+    report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
+    return scratch / "run_report_0.html";
+  }
+
+  Scratch scratch;
+  SpanSpace space{Budget{}};
+  std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
+  Dump dump{space, catalog};
+};
+
+TEST_CASE("html: kernels overlap without nesting, beside their format's notes" * needs_browser()) {
+  using enum Table::Unit;
+  DeviceDump device;
+  device.dump.notes = {
+      .findings = {{"bound", "MatMul is <memory> bound", 0.5}},
+      .tables =
+          {{"steps",
+            "Steps",
+            {{"name", "step", text}, {"n", "kernels", count}, {"t", "time", time}, {"s", "free", share}},
+            {{"one", 1200, 1500, 0.25}, {"two", {}, 2e6, 0.5}}}},
+      .charts = {
+          {"Phases over steps", "step", "ms", {"7", "8"}, {{"computing", {1.5, 2}}, {"free", {0.25, 9}}}}}};
+  Json page = in_browser(device.page(), R"js(
+    return {
+      busy: cells(".tile")[1].slice(0, 2),
+      finding: texts("#findings li").at(-1),
+      frames: all(".flame > *").map((frame) => [frame.firstChild.textContent, parseInt(frame.style.top) > 0, frame.style.width]),
+      slices: [0.1, 0.4, 0.9].map((place) => hover(one(".lanes .plot"), place)[2]),
+      table: cells("#table-steps tr"),
+      chart: [...texts("#chart-0 h2"), all("#chart-0 .line").length, ...hover(one("#chart-0 .plot"), 0.9)],
+    })js");
+  CHECK(page["busy"] == Json::array({"Device busy", "4.8 µs"}));
+  CHECK(page["finding"] == "MatMul is <memory> bound");
+  CHECK(
+      page["frames"] ==
+      R"([["all", false, "100%"], ["MatMul · AI_CORE", true, "80%"], ["AllReduce · HCCL", true, "20%"]])"_json);
+  CHECK(page["slices"] == R"(["compute 100%", "communication 100%", "compute 100%"])"_json);
+  CHECK(
+      page["table"] ==
+      R"([["step", "kernels", "time", "free"], ["one", "1,200", "1.5 µs", "25%"], ["two", "", "2 ms", "50%"]])"_json);
+  CHECK(page["chart"] == R"(["Phases over steps", 2, "step 8", "computing 2 ms", "free 9 ms"])"_json);
+}
+
+TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_browser()) {
+  Table table{"long", "Long", {{"name", "name", Table::Unit::text}}};
+  table.rows.resize(3000, {std::string(500, '<')});
+  Chart chart{"Long", "step", "ms", Strings(4000, "1")};
+  chart.lines.resize(20, {"line", std::vector(4000, 1.0 / 3)});
+  chart.lines[0].values.back() = 77;
+  DeviceDump device;
+  device.dump.notes = {
+      std::vector(1000, Finding{"long", std::string(2000, 'x'), 0}), {table, table}, std::vector(9, chart)};
+
+  const Path file = device.page();
+  CHECK(read_file(file).size() < 1'000'000);
+  Json page =
+      in_browser(file, R"js(return [texts(".folded").join(" "), hover(one("#chart-0 .plot"), 1)[1]])js");
+  for (const char* remark :
+       {" findings fit", "of 3,000 rows", "largest of 10 in a row", "16 of 20 lines", "2 of 9 charts"})
+    CHECK(contains(page[0].get<std::string>(), remark));
+  CHECK(page[1] == "line 77 ms");
+}
+
+}  // namespace
+}  // namespace ada::test
