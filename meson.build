@@ -41,7 +41,6 @@ libraries = [
   dependency('threads'),
   dependency('zlib', include_type: 'system'),
 ]
-cpp.has_header('protozero/pbf_writer.hpp', required: true)
 
 configure_file(
   output: 'version.hpp',

@@ -1,4 +1,5 @@
 cpp.has_header('doctest/doctest.h', required: true)
+cpp.has_header('protozero/pbf_reader.hpp', required: true)
 
 locations = configuration_data()
 locations.set_quoted('ADA_PA_PROGRAM', program.full_path())

@@ -1,8 +1,7 @@
-#include <protozero/pbf_reader.hpp>
-
 #include <functional>
 
 #include "core/model/limits.hpp"
+#include "core/text/protobuf.hpp"
 #include "core/text/text.hpp"
 #include "sinks/batch/fields.hpp"
 #include "sinks/batch/frames.hpp"
@@ -19,65 +18,50 @@ std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most) {
 // One field of a message. Asking for it as another type is a fault of the file.
 class Field {
  public:
-  explicit Field(protozero::pbf_reader& reader)
-      : number(static_cast<int>(reader.tag())), type_(reader.wire_type()) {
-    if (type_ == Type::varint) {
-      value_ = reader.get_uint64();
-    } else if (type_ == Type::fixed64) {
-      value_ = reader.get_fixed64();
-    } else if (type_ == Type::length_delimited) {
-      const protozero::data_view view = reader.get_view();
-      bytes_ = {view.data(), view.size()};
-    } else {
-      reader.skip();
-    }
-  }
+  explicit Field(const protobuf::Field& read) : number(read.number), read_(read) {}
 
   [[nodiscard]] std::int64_t count(std::int64_t least = 0, std::int64_t most = forever) const {
-    return within(static_cast<std::int64_t>(as(Type::varint).value_), least, most);
+    return within(static_cast<std::int64_t>(as(Type::varint).value), least, most);
   }
-  [[nodiscard]] std::uint64_t word() const { return as(Type::fixed64).value_; }
-  [[nodiscard]] std::string_view bytes() const { return as(Type::length_delimited).bytes_; }
+  [[nodiscard]] std::uint64_t word() const { return as(Type::fixed64).value; }
+  [[nodiscard]] std::string_view bytes() const { return as(Type::bytes).bytes; }
 
   int number;
 
  private:
-  using Type = protozero::pbf_wire_type;
+  using Type = protobuf::WireType;
 
-  [[nodiscard]] const Field& as(Type type) const {
-    if (type != type_) refuse_corrupt("a field has the wrong type");
-    return *this;
+  [[nodiscard]] const protobuf::Field& as(Type type) const {
+    if (type != read_.type) refuse_corrupt("a field has the wrong type");
+    return read_;
   }
 
-  Type type_;
-  std::uint64_t value_ = 0;
-  std::string_view bytes_;
+  protobuf::Field read_;
 };
 
 // Fields that `take` does not know are passed over, so a later release may add some.
 void for_each_field(std::string_view message, const std::function<void(const Field&)>& take) {
   try {
-    for (protozero::pbf_reader reader(message.data(), message.size()); reader.next();) take(Field(reader));
-  } catch (const protozero::exception& error) {
+    for (protobuf::Reader reader(message); const auto field = reader.next_field();) take(Field(*field));
+  } catch (const protobuf::Malformed& error) {
     refuse_corrupt(error.what());
   }
 }
 
 class PackedNumbers {
  public:
-  explicit PackedNumbers(std::string_view bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
+  explicit PackedNumbers(std::string_view bytes) : reader_(bytes) {}
 
-  [[nodiscard]] bool empty() const { return at_ == end_; }
+  [[nodiscard]] bool empty() const { return reader_.empty(); }
   std::int64_t next(std::int64_t least = 0, std::int64_t most = forever) {
-    return within(static_cast<std::int64_t>(protozero::decode_varint(&at_, end_)), least, most);
+    return within(static_cast<std::int64_t>(reader_.next_element()), least, most);
   }
   std::size_t next_index(std::size_t size) {
     return static_cast<std::size_t>(next(0, static_cast<std::int64_t>(size) - 1));
   }
 
  private:
-  const char* at_;
-  const char* end_;
+  protobuf::Reader reader_;
 };
 
 Manifest::Entry decode_entry(std::string_view message) {

@@ -1,9 +1,8 @@
-#include <protozero/pbf_writer.hpp>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "core/text/protobuf.hpp"
 #include "sinks/batch/fields.hpp"
 #include "sinks/batch/state.hpp"
 #include "stages/reduce/ranking.hpp"
@@ -11,22 +10,20 @@
 namespace ada::batch {
 namespace {
 
-using protozero::packed_field_int64;
-using protozero::pbf_writer;
+using protobuf::Writer;
 
-void add_load(pbf_writer& message, const Load& load) {
-  packed_field_int64 numbers(message, field::dump::load);
+void add_load(Writer& message, const Load& load) {
+  Writer numbers(message, field::dump::load);
   for (const auto number : field::load_numbers) numbers.add_element(load.*number);
   for (const Nanos time : load.phases) numbers.add_element(time);
 }
 
-void add_names(pbf_writer& message, const Names& names) {
-  for (NameId id = 0; id < names.size(); ++id)
-    message.add_bytes(field::dump::name, names[id].data(), names[id].size());
+void add_names(Writer& message, const Names& names) {
+  for (NameId id = 0; id < names.size(); ++id) message.add_bytes(field::dump::name, names[id]);
 }
 
-void add_op(pbf_writer& message, const Catalog& catalog, const OpTotals& totals, const Sketch& durations) {
-  packed_field_int64 numbers(message, field::dump::op);
+void add_op(Writer& message, const Catalog& catalog, const OpTotals& totals, const Sketch& durations) {
+  Writer numbers(message, field::dump::op);
   numbers.add_element(totals.owner);
   numbers.add_element(std::ssize(catalog.ops) + totals.event);
   numbers.add_element(static_cast<std::int64_t>(catalog.traits(totals.event).phase));
@@ -43,14 +40,14 @@ void add_op(pbf_writer& message, const Catalog& catalog, const OpTotals& totals,
 
 std::string encode(const Manifest& manifest) {
   std::string bytes;
-  pbf_writer message(bytes);
+  Writer message(bytes);
   message.add_bytes(field::manifest::options, manifest.options);
-  message.add_int64(field::manifest::shards, manifest.shards);
+  message.add_varint(field::manifest::shards, manifest.shards);
   for (const Manifest::Entry& input : manifest.inputs) {
-    pbf_writer entry(message, field::manifest::input);
+    Writer entry(message, field::manifest::input);
     entry.add_bytes(field::entry::id, input.id);
     entry.add_bytes(field::entry::name, input.name);
-    entry.add_int64(field::entry::shard, input.shard);
+    entry.add_varint(field::entry::shard, input.shard);
   }
   for (const std::string& failure : manifest.failures) message.add_bytes(field::manifest::failure, failure);
   return bytes;
@@ -58,26 +55,26 @@ std::string encode(const Manifest& manifest) {
 
 std::string encode(const Head& head) {
   std::string bytes;
-  pbf_writer message(bytes);
+  Writer message(bytes);
   message.add_bytes(field::head::id, head.id);
   message.add_bytes(field::head::options, head.options);
   message.add_bytes(field::head::format, head.format);
   message.add_fixed64(field::head::stamp, head.stamp);
-  message.add_int64(field::head::outcome, static_cast<std::int64_t>(head.outcome));
+  message.add_varint(field::head::outcome, static_cast<std::int64_t>(head.outcome));
   message.add_bytes(field::head::reason, head.reason);
   return bytes;
 }
 
 std::string encode(const DumpFacts& facts, const Profile& profile) {
   std::string bytes;
-  pbf_writer message(bytes);
-  if (facts.rank) message.add_int64(field::dump::rank, *facts.rank);
-  message.add_bool(field::dump::is_about_device, facts.is_about_device);
+  Writer message(bytes);
+  if (facts.rank) message.add_varint(field::dump::rank, *facts.rank);
+  message.add_varint(field::dump::is_about_device, facts.is_about_device);
   add_load(message, facts.load);
   for (const DumpFacts::Report& report : facts.reports) {
-    pbf_writer entry(message, field::dump::report);
+    Writer entry(message, field::dump::report);
     entry.add_bytes(field::report::name, report.name);
-    entry.add_int64(field::report::size, report.size);
+    entry.add_varint(field::report::size, report.size);
   }
   add_names(message, profile.catalog->ops);
   add_names(message, profile.catalog->events());

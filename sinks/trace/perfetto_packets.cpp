@@ -1,13 +1,12 @@
 #include "sinks/trace/perfetto_packets.hpp"
 
-#include <protozero/pbf_writer.hpp>
-
+#include "core/text/protobuf.hpp"
 #include "core/text/text.hpp"
 
 namespace ada {
 namespace {
 
-using protozero::pbf_writer;
+using protobuf::Writer;
 
 // Field numbers, from protos/perfetto/trace/ of github.com/google/perfetto.
 namespace field {
@@ -26,13 +25,13 @@ constexpr std::uint32_t only_sequence = 1;
 }  // namespace
 
 std::uint64_t PerfettoPackets::add_track(std::string_view name, std::uint64_t parent) {
-  pbf_writer trace(bytes_);
-  pbf_writer packet(trace, field::packet);
-  packet.add_uint32(field::sequence_id, only_sequence);
-  pbf_writer track(packet, field::track_descriptor);
-  track.add_uint64(field::uuid, ++tracks_);
-  track.add_string(field::track_name, valid_utf8(name));
-  if (parent != 0) track.add_uint64(field::parent_uuid, parent);
+  Writer trace(bytes_);
+  Writer packet(trace, field::packet);
+  packet.add_varint(field::sequence_id, only_sequence);
+  Writer track(packet, field::track_descriptor);
+  track.add_varint(field::uuid, ++tracks_);
+  track.add_bytes(field::track_name, valid_utf8(name));
+  if (parent != 0) track.add_varint(field::parent_uuid, parent);
   return tracks_;
 }
 
@@ -42,23 +41,23 @@ std::uint64_t PerfettoPackets::add_name(std::string name) {
 }
 
 void PerfettoPackets::add_event(Nanos time, Edge edge, std::uint64_t track, std::uint64_t name) {
-  pbf_writer trace(bytes_);
-  pbf_writer packet(trace, field::packet);
-  packet.add_uint64(field::timestamp, static_cast<std::uint64_t>(time));
-  packet.add_uint32(field::sequence_id, only_sequence);
+  Writer trace(bytes_);
+  Writer packet(trace, field::packet);
+  packet.add_varint(field::timestamp, static_cast<std::uint64_t>(time));
+  packet.add_varint(field::sequence_id, only_sequence);
   if (name != 0)
-    packet.add_uint32(field::sequence_flags, names_sent_ == 0 ? state_cleared | needs_state : needs_state);
+    packet.add_varint(field::sequence_flags, names_sent_ == 0 ? state_cleared | needs_state : needs_state);
   if (name > names_sent_) {
     names_sent_ = name;
-    pbf_writer interned(packet, field::interned_data);
-    pbf_writer entry(interned, field::event_names);
-    entry.add_uint64(field::iid, name);
-    entry.add_string(field::interned_name, valid_utf8(unsent_name_));
+    Writer interned(packet, field::interned_data);
+    Writer entry(interned, field::event_names);
+    entry.add_varint(field::iid, name);
+    entry.add_bytes(field::interned_name, valid_utf8(unsent_name_));
   }
-  pbf_writer event(packet, field::track_event);
-  event.add_enum(field::type, static_cast<int>(edge));
-  if (name != 0) event.add_uint64(field::name_iid, name);
-  event.add_uint64(field::track_uuid, track);
+  Writer event(packet, field::track_event);
+  event.add_varint(field::type, static_cast<int>(edge));
+  if (name != 0) event.add_varint(field::name_iid, name);
+  event.add_varint(field::track_uuid, track);
 }
 
 }  // namespace ada
