@@ -1,3 +1,3 @@
 #include "fuzz/harness.hpp"
 
-void ada::fuzz::try_bytes(std::string_view bytes) { read_as(ge_format(), "job.log", bytes); }
+void ada::fuzz::try_bytes(std::string_view bytes) { read_as(ge::format(), "job.log", bytes); }

@@ -12,7 +12,7 @@ std::span<const Reporter> common_reporters();
 std::unique_ptr<Sink> make_trace_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_summary_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_op_stat_sink(const ReportContext& context);
-std::unique_ptr<Sink> make_single_op_sink(const ReportContext& context);
+
 std::unique_ptr<Sink> make_ops_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_spans_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_html_sink(const ReportContext& context);

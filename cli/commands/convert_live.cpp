@@ -13,8 +13,6 @@
 namespace ada::cli {
 namespace {
 
-using ge::OpenDumps;
-
 // The status line of a live run: how far the open dump has come, or how many have been reported.
 class LiveStatus {
  public:

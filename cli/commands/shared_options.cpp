@@ -35,6 +35,12 @@ std::size_t memory_from(Text text) {
                    "Give a number with its unit: 64M, 2G.");
 }
 
+StepRange steps_from(Text text) {
+  const std::size_t dash = text.find('-', 1);
+  const std::int64_t first = count_from(text.substr(0, dash), 0);
+  return {first, dash == std::string::npos ? first : count_from(text.substr(dash + 1), first)};
+}
+
 void check_window(const FilterOptions& filter) {
   if (filter.to <= filter.from) throw UsageError("--to must be later than --from");
 }
@@ -71,6 +77,12 @@ void declare_filters(Arguments& arguments, ReportOptions& options) {
   arguments.option("--event", "REGEX", "Keep spans whose event matches", set_pattern(filter.event));
   arguments.option("--min-duration", "TIME", "Leave out shorter spans",
                    [&](Text text) { filter.min_duration = duration_from(text); });
+  arguments.option("--step", "N[-M]", "Only these steps of a capture",
+                   [&](Text text) { filter.steps = steps_from(text); });
+  arguments.option("--side", "SIDE", "Spans of the host, the device or both", [&](Text text) {
+    filter.side = static_cast<Side>(choice_from(text, {"host", "device", "both"}));
+  });
+  arguments.flag("--no-timeline", options.skips_timeline, "Read only a capture's kernel table");
   arguments.option("--dump", "N", "Only this dump, counted from 0",
                    [&](Text text) { options.dump = count_from(text, 0); });
   arguments.option("--gc-threshold", "MS", "Leave out shorter Python GC pauses",

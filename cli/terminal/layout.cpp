@@ -37,13 +37,14 @@ std::size_t bytes_within(std::string_view text, std::size_t width, bool from_bac
 std::string cell_text(const Table::Cell& cell, Table::Unit unit) {
   if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    if (unit == Table::Unit::bytes) return bytes_text(*integer);
     return unit == Table::Unit::time ? duration_text(*integer)
                                      : fmt::format("{}", fmt::group_digits(*integer));
   }
   const auto* real = std::get_if<double>(&cell);
   if (real == nullptr) return "-";
   if (unit == Table::Unit::time) return duration_text(std::llround(*real));
-  return unit == Table::Unit::share ? percent_text(*real) : fmt::format("{:.6g}", *real);
+  return unit == Table::Unit::share ? percent_text(*real) : fmt::format("{:.4g}", *real);
 }
 
 // Narrows the widest text column until the table fits.

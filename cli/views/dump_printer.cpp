@@ -15,8 +15,9 @@ namespace {
 
 std::string brief_text(const DumpReport& report) {
   const Ranking& ranking = report.ranking;
-  std::string line = fmt::format("{}  busy {}", left_aligned(printable(report.title), 36),
-                                 right_aligned(duration_text(ranking.busy), 9));
+  std::string line = fmt::format(
+      "{}  busy {}", left_aligned(printable(report.title), 36),
+      right_aligned(duration_text(ranking.device_time ? ranking.device_time->busy : ranking.busy), 9));
   if (!ranking.owners.empty()) {
     const OwnerTime& top = ranking.owners.front();
     line += fmt::format("  {} {}", right_aligned(percent_text(fraction(top.self, ranking.self)), 5),

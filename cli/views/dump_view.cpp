@@ -45,14 +45,13 @@ void warn_of_problems(const std::string& title, const Problems& problems) {
 }
 
 std::string dump_text(const DumpReport& report, std::size_t top) {
-  std::string text = heading(report);
-  if (report.dump.notes.replaces_owners) {
-    text += fmt::format("  wall {}\n", duration_text(report.ranking.wall));
-  } else if (report.profile.spans > 0) {
-    text += times_text(report.ranking, report.dump.catalog->ranks_device) + owners_text(report.ranking);
+  std::string text =
+      heading(report) + '\n' + verdict_text(report.ranking) + findings_text(report.ranking.findings);
+  if (!report.dump.notes.replaces_owners && report.profile.spans > 0) text += owners_text(report.ranking);
+  for (const Table& table : report.dump.notes.tables) {
+    if (!table.rows.empty()) text.append("\n").append(table_text(table.for_people(), top));
   }
-  for (const Table& table : report.dump.notes.tables) text.append("\n").append(table_text(table, top));
-  return text + findings_text(report.ranking.findings) + files_text(report);
+  return text + files_text(report);
 }
 
 Json dump_json(const DumpReport& report, std::size_t top) {
@@ -65,10 +64,14 @@ Json dump_json(const DumpReport& report, std::size_t top) {
             {"spans", report.profile.spans},
             {"problems", json_of(dump.problems)},
             {"files", report.files},
-            {"format", report.input.format->name},
+            {"format", dump.format},
             {"filtered_out", report.profile.filtered_out},
-            {"ranking", json_of(report.ranking)}};
-  for (const Table& table : dump.notes.tables) line["tables"][table.key] = json_of(table, top);
+            {"ranking", json_of(report.ranking)},
+            {"verdict", json_of(report.ranking.verdict)}};
+  if (!dump.process.empty()) line["process"] = dump.process;
+  for (const Table& table : dump.notes.tables) {
+    if (!table.rows.empty()) line["tables"][table.key] = json_of(table, top);
+  }
   return line;
 }
 

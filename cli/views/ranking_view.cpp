@@ -11,6 +11,7 @@
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "core/text/text.hpp"
+#include "stages/reduce/verdict.hpp"
 
 namespace ada::cli {
 namespace {
@@ -99,19 +100,17 @@ std::string legend_text(const Ranking& ranking) {
 
 }  // namespace
 
-std::string times_text(const Ranking& ranking, bool is_about_device) {
-  std::string text =
-      fmt::format("wall {}   busy {}   waiting {}   idle {}", duration_text(ranking.wall),
-                  duration_text(ranking.busy), duration_text(ranking.waiting), duration_text(ranking.idle));
-  std::vector<std::string> remarks;
-  if (ranking.tracks > 1)
-    remarks.push_back(fmt::format("busy, waiting and idle are summed over {} tracks", ranking.tracks));
-  if (ranking.other_side > 0) {
-    remarks.push_back(fmt::format("{} spans add {}", is_about_device ? "host" : "device",
-                                  duration_text(ranking.other_side)));
+std::string verdict_text(const Ranking& ranking) {
+  constexpr std::size_t time_width = 10;
+  std::string text = styled(wrapped(printable(ranking.verdict.headline), "", "  "), "1");
+  for (const auto& [time, meaning, is_detail] : ranking.verdict.lines) {
+    const std::string figure =
+        right_aligned(duration_text(time), is_detail ? 2 * time_width : time_width) + "  ";
+    text += wrapped(printable(meaning), figure, std::string(width_of(figure), ' '));
   }
-  text = wrapped(text, "  ", "  ");
-  return remarks.empty() ? text : text + wrapped(fmt::format("({})", fmt::join(remarks, "; ")), "  ", "  ");
+  if (const std::string selection = selection_text(ranking); !selection.empty())
+    text += wrapped(fmt::format("({})", selection), "  ", "  ");
+  return text;
 }
 
 std::string owners_text(const Ranking& ranking) {
@@ -119,7 +118,7 @@ std::string owners_text(const Ranking& ranking) {
 }
 
 std::string findings_text(const std::vector<Finding>& findings) {
-  std::string text = findings.empty() ? "" : "\n";
+  std::string text;
   for (const Finding& finding : findings) text += wrapped(printable(finding.text), "  * ", "    ");
   return text;
 }

@@ -7,8 +7,8 @@
 
 namespace ada::cli {
 
-// Wall, busy, waiting and idle time.
-std::string times_text(const Ranking& ranking, bool is_about_device);
+// The headline, and a line for each part of the time.
+std::string verdict_text(const Ranking& ranking);
 
 // The top owners with bars by phase, and the legend.
 std::string owners_text(const Ranking& ranking);

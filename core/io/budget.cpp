@@ -17,7 +17,7 @@ std::size_t Budget::in_flight(std::size_t message_size) const {
   return std::clamp<std::size_t>(memory / 14 / message_size, std::min<std::size_t>(2, useful), useful);
 }
 
-std::size_t Budget::span_memory() const {
+std::size_t Budget::sort_memory() const {
   constexpr std::size_t program_and_names = std::size_t{40} << 20;
   const std::size_t after_messages = memory / 4 * 3;
   return std::max(memory / 8, after_messages - std::min(after_messages, program_and_names));

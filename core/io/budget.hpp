@@ -20,8 +20,8 @@ struct Budget {
   // How many messages of this size may be under way in a graph.
   [[nodiscard]] std::size_t in_flight(std::size_t message_size) const;
 
-  // Bytes for sorting spans.
-  [[nodiscard]] std::size_t span_memory() const;
+  // Bytes for sorting.
+  [[nodiscard]] std::size_t sort_memory() const;
 };
 
 }  // namespace ada

@@ -1,5 +1,9 @@
 #include "core/model/catalog.hpp"
 
+#include <array>
+#include <bit>
+#include <cstring>
+
 #include "core/model/limits.hpp"
 #include "core/text/hash.hpp"
 
@@ -20,6 +24,26 @@ TrackId Catalog::add_track(Track track) {
   tracks.push_back(std::move(track));
   limits::threads.check(tracks.size());
   return static_cast<TrackId>(tracks.size() - 1);
+}
+
+NameId Catalog::add_arguments(std::span<const Argument> arguments) {
+  std::string list;
+  for (const auto& [name, value] : arguments) {
+    if (value.empty()) continue;
+    const std::array ids{argument_texts_.intern(name), argument_texts_.intern(value)};
+    list.append(std::bit_cast<std::array<char, sizeof ids>>(ids).data(), sizeof ids);
+  }
+  return argument_lists_.intern(list);
+}
+
+std::vector<Argument> Catalog::arguments(NameId id) const {
+  std::vector<Argument> arguments;
+  std::array<NameId, 2> ids{};
+  for (std::string_view list = argument_lists_[id]; !list.empty(); list.remove_prefix(sizeof ids)) {
+    std::memcpy(ids.data(), list.data(), sizeof ids);
+    arguments.push_back({argument_texts_[ids[0]], argument_texts_[ids[1]]});
+  }
+  return arguments;
 }
 
 std::string spoken_name(std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,20 +13,9 @@
 
 namespace ada {
 
-// The part that an event plays in an execution.
-enum class Role : std::uint8_t {
-  none,
-  execute,
-  sync,
-  aicore_launch,
-  atomic_launch,
-  aicpu_launch,
-  other_launch
-};
-
 struct EventTraits {
   Phase phase = Phase::other;
-  Role role = Role::none;
+
   bool on_device = false;
 };
 
@@ -34,7 +24,8 @@ struct Kind {
   NameId op = no_name;     // no_name: attributed from the spans around it
   NameId owner = no_name;  // what the ranking books the op's time to
   NameId event = no_name;
-  NameId detail = no_name;  // such as a kernel's shapes
+  NameId detail = no_name;     // such as a kernel's shapes
+  NameId arguments = no_name;  // from Catalog::add_arguments()
 
   bool operator==(const Kind&) const = default;
 };
@@ -45,6 +36,30 @@ struct Track {
   std::string title;  // for people: "Thread 122080"
   bool on_device = false;
   bool nests = true;  // if not, spans overlap freely and a span's self time is its duration
+  int device = 0;     // tells apart the devices of one dump
+};
+
+// A track within one step. A span has room for only one id, so this stands for both.
+struct Place {
+  static constexpr std::int64_t no_step = -1;
+
+  TrackId track = 0;
+  std::int64_t step = no_step;
+};
+
+// Something more that the input says about a span, such as a kernel's data types.
+struct Argument {
+  std::string_view name;
+  std::string_view value;
+};
+
+// Arguments that reports know by name.
+inline constexpr std::string_view data_types_argument = "Input Data Types";
+inline constexpr std::string_view limiting_pipe_argument = "Limiting Pipe";
+
+struct Counter {
+  std::string process;  // as in Track
+  std::string name;
 };
 
 // The names and tracks that one dump's spans refer to.
@@ -53,8 +68,10 @@ class Catalog {
   Names ops;
   Names details;
   std::vector<Track> tracks;
-  // An op, such as [Model], that gives way as owner to the one op that an execution launches.
-  NameId placeholder_owner = ~NameId{0};
+  std::vector<Place> places;  // empty if spans name their tracks directly
+  std::vector<Counter> counters;
+  // The summary's w-percent is a share of the first of these events that took time.
+  std::span<const std::string_view> whole_events;
   // Which side the ranking is about: the tracks and events on the device, or those on the host.
   bool ranks_device = false;
 
@@ -68,6 +85,16 @@ class Catalog {
   KindId add_kind(const Kind& kind);
   TrackId add_track(Track track);
 
+  // For a format that learns what its spans are only after it has stored them.
+  void set_kinds(std::vector<Kind> kinds) { kinds_ = std::move(kinds); }
+
+  // Those without a value are left out.
+  NameId add_arguments(std::span<const Argument> arguments);
+  [[nodiscard]] std::vector<Argument> arguments(NameId id) const;
+
+  [[nodiscard]] Place place(PlaceId id) const { return places.empty() ? Place{.track = id} : places[id]; }
+  [[nodiscard]] std::size_t place_count() const { return places.empty() ? tracks.size() : places.size(); }
+
   [[nodiscard]] const Names& events() const { return events_; }
   [[nodiscard]] const EventTraits& traits(NameId event) const { return traits_[event]; }
   [[nodiscard]] const std::vector<Kind>& kinds() const { return kinds_; }
@@ -79,6 +106,8 @@ class Catalog {
   };
 
   Names events_;
+  Names argument_texts_;
+  Names argument_lists_;  // each is the bytes of ids in `argument_texts_`: name, value, name...
   std::vector<EventTraits> traits_{EventTraits{}};
   std::vector<Kind> kinds_;
   boost::unordered_flat_map<Kind, KindId, KindHash> kind_ids_;

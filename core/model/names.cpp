@@ -9,6 +9,11 @@ namespace ada {
 
 std::size_t TextHash::operator()(std::string_view text) const { return hash_of(text); }
 
+std::optional<NameId> Names::find(std::string_view text) const {
+  const auto known = ids_.find(text);
+  return known == ids_.end() ? std::nullopt : std::optional(known->second);
+}
+
 NameId Names::intern(std::string_view text) {
   if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
   limits::name_length.check(text.size());

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,7 @@ class Names {
   Names() { intern({}); }
 
   NameId intern(std::string_view text);
+  [[nodiscard]] std::optional<NameId> find(std::string_view text) const;
 
   std::string_view operator[](NameId id) const { return texts_[id].view(); }
   [[nodiscard]] PaddedText padded(NameId id) const { return texts_[id]; }

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
+
+#include "core/model/table.hpp"
+#include "core/model/time.hpp"
 
 // What an analysis has to say, in a form that the terminal, --json and the web page each can show.
 namespace ada {
@@ -14,19 +16,16 @@ struct Finding {
   double figure;     // a share of 1, unless the docs say otherwise for this key
 };
 
-struct Table {
-  enum class Unit : std::uint8_t { text, count, time, share };  // a time is Nanos; a share is of 1
-  struct Column {
-    std::string key;  // in JSON, where a time is in microseconds
-    std::string title;
-    Unit unit;
+// The answer to "where did the time go?", which comes before all else.
+struct Verdict {
+  struct Line {
+    Nanos time;
+    std::string text;
+    bool is_detail = false;  // of the line above
   };
-  using Cell = std::variant<std::monostate, std::string, std::int64_t, double>;
 
-  std::string key;
-  std::string title;
-  std::vector<Column> columns;
-  std::vector<std::vector<Cell>> rows;  // the most telling first, as the terminal shows only --top
+  std::string headline;
+  std::vector<Line> lines;
 };
 
 // Lines over a common axis, such as phases over steps.
@@ -44,8 +43,10 @@ struct Chart {
 };
 
 struct Notes {
+  std::optional<Verdict> verdict;  // if the format has a better one than the ranking gives
   std::vector<Finding> findings;
   std::vector<Table> tables;
+  std::vector<Table> file_tables;  // only for files, as people are shown the same in another form
   std::vector<Chart> charts;
   bool replaces_owners = false;  // the tables say where the time went, better than the ranking would
 };

@@ -28,6 +28,14 @@ inline constexpr std::array<std::string_view, 10> phase_names{
 constexpr std::size_t index_of(Phase phase) { return static_cast<std::size_t>(phase); }
 constexpr std::string_view name_of(Phase phase) { return phase_names[index_of(phase)]; }
 
+// For a sentence: "launching took 40%".
+constexpr std::string_view activity_of(Phase phase) {
+  constexpr std::array<std::string_view, phase_names.size()> activities{
+      "compiling", "shape inference",        "tiling",     "memory management", "launching",
+      "copying",   "waiting for the device", "other work", "computing",         "communication"};
+  return activities[index_of(phase)];
+}
+
 using PhaseTimes = std::array<Nanos, phase_names.size()>;
 
 }  // namespace ada

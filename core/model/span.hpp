@@ -8,13 +8,14 @@ namespace ada {
 
 using KindId = std::uint32_t;   // an index into Catalog::kinds()
 using TrackId = std::uint32_t;  // an index into Catalog::tracks
+using PlaceId = std::uint32_t;  // an index into Catalog::places or, if there are none, a TrackId
 
 // What every format yields. This is what gets sorted and spilled, so it stays small.
 struct Span {
   Nanos start;  // 0 <= start <= end
   Nanos end;
   KindId kind;
-  TrackId track;
+  PlaceId place;
 };
 static_assert(sizeof(Span) == 24);
 
@@ -23,15 +24,19 @@ constexpr bool precedes(const Span& a, const Span& b) {
   return a.start < b.start || (a.start == b.start && a.end > b.end);
 }
 
-enum class ExecutionType : std::uint8_t {
-  none,
-  subgraph,
-  aicore_atomic_clean,
-  aicore_single_op,
-  aicore_type_3,
-  aicpu_single_op,
-  aicpu_type_3,
-  others
+// One end of a link, such as that from a launch to its task. Both ends have the same id.
+struct LinkEnd {
+  Nanos time;
+  std::uint64_t id;
+  TrackId track;
+  bool is_source;
+};
+
+// One value of a counter, which holds until the next.
+struct CounterSample {
+  Nanos time;
+  double value;
+  std::uint32_t counter;  // in Catalog::counters
 };
 
 // A span as reports see it. The fields marked "attributed" depend on later spans, and are filled in only for
@@ -39,20 +44,22 @@ enum class ExecutionType : std::uint8_t {
 struct Row {
   Nanos start;
   Nanos end;
-  Nanos self;           // attributed
-  std::uint64_t index;  // its place in report order, before any filter
+  Nanos self;            // attributed
+  Nanos self_in_window;  // attributed: the part of `self` between --from and --to
+  std::uint64_t index;   // its position in report order, before any filter
   TrackId track;
-  std::uint32_t event;      // in Catalog::events
-  std::uint32_t op;         // in Catalog::ops; attributed if not `named`
-  std::uint32_t owner;      // in Catalog::ops; attributed
-  std::uint32_t detail;     // in Catalog::details
-  std::uint32_t depth;      // attributed
-  ExecutionType execution;  // attributed: the type of the execution that it is part of
-  bool opens_execution;     // attributed: it is the outermost [Execute]
+  std::uint32_t event;  // in Catalog::events
+  std::uint32_t op;     // in Catalog::ops; from the span around it if not `named`
+  std::uint32_t owner;  // in Catalog::ops; attributed
+  KindId kind;
+  PlaceId place;
+  std::uint32_t depth;  // attributed
+  // Attributed: a format's owner rule may put a span, with all that it contains, into a category from 1 up.
+  std::uint8_t category;
+  bool opens_category;  // it is that span
   bool named;
 
   [[nodiscard]] Nanos duration() const { return end - start; }
 };
-static_assert(sizeof(Row) == 64);
 
 }  // namespace ada

@@ -82,6 +82,14 @@ std::string duration_text(Nanos time) {
   return fmt::format("{:.0f} s", value / 1e9);
 }
 
+std::string bytes_text(std::int64_t bytes) {
+  constexpr std::array<std::string_view, 5> units{"B", "KiB", "MiB", "GiB", "TiB"};
+  auto value = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; std::abs(value) >= 1024 && unit + 1 < units.size(); ++unit) value /= 1024;
+  return fmt::format("{:.4g} {}", value, units[unit]);
+}
+
 std::string percent_text(double share) {
   const double size = std::abs(share);
   const bool needs_decimal = (size > 0 && size < 0.0995) || (size > 0.99 && size < 1);

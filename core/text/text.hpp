@@ -42,6 +42,9 @@ std::string shortest_text(double value);
 // Rounded for people: 397.9 µs, 85.79 ms.
 std::string duration_text(Nanos time);
 
+// Rounded for people, in powers of 1024: 954.4 MiB.
+std::string bytes_text(std::int64_t bytes);
+
 // 0.748 gives 75%, and 0.012 gives 1.2%.
 std::string percent_text(double share);
 

@@ -37,13 +37,13 @@ constexpr std::array<Aliases, field_count> aliases{{{"Name", "Op Name"},
                                                     {"Output Shapes"},
                                                     {"Output Data Types"},
                                                     {"Output Formats"}}};
-constexpr auto required = std::span(aliases).first<static_cast<std::size_t>(Field::step)>();
+constexpr auto required = std::span(aliases).first<static_cast<std::size_t>(Field::wait)>();
+constexpr auto usual = std::span(aliases).first<static_cast<std::size_t>(Field::step)>();
 
-std::optional<csv::Header> find_header(std::string_view text, int fewest_required) {
+std::optional<csv::Header> find_header(std::string_view text, int fewest_usual) {
   return csv::find_header(text, [&](const csv::Header& header) {
-    return std::ranges::count_if(required, [&](const Aliases& names) {
-             return names.find(header).has_value();
-           }) >= fewest_required;
+    return std::ranges::count_if(
+               usual, [&](const Aliases& names) { return names.find(header).has_value(); }) >= fewest_usual;
   });
 }
 
@@ -75,6 +75,9 @@ Layout::Layout(csv::Header header) : header_(std::move(header)) {
                          [this](const Aliases& names) { return names.find(header_).value_or(absent); });
   const auto shapes = std::span(columns_).subspan(static_cast<std::size_t>(Field::input_shapes));
   if (std::ranges::count(shapes, absent) > 0) std::ranges::fill(shapes, absent);
+  for (const char* name : {"aicore_time(us)", "aiv_time(us)"}) {
+    if (const std::optional<std::size_t> column = header_.find(name)) core_times_.push_back(*column);
+  }
   for (std::size_t column = 0; column < header_.names.size(); ++column) {
     if (std::optional<std::string> pipe = pipe_of_column(header_.names[column]))
       pipes_.push_back({std::move(*pipe), column});

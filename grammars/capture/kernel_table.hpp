@@ -19,9 +19,9 @@ enum class Field : std::uint8_t {
   core,
   start,
   duration,
+  // Optional:
   wait,
   blocks,
-  // Optional:
   step,
   device,
   stream,
@@ -54,6 +54,9 @@ class Layout {
   // From here to the right, all columns are about utilisation.
   [[nodiscard]] std::optional<std::size_t> utilisation() const { return header_.find("aicore_time(us)"); }
   [[nodiscard]] const std::vector<PipeColumn>& pipes() const { return pipes_; }
+  // The columns of the time that a cube or vector core ran.
+  [[nodiscard]] const std::vector<std::size_t>& core_times() const { return core_times_; }
+
   [[nodiscard]] bool is_from_msprof() const;
 
   // Without padding or a shape's inner quotes. Empty for N/A, and for a column that is absent or was not
@@ -68,6 +71,7 @@ class Layout {
   csv::Header header_;
   std::array<std::size_t, field_count> columns_{};
   std::vector<PipeColumn> pipes_;
+  std::vector<std::size_t> core_times_;
 };
 
 // Whether a file of any name that begins like this is a kernel table. Quick to say no.

@@ -63,10 +63,12 @@ Phase phase_of(std::string_view event) {
 std::span<const PhaseRule> phase_rules() { return rules; }
 
 EventTraits traits_of(std::string_view event) {
+  return {.phase = phase_of(event), .on_device = event == "[Compute]"};
+}
+
+Role role_of(std::string_view event) {
   const auto* known = std::ranges::find(roles, event, &std::pair<std::string_view, Role>::first);
-  return {.phase = phase_of(event),
-          .role = known == roles.end() ? Role::none : known->second,
-          .on_device = event == "[Compute]"};
+  return known == roles.end() ? Role::none : known->second;
 }
 
 }  // namespace ada::ge

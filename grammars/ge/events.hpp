@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -7,6 +8,17 @@
 
 // What GE's event names mean.
 namespace ada::ge {
+
+// The part that an event plays in an execution.
+enum class Role : std::uint8_t {
+  none,
+  execute,
+  sync,
+  aicore_launch,
+  atomic_launch,
+  aicpu_launch,
+  other_launch
+};
 
 struct PhaseRule {
   Phase phase;
@@ -16,7 +28,12 @@ struct PhaseRule {
 // The first rule that matches decides. docs/phases.md shows this table, and a test compares the two.
 std::span<const PhaseRule> phase_rules();
 
+// Each of these stands for a whole call of an op, in one executor or another.
+inline constexpr std::array<std::string_view, 4> whole_events{"[AclCompileAndExecute]", "[OpExecute]",
+                                                              "[Execute]", "[AclCompileAndExecuteV2]"};
+
 // `event` has its brackets.
 EventTraits traits_of(std::string_view event);
+Role role_of(std::string_view event);
 
 }  // namespace ada::ge

@@ -87,13 +87,14 @@ class Merger {
 
   void choose_format(const std::optional<std::string>& wanted) {
     const auto weight = [](const auto& item) {
-      return std::pair(item.first == ge_format().name, item.second.size());
+      return std::pair(format_named(item.first).is_merged_first, item.second.size());
     };
     job_.format = wanted.value_or(std::ranges::max_element(done_, {}, weight)->first);
     if (!done_.contains(job_.format)) {
       throw UsageError(fmt::format("--format: the batch has no input of the format {}", job_.format),
                        fmt::format("Choose from {}.", fmt::join(std::views::keys(done_), ", ")));
     }
+    job_.whole_events = format_named(job_.format).whole_events;
     for (const auto& [format, inputs] : done_) {
       if (wanted || format == job_.format) continue;
       job_.warnings.push_back(fmt::format("left out: {} of another format; see --format {}",

@@ -8,9 +8,9 @@
 namespace ada {
 
 struct LogSearch {
-  std::vector<std::filesystem::path> files;       // sorted
-  std::vector<std::filesystem::path> subfolders;  // that were searched, each before its own
-  std::vector<Error> failures;                    // folders that could not be read
+  std::vector<std::filesystem::path> files;  // sorted
+
+  std::vector<Error> failures;  // folders that could not be read
 };
 
 // The files at any depth of a folder that may be GE logs: not reports, weights, hidden files or a vendor

@@ -17,7 +17,11 @@ std::vector<std::filesystem::path> job_files(const std::filesystem::path& folder
 std::vector<std::filesystem::path> files_below(const std::filesystem::path& root,
                                                std::initializer_list<std::string_view> prefixes);
 
-// What stands between the two in the file's decompressed name, if it has them around something.
+// Whether MindSpore made this folder, so that it holds no logs.
+bool is_own_folder(const std::filesystem::path& folder);
+
+// What stands between the two in the file's decompressed name, if it has them around something. Letter case
+// does not count.
 std::optional<std::string> name_between(const std::filesystem::path& file, std::string_view prefix,
                                         std::string_view suffix);
 

@@ -1,13 +1,20 @@
 #include "pipeline/discovery/paths.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include <algorithm>
-#include <fstream>
+
+#include "core/model/error.hpp"
+#include "pipeline/sources/decompressing_source.hpp"
 
 namespace ada {
 
 namespace fs = std::filesystem;
 
-bool is_compressed(const fs::path& file) { return file.extension() == ".gz" || file.extension() == ".zst"; }
+bool is_compressed(const fs::path& file) {
+  return boost::iequals(file.extension().native(), ".gz") ||
+         boost::iequals(file.extension().native(), ".zst");
+}
 
 fs::path uncompressed_name(const fs::path& file) {
   return is_compressed(file) ? file.stem() : file.filename();
@@ -20,8 +27,16 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 std::string beginning_of(const fs::path& file) {
   if (std::error_code means_no; !fs::is_regular_file(file, means_no)) return {};
   std::string text(8192, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  text.resize(static_cast<std::size_t>(stream.read(text.data(), std::ssize(text)).gcount()));
+  std::size_t size = 0;
+  try {
+    FileSource stored(file);
+    DecompressingSource source(stored);
+    while (const std::size_t count =
+               size < text.size() ? source.read(std::span(text).subspan(size)).value_or(0) : 0)
+      size += count;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): reading it as an input gives the message
+  }
+  text.resize(size);
   return text;
 }
 

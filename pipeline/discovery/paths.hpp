@@ -15,8 +15,8 @@ std::filesystem::path uncompressed_name(const std::filesystem::path& file);
 // Whether `path` is `folder` or lies below it, by their names alone.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
-// The first few kilobytes of a regular file. Empty for all else: a look into a pipe would take from it, and
-// a fault is reported on reading.
+// The first few kilobytes of a regular file, decompressed. Empty for all else: a look into a pipe would take
+// from it, and a fault is reported on reading.
 std::string beginning_of(const std::filesystem::path& file);
 
 // Sorted, and read whole, so that a search needs one descriptor at any depth.

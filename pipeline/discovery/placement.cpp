@@ -38,10 +38,10 @@ Placement::Placement(std::span<const std::string> paths, std::optional<fs::path>
 
 void Placement::place(std::span<Task> tasks) {
   std::multiset<std::string> stems;
-  std::multiset<std::string> kernel_homes;
+  std::multiset<std::string> homes_of_fixed_names;
   for (const Task& task : tasks) {
     stems.insert(home_of(task.input) / task.input.stem);
-    if (task.input.format == &kernel_format()) kernel_homes.insert(home_of(task.input));
+    if (task.input.format->has_fixed_report_names) homes_of_fixed_names.insert(home_of(task.input));
   }
   for (Task& task : tasks) {
     Input& input = task.input;
@@ -55,8 +55,9 @@ void Placement::place(std::span<Task> tasks) {
     task.id = home / input.stem;
     task.folder = input.default_output;
     if (output_) task.folder = home.empty() ? *output_ : *output_ / home;
-    // A kernel table's own reports have the vendor's names, which hold no stem.
-    if (input.format == &kernel_format() && kernel_homes.count(home) > 1) task.folder /= input.stem;
+
+    if (input.format->has_fixed_report_names && homes_of_fixed_names.count(home) > 1)
+      task.folder /= input.stem;
   }
 }
 

@@ -34,17 +34,9 @@ class Planner {
     std::ranges::move(search.failures, std::back_inserter(plan_.failures));
 
     std::size_t found = search.files.size();
-    const auto add_captures = [&](std::vector<Input> (*find)(const fs::path&), const fs::path& place) {
-      attempt([&] {
-        for (Input& input : find(place)) found += add_capture(std::move(input), folder) ? 1 : 0;
-      });
-    };
-    add_captures(find_inputs, folder);
-    // Like logs, MindSpore's files are found at any depth, though one search for them ends sooner.
-    for (const fs::path& subfolder : search.subfolders) {
-      if (capture_folders_.contains(subfolder)) continue;
-      for (const Format* format : {&step_format(), &cpu_op_format()}) add_captures(format->find, subfolder);
-    }
+    attempt([&] {
+      for (Input& input : find_inputs(folder)) found += add_capture(std::move(input), folder) ? 1 : 0;
+    });
     for (const fs::path& file : search.files) {
       if (!capture_folders_.contains(file.parent_path())) add(log_input(file), false);
     }
@@ -61,7 +53,7 @@ class Planner {
     });
     // A lone capture, even of several devices, has no other to be kept apart from.
     const auto is_of_first_capture = [this](const Task& task) {
-      const bool may_share = plan_.tasks.size() == 1 || task.input.format != &ge_format();
+      const bool may_share = plan_.tasks.size() == 1 || task.input.format->shares_folder;
       return task.is_named && may_share &&
              task.input.path.parent_path() == plan_.tasks.front().input.path.parent_path();
     };
@@ -83,9 +75,9 @@ class Planner {
     }
   }
 
-  // Some of our reports on kernels have the names of the vendors' own tables.
+  // Some of our reports have the names of the vendors' own tables.
   [[nodiscard]] bool is_report(const Input& input, const fs::path& searched) const {
-    if (!output_ || input.format != &kernel_format()) return false;
+    if (!output_ || !input.format->has_fixed_report_names) return false;
     const fs::path output = placement_.absolute(*output_);
     return !is_within(placement_.absolute(searched), output) &&
            is_within(placement_.absolute(input.path), output);
@@ -93,9 +85,7 @@ class Planner {
 
   bool add_capture(Input input, const fs::path& searched) {
     if (is_report(input, searched)) return false;
-    const fs::path home = input.path.parent_path();
-    const bool is_mindspores = home.filename() == "profiler" || home.filename() == "data";
-    if (is_mindspores && input.format != &kernel_format()) capture_folders_.insert(home);
+    if (input.owns_folder) capture_folders_.insert(input.path.parent_path());
     add(std::move(input), true);
     return true;
   }
@@ -113,13 +103,14 @@ class Planner {
   Placement placement_;
   std::optional<fs::path> output_;
   std::set<std::string> files_;
-  std::set<fs::path> capture_folders_;  // where MindSpore keeps its files, none of which is a log
+  std::set<fs::path> capture_folders_;  // in which no file is a log
   Plan plan_;
 };
 
 }  // namespace
 
 Plan make_plan(std::span<const std::string> paths, const std::optional<fs::path>& output) {
+  limits::batch_inputs.check(paths.size());
   Planner planner(paths, output);
   // Named files come first: unlike a found one, they fail if they hold no dump.
   std::vector<std::string> folders;

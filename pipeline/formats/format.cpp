@@ -1,14 +1,16 @@
 #include "pipeline/formats/format.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
+#include "core/model/error.hpp"
+#include "pipeline/discovery/paths.hpp"
 #include "sinks/reporters.hpp"
 
 namespace ada {
 namespace {
-
-std::array<const Format*, 3> vendor_formats() { return {&kernel_format(), &step_format(), &cpu_op_format()}; }
 
 template <class Range>
 bool holds(const Range& names, std::string_view name) {
@@ -17,18 +19,49 @@ bool holds(const Range& names, std::string_view name) {
 
 }  // namespace
 
+std::span<const Format* const> formats() {
+#define FORMAT(space) &space::format(),
+  static const std::array all{
+#include "pipeline/formats/formats.def"
+  };
+#undef FORMAT
+  return all;
+}
+
+const Format& format_named(std::string_view name) {
+  const auto found = std::ranges::find(formats(), name, &Format::name);
+  if (found == formats().end())
+    throw Error(fmt::format("there is no format called {}", name), "Upgrade ada-pa.");
+  return **found;
+}
+
+// A number is no extension: workerlog.0 and workerlog.1 must not share their reports.
+Input log_input(const std::filesystem::path& path) {
+  const std::filesystem::path name = uncompressed_name(path);
+  const std::string extension = name.extension();
+  const bool is_number =
+      extension.size() > 1 && extension.find_first_not_of("0123456789", 1) == std::string::npos;
+  const std::string stem = is_number ? name : name.stem();
+  return {.format = formats().back(),
+          .path = path,
+          .files = {path},
+          .stem = path == "-" ? "stdin" : stem,
+          .default_output = path.parent_path(),
+          .is_guess = true};
+}
+
 std::vector<Input> find_inputs(const std::filesystem::path& path) {
   if (path == "-") return {log_input(path)};
   std::vector<Input> inputs;
-  for (const Format* format : vendor_formats())
+  for (const Format* format : formats().first(formats().size() - 1))
     std::ranges::move(format->find(path), std::back_inserter(inputs));
-  return inputs.empty() ? ge_format().find(path) : inputs;
+  return inputs.empty() ? formats().back()->find(path) : inputs;
 }
 
 std::vector<std::string> reporter_names() {
   std::vector<std::string> names{"basic"};
   for (const Reporter& reporter : common_reporters()) names.emplace_back(reporter.name);
-  for (const Format* format : vendor_formats()) {
+  for (const Format* format : formats()) {
     for (const Reporter& reporter : format->own_reporters) names.emplace_back(reporter.name);
   }
   return names;

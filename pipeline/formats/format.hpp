@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "sinks/output/sink.hpp"
-#include "stages/ge/reader.hpp"
+#include "stages/reduce/op_table.hpp"
+#include "stages/sort/reader.hpp"
 
 namespace ada {
 
@@ -16,12 +17,15 @@ struct Format;
 // What one reader reads: a log, or the files of one capture.
 struct Input {
   const Format* format = nullptr;
-  std::filesystem::path path;                // its name in messages; "-" is standard input
-  std::vector<std::filesystem::path> files;  // read in this order
+  std::filesystem::path path;                     // its name in messages; "-" is standard input
+  std::vector<std::filesystem::path> files;       // read in this order
+  std::vector<std::filesystem::path> companions;  // further files on which its reports depend
   std::string stem;
   std::filesystem::path default_output;  // where its reports go without -o
   std::optional<int> rank;               // if the capture says so
   std::vector<std::string> warnings;     // from finding it
+  bool is_guess = false;                 // no format knew the file, so it is taken for a log
+  bool owns_folder = false;              // no other file in the folder of `path` is a log
 
   // A label in the log beats what the capture says.
   [[nodiscard]] std::optional<int> rank_of(const Dump& dump) const { return dump.rank ? dump.rank : rank; }
@@ -31,9 +35,9 @@ struct Input {
 struct ReadContext {
   const Input& input;
   const ReportOptions& options;
-  SpanSpace& space;
+  SortSpace& space;
   DumpHandler handle;
-  ge::Listeners listeners;
+  ReadListeners listeners;
 };
 
 struct Format {
@@ -44,17 +48,34 @@ struct Format {
   std::span<const Reporter> own_reporters;
   // These run unless one of them is named; "basic" names them all.
   std::span<const std::string_view> basic_reporters;
+
+  std::span<const std::string_view> whole_events;  // see Catalog
+
+  // An ops report does not name its format. This corrects an entry from one, if the event is this format's.
+  void (*amend_reported_op)(std::string_view event, OpTable::Entry& entry) = nullptr;
+
+  bool numbers_dumps = false;           // an input may hold several, so each is called by its number
+  bool is_merged_first = false;         // in a batch of several formats
+  bool shares_folder = false;           // the inputs in one folder are the devices of one capture
+  bool has_fixed_report_names = false;  // they hold no stem, and could be taken for the vendor's files
 };
 
-const Format& ge_format();
-const Format& kernel_format();
-const Format& step_format();
-const Format& cpu_op_format();
+#define FORMAT(space)     \
+  namespace space {       \
+  const Format& format(); \
+  }
+#include "pipeline/formats/formats.def"
+#undef FORMAT
 
-// A file as a GE log, whatever it holds.
+std::span<const Format* const> formats();
+
+// Throws an Error if there is none.
+const Format& format_named(std::string_view name);
+
+// A file as a log, whatever it holds.
 Input log_input(const std::filesystem::path& path);
 
-// The inputs of the vendors' formats that `path` is or holds. A file that is none of them is a GE log.
+// The inputs that `path` is or holds. A file that no format knows is a log.
 std::vector<Input> find_inputs(const std::filesystem::path& path);
 
 // Every name that --reporter takes.

@@ -2,51 +2,87 @@
 
 #include <algorithm>
 
+#include "core/model/error.hpp"
 #include "pipeline/graph/row_graph.hpp"
 #include "stages/attribute/attribution_store.hpp"
 #include "stages/attribute/row_reader.hpp"
 #include "stages/attribute/self_time.hpp"
+#include "stages/reduce/device_time.hpp"
 
 namespace ada {
 namespace {
+
+Analysis& analysis_of(const Dump& dump) {
+  static Analysis none;
+  return dump.analysis ? *dump.analysis : none;
+}
 
 // Attributes and reduces rows beside the sinks that write them.
 class Reducer : public Sink {
  public:
   Reducer(const Dump& dump, const Filter& filter, const Budget& budget, bool sketches,
-          AttributionStore* facts)
-      : filter_(filter),
-        facts_(facts),
+          AttributionStore* store)
+      : catalog_(*dump.catalog),
+        filter_(filter),
+        store_(store),
         builder_(dump.catalog, sketches),
-        sweep_(*dump.catalog, filter.window(), budget.temp_dir, [this](auto rows) { reduce(rows); }) {}
+        attributor_(analysis_of(dump).make_attributor(
+            {catalog_, filter.window(), budget, [this](auto rows) { reduce(rows); }})) {
+    if (catalog_.ranks_device) devices_.emplace(catalog_);
+  }
 
-  void take(RowBatch batch, Piece& /*piece*/) override { sweep_.add(batch.rows); }
+  void take(RowBatch batch, Piece& /*piece*/) override {
+    attributor_->add(batch.rows);
+    if (!devices_) return;
+    for (const Row& row : batch.rows) {
+      if (filter_.keeps_all() || filter_.keeps(row)) devices_->add(filter_.clipped(row));
+    }
+  }
+
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {}
 
   Profile result() && {
-    std::vector<TrackTime> tracks = sweep_.finish();
+    std::vector<TrackTime> tracks = attributor_->finish();
     Profile profile = std::move(builder_).finish();
     profile.tracks = std::move(tracks);
+    if (devices_) profile.device_time = devices_->result();
+    if (filter_.options().selects_spans()) profile.unselected_self = self_in_scope_;
     return profile;
   }
 
  private:
   void reduce(std::span<const Row> rows) {
-    if (facts_ != nullptr) facts_->record(rows);
+    if (store_ != nullptr) store_->record(rows);
     if (!filter_.keeps_all()) {
       kept_.clear();
-      std::ranges::copy_if(rows, std::back_inserter(kept_),
-                           [this](const Row& row) { return filter_.keeps(row); });
+      for (const Row& row : rows) {
+        if (filter_.is_in_scope(row) && is_ranked(catalog_, row.event)) self_in_scope_ += row.self_in_window;
+        if (filter_.keeps(row)) kept_.push_back(filter_.clipped(row));
+      }
       rows = kept_;
     }
     builder_.add(rows);
   }
 
+  const Catalog& catalog_;
   const Filter& filter_;
-  AttributionStore* facts_;
+  AttributionStore* store_;
   ProfileBuilder builder_;
-  SelfTimeSweep sweep_;
+  std::unique_ptr<Attributor> attributor_;
+  std::optional<DeviceTimeBuilder> devices_;
   std::vector<Row> kept_;
+  Nanos self_in_scope_ = 0;
+};
+
+class AnalysisSink : public Sink {
+ public:
+  explicit AnalysisSink(Analysis& analysis) : analysis_(analysis) {}
+
+  void take(RowBatch batch, Piece& /*piece*/) override { analysis_.add(batch.rows); }
+  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {}
+
+ private:
+  Analysis& analysis_;
 };
 
 // One pass over a dump's rows. `amend`, if set, may change and remove rows before the sinks get them.
@@ -71,14 +107,19 @@ void run_pass(const Dump& dump, const Budget& budget, std::span<Sink* const> sin
   run_row_graph(supply, sinks, budget.in_flight(batch_bytes));
 }
 
-Profile reduce(const Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request,
-               std::vector<Sink*> sinks, AttributionStore* facts) {
-  Reducer reducer(dump, filter, budget, request.sketches, facts);
+Profile reduce(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request,
+               std::vector<Sink*> sinks, AttributionStore* store) {
+  Reducer reducer(dump, filter, budget, request.sketches, store);
   const std::string_view step = sinks.empty() ? "analysing" : "writing";
   sinks.push_back(&reducer);
+  Analysis& analysis = analysis_of(dump);
+  AnalysisSink own_stage(analysis);
+  if (analysis.start(filter)) sinks.push_back(&own_stage);
   run_pass(dump, budget, sinks, step, request.on_progress);
   Profile profile = std::move(reducer).result();
   profile.filtered_out = static_cast<std::int64_t>(dump.spans.size()) - profile.spans;
+  profile.holds_first_calls = dump.holds_first_calls && filter.window().from <= dump.spans.earliest_start();
+  analysis.finish(dump, profile);
   return profile;
 }
 
@@ -87,19 +128,37 @@ Profile reduce(const Dump& dump, const Filter& filter, const Budget& budget, con
 Filter prepare(Dump& dump, const FilterOptions& options) {
   dump.spans.finish();
   dump.instants.finish();
-  return {options, *dump.catalog, dump.spans.earliest_start()};
+  dump.link_ends.finish();
+  dump.counters.finish();
+  if (options.steps && !dump.step_window) {
+    throw ContentError(
+        "--step needs a capture that has steps",
+        "Profile with a schedule, and call prof.step(). For other profiles use --from and --to, or --dump.");
+  }
+  const Nanos origin = dump.origin.value_or(dump.spans.earliest_start());
+  if (dump.timeline) {
+    FilterOptions both_sides = options;
+    both_sides.side.reset();
+    dump.timeline->origin = origin;
+    dump.timeline_filter = prepare(*dump.timeline, both_sides);
+  }
+  return {options, *dump.catalog, origin, dump.step_window.value_or(Window{})};
 }
 
 Profile analyse(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request) {
+  if (dump.timeline) {
+    analyse(*dump.timeline, *dump.timeline_filter, budget,
+            {.row_sinks = request.timeline_sinks, .on_progress = request.on_progress});
+  }
+
   // A filter looks at owners, so it too needs attributed rows.
   if (request.row_sinks.empty() || (!request.attributed_rows && filter.keeps_all())) {
     return reduce(dump, filter, budget, request, request.row_sinks, nullptr);
   }
-  AttributionStore facts(dump.spans.size(), dump.catalog->tracks.size(), 4 * budget.run_length,
-                         budget.temp_dir);
-  Profile profile = reduce(dump, filter, budget, request, {}, &facts);
+  AttributionStore store(dump.catalog->tracks.size(), budget);
+  Profile profile = reduce(dump, filter, budget, request, {}, &store);
   run_pass(dump, budget, request.row_sinks, "writing", request.on_progress, [&](std::vector<Row>& rows) {
-    facts.apply(rows);
+    store.apply(rows);
     if (!filter.keeps_all()) std::erase_if(rows, [&](const Row& row) { return !filter.keeps(row); });
   });
   return profile;

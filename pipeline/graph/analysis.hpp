@@ -17,16 +17,17 @@ struct Progress {
 using ProgressHandler = std::function<void(const Progress&)>;
 
 struct AnalysisRequest {
-  std::vector<Sink*> row_sinks;  // the caller finishes them
+  std::vector<Sink*> row_sinks;       // the caller finishes them
+  std::vector<Sink*> timeline_sinks;  // likewise, for the rows of Dump::timeline
   bool attributed_rows = false;
   bool sketches = false;
   ProgressHandler on_progress;
 };
 
-// Reduces a dump's spans, and feeds its rows to the sinks on the way.
+// Reduces a dump's spans, and feeds its rows to the sinks and to its own analysis on the way.
 Profile analyse(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request = {});
 
-// Sorts what is left to sort, as a filter counts from the first span.
+// Sorts what is left to sort, as a filter counts from the first span. Also sets Dump::timeline_filter.
 Filter prepare(Dump& dump, const FilterOptions& options);
 
 }  // namespace ada

@@ -6,7 +6,6 @@
 
 #include "core/text/text.hpp"
 #include "grammars/common/ops_csv.hpp"
-#include "grammars/ge/events.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/graph/read_dumps.hpp"
 #include "pipeline/graph/report_dump.hpp"
@@ -36,10 +35,14 @@ OpTable read_ops_report(const fs::path& path, const OpsRequest& request) {
   OpTable table;
   ops_csv::parse(read_whole_file(path, std::size_t{1} << 30), [&](const ops_csv::Row& row) {
     if (!ops.matches(row.op) || !events.matches(row.event)) return;
-    table.add({valid_utf8(row.op), valid_utf8(row.event)},
-              {{.count = row.count, .self = row.self, .first_self = row.first_self},
-               row.phase,
-               !ge::traits_of(row.event).on_device});
+    OpTable::Entry entry{.phase = row.phase, .may_warm_up = true};
+    entry.count = row.count;
+    entry.self = row.self;
+    entry.first_self = row.first_self;
+    for (const Format* format : formats()) {
+      if (format->amend_reported_op != nullptr) format->amend_reported_op(row.event, entry);
+    }
+    table.add({valid_utf8(row.op), valid_utf8(row.event)}, entry);
   });
   if (request.skips_first) table.skip_first_calls();
   return table;
@@ -50,6 +53,8 @@ void add_input(const Input& input, const OpsRequest& request, OpTable& sum) {
   const auto add_dump = [&](Dump& dump, std::int64_t number) {
     request.on_problems(title_of(input, dump, number), dump.problems);
     const Filter filter = prepare(dump, request.options.filter);
+    // Over all dumps of a log, an op's first call is in the first dump that has it.
+    if (!request.options.dump && number > 0) dump.holds_first_calls = true;
     OpTable& table = request.skips_first ? by_rank[dump.rank] : sum;
     table.add(analyse(dump, filter, request.budget, {.on_progress = request.on_progress}));
   };
@@ -69,7 +74,7 @@ OpTable load_ops(const fs::path& path, const OpsRequest& request) {
                 "Name a log or an ops report in it.");
   }
   try {
-    if (inputs.front().format == &ge_format() && is_ops_report(path)) return read_ops_report(path, request);
+    if (inputs.front().is_guess && is_ops_report(path)) return read_ops_report(path, request);
   } catch (const ContentError& error) {
     throw located(error, path);
   }

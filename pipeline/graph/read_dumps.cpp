@@ -93,10 +93,12 @@ void DumpCounter::check(const Input& input, const ReportOptions& options) const 
 
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks) {
-  SpanSpace space(budget);
+  SortSpace space(budget);
   DumpCounter counter;
   const auto number_dump = [&](Dump& dump) {
     const std::int64_t number = counter.next(dump);
+    dump.format = input.format->name;
+    dump.holds_first_calls = dump.holds_first_calls && number == 0;
     if (options.dump.value_or(number) == number) handle(dump, number);
   };
   std::filesystem::path current = input.path;

@@ -32,7 +32,7 @@ class DumpCounter {
 
 struct ReadHooks {
   ProgressHandler on_progress;
-  ge::Listeners listeners;
+  ReadListeners listeners;
   // Once it returns true, the input ends with what has been written so far.
   std::function<bool()> should_stop;
 };

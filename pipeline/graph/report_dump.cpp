@@ -23,7 +23,8 @@ void warn_of_unsuited(const ReportRequest& request, std::span<const Reporter* co
 std::string title_of(const Input& input, const Dump& dump, std::int64_t number) {
   std::string title = display_name(input);
   if (dump.rank) title += fmt::format(", rank {}", *dump.rank);
-  if (input.format == &ge_format() || number > 0) title += fmt::format(", dump {}", number);
+  if (!dump.process.empty()) title += ", " + dump.process;
+  if (format_named(dump.format).numbers_dumps || number > 0) title += fmt::format(", dump {}", number);
   return title;
 }
 
@@ -38,15 +39,18 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   const Filter filter = prepare(dump, request.options.filter);
   ReportFiles files(request.folder, dump.rank ? fmt::format("{}_rank{}", input.stem, *dump.rank) : input.stem,
                     number);
-  const ReportContext context{dump, request.options, filter, report.title, files, report.warnings};
+  const ReportContext context{
+      dump, request.options, filter, report.title, files, report.warnings, input.rank_of(dump)};
 
-  const std::vector<const Reporter*> reporters = choose_reporters(*input.format, request.options.reporters);
+  const std::vector<const Reporter*> reporters =
+      choose_reporters(format_named(dump.format), request.options.reporters);
   warn_of_unsuited(request, reporters, report.warnings);
   std::vector<std::unique_ptr<Sink>> sinks;
   AnalysisRequest analysis{.sketches = request.sketches, .on_progress = request.on_progress};
   for (const Reporter* reporter : reporters) {
     sinks.push_back(reporter->make(context));
     if (reporter->rows != Rows::none) analysis.row_sinks.push_back(sinks.back().get());
+    if (Sink* sink = sinks.back()->timeline_sink()) analysis.timeline_sinks.push_back(sink);
     analysis.attributed_rows = analysis.attributed_rows || reporter->rows == Rows::attributed;
     analysis.sketches = analysis.sketches || reporter->needs_sketches;
   }
@@ -54,6 +58,8 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   report.profile = analyse(dump, filter, request.budget, analysis);
   report.ranking = rank_owners(report.profile, request.options.top);
   std::ranges::copy(dump.notes.findings, std::back_inserter(report.ranking.findings));
+  if (dump.notes.verdict) report.ranking.verdict = *dump.notes.verdict;
+  report.warnings.insert(report.warnings.end(), dump.warnings.begin(), dump.warnings.end());
   for (const auto& sink : sinks) sink->finish(report.profile, report.ranking);
   files.commit();
   report.files = files.names();

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/text/hash.hpp"
-#include "stages/ge/problems.hpp"
 
 namespace ada {
 
@@ -15,12 +12,10 @@ std::optional<std::int64_t> DumpHistory::number_of(const Dump& dump) {
   key = hash_of(fmt::format("{} {}", dump.rank.value_or(-1), dump.fingerprint.value_or(key)));
   if (reported_->contains(key)) return std::nullopt;
 
-  const bool is_cut =
-      std::ranges::find(dump.problems, &ge::problems::no_end_marker, &Problem::kind) != dump.problems.end();
   const auto earlier = cut_.find(key);
-  if (is_cut && earlier != cut_.end() && dump.records <= earlier->second.records) return std::nullopt;
+  if (dump.is_cut && earlier != cut_.end() && dump.records <= earlier->second.records) return std::nullopt;
   const std::int64_t number = earlier == cut_.end() ? counter_.next(dump) : earlier->second.number;
-  if (is_cut) {
+  if (dump.is_cut) {
     cut_[key] = {number, dump.records};
   } else {
     cut_.erase(key);

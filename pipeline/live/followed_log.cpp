@@ -16,7 +16,7 @@ struct FollowedLog::Reading {
   Ingest ingest;
 };
 
-FollowedLog::FollowedLog(Task task, const ReportOptions& options, SpanSpace& space, const FollowHooks& hooks)
+FollowedLog::FollowedLog(Task task, const ReportOptions& options, SortSpace& space, const FollowHooks& hooks)
     : task_(std::move(task)),
       options_(options),
       space_(space),
@@ -74,6 +74,8 @@ void FollowedLog::drain() {
 
 void FollowedLog::take(Dump& dump) {
   const std::optional<std::int64_t> number = history_.number_of(dump);
+  dump.format = task_.input.format->name;
+  dump.holds_first_calls = number == 0;
   if (number && options_.dump.value_or(*number) == *number) hooks_.on_dump(task_, dump, *number);
 }
 

@@ -12,7 +12,7 @@ namespace ada {
 class FollowedLog {
  public:
   // The references outlive it.
-  FollowedLog(Task task, const ReportOptions& options, SpanSpace& space, const FollowHooks& hooks);
+  FollowedLog(Task task, const ReportOptions& options, SortSpace& space, const FollowHooks& hooks);
   FollowedLog(const FollowedLog&) = delete;
   FollowedLog& operator=(const FollowedLog&) = delete;
   ~FollowedLog();
@@ -35,7 +35,7 @@ class FollowedLog {
 
   Task task_;
   const ReportOptions& options_;
-  SpanSpace& space_;
+  SortSpace& space_;
   const FollowHooks& hooks_;
   ReadHooks read_hooks_;
   DumpHistory history_;

@@ -111,7 +111,7 @@ class Follower {
   std::span<const std::string> paths_;
   Placement placement_;
   const ReportOptions& options_;
-  SpanSpace space_;
+  SortSpace space_;
   const FollowHooks& hooks_;
   std::size_t most_open_ = spare_descriptors() / 3;
   std::deque<FollowedLog> logs_;

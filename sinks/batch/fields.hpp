@@ -26,7 +26,7 @@ inline constexpr int name = 1, size = 2;
 // The order of the numbers in a packed field. Phases follow those of a load, and buckets those of an op.
 inline constexpr std::array load_numbers{&Load::spans, &Load::problems, &Load::wall,
                                          &Load::busy,  &Load::waiting,  &Load::idle};
-inline constexpr std::array op_numbers{&Calls::count, &Calls::total, &Calls::self,      &Calls::min,
-                                       &Calls::max,   &Calls::first, &Calls::first_self};
+inline constexpr std::array<std::int64_t Calls::*, 7> op_numbers{
+    &Calls::count, &Calls::total, &Calls::self, &Calls::min, &Calls::max, &Calls::first, &Calls::first_self};
 
 }  // namespace ada::batch::field

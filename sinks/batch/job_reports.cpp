@@ -28,7 +28,7 @@ std::string job_summary_csv(const Job& job) {
     sum.count = saturating_add(sum.count, entry.count);
     sum.total = saturating_add(sum.total, entry.total);
   }
-  return summary_csv(events);
+  return summary_csv(events, job.whole_events);
 }
 
 void write_ops(const Job& job, StagedFile& file) {

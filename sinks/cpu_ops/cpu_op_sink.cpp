@@ -52,8 +52,7 @@ class CpuOpSink : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_cpu_op_sink(const ReportContext& context) {
-  return std::make_unique<CpuOpSink>(context.files,
-                                     std::any_cast<const cpu_op::Details&>(context.dump.details));
+  return std::make_unique<CpuOpSink>(context.files, context.dump.result<cpu_op::Details>());
 }
 
 }  // namespace ada

@@ -1,13 +1,15 @@
+#include "sinks/ge/single_op_sink.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
 #include "core/text/text.hpp"
-#include "sinks/reporters.hpp"
 #include "sinks/tables/summary_csv.hpp"
+#include "stages/ge/launches.hpp"
 
-namespace ada {
+namespace ada::ge {
 namespace {
 
 std::string_view name_of(ExecutionType type) {
@@ -24,9 +26,9 @@ class SingleOpSink : public Sink {
 
   void take(RowBatch batch, Piece& /*piece*/) override {
     for (const Row& row : batch.rows) {
-      if (row.execution == ExecutionType::none) continue;
-      Group& group = group_of(row.execution);
-      if (row.opens_execution) {
+      if (row.category == 0) continue;
+      Group& group = group_of(static_cast<ExecutionType>(row.category));
+      if (row.opens_category) {
         add(group.executions, row);
         add(all_, row);
       }
@@ -44,7 +46,7 @@ class SingleOpSink : public Sink {
     std::string overview = "execution_type,count,count-percent,arg(us),total(us),time-percent\r\n";
     for (const Group& group : groups_) overview += overview_row(group.executions);
     write("single_op", overview + overview_row(all_));
-    for (const Group& group : groups_) write(name_of(group.type), summary_csv(group.events));
+    for (const Group& group : groups_) write(name_of(group.type), summary_csv(group.events, whole_events));
   }
 
  private:
@@ -55,9 +57,9 @@ class SingleOpSink : public Sink {
     boost::unordered_flat_map<NameId, std::size_t> places;
   };
 
-  static void add(EventTotal& sum, const Row& row) {
+  void add(EventTotal& sum, const Row& row) const {
     ++sum.count;
-    sum.total += row.duration();
+    sum.total += context_.filter.clipped(row).duration();
   }
 
   Group& group_of(ExecutionType type) {
@@ -91,4 +93,4 @@ std::unique_ptr<Sink> make_single_op_sink(const ReportContext& context) {
   return std::make_unique<SingleOpSink>(context);
 }
 
-}  // namespace ada
+}  // namespace ada::ge

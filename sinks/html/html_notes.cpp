@@ -40,7 +40,7 @@ Json cells_json(const Json& row) {
 }
 
 Json table_json(const Table& table, std::size_t room) {
-  constexpr std::array<std::string_view, 4> units{"text", "count", "time", "share"};
+  constexpr std::array<std::string_view, 6> units{"text", "count", "time", "share", "bytes", "number"};
   Json columns = Json::array();
   for (const Table::Column& column : table.columns) {
     columns.push_back({{"key", columns.size()},
@@ -88,8 +88,9 @@ Json page_json(std::span<const Finding> findings) {
 }
 
 Json page_json(std::span<const Table> tables) {
-  return list_within(tables_room, tables,
-                     [&](const Table& table) { return table_json(table, tables_room / tables.size()); });
+  return list_within(tables_room, tables, [&](const Table& table) {
+    return table_json(table.for_people(), tables_room / tables.size());
+  });
 }
 
 Json page_json(std::span<const Chart> charts) { return list_within(charts_room, charts, chart_json); }

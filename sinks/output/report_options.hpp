@@ -20,8 +20,9 @@ struct ReportOptions {
   bool trace_as_array = false;
   bool absolute_time = false;
   Compression compression = Compression::none;
-  Nanos gc_threshold = 0;  // shorter pauses of Python's collector are left out
-  char step_layout = 'a';  // of the step trace CSV
+  Nanos gc_threshold = 0;       // shorter pauses of Python's collector are left out
+  bool skips_timeline = false;  // of a capture that has a kernel table too
+  char step_layout = 'a';       // of the step trace CSV
 
   // The same text for options that give the same files.
   [[nodiscard]] std::string signature() const;

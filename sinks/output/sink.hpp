@@ -34,6 +34,10 @@ class Sink {
   virtual void format(RowBatch /*batch*/, Piece& /*piece*/) const {}
   // Serial, in report order, with what format() made of the batch.
   virtual void take(RowBatch /*batch*/, Piece& /*piece*/) {}
+  // For a report that shows Dump::timeline: the sink for its rows, which are filtered but not attributed.
+  // They all come before the dump's own. Nothing finishes that sink but this one.
+  virtual Sink* timeline_sink() { return nullptr; }
+
   virtual void finish(const Profile& profile, const Ranking& ranking) = 0;
 };
 
@@ -45,6 +49,7 @@ struct ReportContext {
   std::string title;  // for people: "sn0.log, rank 3, dump 0"
   ReportFiles& files;
   std::vector<std::string>& warnings;
+  std::optional<int> rank;
 };
 
 enum class Rows : std::uint8_t {
@@ -58,6 +63,10 @@ struct Reporter {
   std::unique_ptr<Sink> (*make)(const ReportContext&);
   Rows rows = Rows::none;
   bool needs_sketches = false;
+
+  // A reader may leave these out if no report needs them.
+  bool needs_arguments = false;
+  bool needs_links_and_counters = false;
 };
 
 }  // namespace ada

@@ -47,7 +47,7 @@ class StepSink : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_step_sink(const ReportContext& context) {
-  return std::make_unique<StepSink>(context, std::any_cast<const step::Details&>(context.dump.details));
+  return std::make_unique<StepSink>(context, context.dump.result<step::Details>());
 }
 
 }  // namespace ada

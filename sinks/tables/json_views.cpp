@@ -48,9 +48,17 @@ Json json_of(const Table& table, std::size_t top) {
   for (const auto& row : std::span(table.rows).first(std::min(top, table.rows.size()))) {
     Json& object = array.emplace_back(Json::object());
     for (std::size_t i = 0; i < row.size(); ++i)
-      object[table.columns[i].key] = json_of(row[i], table.columns[i].unit);
+      if (!table.columns[i].key.empty())
+        object[table.columns[i].key] = json_of(row[i], table.columns[i].unit);
   }
   return array;
+}
+
+Json json_of(const Verdict& verdict) {
+  Json lines = Json::array();
+  for (const auto& [time, text, is_detail] : verdict.lines)
+    lines.push_back({{"time_us", to_micros(time)}, {"text", text}, {"is_detail", is_detail}});
+  return {{"text", verdict.headline}, {"lines", std::move(lines)}};
 }
 
 Json json_of(const Ranking& ranking) {
@@ -62,16 +70,22 @@ Json json_of(const Ranking& ranking) {
                       {"spans", owner.spans},
                       {"phases_us", json_of(owner.phases)}});
   }
-  return {{"wall_us", to_micros(ranking.wall)},
-          {"busy_us", to_micros(ranking.busy)},
-          {"waiting_us", to_micros(ranking.waiting)},
-          {"idle_us", to_micros(ranking.idle)},
-          {"other_side_us", to_micros(ranking.other_side)},
-          {"tracks", ranking.tracks},
-          {"phases_us", json_of(ranking.phases)},
-          {"owner_count", ranking.all_owners},
-          {"owners", std::move(owners)},
-          {"findings", json_of(ranking.findings)}};
+  return {
+      {"wall_us", to_micros(ranking.wall)},
+      {"busy_us", to_micros(ranking.busy)},
+      {"device_busy_us", ranking.device_time ? Json(to_micros(ranking.device_time->busy)) : Json()},
+      {"device_free_us",
+       ranking.device_time && !ranking.unselected_self ? Json(to_micros(ranking.device_time->free)) : Json()},
+      {"selected_share",
+       ranking.unselected_self ? Json(fraction(ranking.self, *ranking.unselected_self)) : Json()},
+      {"waiting_us", to_micros(ranking.waiting)},
+      {"idle_us", to_micros(ranking.idle)},
+      {"other_side_us", to_micros(ranking.other_side)},
+      {"tracks", ranking.tracks},
+      {"phases_us", json_of(ranking.phases)},
+      {"owner_count", ranking.all_owners},
+      {"owners", std::move(owners)},
+      {"findings", json_of(ranking.findings)}};
 }
 
 Json json_of(const Comparison& comparison) {

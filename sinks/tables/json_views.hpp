@@ -23,6 +23,7 @@ Json json_of(const Problems& problems);
 Json json_of(const std::vector<Finding>& findings);
 // An array with an object for each of the first `top` rows.
 Json json_of(const Table& table, std::size_t top);
+Json json_of(const Verdict& verdict);
 Json json_of(const Ranking& ranking);
 Json json_of(const Comparison& comparison);
 

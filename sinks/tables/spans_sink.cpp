@@ -37,7 +37,7 @@ class SpansSink : public RowTextSink {
       for (const Nanos time : {row.start, row.duration(), row.self}) {
         out = put(put_integer(out, static_cast<std::uint64_t>(time)), ",");
       }
-      text.advance_to(put(put(out, details_[row.detail]), "\r\n"));
+      text.advance_to(put(put(out, details_[catalog_.kinds()[row.kind].detail]), "\r\n"));
     }
   }
 

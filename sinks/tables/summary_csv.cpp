@@ -10,9 +10,8 @@ namespace ada {
 namespace {
 
 // The total that w-percent is a share of.
-Nanos whole_of(std::span<const EventTotal> events) {
-  for (const auto* name :
-       {"[AclCompileAndExecute]", "[OpExecute]", "[Execute]", "[AclCompileAndExecuteV2]"}) {
+Nanos whole_of(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
+  for (const std::string_view name : whole_events) {
     const auto found = std::ranges::find(events, name, &EventTotal::event);
     if (found != events.end() && found->total != 0) return found->total;
   }
@@ -25,8 +24,8 @@ std::string average_text(Nanos total, std::int64_t count) {
   return shortest_text(static_cast<double>(total) / (static_cast<double>(count) * microsecond));
 }
 
-std::string summary_csv(std::span<const EventTotal> events) {
-  const Nanos whole = whole_of(events);
+std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
+  const Nanos whole = whole_of(events, whole_events);
   std::string text = "event,count,avg(us),total(us),w-percent\r\n";
   for (const auto& [event, count, total] : events) {
     text += fmt::format("{},{},{},{},{}\r\n", csv_cell(event), count, average_text(total, count),

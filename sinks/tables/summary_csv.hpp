@@ -16,7 +16,7 @@ struct EventTotal {
 // In microseconds, as a double in shortest form.
 std::string average_text(Nanos total, std::int64_t count);
 
-// The content of a summary, with the events in the given order.
-std::string summary_csv(std::span<const EventTotal> events);
+// The content of a summary, with the events in the given order. See Catalog::whole_events.
+std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events);
 
 }  // namespace ada

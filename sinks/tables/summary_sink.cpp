@@ -32,7 +32,7 @@ class SummarySink : public Sink {
   explicit SummarySink(ReportFiles& files) : file_(files.open(files.name("summary", ".csv"))) {}
 
   void finish(const Profile& profile, const Ranking& /*ranking*/) override {
-    file_.write(summary_csv(event_totals(profile)));
+    file_.write(summary_csv(event_totals(profile), profile.catalog->whole_events));
   }
 
  private:

@@ -16,6 +16,17 @@ std::vector<bool> matches(const Names& names, const std::optional<std::string>& 
   return matched;
 }
 
+std::vector<bool> places_in_scope(const Catalog& catalog, const FilterOptions& options) {
+  std::vector<bool> kept(catalog.place_count());
+  for (PlaceId id = 0; id < kept.size(); ++id) {
+    const auto [track, step] = catalog.place(id);
+    const Side other_side = catalog.tracks[track].on_device ? Side::host : Side::device;
+    kept[id] = options.side != other_side &&
+               (!options.steps || step == Place::no_step || options.steps->holds(step));
+  }
+  return kept;
+}
+
 }  // namespace
 
 NamePattern::NamePattern(const std::optional<std::string>& pattern) {
@@ -33,13 +44,15 @@ bool NamePattern::matches(std::string_view name) const {
   return RE2::PartialMatch(text, *regex_) || (!text.empty() && RE2::PartialMatch(spoken_name(text), *regex_));
 }
 
-Filter::Filter(const FilterOptions& options, const Catalog& catalog, Nanos first_start)
-    : keeps_all_(options == FilterOptions{}),
-      window_{options.from == 0 ? 0 : saturating_add(first_start, options.from),
-              saturating_add(first_start, options.to)},
+Filter::Filter(const FilterOptions& options, const Catalog& catalog, Nanos origin, Window step_window)
+    : options_(options),
+      origin_(origin),
+      window_{step_window.clamp(options.from == 0 ? 0 : saturating_add(origin, options.from)),
+              step_window.clamp(saturating_add(origin, options.to))},
       last_start_(window_.to == forever ? forever : window_.to - 1),
-      min_duration_(options.min_duration),
       ops_(matches(catalog.ops, options.op)),
-      events_(matches(catalog.events(), options.event)) {}
+      events_(matches(catalog.events(), options.event)),
+      places_(places_in_scope(catalog, options)),
+      keeps_all_(options == FilterOptions{.side = options.side} && std::ranges::count(places_, false) == 0) {}
 
 }  // namespace ada

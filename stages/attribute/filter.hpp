@@ -14,12 +14,28 @@ class RE2;
 
 namespace ada {
 
+enum class Side : std::uint8_t { host, device, both };
+
+struct StepRange {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+
+  [[nodiscard]] bool holds(std::int64_t step) const { return first <= step && step <= last; }
+  bool operator==(const StepRange&) const = default;
+};
+
 struct FilterOptions {
   Nanos from = 0;  // after the dump's first span
   Nanos to = forever;
   Nanos min_duration = 0;
   std::optional<std::string> op;  // RE2 patterns
   std::optional<std::string> event;
+  std::optional<StepRange> steps;
+  std::optional<Side> side;
+
+  // Whether it leaves out spans by what they are, so that time without them may not be idle.
+  [[nodiscard]] bool selects_spans() const { return op || event || min_duration > 0; }
+  [[nodiscard]] bool has_window() const { return from != 0 || to != forever; }
 
   bool operator==(const FilterOptions&) const = default;
 };
@@ -47,25 +63,46 @@ struct Window {
 // Decides which attributed rows of one dump the reports get.
 class Filter {
  public:
-  Filter(const FilterOptions& options, const Catalog& catalog, Nanos first_start);
+  // --from and --to count from `origin`. `step_window` is the time of the options' steps.
+  Filter(const FilterOptions& options, const Catalog& catalog, Nanos origin, Window step_window = {});
+
+  [[nodiscard]] const FilterOptions& options() const { return options_; }
+  [[nodiscard]] Nanos origin() const { return origin_; }
 
   [[nodiscard]] bool keeps_all() const { return keeps_all_; }
   [[nodiscard]] Window window() const { return window_; }
 
-  [[nodiscard]] bool keeps(const Row& row) const {
-    const bool is_in_window =
-        (row.end > window_.from || row.start >= window_.from) && row.start <= last_start_;
-    return is_in_window && row.duration() >= min_duration_ && (ops_[row.op] || ops_[row.owner]) &&
-           events_[row.event];
+  [[nodiscard]] bool keeps(const Row& row) const { return is_in_scope(row) && selects(row); }
+
+  // By what it is alone.
+  [[nodiscard]] bool selects(const Row& row) const {
+    return row.duration() >= options_.min_duration && (ops_[row.op] || ops_[row.owner]) && events_[row.event];
+  }
+
+  // By its time, step and side alone.
+  [[nodiscard]] bool is_in_scope(const Row& row) const {
+    return (row.end > window_.from || row.start >= window_.from) && row.start <= last_start_ &&
+           places_[row.place];
+  }
+
+  // As totals count it: only its part within the window.
+  [[nodiscard]] Row clipped(Row row) const {
+    row.start = window_.clamp(row.start);
+    row.end = window_.clamp(row.end);
+    row.self = row.self_in_window;
+    return row;
   }
 
  private:
-  bool keeps_all_;
+  FilterOptions options_;
+  Nanos origin_;
   Window window_;
   Nanos last_start_;
-  Nanos min_duration_;
+
   std::vector<bool> ops_;
   std::vector<bool> events_;
+  std::vector<bool> places_;
+  bool keeps_all_;
 };
 
 }  // namespace ada

@@ -26,6 +26,7 @@ bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
 
 inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
   const std::span<const Kind> kinds = catalog_.kinds();
+  const std::span<const Place> places = catalog_.places;
   // A loop of its own lets these cache misses overlap.
   for (const Span& span : spans) fetch_ahead(&kinds[span.kind]);
   for (std::size_t i = 0; i < spans.size(); ++i) {
@@ -34,11 +35,12 @@ inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
     row.start = spans[i].start;
     row.end = spans[i].end;
     row.index = next_index_ + i;
-    row.track = spans[i].track;
+    row.place = spans[i].place;
+    row.track = places.empty() ? row.place : places[row.place].track;
     row.event = kind.event;
     row.op = kind.op;
     row.owner = kind.owner;
-    row.detail = kind.detail;
+    row.kind = spans[i].kind;
     row.named = kind.op != no_name;
   }
   next_index_ += spans.size();

@@ -26,7 +26,7 @@ class RowReader {
   void attribute(Row& row);
 
   const Catalog& catalog_;
-  RunMerger merger_;
+  SpanStore::Merger merger_;
   std::uint64_t size_;
   std::uint64_t next_index_ = 0;
   // For each track, named spans that may yet contain a nameless one. Ends never rise towards the back: a span

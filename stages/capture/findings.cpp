@@ -11,16 +11,11 @@ constexpr double notable_part_of_steps = 0.1;
 constexpr double notable_part_of_pauses = 0.5;
 constexpr double notable_part_of_free_time = 0.05;
 
-// Time from which a filter has taken the kernels is not free.
-bool sees_every_kernel(const FilterOptions& filter) {
-  return filter == FilterOptions{.from = filter.from, .to = filter.to};
-}
-
-void add_step_findings(const Summary& summary, std::vector<Finding>& findings) {
+void add_step_findings(const DeviceWork& work, std::vector<Finding>& findings) {
   Nanos span = 0;
   Nanos free = 0;
   Nanos exposed = 0;
-  for (const StepTime& step : summary.steps) {
+  for (const StepTime& step : work.steps) {
     span = saturating_add(span, step.span);
     free = saturating_add(free, step.free);
     exposed += step.not_overlapped();
@@ -40,7 +35,7 @@ void add_step_findings(const Summary& summary, std::vector<Finding>& findings) {
   }
 }
 
-void add_pause_finding(const Summary& summary, std::vector<Finding>& findings) {
+void add_pause_finding(const KernelSummary& summary, std::vector<Finding>& findings) {
   const double share = fraction(summary.free_in_pauses, summary.free);
   if (share < notable_part_of_free_time &&
       fraction(summary.free_in_pauses, summary.pauses.total) < notable_part_of_pauses)
@@ -53,7 +48,8 @@ void add_pause_finding(const Summary& summary, std::vector<Finding>& findings) {
        share});
 }
 
-void add_setting_finding(const Contents& contents, const Capture& capture, std::vector<Finding>& findings) {
+void add_setting_finding(const Contents& contents, const Surroundings& capture,
+                         std::vector<Finding>& findings) {
   std::vector<std::string_view> missing;
   if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
   if (!contents.shapes) missing.emplace_back("shapes");
@@ -77,15 +73,16 @@ void add_setting_finding(const Contents& contents, const Capture& capture, std::
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Evidence& evidence) {
+std::vector<Finding> kernel_findings(const Evidence& evidence) {
   std::vector<Finding> findings;
-  if (sees_every_kernel(evidence.filter)) {
-    add_step_findings(evidence.summary, findings);
-    if (evidence.capture.clock.alignment == gc::Alignment::exact)
+  // Time from which a filter has taken the kernels is not free.
+  if (!evidence.filter.selects_spans()) {
+    add_step_findings(*evidence.work, findings);
+    if (evidence.surroundings.clock.alignment == gc::Alignment::exact)
       add_pause_finding(evidence.summary, findings);
   }
   if (!evidence.index.groups.empty())
-    add_setting_finding(evidence.summary.contents, evidence.capture, findings);
+    add_setting_finding(evidence.index.contents, evidence.surroundings, findings);
   return findings;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "grammars/common/quantities.hpp"
+
 namespace ada::capture {
 namespace {
 
@@ -31,8 +33,9 @@ std::uint32_t Index::add_group(const Work& work) {
   return group_of_kind[id];
 }
 
-KindId Index::add_named_kind(std::uint32_t group, std::string_view name) {
+KindId Index::add_named_kind(std::uint32_t group, std::string_view name, NameId arguments) {
   Kind kind = groups[group].kind;
+  kind.arguments = arguments;
   kind.op = catalog->ops.intern(name);
   return add_kind(kind, group);
 }
@@ -43,46 +46,43 @@ KindId Index::add_kind(const Kind& kind, std::uint32_t group) {
   return id;
 }
 
-KindId Index::add_pause_kind() {
-  const NameId op = catalog->ops.intern("Python GC");
-  const NameId event = catalog->add_event("GC", [](std::string_view /*name*/) { return EventTraits{}; });
-  return catalog->add_kind({.op = op, .owner = op, .event = event});
-}
+KindId Index::add_host_kind(const Kind& kind) { return add_kind(kind, no_group); }
 
-std::uint32_t Index::add_lane(const Place& place) {
-  const std::string device = std::to_string(csv::parse_integer(place.device).value_or(capture_device_));
-  const std::int64_t stream = csv::parse_integer(place.stream).value_or(-1);
-  const bool communicates = place.part == Part::communication || place.part == Part::receive;
-  std::string title = fmt::format("NPU {} {}", device, communicates ? "communication" : "kernels");
+PlaceId Index::add_place(const Position& position) {
+  const std::int64_t number = csv::parse_integer(position.device).value_or(capture_device_);
+  const std::string device = std::to_string(number);
+  const std::int64_t stream = csv::parse_integer(position.stream).value_or(-1);
+  const bool is_communication = communicates(position.part);
+  std::string title = fmt::format("NPU {} {}", device, is_communication ? "communication" : "kernels");
   if (stream >= 0) title += fmt::format(", stream {}", stream);
   const TrackId track =
-      add_track({.process = fmt::format("NPU {}{}", device, communicates ? " communication" : ""),
+      add_track({.process = fmt::format("NPU {}{}", device, is_communication ? " communication" : ""),
                  .thread = std::max<std::int64_t>(stream, 0),
                  .title = std::move(title),
-                 .on_device = true});
-  lanes.push_back({.track = track,
-                   .part = place.part,
-                   .has_type = place.has_type,
-                   .device = labels.intern(device),
-                   .step = labels.intern(step_label(place.step)),
-                   .model = labels.intern(place.model)});
-  return static_cast<std::uint32_t>(lanes.size() - 1);
+                 .on_device = true,
+                 .nests = false,
+                 .device = static_cast<int>(number)});
+  const std::string step = step_label(position.step);
+  catalog->places.push_back({track, parse_count(step).value_or(Place::no_step)});
+  places.push_back({.part = position.part,
+                    .has_type = position.has_type,
+                    .device = labels.intern(device),
+                    .step = labels.intern(step),
+                    .model = labels.intern(position.model)});
+  contents.types = contents.types || position.has_type;
+  return static_cast<PlaceId>(places.size() - 1);
 }
 
-std::uint32_t Index::add_pause_lane(std::int64_t pid, gc::Alignment alignment) {
-  const std::string_view remark = alignment == gc::Alignment::rough ? " (rough clock)" : "";
-  const TrackId track = alignment == gc::Alignment::none
-                            ? 0
-                            : add_track({.process = fmt::format("Python GC{}", remark),
-                                         .thread = pid,
-                                         .title = fmt::format("Python GC{}, process {}", remark, pid)});
-  lanes.push_back({.track = track, .part = Part::gc_pause});
-  return static_cast<std::uint32_t>(lanes.size() - 1);
+// Of the host's tracks, only that of GC pauses does not nest.
+PlaceId Index::add_host_place(Track track, std::int64_t step) {
+  places.push_back({.part = track.nests ? Part::host : Part::gc_pause});
+  catalog->places.push_back({add_track(std::move(track)), step});
+  return static_cast<PlaceId>(places.size() - 1);
 }
 
 TrackId Index::add_track(Track track) {
   const auto [known, is_new] = tracks_.try_emplace({track.process, track.thread});
-  track.nests = false;
+
   if (is_new) known->second = catalog->add_track(std::move(track));
   return known->second;
 }

@@ -26,14 +26,25 @@ struct Group {
   std::vector<PipeLoad> loads;  // by the pipe's place in Index::pipes; may be shorter
 };
 
-// A Place in numbers.
-struct Lane {
-  TrackId track;
+// What a Place of the catalog means in a kernel table.
+struct PlaceFacts {
   Part part;
   bool has_type;
   NameId device;  // all three in Index::labels
   NameId step;
   NameId model;
+};
+
+// What a table holds, beyond the required columns.
+struct Contents {
+  bool steps = false;
+  bool devices = false;
+  bool models = false;
+  bool types = false;  // in some row
+  bool shapes = false;
+  bool pipes = false;
+  bool is_from_msprof = false;
+  bool is_from_timeline = false;  // there is no table, and the rows are the timeline's tasks
 };
 
 // What the spans of a table refer to. Everything is numbered in the order of the rows.
@@ -42,20 +53,23 @@ class Index {
   explicit Index(int capture_device);
 
   std::uint32_t add_group(const Work& work);
-  std::uint32_t add_lane(const Place& place);
-  std::uint32_t add_pause_lane(std::int64_t pid, gc::Alignment alignment);
-  KindId add_named_kind(std::uint32_t group, std::string_view name);
-  KindId add_pause_kind();
+  PlaceId add_place(const Position& position);
+  PlaceId add_host_place(Track track, std::int64_t step = Place::no_step);
+  KindId add_named_kind(std::uint32_t group, std::string_view name, NameId arguments);
+  KindId add_host_kind(const Kind& kind);
   std::size_t add_pipe(const std::string& pipe);
 
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
   std::vector<Group> groups;
-  std::vector<std::uint32_t> group_of_kind;  // GC pauses, whose kind comes last, have none
-  std::vector<Lane> lanes;
+  std::vector<std::uint32_t> group_of_kind;  // the host's kinds have none
+  std::vector<PlaceFacts> places;            // beside those of the catalog
   std::vector<std::string> pipes;
   Names labels;
+  Contents contents;
 
  private:
+  static constexpr std::uint32_t no_group = ~std::uint32_t{0};
+
   KindId add_kind(const Kind& kind, std::uint32_t group);
   TrackId add_track(Track track);
 

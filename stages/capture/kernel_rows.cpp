@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/model/limits.hpp"
-#include "core/text/hash.hpp"
 #include "grammars/capture/kernel_names.hpp"
+#include "stages/capture/shared_keys.hpp"
 
 namespace ada::capture {
 namespace {
@@ -15,40 +14,13 @@ constexpr ProblemKind wrong_cell_count{"wrong_cell_count",
 constexpr ProblemKind bad_time{
     "bad_time", "a row's start or duration is no time in microseconds, so the row is left out"};
 
-// A key is several texts in one, each behind its length.
-using Length = std::uint32_t;
+constexpr ProblemKind impossible_counters{"impossible_counters",
+                                          "a kernel's pipe ratios or core time cannot be true, as with a "
+                                          "faulty driver; it is left out of the pipe figures"};
 
-SharedNames::Id intern(SharedNames& keys, std::initializer_list<std::string_view> texts,
-                       std::string& scratch) {
-  std::size_t size = 0;
-  for (const std::string_view text : texts) size += sizeof(Length) + text.size();
-  if (scratch.size() < size) scratch.resize(size);
-  for (char* out = scratch.data(); const std::string_view text : texts) {
-    const auto length = static_cast<Length>(text.size());
-    std::memcpy(out, &length, sizeof length);
-    out = std::ranges::copy(text, out + sizeof length).out;
-  }
-  const std::string_view key(scratch.data(), size);
-  const std::uint64_t hash = hash_of(key);
-  if (const SharedNames::Id id = keys.find(key, hash); id != SharedNames::absent) return id;
-  limits::name_bytes.check(keys.bytes());
-  const SharedNames::Id id = keys.add(key, hash);
-  limits::distinct_names.check(id);
-  return id;
-}
-
-std::string_view next_text(std::string_view& key) {
-  Length length = 0;
-  std::memcpy(&length, key.data(), sizeof length);
-  const std::string_view text = key.substr(sizeof length, length);
-  key.remove_prefix(sizeof length + length);
-  return text;
-}
-
-Part part_of(std::string_view name, std::string_view core) {
-  if (is_communication(core)) return name.starts_with("hcom_receive") ? Part::receive : Part::communication;
-  return name.ends_with("AicpuKernel") || name.ends_with("AivKernel") ? Part::driver : Part::computing;
-}
+// Sound counters pass a ratio of 1 and the duration a little, since they are read at other instants.
+constexpr double highest_ratio = 2;
+constexpr double longest_core_time(double duration_us) { return (10 * duration_us) + 100; }
 
 // Negative if there is none.
 Nanos time_in(const csv::Rows& row, const Layout& layout, Field field, ParsedRows& parsed) {
@@ -67,12 +39,21 @@ double ratio_in(std::string_view cell) {
 
 }  // namespace
 
+Part part_of(std::string_view name, std::string_view core) {
+  const bool runs_collective = name.ends_with("AicpuKernel") || name.ends_with("AivKernel");
+  if (!is_communication(core)) return runs_collective ? Part::driver : Part::computing;
+  if (name.starts_with("hcom_"))
+    return name.starts_with("hcom_receive") ? Part::receive : Part::communication;
+  return runs_collective ? Part::twin : Part::communication;
+}
+
 void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& parsed) {
   parsed.rows.clear();
   parsed.names.clear();
   parsed.ratios.clear();
   parsed.problems = {};
   parsed.fault.reset();
+  parsed.left_out = 0;
   std::string key;
   csv::Rows rows(text, layout.header().separator, wanted_cells(layout));
   while (!parsed.fault && rows.next()) {
@@ -82,6 +63,7 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
       // A stray quote makes one row of many lines.
       const auto lines = static_cast<std::int64_t>(rows.lines() - rows.line());
       parsed.problems.add(wrong_cell_count, rows.line() + 1, std::max<std::int64_t>(lines, 1));
+      parsed.left_out += std::max<std::int64_t>(lines, 1);
     }
   }
   parsed.lines = rows.lines();
@@ -92,6 +74,7 @@ void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string&
   const Nanos duration = time_in(row, layout, Field::duration, parsed);
   if (start < 0 || duration < 0 || duration > forever - start) {
     parsed.problems.add(bad_time, row.line() + 1);
+    ++parsed.left_out;
     return;
   }
   const auto text = [&](Field field) { return layout.text(row, field); };
@@ -99,27 +82,51 @@ void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string&
   const std::string_view type = text(Field::type);
   const std::string_view core = text(Field::core);
   const std::string_view shapes = needs_.shapes ? text(Field::input_shapes) : "";
-  const std::array flags{static_cast<char>(part_of(name, core)), static_cast<char>(!type.empty())};
+  const Part part = part_of(name, core);
+  const std::array flags{static_cast<char>(part), static_cast<char>(!type.empty())};
   const SharedNames::Id work =
       intern(works_, {type.empty() ? type_from_name(name) : type, core, shapes}, key);
-  const SharedNames::Id place = intern(places_,
-                                       {text(Field::device),
-                                        text(Field::stream),
-                                        text(Field::step),
-                                        text(Field::model),
-                                        {flags.data(), flags.size()}},
-                                       key);
-  const std::string_view kept_name = needs_.names ? name : "";
-  parsed.rows.push_back({start, start + duration, work, place, static_cast<std::uint32_t>(kept_name.size())});
+  const SharedNames::Id position = intern(positions_,
+                                          {text(Field::device),
+                                           text(Field::stream),
+                                           text(Field::step),
+                                           text(Field::model),
+                                           {flags.data(), flags.size()}},
+                                          key);
+  const std::string_view pipe = add_ratios(row, layout, duration, parsed);
+  const SharedNames::Id arguments =
+      needs_.arguments ? intern(arguments_, {text(Field::input_types), pipe}, key) : 0;
+  const std::string_view kept_name = needs_.names || communicates(part) ? name : "";
+  parsed.rows.push_back(
+      {start, start + duration, work, position, arguments, static_cast<std::uint32_t>(kept_name.size())});
   parsed.names += kept_name;
-  for (const PipeColumn& pipe : pipes(layout)) parsed.ratios.push_back(ratio_in(row[pipe.column]));
+}
+
+// Returns the busiest pipe.
+std::string_view RowParser::add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
+                                       ParsedRows& parsed) const {
+  const std::span<const PipeColumn> columns = pipes(layout);
+  if (columns.empty()) return {};
+  for (const PipeColumn& pipe : columns) parsed.ratios.push_back(ratio_in(row[pipe.column]));
+  const std::span<double> ratios = std::span(parsed.ratios).last(columns.size());
+  const auto busiest = std::ranges::max_element(ratios);
+  const auto is_too_long = [&](std::size_t column) {
+    return ratio_in(row[column]) > longest_core_time(to_micros(duration));
+  };
+  if (*busiest > highest_ratio || std::ranges::any_of(layout.core_times(), is_too_long)) {
+    parsed.problems.add(impossible_counters, row.line() + 1);
+    std::ranges::fill(ratios, -1);
+  }
+  return *busiest > 0 ? std::string_view(columns[static_cast<std::size_t>(busiest - ratios.begin())].pipe)
+                      : "";
 }
 
 std::size_t RowParser::wanted_cells(const Layout& layout) const {
   std::size_t last = pipes(layout).empty() ? 0 : pipes(layout).back().column;
-  for (const Field field : {Field::name, Field::type, Field::core, Field::start, Field::duration, Field::step,
-                            Field::device, Field::stream, Field::model, Field::input_shapes}) {
-    if (layout.has(field) && (needs_.shapes || field != Field::input_shapes))
+  for (const Field field :
+       {Field::name, Field::type, Field::core, Field::start, Field::duration, Field::step, Field::device,
+        Field::stream, Field::model, Field::input_shapes, Field::input_types}) {
+    if (layout.has(field) && (needs_.shapes || field < Field::input_shapes))
       last = std::max(last, layout.column(field));
   }
   return last + 1;
@@ -134,14 +141,19 @@ Work RowParser::work(SharedNames::Id id) const {
   return {.type = next_text(key), .core = next_text(key), .shapes = next_text(key)};
 }
 
-Place RowParser::place(SharedNames::Id id) const {
-  std::string_view key = places_.text(id);
-  Place place{
+Position RowParser::position(SharedNames::Id id) const {
+  std::string_view key = positions_.text(id);
+  Position position{
       .device = next_text(key), .stream = next_text(key), .step = next_text(key), .model = next_text(key)};
   const std::string_view flags = next_text(key);
-  place.part = static_cast<Part>(flags[0]);
-  place.has_type = flags[1] != 0;
-  return place;
+  position.part = static_cast<Part>(flags[0]);
+  position.has_type = flags[1] != 0;
+  return position;
+}
+
+std::array<Argument, 2> RowParser::arguments(SharedNames::Id id) const {
+  std::string_view key = arguments_.text(id);
+  return {{{data_types_argument, next_text(key)}, {limiting_pipe_argument, next_text(key)}}};
 }
 
 }  // namespace ada::capture

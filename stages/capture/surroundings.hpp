@@ -10,10 +10,13 @@
 namespace ada::capture {
 
 // What the files around a kernel table say about it. A table can do without any of them.
-struct Capture {
+struct Surroundings {
+  std::filesystem::path folder;  // the capture's top
   std::optional<int> rank;
-  int device = 0;                   // for rows that name none
-  std::string level;                // profiler_level, if known
+  int device = 0;           // for rows that name none
+  std::string level;        // profiler_level, if known
+  bool ran_before = false;  // the schedule let steps pass before profiling began
+
   std::filesystem::path gc_record;  // empty if there is none
   gc::Clock clock;
   std::vector<std::string> warnings;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,8 @@ struct Job {
   bool is_about_device = false;
   std::vector<RankLoad> ranks;  // by rank
   OpTable ops;
-  std::vector<std::string> events;  // in order of first span
+  std::vector<std::string> events;                 // in order of first span
+  std::span<const std::string_view> whole_events;  // see Catalog
 
   // Places in `ranks`. Of an even number, the median is the lower.
   std::size_t median = 0;

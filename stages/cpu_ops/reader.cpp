@@ -4,7 +4,6 @@
 
 #include "core/model/error.hpp"
 #include "grammars/cpu_ops/calls.hpp"
-#include "stages/attribute/row_reader.hpp"
 #include "stages/cpu_ops/totals.hpp"
 
 namespace ada::cpu_op {
@@ -20,7 +19,7 @@ struct CallBatch : Reader::Batch {
 
 class CallReader : public Reader {
  public:
-  CallReader(SpanSpace& space, DumpHandler handle, ReaderSetup setup)
+  CallReader(SortSpace& space, DumpHandler handle, ReaderSetup setup)
       : handle_(std::move(handle)), setup_(std::move(setup)), dump_(space, catalog_) {}
 
   Cut cut(std::string_view pending, Flow /*flow*/) override { return cpu_op::cut(pending); }
@@ -52,10 +51,7 @@ class CallReader : public Reader {
           "no run of an operator found",
           "Each line should read name;HostCpuOps;start,duration start,duration ..., in UTF-8.");
     }
-    if (setup_.filter != FilterOptions{}) filter_totals();
-    Details details{setup_.id, setup_.own_folder, Totals(std::move(operators_))};
-    dump_.notes.tables.push_back(details.totals.type_table());
-    dump_.details = std::move(details);
+    dump_.analysis = std::make_shared<Details>(setup_.id, setup_.own_folder, std::move(operators_));
     handle_(dump_);
   }
 
@@ -86,28 +82,6 @@ class CallReader : public Reader {
     return place->second;
   }
 
-  // A filter counts from the first span, so it can be applied only now. Spans are in whole nanoseconds, so
-  // an operator that loses no run keeps its finer sum.
-  void filter_totals() {
-    constexpr std::size_t batch_length = 1024;
-    dump_.spans.finish();
-    const Filter filter(setup_.filter, *catalog_, dump_.spans.earliest_start());
-    std::vector<std::pair<std::int64_t, Nanos>> kept(operators_.size());
-    RowReader reader(dump_.spans, *catalog_);
-    for (std::vector<Row> rows; reader.read(rows, batch_length);) {
-      for (const Row& row : rows) {
-        if (!filter.keeps(row)) continue;
-        ++kept[row.op - 1].first;
-        kept[row.op - 1].second += row.duration();
-      }
-    }
-    for (std::size_t i = 0; Total & total : operators_) {
-      const auto [runs, time] = kept[i++];
-      if (runs != total.runs) total = {total.name, runs, fraction(time, millisecond)};
-    }
-    std::erase_if(operators_, [](const Total& total) { return total.runs == 0; });
-  }
-
   DumpHandler handle_;
   ReaderSetup setup_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
@@ -119,7 +93,7 @@ class CallReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup) {
   return std::make_unique<CallReader>(space, std::move(handle), std::move(setup));
 }
 

@@ -1,9 +1,11 @@
 #include "stages/cpu_ops/totals.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "grammars/cpu_ops/calls.hpp"
+#include "stages/sort/dump.hpp"
 
 namespace ada::cpu_op {
 namespace {
@@ -29,6 +31,28 @@ Totals::Totals(std::vector<Total> all_operators) : operators(std::move(all_opera
   }
   for (const auto& [name, type] : by_type) types.push_back(type);
   rank(types);
+}
+
+bool Details::start(const Filter& filter) {
+  filter_ = &filter;
+  return false;
+}
+
+void Details::finish(Dump& dump, Profile& profile) {
+  if (!filter_->keeps_all()) {
+    std::vector<Total> kept;
+    for (const OpTotals& calls : profile.ops) {
+      // Spans are in whole nanoseconds, so an operator that loses nothing keeps its finer sum.
+      const Total& whole = operators_[calls.owner - 1];
+      const double milliseconds = fraction(calls.total, millisecond);
+      const bool is_whole = calls.count == whole.runs &&
+                            std::abs(milliseconds - whole.milliseconds) <= fraction(calls.count, millisecond);
+      kept.push_back(is_whole ? whole : Total{whole.name, calls.count, milliseconds});
+    }
+    operators_ = std::move(kept);
+  }
+  totals = Totals(std::move(operators_));
+  dump.notes.tables.push_back(totals.type_table());
 }
 
 Table Totals::type_table() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/model/notes.hpp"
+#include "stages/reduce/analysis.hpp"
 
 namespace ada::cpu_op {
 
@@ -23,6 +24,7 @@ struct Total {
 
 // The largest first, then by name.
 struct Totals {
+  Totals() = default;
   explicit Totals(std::vector<Total> all_operators);
 
   [[nodiscard]] double share(const Total& part) const {
@@ -35,11 +37,22 @@ struct Totals {
   double milliseconds = 0;
 };
 
-// Dump::details.
-struct Details {
+// Applies the filter to the totals of all runs.
+class Details : public Analysis {
+ public:
+  Details(std::string device, std::filesystem::path folder, std::vector<Total> by_id)
+      : id(std::move(device)), own_folder(std::move(folder)), operators_(std::move(by_id)) {}
+
+  bool start(const Filter& filter) override;
+  void finish(Dump& dump, Profile& profile) override;
+
   std::string id;  // the device or rank in the file's name
   std::filesystem::path own_folder;
-  Totals totals;
+  Totals totals;  // once it has finished
+
+ private:
+  std::vector<Total> operators_;  // by their id, less 1
+  const Filter* filter_ = nullptr;
 };
 
 }  // namespace ada::cpu_op

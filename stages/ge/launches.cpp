@@ -1,6 +1,6 @@
 #include "stages/ge/launches.hpp"
 
-namespace ada {
+namespace ada::ge {
 
 void Launches::add(Role role, NameId owner) {
   if (role == Role::sync) {
@@ -36,4 +36,4 @@ ExecutionType Launches::type() const {
   return ExecutionType::others;
 }
 
-}  // namespace ada
+}  // namespace ada::ge

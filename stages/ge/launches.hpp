@@ -3,9 +3,20 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/model/catalog.hpp"
+#include "grammars/ge/events.hpp"
 
-namespace ada {
+namespace ada::ge {
+
+enum class ExecutionType : std::uint8_t {
+  none,
+  subgraph,
+  aicore_atomic_clean,
+  aicore_single_op,
+  aicore_type_3,
+  aicpu_single_op,
+  aicpu_type_3,
+  others
+};
 
 // What an execution has launched, which decides its type and its owner.
 class Launches {
@@ -31,4 +42,4 @@ class Launches {
   bool syncs_ = false;
 };
 
-}  // namespace ada
+}  // namespace ada::ge

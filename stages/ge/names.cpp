@@ -8,7 +8,7 @@
 
 namespace ada::ge {
 
-CatalogBuilder::CatalogBuilder() { catalog_->placeholder_owner = catalog_->ops.intern("[Model]"); }
+CatalogBuilder::CatalogBuilder() { catalog_->whole_events = whole_events; }
 
 void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   if (std::exchange(generation_, keys.generation) != keys.generation) meanings_.clear();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/text/hash.hpp"
+#include "stages/ge/analysis.hpp"
 #include "stages/ge/problems.hpp"
 
 namespace ada::ge {
@@ -105,6 +106,7 @@ void OpenDump::start_part(std::uint64_t line) {
   limits::open_headers.check(parts_.size() + 1);
   part_ = &parts_.emplace_back(Part{.dump = Dump(space_, names_.catalog()), .first_line = line});
   part_->dump.rank = rank_;
+  part_->dump.analysis = make_analysis();
 }
 
 bool OpenDump::latest_part_is_whole() const {
@@ -136,6 +138,7 @@ void OpenDump::count_problems(Part& part) const {
   }
   if (part.end_markers < std::max<std::int64_t>(1, part.headers)) {
     dump.problems.add(problems::no_end_marker, part.first_line);
+    dump.is_cut = true;
   }
   if (part.headers > 1) {
     const bool is_unreliable = has_only_thread_zero(*names_.catalog());

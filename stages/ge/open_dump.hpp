@@ -14,7 +14,7 @@ namespace ada::ge {
 // or a second process; each header starts a part, and the next end marker decides whether parts are dumps.
 class OpenDump {
  public:
-  OpenDump(SpanSpace& space, std::optional<int> rank) : space_(space), rank_(rank) {}
+  OpenDump(SortSpace& space, std::optional<int> rank) : space_(space), rank_(rank) {}
 
   // Takes a stretch of Starts, Ends and instants. `first_line` is the number of the block's first line.
   void add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys);
@@ -46,7 +46,7 @@ class OpenDump {
   void join_parts();
   void count_problems(Part& part) const;
 
-  SpanSpace& space_;
+  SortSpace& space_;
   std::optional<int> rank_;
   CatalogBuilder names_;
   Pairer pairer_;

@@ -23,7 +23,7 @@ struct LogBatch : Reader::Batch {
 
 class LogReader : public Reader {
  public:
-  LogReader(SpanSpace& space, DumpHandler handle, Listeners listeners)
+  LogReader(SortSpace& space, DumpHandler handle, ReadListeners listeners)
       : space_(space), handle_(std::move(handle)), listeners_(std::move(listeners)) {}
 
   Cut cut(std::string_view pending, Flow flow) override { return ge::cut(pending, flow); }
@@ -158,9 +158,9 @@ class LogReader : public Reader {
     if (keys_->names.bytes() > bytes) keys_ = std::make_shared<Keys>(keys_->generation + 1);
   }
 
-  SpanSpace& space_;
+  SortSpace& space_;
   DumpHandler handle_;
-  Listeners listeners_;
+  ReadListeners listeners_;
   mutable std::mutex keys_mutex_;
   std::shared_ptr<Keys> keys_ = std::make_shared<Keys>(0);
   boost::unordered_flat_map<std::int32_t, std::unique_ptr<OpenDump>> open_;  // null between a rank's dumps
@@ -176,7 +176,7 @@ class LogReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, Listeners listeners) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReadListeners listeners) {
   return std::make_unique<LogReader>(space, std::move(handle), std::move(listeners));
 }
 

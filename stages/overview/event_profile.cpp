@@ -9,11 +9,9 @@ namespace {
 
 void add(OpTotals& sum, const OpTotals& part) {
   sum.event = part.event;
-  sum.count += part.count;
-  sum.total += part.total;
+  sum.merge(part);
   sum.self += part.self;
-  sum.min = std::min(sum.min, part.min);
-  sum.max = std::max(sum.max, part.max);
+
   if (part.first_index > sum.first_index) return;
   sum.first_index = part.first_index;
   sum.first = part.first;

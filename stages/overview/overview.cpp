@@ -74,8 +74,8 @@ inline void Overview::add(const Row& row) {
 inline void Overview::add_frames(const Row& row, OpenSpan& span) {
   const NameId owner = prominent_.owners[row.owner] ? row.owner : CallTree::several;
   const NameId event = prominent_.events[row.event] ? row.event : CallTree::several;
-  span.by_owner = by_owner_.add(span.by_owner, {owner, event, span.phase}, row.self);
-  span.by_event = by_event_.add(span.by_event, {CallTree::several, event, span.phase}, row.self);
+  span.by_owner = by_owner_.add(span.by_owner, {owner, event, span.phase}, row.self_in_window);
+  span.by_event = by_event_.add(span.by_event, {CallTree::several, event, span.phase}, row.self_in_window);
 }
 
 // Each instant goes to the latest span that covers it, as for self time.

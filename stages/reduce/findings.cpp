@@ -53,7 +53,7 @@ struct Evidence {
         *best([&](const OpTotals& totals) { return traits(totals).phase == phase ? totals.self : 0; });
     if (most.self < time / 10) return "spread over many ops";
     const std::string part = most.self == time ? "all" : percent_text(fraction(most.self, time)) + " of it";
-    if (phase == Phase::compile && most.count == 1 && is_in_first_call(most)) {
+    if (phase == Phase::compile && profile.holds_first_calls && most.count == 1 && is_in_first_call(most)) {
       return fmt::format("{} in the first call of {}", part, owner(most));
     }
     return fmt::format("{} in {} ({})", part, subject(most), counted(most.count, "call"));
@@ -68,16 +68,14 @@ struct Evidence {
 };
 
 std::optional<Finding> phase_finding(const Evidence& evidence, Phase phase, std::string key) {
-  constexpr std::array<std::string_view, phase_names.size()> activities{
-      "compiling", "shape inference",        "tiling",     "memory management", "launching",
-      "copying",   "waiting for the device", "other work", "computing",         "communication"};
   const Nanos time = evidence.ranking.phases[index_of(phase)];
   if (time == 0) return std::nullopt;
   const double share = evidence.share(time);
-  return Finding{std::move(key),
-                 fmt::format("{} took {} of the time, {}", activities[index_of(phase)], percent_text(share),
-                             evidence.where(phase)),
-                 share};
+  return Finding{
+      std::move(key),
+      fmt::format("{} took {} of the {}, {}", activity_of(phase), percent_text(share),
+                  evidence.ranking.unselected_self ? "selected spans' time" : "time", evidence.where(phase)),
+      share};
 }
 
 std::optional<Finding> compiling(const Evidence& evidence) {
@@ -101,7 +99,7 @@ std::optional<Finding> largest_phase(const Evidence& evidence) {
 
 std::optional<Finding> idleness(const Evidence& evidence) {
   const Ranking& ranking = evidence.ranking;
-  if (evidence.profile.filtered_out > 0 || evidence.profile.catalog->ranks_device) return std::nullopt;
+  if (ranking.unselected_self || evidence.profile.catalog->ranks_device) return std::nullopt;
   const double share = fraction(ranking.idle, saturating_add(ranking.idle, ranking.busy + ranking.waiting));
   return Finding{
       "idle",
@@ -110,27 +108,14 @@ std::optional<Finding> idleness(const Evidence& evidence) {
       share};
 }
 
-std::optional<Finding> executor_overhead(const Evidence& evidence) {
-  Nanos total = 0;
-  Nanos self = 0;
-  for (const OpTotals& totals : evidence.profile.ops) {
-    if (evidence.traits(totals).role != Role::execute) continue;
-    total += totals.total;
-    self += totals.self;
-  }
-  const double share = fraction(self, total);
-  return Finding{
-      "unaccounted",
-      fmt::format("{} of execution time ({}) is in no child span", percent_text(share), duration_text(self)),
-      share};
-}
-
 Nanos later_average(const OpTotals& totals) { return (totals.total - totals.first) / (totals.count - 1); }
 
 std::optional<Finding> warm_up(const Evidence& evidence) {
+  if (!evidence.profile.holds_first_calls) return std::nullopt;
   const auto excess = [](const OpTotals& totals) {
-    return totals.count > 1 && totals.first / 3 > later_average(totals) ? totals.first - later_average(totals)
-                                                                        : 0;
+    return totals.are_alike && totals.count > 1 && totals.first / 3 > later_average(totals)
+               ? totals.first - later_average(totals)
+               : 0;
   };
   const OpTotals* worst = evidence.best(excess);
   if (worst == nullptr) return std::nullopt;
@@ -159,11 +144,11 @@ std::optional<Finding> outlier(const Evidence& evidence) {
 
 std::vector<Finding> find_causes(const Profile& profile, const Ranking& ranking) {
   const Evidence evidence{profile, ranking};
-  std::vector<Finding> findings;
-  for (const auto look : {compiling, waiting, largest_phase, idleness, executor_overhead, warm_up, outlier}) {
-    std::optional<Finding> finding = look(evidence);
-    if (finding && finding->figure >= worth_saying) findings.push_back(std::move(*finding));
+  std::vector<Finding> findings = profile.causes;
+  for (const auto look : {compiling, waiting, largest_phase, idleness, warm_up, outlier}) {
+    if (std::optional<Finding> finding = look(evidence)) findings.push_back(std::move(*finding));
   }
+  std::erase_if(findings, [](const Finding& finding) { return finding.figure < worth_saying; });
   std::ranges::stable_sort(findings, std::greater<>(), &Finding::figure);
   return findings;
 }

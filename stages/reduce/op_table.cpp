@@ -14,11 +14,9 @@ void OpTable::add(const Key& key, const Entry& entry) {
   limits::distinct_names.check(entries_.size());
   if (is_new) return;
   Entry& sum = place->second;
-  sum.count = saturating_add(sum.count, entry.count);
-  sum.total = saturating_add(sum.total, entry.total);
+  sum.merge(entry);
   sum.self = saturating_add(sum.self, entry.self);
-  sum.min = std::min(sum.min, entry.min);
-  sum.max = std::max(sum.max, entry.max);
+
   sum.sketch.merge(entry.sketch);
 }
 
@@ -28,7 +26,8 @@ void OpTable::add(const Profile& profile) {
     const OpTotals& totals = profile.ops[i];
     add({valid_utf8(catalog.ops[totals.owner]), valid_utf8(catalog.events()[totals.event])},
         {static_cast<const Calls&>(totals), catalog.traits(totals.event).phase,
-         is_ranked(catalog, totals.event), profile.sketches.empty() ? Sketch() : profile.sketches[i]});
+         is_ranked(catalog, totals.event), profile.sketches.empty() ? Sketch() : profile.sketches[i],
+         profile.holds_first_calls && totals.are_alike});
   }
 }
 
@@ -38,6 +37,7 @@ void OpTable::add(const OpTable& other) {
 
 void OpTable::skip_first_calls() {
   for (auto& [key, entry] : entries_) {
+    if (!entry.may_warm_up) continue;
     --entry.count;
     entry.total -= std::exchange(entry.first, 0);
     entry.self -= std::exchange(entry.first_self, 0);

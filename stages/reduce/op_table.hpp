@@ -17,6 +17,7 @@ class OpTable {
     Phase phase = Phase::other;
     bool is_ranked = true;  // not so for the [Compute] spans of a GE log
     Sketch sketch;
+    bool may_warm_up = false;  // so its first call is no measure of the others
 
     // Waiting for the device is not work.
     [[nodiscard]] bool is_busy() const { return is_ranked && phase != Phase::wait; }
@@ -27,7 +28,7 @@ class OpTable {
   void add(const Profile& profile);
   void add(const OpTable& other);
 
-  // Takes each entry's first call out of its count, total and self time.
+  // Takes each first call that may have warmed up out of its entry's count, total and self time.
   void skip_first_calls();
 
   [[nodiscard]] Nanos busy_time() const;

@@ -44,11 +44,9 @@ void ProfileBuilder::add(std::span<const Row> rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
     OpTotals& totals = profile_.ops[batch_places_[i]];
-    ++totals.count;
-    totals.total += row.duration();
+    totals.add(row.duration());
     totals.self += row.self;
-    totals.min = std::min(totals.min, row.duration());
-    totals.max = std::max(totals.max, row.duration());
+
     if (row.index < totals.first_index) [[unlikely]] {
       totals.first_index = row.index;
       totals.first = row.duration();

@@ -3,21 +3,21 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/model/catalog.hpp"
+#include "core/model/durations.hpp"
+#include "core/model/notes.hpp"
+#include "stages/attribute/self_time.hpp"
 #include "stages/reduce/sketch.hpp"
 
 namespace ada {
 
 // The calls of one event for one owner.
-struct Calls {
-  std::int64_t count = 0;
-  Nanos total = 0;
+struct Calls : Durations {
   Nanos self = 0;
-  Nanos min = forever;
-  Nanos max = 0;
   Nanos first = 0;  // the duration of the first in report order
   Nanos first_self = 0;
 };
@@ -26,12 +26,14 @@ struct OpTotals : Calls {
   std::uint64_t first_index = ~std::uint64_t{0};
   NameId owner = no_name;
   NameId event = no_name;
+  bool are_alike = true;  // they do the same work, so a first call that is slower has warmed up
 };
 
-struct TrackTime {
-  Nanos start = 0;
-  Nanos end = 0;
-  Nanos idle = 0;  // covered by no span
+// Summed over a dump's devices, but never over a device's streams.
+struct DeviceTime {
+  std::int64_t devices = 0;
+  Nanos busy = 0;  // at least one stream computes
+  Nanos free = 0;  // between the first task and the last, nothing runs
 };
 
 // All that a dump's spans reduce to.
@@ -42,6 +44,12 @@ struct Profile {
   std::vector<TrackTime> tracks;
   std::int64_t spans = 0;  // that the filter kept
   std::int64_t filtered_out = 0;
+  // Of a dump that ranks the device.
+  std::optional<DeviceTime> device_time;
+  // If a filter selects spans by what they are: the ranked self time that there is without it.
+  std::optional<Nanos> unselected_self;
+  bool holds_first_calls = true;  // the program did not run before it
+  std::vector<Finding> causes;    // that only its format knows of; they compete with the common ones
 
   // Indexes into `ops`: the largest self time first, then by owner and event.
   [[nodiscard]] std::vector<std::size_t> by_self_time() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stages/reduce/findings.hpp"
+#include "stages/reduce/verdict.hpp"
 
 namespace ada {
 namespace {
@@ -33,7 +34,7 @@ void add_track_times(const Profile& profile, Ranking& ranking) {
 
 Ranking rank_owners(const Profile& profile, std::size_t top) {
   const Catalog& catalog = *profile.catalog;
-  Ranking ranking;
+  Ranking ranking{.device_time = profile.device_time, .unselected_self = profile.unselected_self};
   std::vector<Nanos> self(catalog.ops.size(), 0);
   std::vector<NameId> owners;
   std::vector<bool> is_owner(catalog.ops.size(), false);
@@ -68,6 +69,7 @@ Ranking rank_owners(const Profile& profile, std::size_t top) {
 
   add_track_times(profile, ranking);
   ranking.findings = find_causes(profile, ranking);
+  ranking.verdict = verdict_of(profile, ranking);
   return ranking;
 }
 

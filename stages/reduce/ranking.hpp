@@ -24,12 +24,16 @@ struct Ranking {
   Nanos idle = 0;
   std::int64_t tracks = 0;
 
-  Nanos self = 0;        // of all owners; busy + waiting unless spans overlap
-  Nanos other_side = 0;  // self time on the other side, such as a GE log's [Compute] spans
+  Nanos self = 0;                         // of all owners; busy + waiting unless spans overlap
+  Nanos other_side = 0;                   // self time on the other side, such as a GE log's [Compute] spans
+  std::optional<DeviceTime> device_time;  // what people are shown of a device, in place of sums over tracks
+  std::optional<Nanos> unselected_self;   // see Profile
+
   PhaseTimes phases{};
   std::vector<OwnerTime> owners;  // the top ones
   std::int64_t all_owners = 0;
   std::vector<Finding> findings;
+  Verdict verdict;
 };
 
 Ranking rank_owners(const Profile& profile, std::size_t top);

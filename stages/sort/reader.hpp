@@ -13,6 +13,19 @@ namespace ada {
 // Gets each dump the moment it is complete.
 using DumpHandler = std::function<void(Dump&)>;
 
+// The dumps that have begun and not ended, summed over a log's ranks.
+struct OpenDumps {
+  std::int64_t count = 0;
+  std::int64_t records = 0;
+  std::int64_t declared = 0;
+};
+
+// For those who watch a running job. Either may be empty.
+struct ReadListeners {
+  std::function<void(std::string_view)> pass_text;      // gets all the text that is not the profiler's
+  std::function<void(const OpenDumps&)> on_open_dumps;  // after each block
+};
+
 // One format's way from bytes to dumps, in the steps that the graph runs.
 class Reader {
  public:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/model/durations.hpp"
 #include "core/text/text.hpp"
 #include "stages/steps/queries.hpp"
 
@@ -27,14 +28,12 @@ Count covered(const Columns& columns, const Cells& row, const Interval& phase) {
   spans.reserve(columns.reduces.size());
   for (const Interval& reduce : columns.reduces) spans.emplace_back(row[reduce.start], row[reduce.end]);
   std::ranges::sort(spans);
-  Count sum = 0;
-  Count reached = row[phase.start];
-  for (const auto& [start, end] : spans) {
-    const Count until = std::min(end, row[phase.end]);
-    sum += std::max<Count>(0, until - std::max(start, reached));
-    reached = std::max(reached, until);
-  }
-  return sum;
+  IntervalUnion<Count> reduces;
+  const auto within_phase = [&](Count time) {
+    return std::max<Count>(0, std::min(time, row[phase.end]) - row[phase.start]);
+  };
+  for (const auto& [start, end] : spans) reduces.add(within_phase(start), within_phase(end));
+  return reduces.length();
 }
 
 // Step by step, as the average of a reduce that some steps lack lies nowhere near its phase.
@@ -49,6 +48,29 @@ double communication_share(const StepTable& table, const Interval& phase) {
   return share_of(part, whole);
 }
 
+// The stored average of a single step is all zeros.
+Cells average_of(const StepTable& steps) {
+  const Cells average = steps.row(0);
+  return steps.size() == 1 && average[steps.columns().step.duration] == 0 ? steps.row(1) : average;
+}
+
+Verdict verdict_of(const StepTable& steps) {
+  const Columns& columns = steps.columns();
+  const Cells average = average_of(steps);
+  Verdict verdict{.headline = fmt::format("{}; the average one takes {}", counted(steps.size(), "step"),
+                                          duration_text(nanos_of(average[columns.step.duration])))};
+  for (const Interval& phase : columns.phases) {
+    const std::string& name = columns.names[phase.duration];
+    std::string_view meaning =
+        &phase == columns.phases.data() ? "between steps, before the forward pass" : "in the forward pass";
+    if (name == "fp_and_bp") meaning = "in the forward and backward passes";
+    if (name == "tail") meaning = "after the backward pass";
+    verdict.lines.push_back({nanos_of(average[phase.duration]), fmt::format("{} ({})", meaning, name)});
+  }
+  std::ranges::stable_sort(verdict.lines, std::greater<>(), &Verdict::Line::time);
+  return verdict;
+}
+
 // The phases with the whole step, and the reduces, of which the longest comes first.
 std::vector<Table> tables_of(const StepTable& steps) {
   const Columns& columns = steps.columns();
@@ -56,9 +78,7 @@ std::vector<Table> tables_of(const StepTable& steps) {
   for (std::int64_t number = 1; number <= steps.size(); ++number) {
     for (std::size_t column = 0; const Count value : steps.row(number)) ranges[column++].add(number, value);
   }
-  Cells average = steps.row(0);
-  // The stored average of a single step is all zeros.
-  if (steps.size() == 1 && average[columns.step.duration] == 0) average = steps.row(1);
+  const Cells average = average_of(steps);
 
   const auto table_of = [&](std::string key, std::string title, const char* item,
                             std::span<const Interval> intervals) {
@@ -138,10 +158,14 @@ std::vector<Finding> findings_of(const StepTable& table) {
 }
 
 Notes notes_of(const StepTable& table, bool is_filtered) {
-  Notes notes{.findings = findings_of(table), .tables = tables_of(table), .charts = {phase_chart(table)}};
+  Notes notes{.verdict = verdict_of(table),
+              .findings = findings_of(table),
+              .tables = tables_of(table),
+              .charts = {phase_chart(table)}};
   notes.replaces_owners = !is_filtered;
   if (is_filtered) {
     constexpr std::string_view remark = " (filters do not apply)";
+    notes.verdict->headline += remark;
     for (Finding& finding : notes.findings) finding.text += remark;
     for (Table& part : notes.tables) part.title += remark;
     notes.charts.front().title += remark;

@@ -16,10 +16,10 @@ namespace {
 // so the grammars get the bytes in order and keep what is unfinished.
 class StepReader : public Reader {
  public:
-  StepReader(SpanSpace& space, DumpHandler handle, ReaderSetup setup)
+  StepReader(SortSpace& space, DumpHandler handle, ReaderSetup setup)
       : setup_(std::move(setup)),
         dump_(space, catalog_),
-        temp_dir_(space.budget().temp_dir),
+        budget_(space.budget()),
         handle_(std::move(handle)) {
     catalog_->ranks_device = true;
     dump_.problems = setup_.problems;
@@ -57,7 +57,7 @@ class StepReader : public Reader {
   void hand_over(Cells average) {
     table_->set_average(std::move(average));
     dump_.notes = notes_of(*table_, setup_.is_filtered);
-    dump_.details = Details{setup_.origin, table_};
+    dump_.analysis = std::make_shared<Details>(setup_.origin, table_);
     handle_(dump_);
   }
 
@@ -75,7 +75,7 @@ class StepReader : public Reader {
   };
 
   void begin_table(const Columns& columns) {
-    table_ = std::make_shared<StepTable>(columns, temp_dir_);
+    table_ = std::make_shared<StepTable>(columns, budget_);
     const TrackId phases = add_track("Step phases");
     for (const Interval& phase : columns.phases) {
       const std::string& name = columns.names[phase.duration];
@@ -110,7 +110,7 @@ class StepReader : public Reader {
   ReaderSetup setup_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   Dump dump_;
-  std::filesystem::path temp_dir_;
+  const Budget& budget_;
   DumpHandler handle_;
   std::shared_ptr<StepTable> table_;
   std::vector<IntervalTarget> targets_;
@@ -162,7 +162,7 @@ class CsvReader : public StepReader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup) {
   if (setup.origin.is_raw) return std::make_unique<RawReader>(space, std::move(handle), std::move(setup));
   return std::make_unique<CsvReader>(space, std::move(handle), std::move(setup));
 }

@@ -17,6 +17,6 @@ struct ReaderSetup {
 };
 
 // Of one device's raw slices or its CSV. Gives one dump, with step::Details.
-std::unique_ptr<Reader> make_reader(SpanSpace& space, DumpHandler handle, ReaderSetup setup);
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup);
 
 }  // namespace ada::step

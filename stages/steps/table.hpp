@@ -4,16 +4,17 @@
 #include <memory>
 #include <optional>
 
-#include "core/io/file.hpp"
+#include "core/io/spill_array.hpp"
 #include "grammars/steps/columns.hpp"
+#include "stages/reduce/analysis.hpp"
 
 namespace ada::step {
 
-// A row for each step, and their average. All but the latest rows are in a temporary file.
+// A row for each step, and their average.
 class StepTable {
  public:
-  StepTable(Columns columns, std::filesystem::path temp_dir)
-      : columns_(std::move(columns)), temp_dir_(std::move(temp_dir)) {}
+  StepTable(Columns columns, const Budget& budget)
+      : columns_(std::move(columns)), cells_(budget.temp_dir, budget.memory / 64) {}
 
   void add(const Cells& row);
   void set_average(Cells row) { average_ = std::move(row); }
@@ -25,10 +26,7 @@ class StepTable {
 
  private:
   Columns columns_;
-  std::filesystem::path temp_dir_;
-  std::optional<File> file_;
-  std::size_t cells_in_file_ = 0;
-  Cells latest_;
+  SpillArray<Count> cells_;  // row after row
   Cells average_;
   std::int64_t size_ = 0;
 };
@@ -42,8 +40,11 @@ struct Origin {
   std::string last_backward_op;
 };
 
-// Dump::details.
-struct Details {
+// A step trace's typed result. Its notes need no spans, so the reader makes them.
+struct Details : Analysis {
+  Details(Origin trace, std::shared_ptr<const StepTable> steps)
+      : origin(std::move(trace)), table(std::move(steps)) {}
+
   Origin origin;
   std::shared_ptr<const StepTable> table;
 };

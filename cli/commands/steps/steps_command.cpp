@@ -115,7 +115,7 @@ class StepsCommand : public Command {
   }
 
   void show(const Input& input, const Dump& dump, bool is_one_of_several) {
-    const auto& details = std::any_cast<const step::Details&>(dump.details);
+    const auto& details = dump.result<step::Details>();
     const Query query = query_for(*details.table);
     const std::string name = display_name(input);
     has_problems_ = has_problems_ || !dump.problems.empty();

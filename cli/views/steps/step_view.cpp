@@ -93,7 +93,8 @@ std::string step_summary_text(const step::Details& details, TimeType type) {
   const std::string boundaries = boundary("the forward pass starts at", details.origin.first_forward_op) +
                                  boundary("the backward pass ends at", details.origin.last_backward_op);
   if (!boundaries.empty()) text += '\n' + boundaries;
-  return text + findings_text(step::findings_of(*details.table));
+  const std::string findings = findings_text(step::findings_of(*details.table));
+  return findings.empty() ? text : text + '\n' + findings;
 }
 
 std::string step_graph_text(const step::StepTable& table, std::int64_t row, TimeType type) {

@@ -10,6 +10,7 @@
 #include "core/model/error.hpp"
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/kernel_table.hpp"
+#include "pipeline/discovery/folder_walk.hpp"
 #include "pipeline/discovery/paths.hpp"
 
 namespace ada::capture {
@@ -18,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int deepest_level = 8;
-constexpr std::size_t most_tables = 100'000;
 
 bool has_table_header(const fs::path& path) {
   try {
@@ -29,14 +29,14 @@ bool has_table_header(const fs::path& path) {
 }
 
 // All slices, and the newest table that is not one.
-FoundTable pick(std::span<const fs::directory_entry> entries, const fs::path& home) {
+FoundTable pick(std::span<const fs::path> files, const fs::path& home) {
   FoundTable table{.home = home};
   std::set<int> slices;
-  for (const fs::directory_entry& entry : std::views::reverse(entries)) {
-    const std::optional<TableName> name = parse_table_name(entry.path().filename().native());
-    if (std::error_code means_no; !name || entry.is_directory(means_no)) continue;
+  for (const fs::path& file : std::views::reverse(files)) {
+    const std::optional<TableName> name = parse_table_name(file.filename().native());
+    if (!name) continue;
     if (!name->is_summary && !table.files.empty()) break;  // it repeats the slices' rows
-    table.files.push_back(entry.path());
+    table.files.push_back(file);
     if (!name->slice) break;
     if (!slices.insert(*name->slice).second && table.warnings.empty()) {
       table.warnings.push_back(
@@ -48,48 +48,33 @@ FoundTable pick(std::span<const fs::directory_entry> entries, const fs::path& ho
   return table;
 }
 
-class Search {
- public:
-  std::vector<FoundTable> run(const fs::path& folder) && {
-    visit(folder, folder, 0);
-    if (!tables_.empty()) std::ranges::move(warnings_, std::back_inserter(tables_.front().warnings));
-    return std::move(tables_);
-  }
-
- private:
-  void visit(const fs::path& folder, const fs::path& home, int level) {  // NOLINT(misc-no-recursion)
-    if (level > deepest_level) {
-      warnings_.insert(fmt::format("folders more than {} levels deep were not searched", deepest_level));
+std::vector<FoundTable> tables_below(const fs::path& root) {
+  std::vector<FoundTable> tables;
+  std::set<std::string> warnings;
+  const auto is_export = [](const fs::path& path) {
+    return std::ranges::count(export_folders, path.filename().native()) > 0;
+  };
+  const Walk walk = walk_folders(root, [&](FolderListing& folder) {
+    if (folder.depth == deepest_level && !std::exchange(folder.subfolders, {}).empty())
+      warnings.insert(fmt::format("folders more than {} levels deep were not searched", deepest_level));
+    if (const auto exported = std::ranges::find_if(folder.subfolders, is_export);
+        exported != folder.subfolders.end()) {
+      folder.subfolders = {fs::path(*exported)};
       return;
     }
-    if (tables_.size() >= most_tables) {
-      warnings_.insert(fmt::format("the search ended after {} tables", most_tables));
-      return;
-    }
-    std::error_code failure;
-    if (!visited_.insert(fs::canonical(folder, failure)).second) return;  // links may lead here again
-    for (const std::string_view name : export_folders) {
-      if (!fs::is_directory(folder / name, failure)) continue;
-      visit(folder / name, folder, level + 1);
-      return;
-    }
-    const std::vector<fs::directory_entry> entries = entries_of(folder, failure);
-    if (failure) warnings_.insert(file_error("search", folder, failure.value()).what());
-    for (const fs::directory_entry& entry : entries) {
-      if (entry.is_directory(failure)) visit(entry.path(), entry.path(), level + 1);
-    }
-    if (FoundTable table = pick(entries, home); !table.files.empty()) tables_.push_back(std::move(table));
-  }
-
-  std::vector<FoundTable> tables_;
-  std::set<fs::path> visited_;
-  std::set<std::string> warnings_;
-};
+    FoundTable table = pick(
+        folder.files, folder.depth > 0 && is_export(folder.path) ? folder.path.parent_path() : folder.path);
+    if (!table.files.empty()) tables.push_back(std::move(table));
+  });
+  for (const Error& failure : walk.failures) warnings.insert(failure.what());
+  if (!tables.empty()) std::ranges::move(warnings, std::back_inserter(tables.front().warnings));
+  return tables;
+}
 
 }  // namespace
 
 std::vector<FoundTable> find_tables(const fs::path& path) {
-  if (std::error_code means_no; fs::is_directory(path, means_no)) return Search().run(path);
+  if (std::error_code means_no; fs::is_directory(path, means_no)) return tables_below(path);
   if (!parse_table_name(uncompressed_name(path).native()) && !has_table_header(path)) return {};
   return {{.files = {path}, .home = path.parent_path()}};
 }

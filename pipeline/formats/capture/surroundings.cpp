@@ -32,7 +32,7 @@ fs::path full_path(const fs::path& folder) {
 
 // A file that is missing or broken only takes away what it would have told.
 template <class Parse>
-auto read_optional(const fs::path& path, Parse parse, Capture& capture) -> decltype(parse("")) {
+auto read_optional(const fs::path& path, Parse parse, Surroundings& capture) -> decltype(parse("")) {
   try {
     if (is_file(path)) return parse(read_whole_file(path, largest_json));
   } catch (const Error& error) {
@@ -87,7 +87,7 @@ gc::Clock clock_of(const Json& info, const HostFiles& host) {
   return clock;
 }
 
-void set_clock(Capture& capture, const Json& info, const fs::path& host_folder) {
+void set_clock(Surroundings& capture, const Json& info, const fs::path& host_folder) {
   HostFiles host;
   if (!host_folder.empty()) {
     host.info = read_optional(host_folder / "info.json", parse_json, capture);
@@ -113,11 +113,11 @@ void set_clock(Capture& capture, const Json& info, const fs::path& host_folder) 
 
 }  // namespace
 
-Capture read_capture(const fs::path& table) {
+Surroundings read_surroundings(const fs::path& table) {
   fs::path folder = full_path(table.parent_path());
   if (std::ranges::count(export_folders, folder.filename().native()) > 0) folder = folder.parent_path();
 
-  Capture capture;
+  Surroundings capture{.folder = folder};
   Json info;
   fs::path host_folder;
   std::optional<int> device;
@@ -134,6 +134,8 @@ Capture read_capture(const fs::path& table) {
   }
   if (const std::optional<int> rank = number_between("", text_at(info, "/rank_id"))) capture.rank = rank;
   capture.device = device.value_or(capture.rank.value_or(0));
+  for (const char* key : {"wait", "warmup", "skip_first"})
+    capture.ran_before |= number_at(info, fmt::format("/config/common_config/schedule/{}", key).c_str()) > 0;
   capture.level = text_at(info, "/config/experimental_config/_profiler_level");
   if (const fs::path record = folder / "FRAMEWORK/torch.gc_record"; is_file(record)) {
     capture.gc_record = record;

@@ -5,6 +5,6 @@
 namespace ada::capture {
 
 // Reads the files around a kernel table: its rank, its profiler's level, and the clock of its GC record.
-Capture read_capture(const std::filesystem::path& table);
+Surroundings read_surroundings(const std::filesystem::path& table);
 
 }  // namespace ada::capture

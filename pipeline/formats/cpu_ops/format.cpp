@@ -24,12 +24,13 @@ std::optional<std::string> id_in_name(const fs::path& file) {
 std::string id_of(const fs::path& file) { return id_in_name(file).value_or(file.stem()); }
 
 Input input_of(const fs::path& file) {
-  return {.format = &cpu_op_format(),
+  return {.format = &cpu_op::format(),
           .path = file,
           .files = {file},
           .stem = "cpu_op_" + id_of(file),
           .default_output = own_folder_in(file.parent_path()),
-          .rank = mindspore::number_in(id_of(file))};
+          .rank = mindspore::number_in(id_of(file)),
+          .owns_folder = mindspore::is_own_folder(file.parent_path())};
 }
 
 std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
@@ -48,23 +49,23 @@ std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
 }
 
 std::unique_ptr<Reader> make_cpu_op_reader(const ReadContext& context) {
-  return cpu_op::make_reader(context.space, context.handle,
-                             {.id = id_of(context.input.files.front()),
-                              .own_folder = context.input.default_output,
-                              .filter = context.options.filter});
+  return cpu_op::make_reader(
+      context.space, context.handle,
+      {.id = id_of(context.input.files.front()), .own_folder = context.input.default_output});
 }
 
 }  // namespace
 
-const Format& cpu_op_format() {
+const Format& cpu_op::format() {
   static constexpr auto own = std::to_array<Reporter>({{.name = "cpu-ops", .make = make_cpu_op_sink}});
   static constexpr auto basic = std::to_array<std::string_view>({"cpu-ops", "trace"});
-  static constexpr Format format{.name = "cpu-ops",
-                                 .find = find_cpu_op_inputs,
-                                 .make_reader = make_cpu_op_reader,
-                                 .own_reporters = own,
-                                 .basic_reporters = basic};
-  return format;
+  static constexpr Format description{.name = "cpu-ops",
+                                      .find = find_cpu_op_inputs,
+                                      .make_reader = make_cpu_op_reader,
+                                      .own_reporters = own,
+                                      .basic_reporters = basic,
+                                      .shares_folder = true};
+  return description;
 }
 
 }  // namespace ada

@@ -1,50 +1,44 @@
 #include "pipeline/formats/format.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "pipeline/discovery/paths.hpp"
+#include "grammars/ge/events.hpp"
+#include "sinks/ge/single_op_sink.hpp"
 #include "stages/ge/reader.hpp"
 
-namespace ada {
+namespace ada::ge {
 namespace {
 
-namespace fs = std::filesystem;
-
-// A number is no extension: workerlog.0 and workerlog.1 must not share their reports.
-std::string stem_of(const fs::path& file) {
-  const fs::path name = uncompressed_name(file);
-  const std::string extension = name.extension();
-  const bool is_number =
-      extension.size() > 1 && extension.find_first_not_of("0123456789", 1) == std::string::npos;
-  return is_number ? name : name.stem();
-}
-
-std::vector<Input> find_ge_inputs(const fs::path& path) {
+std::vector<Input> find_logs(const std::filesystem::path& path) {
   std::error_code reported_on_reading;
-  if (fs::is_directory(path, reported_on_reading)) return {};
+  if (std::filesystem::is_directory(path, reported_on_reading)) return {};
   return {log_input(path)};
 }
 
-std::unique_ptr<Reader> make_ge_reader(const ReadContext& context) {
-  return ge::make_reader(context.space, context.handle, context.listeners);
+std::unique_ptr<Reader> make_log_reader(const ReadContext& context) {
+  return make_reader(context.space, context.handle, context.listeners);
+}
+
+void amend_op(std::string_view event, OpTable::Entry& entry) {
+  if (traits_of(event).on_device) entry.is_ranked = false;
 }
 
 }  // namespace
 
-const Format& ge_format() {
+const Format& format() {
+  static constexpr auto own =
+      std::to_array<Reporter>({{.name = "single-op", .make = make_single_op_sink, .rows = Rows::attributed}});
   static constexpr auto basic = std::to_array<std::string_view>({"trace", "summary", "opstat"});
-  static constexpr Format format{
-      .name = "ge", .find = find_ge_inputs, .make_reader = make_ge_reader, .basic_reporters = basic};
-  return format;
+  static constexpr Format log{.name = "ge",
+                              .find = find_logs,
+                              .make_reader = make_log_reader,
+                              .own_reporters = own,
+                              .basic_reporters = basic,
+                              .whole_events = whole_events,
+                              .amend_reported_op = amend_op,
+                              .numbers_dumps = true,
+                              .is_merged_first = true};
+  return log;
 }
 
-Input log_input(const fs::path& path) {
-  return {.format = &ge_format(),
-          .path = path,
-          .files = {path},
-          .stem = path == "-" ? "stdin" : stem_of(path),
-          .default_output = path.parent_path()};
-}
-
-}  // namespace ada
+}  // namespace ada::ge

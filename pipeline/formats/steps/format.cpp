@@ -81,15 +81,16 @@ std::unique_ptr<Reader> make_step_reader(const ReadContext& context) {
 
 }  // namespace
 
-const Format& step_format() {
+const Format& step::format() {
   static constexpr auto own = std::to_array<Reporter>({{.name = "step-trace", .make = make_step_sink}});
   static constexpr auto basic = std::to_array<std::string_view>({"step-trace", "trace"});
-  static constexpr Format format{.name = "step-trace",
-                                 .find = step::find_inputs,
-                                 .make_reader = make_step_reader,
-                                 .own_reporters = own,
-                                 .basic_reporters = basic};
-  return format;
+  static constexpr Format description{.name = "step-trace",
+                                      .find = step::find_inputs,
+                                      .make_reader = make_step_reader,
+                                      .own_reporters = own,
+                                      .basic_reporters = basic,
+                                      .shares_folder = true};
+  return description;
 }
 
 }  // namespace ada

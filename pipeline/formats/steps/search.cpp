@@ -57,11 +57,12 @@ std::optional<std::string> device_of_table(const fs::path& file) {
 }
 
 Input input_of(const fs::path& file, const fs::path& folder) {
-  return {.format = &step_format(),
+  return {.format = &step::format(),
           .path = file,
           .stem = "step_trace_" + device_of(file),
           .default_output = own_folder_in(folder),
-          .rank = mindspore::number_in(device_of(file))};
+          .rank = mindspore::number_in(device_of(file)),
+          .owns_folder = mindspore::is_own_folder(file.parent_path())};
 }
 
 Input table_input(const fs::path& file) {

@@ -11,7 +11,7 @@ std::string in_m(const std::string& name) { return "mindstudio_profiler_output/"
 // One row of files for each input.
 Rows found_in(const Path& folder) {
   Rows found;
-  for (const Input& input : kernel_format().find(folder)) {
+  for (const Input& input : capture::format().find(folder)) {
     found.emplace_back();
     for (const Path& file : input.files) found.back().push_back(file.lexically_relative(folder));
   }
@@ -64,7 +64,7 @@ TEST_CASE("kernel search: subfolders come sorted, once each, to a depth of 8") {
   std::filesystem::create_directory_symlink(job.path(), job / "a/loop");
   CHECK(found_in(job.path()) ==
         Rows{{"1/2/3/4/5/6/7/8/kernel_details.csv"}, {"a/kernel_details.csv"}, {"b/kernel_details.csv"}});
-  CHECK(kernel_format().find(job.path()).front().warnings ==
+  CHECK(capture::format().find(job.path()).front().warnings ==
         Strings{"folders more than 8 levels deep were not searched"});
 }
 

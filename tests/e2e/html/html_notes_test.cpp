@@ -27,13 +27,14 @@ struct DeviceDump {
   Path page() {
     Input input;
     input.stem = "run";
-    input.format = &ge_format();
+    input.format = &ge::format();
+    dump.format = "ge";
     report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
     return scratch / "run_report_0.html";
   }
 
   Scratch scratch;
-  SpanSpace space{Budget{}};
+  SortSpace space{Budget{}};
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
   Dump dump{space, catalog};
 };
@@ -78,8 +79,9 @@ TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_br
   chart.lines.resize(20, {"line", std::vector(4000, 1.0 / 3)});
   chart.lines[0].values.back() = 77;
   DeviceDump device;
-  device.dump.notes = {
-      std::vector(1000, Finding{"long", std::string(2000, 'x'), 0}), {table, table}, std::vector(9, chart)};
+  device.dump.notes = {.findings = std::vector(1000, Finding{"long", std::string(2000, 'x'), 0}),
+                       .tables = {table, table},
+                       .charts = std::vector(9, chart)};
 
   const Path file = device.page();
   CHECK(read_file(file).size() < 1'000'000);

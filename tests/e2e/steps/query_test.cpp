@@ -193,7 +193,7 @@ TEST_CASE("a step table is known by its header, whatever ending a spreadsheet ga
 
 TEST_CASE("the chart of a long run is thinned, and keeps its spike") {
   const Scratch folder;
-  step::StepTable table(step::Columns(step::Columns::leading_names()), folder.path());
+  step::StepTable table(step::Columns(step::Columns::leading_names()), {.temp_dir = folder.path()});
   for (int i = 1; i <= 2500; ++i) {
     const step::Count tail = i == 1235 ? 700'000 : 100'000;
     table.add({i, 0, tail, tail, 0, 0, 0, 0, tail});

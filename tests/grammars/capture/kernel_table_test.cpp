@@ -61,8 +61,8 @@ class Sample {
 
   [[nodiscard]] std::string device(int capture_device) const {
     capture::Index index(capture_device);
-    index.add_lane({.device = layout_.text(rows_, Field::device)});
-    return std::string(index.labels[index.lanes.front().device]);
+    index.add_place({.device = layout_.text(rows_, Field::device)});
+    return std::string(index.labels[index.places.front().device]);
   }
 
  private:

@@ -20,12 +20,12 @@ TEST_CASE("a span store sorts alike in memory, spilled, and in several merge pas
   const Scratch temp;
   for (const std::size_t memory : {std::size_t{1} << 10, std::size_t{1} << 19, std::size_t{64} << 20}) {
     for (const std::size_t run_length : {1U, 7U, 10'000U}) {
-      SpanSpace space({.memory = memory, .temp_dir = temp.path(), .run_length = run_length});
+      SortSpace space({.memory = memory, .temp_dir = temp.path(), .run_length = run_length});
       SpanStore store(space);
       for (const Span& span : spans) store.add(span);
       store.finish();
       std::vector<Span> read;
-      RunMerger merger = store.read();
+      SpanStore::Merger merger = store.read();
       for (auto some = merger.next(9); !some.empty(); some = merger.next(9)) {
         read.insert(read.end(), some.begin(), some.end());
       }

@@ -7,14 +7,6 @@ namespace {
 
 using Unit = Table::Unit;
 
-// Tables are for reading, and their cells take far more memory than the totals behind them.
-std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table) {
-  const std::size_t shown = std::min(rows, std::max<std::size_t>(top, 1000));
-  if (shown < rows)
-    table.title += fmt::format(", the {} {} of {}", which, fmt::group_digits(shown), fmt::group_digits(rows));
-  return shown;
-}
-
 // The groups that one line of a ranking is about.
 struct Line {
   Kind kind;
@@ -74,11 +66,12 @@ Table ranking_table(const Evidence& evidence, bool by_shape) {
   if (has_pipes) {
     table.columns.insert(table.columns.end(),
                          {{"pipe", "limit", Unit::text}, {"pipe_ratio", "busy", Unit::share}});
-    const FilterOptions by_type_or_core{.event = evidence.filter.event};
+    const FilterOptions by_type_or_core{.event = evidence.filter.event, .side = evidence.filter.side};
     if (evidence.filter != by_type_or_core) table.title += " (limit and busy are over unfiltered rows)";
   }
   Nanos whole = 0;
   for (const Durations& group : evidence.summary.groups) whole += group.total;
+  if (evidence.filter.selects_spans()) table.title += ", with shares of what the filter selects";
   const Catalog& catalog = *evidence.index.catalog;
   for (const Line& line : std::span(lines).first(shown)) {
     const std::string_view detail =
@@ -91,25 +84,7 @@ Table ranking_table(const Evidence& evidence, bool by_shape) {
   return table;
 }
 
-Table step_table(const Summary& summary, std::size_t top) {
-  Table table{.key = "steps",
-              .title = summary.contents.steps ? "By step" : "Device time (the table has no steps)",
-              .columns = {{"device", "NPU", Unit::text},
-                          {"step", "step", Unit::text},
-                          {"span_us", "span", Unit::time},
-                          {"computing_us", "computing", Unit::time},
-                          {"communication_us", "communication", Unit::time},
-                          {"overlapped_us", "overlapped", Unit::time},
-                          {"free_us", "free", Unit::time}}};
-  for (const StepTime& step :
-       std::span(summary.steps).first(shown_rows(summary.steps.size(), top, "first", table))) {
-    table.rows.push_back({step.device, step.step.empty() ? Table::Cell() : step.step, step.span,
-                          step.computing, step.communication, step.overlapped, step.free});
-  }
-  return table;
-}
-
-Table pause_table(const Summary& summary, gc::Alignment alignment) {
+Table pause_table(const KernelSummary& summary, gc::Alignment alignment) {
   const bool is_exact = alignment == gc::Alignment::exact;
   const Durations& pauses = summary.pauses;
   return {.key = "gc",
@@ -124,35 +99,41 @@ Table pause_table(const Summary& summary, gc::Alignment alignment) {
 
 }  // namespace
 
-std::vector<Table> tables_of(const Evidence& evidence) {
-  std::vector<Table> tables;
-  tables.push_back(ranking_table(evidence, false));
-  tables.push_back(ranking_table(evidence, true));
-  tables.push_back(step_table(evidence.summary, evidence.top));
-  if (!evidence.capture.gc_record.empty())
-    tables.push_back(pause_table(evidence.summary, evidence.capture.clock.alignment));
-  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+// Tables are for reading, and their cells take far more memory than the totals behind them.
+std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table) {
+  const std::size_t shown = std::min(rows, std::max<std::size_t>(top, 1000));
+  if (shown < rows)
+    table.title += fmt::format(", the {} {} of {}", which, fmt::group_digits(shown), fmt::group_digits(rows));
+  return shown;
+}
+
+std::vector<Table> kernel_tables(const Evidence& evidence) {
+  std::vector<Table> tables{ranking_table(evidence, false), ranking_table(evidence, true)};
+  if (!evidence.surroundings.gc_record.empty())
+    tables.push_back(pause_table(evidence.summary, evidence.surroundings.clock.alignment));
   return tables;
 }
 
-std::vector<Chart> charts_of(const Summary& summary) {
-  std::vector<Chart> charts;
-  const std::string* device = nullptr;
-  for (const StepTime& step : summary.steps) {
-    if (device == nullptr || *device != step.device) {
-      charts.push_back({.title = fmt::format("Steps of NPU {}", step.device),
-                        .axis = "step",
-                        .unit = "ms",
-                        .lines = {{"computing"}, {"communication"}, {"overlapped"}, {"free"}}});
-    }
-    device = &step.device;
-    charts.back().labels.push_back(step.step);
-    for (std::size_t line = 0;
-         const Nanos time : {step.computing, step.communication, step.overlapped, step.free})
-      charts.back().lines[line++].values.push_back(fraction(time, millisecond));
+Table op_statistic_table(const Evidence& evidence) {
+  const Contents& has = evidence.index.contents;
+  Table table{.key = "op_statistic",
+              .columns = {{"device", "", Unit::text, has.devices ? "Device_id" : ""},
+                          {"model", "", Unit::text, has.models ? "Model Name" : ""},
+                          {"type", "", Unit::text, "OP Type"},
+                          {"core", "", Unit::text, "Core Type"},
+                          {"count", "", Unit::count, "Count"},
+                          {"total_us", "", Unit::time, "Total Time(us)"},
+                          {"min_us", "", Unit::time, "Min Time(us)"},
+                          {"average_us", "", Unit::time, "Avg Time(us)"},
+                          {"max_us", "", Unit::time, "Max Time(us)"},
+                          {"percent", "", Unit::number, "Ratio(%)"}}};
+  for (const TypeTime& line : evidence.summary.types) {
+    const auto [count, total, min, max] = line.durations;
+    const Nanos average = (total / count) + (2 * (total % count) >= count ? 1 : 0);
+    table.rows.push_back({line.device, line.model.empty() ? "N/A" : line.model, line.type, line.core, count,
+                          total, min, average, max, line.share * 100});
   }
-  std::erase_if(charts, [](const Chart& chart) { return chart.labels.size() < 2; });
-  return charts;
+  return table;
 }
 
 }  // namespace ada::capture

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "core/io/spill_file.hpp"
+
+namespace ada {
+
+// An array of any length in bounded memory: the pages in use are cached, and the others lie in a spill file.
+// It is quick when neighbours are used together. Even reading is for one thread at a time.
+template <class Record>
+class SpillArray {
+  static_assert(std::is_trivially_copyable_v<Record>);
+
+ public:
+  SpillArray(std::filesystem::path temp_dir, std::size_t memory)
+      : temp_dir_(std::move(temp_dir)),
+        page_length_(
+            std::bit_floor(std::max<std::size_t>(1, std::min(memory / 2, page_bytes) / sizeof(Record)))),
+        pages_(std::bit_floor(std::max<std::size_t>(2, memory / sizeof(Record) / page_length_))) {}
+
+  // One that was never set is all zero bytes.
+  [[nodiscard]] Record operator[](std::uint64_t index) const {
+    return page_of(index).records[index & (page_length_ - 1)];
+  }
+
+  // The array grows to hold it.
+  void set(std::uint64_t index, const Record& record) {
+    Page& page = page_of(index);
+    page.records[index & (page_length_ - 1)] = record;
+    page.is_changed = true;
+    size_ = std::max(size_, index + 1);
+  }
+
+  void push_back(const Record& record) { set(size_, record); }
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  static constexpr std::size_t page_bytes = 32 << 10;
+
+  struct Page {
+    std::uint64_t first = ~std::uint64_t{0};
+    bool is_changed = false;
+    std::vector<Record> records;
+  };
+
+  Page& page_of(std::uint64_t index) const {
+    Page& page = pages_[(index >> std::countr_zero(page_length_)) & (pages_.size() - 1)];
+    if (const std::uint64_t first = index & ~(page_length_ - 1); page.first != first) [[unlikely]] {
+      turn_to(page, first);
+    }
+    return page;
+  }
+
+  [[gnu::noinline]] void turn_to(Page& page, std::uint64_t first) const {
+    if (page.is_changed) {
+      if (!file_) file_.emplace(temp_dir_);
+      file_->write<Record>(page.first * sizeof(Record), page.records);
+    }
+    page.is_changed = false;
+    page.first = first;
+    page.records.resize(page_length_);
+    if (file_ && first * sizeof(Record) < file_->size()) {
+      file_->read<Record>(first * sizeof(Record), page.records);
+    } else {
+      std::ranges::fill(std::as_writable_bytes(std::span(page.records)), std::byte{});
+    }
+  }
+
+  std::filesystem::path temp_dir_;
+  std::size_t page_length_;  // a power of two, as is the number of pages
+  mutable std::vector<Page> pages_;
+  mutable std::optional<SpillFile> file_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace ada

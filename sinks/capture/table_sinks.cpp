@@ -1,0 +1,55 @@
+#include "sinks/capture/table_sinks.hpp"
+
+#include <algorithm>
+
+#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/tables/table_csv.hpp"
+#include "stages/capture/analysis.hpp"
+
+namespace ada::capture {
+namespace {
+
+// Writes the table of that key, if it is given one. It opens the file at once, so that a refusal to replace
+// a vendor's file comes before the long work.
+class TableSink : public Sink {
+ public:
+  TableSink() = default;
+  TableSink(const ReportContext& context, std::string_view key, const std::string& name)
+      : notes_(&context.dump.notes),
+        key_(key),
+        file_(std::in_place, context.files, name, context.dump.result<CaptureAnalysis>().options.own_folder) {
+  }
+
+  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
+    if (!file_) return;
+    for (const auto* tables : {&notes_->tables, &notes_->file_tables}) {
+      const auto table = std::ranges::find(*tables, key_, &Table::key);
+      if (table != tables->end()) write_csv(*table, [this](std::string_view text) { file_->write(text); });
+    }
+    file_->finish();
+  }
+
+ private:
+  const Notes* notes_ = nullptr;
+  std::string_view key_;
+  std::optional<VendorNamedFile> file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
+  const Index& index = context.dump.result<CaptureAnalysis>().index;
+  if (index.contents.types || (index.groups.empty() && !index.contents.is_from_timeline))
+    return std::make_unique<TableSink>(context, "op_statistic", "op_statistic.csv");
+  if (std::ranges::count(context.options.reporters, "op-statistic") > 0) {
+    context.warnings.emplace_back(
+        "op_statistic.csv is not written, as the table has no op types; profile with profiler_level=Level1");
+  }
+  return std::make_unique<TableSink>();
+}
+
+std::unique_ptr<Sink> make_step_time_sink(const ReportContext& context) {
+  return std::make_unique<TableSink>(context, "steps", "step_trace_time.csv");
+}
+
+}  // namespace ada::capture

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "stages/sort/reader.hpp"
+
+namespace ada::capture {
+
+// What a file of a capture holds. They are read in this order.
+enum class FileKind : std::uint8_t { kernel_table, json_timeline, database, memory_records, allocations };
+
+struct CaptureFile {
+  std::filesystem::path path;
+  FileKind kind;
+};
+
+// Reads the files of one kind. All importers of a capture fill the same dump, which none hands over.
+class Importer : public Reader {
+ public:
+  // After each of its files.
+  virtual void end_file() {}
+};
+
+}  // namespace ada::capture

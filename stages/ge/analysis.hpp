@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "stages/reduce/analysis.hpp"
+
+namespace ada::ge {
+
+// Attributes by executions, and finds the time that they spend in no child span.
+std::shared_ptr<Analysis> make_analysis();
+
+}  // namespace ada::ge

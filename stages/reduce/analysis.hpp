@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "stages/attribute/filter.hpp"
+#include "stages/attribute/self_time.hpp"
+#include "stages/reduce/profile.hpp"
+
+namespace ada {
+
+struct Dump;
+
+// A format's own stage in the graph. It sees a dump's rows beside the reports, and leaves tables and findings
+// in Dump::notes. What else it holds is the typed result that the format's own reports get.
+class Analysis {
+ public:
+  virtual ~Analysis() = default;
+
+  // For a format with an owner rule of its own.
+  [[nodiscard]] virtual std::unique_ptr<Attributor> make_attributor(const Attributor::Setup& setup) const {
+    return std::make_unique<SelfTimeSweep<NoOwnerRule>>(setup);
+  }
+
+  // Returns whether it wants the rows. `filter` lasts until finish().
+  virtual bool start(const Filter& /*filter*/) { return false; }
+
+  // All rows in report order: unfiltered, and not attributed.
+  virtual void add(std::span<const Row> /*rows*/) {}
+
+  virtual void finish(Dump& /*dump*/, Profile& /*profile*/) {}
+};
+
+}  // namespace ada
