@@ -12,10 +12,10 @@ std::string with_small_disk(const std::string& folder, const std::string& script
          script + "; }'";
 }
 
-bool can_mount() {
-  const bool allowed = run_shell(with_small_disk("disk", "true")).status == 0;
-  WARN_MESSAGE(allowed, "mounting a tmpfs is not allowed here, so only the limit on file size was tested");
-  return allowed;
+// Containers and hardened kernels often forbid it.
+doctest::skip needs_private_mount() {
+  static const bool is_allowed = run_shell(with_small_disk("disk", "true")).status == 0;
+  return doctest::skip(!is_allowed);
 }
 
 const Strings& first_dump_only() {
@@ -25,29 +25,29 @@ const Strings& first_dump_only() {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(FaultSite, "a full disk while writing") {
-  SUBCASE("by the limit on file size") {
-    check_refusal(shell("prlimit --fsize=100000 $ADA_PA a.log -o out"), "out/a_", "File too large");
-  }
-  SUBCASE("on a small file system") {
-    if (!can_mount()) return;
-    check_refusal(shell(with_small_disk("disk", "$ADA_PA a.log -o disk; s=$?; cp -r disk out; exit $s")),
-                  "disk/a_", "No space left");
-  }
+TEST_CASE_FIXTURE(FaultSite, "the limit on file size while writing") {
+  check_refusal(shell("prlimit --fsize=100000 $ADA_PA a.log -o out"), "out/a_", "File too large");
   CHECK(list_files(*this / "out") == first_dump_only());
   check_recovery();
 }
 
-TEST_CASE_FIXTURE(FaultSite, "a full disk while spilling") {
-  SUBCASE("by the limit on file size") {
-    check_refusal(shell("mkdir temp; prlimit --fsize=100000 " + std::string(spilling)), "temp",
-                  "File too large");
-  }
-  SUBCASE("on a small file system") {
-    if (!can_mount()) return;
-    check_refusal(shell(with_small_disk("temp", std::string(spilling))), "temp", "No space left");
-  }
+TEST_CASE_FIXTURE(FaultSite, "a full disk while writing (needs to mount a tmpfs)" * needs_private_mount()) {
+  check_refusal(shell(with_small_disk("disk", "$ADA_PA a.log -o disk; s=$?; cp -r disk out; exit $s")),
+                "disk/a_", "No space left");
+  CHECK(list_files(*this / "out") == first_dump_only());
+  check_recovery();
+}
+
+TEST_CASE_FIXTURE(FaultSite, "the limit on file size while spilling") {
+  check_refusal(shell("mkdir temp; prlimit --fsize=100000 " + std::string(spilling)), "temp",
+                "File too large");
   CHECK(list_files(*this / "temp").empty());
+  CHECK(list_files(*this / "out") == first_dump_only());
+  check_recovery();
+}
+
+TEST_CASE_FIXTURE(FaultSite, "a full disk while spilling (needs to mount a tmpfs)" * needs_private_mount()) {
+  check_refusal(shell(with_small_disk("temp", std::string(spilling))), "temp", "No space left");
   CHECK(list_files(*this / "out") == first_dump_only());
   check_recovery();
 }
