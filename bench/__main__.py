@@ -1,24 +1,27 @@
 """Time ada-pa beside its peers, and print a table of results and targets."""
 import argparse
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from bench import report
-from bench.cases import CASES, Bench
-from bench.inputs import Inputs
+from bench.cases import CASES
+from bench.harness import RELEASED, Baseline, Bench
+from bench.inputs import Inputs, Unavailable
 from bench.measure import Stopwatch
 
 ENVIRONMENT = """
 environment:
   ADA_PA_BENCH_DATA  folder for the generated inputs, which are kept, and for outputs (.cache/bench).
-                     All cases at full size need 40 GB there.
+                     All cases at full size need 55 GB there.
+  ADA_PA_SAMPLES     folder of real captures, from which the timelines are made; without it they are skipped
   DUCKDB             the peer; by default duckdb on PATH, or else installed with micromamba"""
 
 
 def arguments() -> argparse.Namespace:
-    listing = "".join(f"\n  {name:9} {case.__doc__}" for name, case in CASES.items())
+    listing = "".join(f"\n  {name:13} {case.__doc__}" for name, case in CASES.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__,
                                      epilog=f"cases:{listing}\n{ENVIRONMENT}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -27,6 +30,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1, help="size of the inputs; 0.01 is a quick trial")
     parser.add_argument("--svg", type=Path, metavar="FILE", help="also draw the results there")
     parser.add_argument("--program", type=Path, default=Path("build/ada-pa"), help="another build to measure")
+    parser.add_argument("--against", default=RELEASED, metavar="COMMIT",
+                        help=f"run that commit's program beside each row ({RELEASED}, the release; 'none' for none)")
+    parser.add_argument("--against-program", type=Path, metavar="FILE", help="that program, if it is already built")
     args = parser.parse_args()
     if unknown := set(args.cases) - set(CASES):
         parser.error(f"no case {', '.join(sorted(unknown))}; there are {', '.join(CASES)}")
@@ -35,21 +41,40 @@ def arguments() -> argparse.Namespace:
     return args
 
 
+def baseline_of(args: argparse.Namespace) -> Baseline | None:
+    if args.against == "none":
+        return None
+    if args.against_program:
+        return Baseline(args.against, args.against_program.resolve())
+    build = subprocess.run(["scripts/build_commit.sh", args.against, "optimised"], stdout=subprocess.PIPE, text=True)
+    if build.returncode != 0:
+        sys.exit(f"Cannot build {args.against}. To do without it, give --against none.")
+    return Baseline(args.against, Path(build.stdout.strip()))
+
+
 def main() -> None:
     args = arguments()
     data = Path(os.environ.get("ADA_PA_BENCH_DATA", ".cache/bench")).resolve()
     data.mkdir(parents=True, exist_ok=True)
     rows: list[report.Row] = []
+    skipped: list[str] = []
+    baseline = baseline_of(args)
     try:
         with tempfile.TemporaryDirectory(dir=data, prefix="outputs-") as outputs:
-            bench = Bench(args.program.resolve(), Inputs(data, args.scale), Stopwatch(Path(outputs), args.runs))
+            watch = Stopwatch(Path(outputs), args.runs)
+            bench = Bench(args.program.resolve(), Inputs(data, args.scale), watch, baseline)
             for name in args.cases or CASES:
                 print(f"{name}: {CASES[name].__doc__}", file=sys.stderr)
-                rows.extend(CASES[name](bench))
+                try:
+                    rows.extend(CASES[name](bench))
+                except Unavailable as reason:
+                    skipped.append(f"SKIPPED in {name}: {reason}")
     finally:  # a case that fails does not cost the results before it
-        print(report.conditions(args.runs, args.scale), report.table(rows), sep="\n\n")
+        commit = baseline.commit if baseline else ""
+        notes = [f"{row.work}: {row.note}" for row in rows if row.note]
+        print(report.conditions(args.runs, args.scale), report.table(rows, commit), *notes, *skipped, sep="\n\n")
         if args.svg:
-            args.svg.write_text(report.chart(rows), encoding="utf-8")
+            args.svg.write_text(report.chart(rows, commit), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,24 @@
 """Generated inputs, made once and kept. Delete their folder after changing a generator."""
 import functools
+import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from bench import make_kernels, make_variants
+from bench import make_kernels, make_variants, tile_database, tile_trace
+
+
+class Unavailable(Exception):
+    """A case lacks something, and is skipped."""
+
+
+def sample(name: str) -> Path:
+    folder = os.environ.get("ADA_PA_SAMPLES")
+    if not folder or not Path(folder, name).exists():
+        raise Unavailable(f"ADA_PA_SAMPLES names no folder that holds {name}")
+    return Path(folder, name)
 
 
 def write(path: Path, pieces: Iterable[str]) -> None:
@@ -75,3 +87,20 @@ class Inputs:
     def kernel_table(self, rows: int) -> Path:
         name, rows = "kernel_details.csv", self.scaled(rows)
         return self.kept(f"kernels-{rows}", lambda folder: write(folder / name, make_kernels.table(rows))) / name
+
+    def trace(self, steps: int) -> Path:
+        """450 steps are 1 GB."""
+        seed = sample("captures/job-level1/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json")
+        steps = self.scaled(steps)
+        return self.kept(f"trace-{steps}",
+                         lambda folder: write(folder / seed.name, tile_trace.tiled(seed, steps))) / seed.name
+
+    def database(self, steps: int) -> Path:
+        seed = sample("captures/db-level1/rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_1.db")
+        steps = self.scaled(steps)
+
+        def make(folder: Path) -> None:
+            folder.mkdir()
+            tile_database.tile(seed, steps, folder / seed.name)
+
+        return self.kept(f"database-{steps}", make) / seed.name

@@ -16,6 +16,7 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     mebibytes: float
+    baseline: "Cost | None" = None  # of the same work, done by an earlier program
 
 
 def execute(command: Command) -> float:

@@ -34,6 +34,10 @@ def basic_reports(log: Path, out: Path) -> Command:
     return ["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_peer.sh"), log, out]
 
 
+def free_time(trace: Path, out: Path) -> Command:
+    return ["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_timeline_peer.sh"), trace, out]
+
+
 def op_statistic(table: Path, out: Path) -> Command:
     return [duckdb(), "-c", OP_STATISTIC.format(table=table, out=out)]
 
@@ -41,3 +45,7 @@ def op_statistic(table: Path, out: Path) -> Command:
 def copy(file: Path, out: Path) -> Command:
     """The floor: reading the input, and writing as much."""
     return ["dd", f"if={file}", f"of={out}/copy", "bs=1M", "status=none"]
+
+
+def write(size: int, out: Path) -> Command:
+    return ["dd", "if=/dev/zero", f"of={out}/zeros", "bs=1M", f"count={size}", "iflag=count_bytes", "status=none"]

@@ -1,0 +1,39 @@
+"""How many cores a run could use, judged by the CPU time of its stages."""
+import csv
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.harness import Bench
+from bench.log_cases import RECORDS, SHAPES
+from bench.measure import Cost
+from bench.report import Row, Target
+from bench.timeline_cases import STEPS
+
+
+def stage_shares(bench: Bench, work: str, source: Path) -> Row:
+    # With one thread, no CPU time goes to workers that spin while they wait.
+    times = bench.watch.folder / "stage_times.csv"
+    command = ["env", f"ADA_PA_STAGE_TIMES={times}", *bench.convert(source, "-j1")]
+    costs: list[Cost] = []
+    samples: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for _ in range(bench.watch.runs):
+        costs.append(bench.watch.once(command))
+        stages = list(csv.DictReader(times.read_text().splitlines()))
+        total = sum(int(stage["cpu_ns"]) for stage in stages)
+        for stage in stages:
+            samples[stage["stage"], stage["runs"]].append(int(stage["cpu_ns"]) / total)
+
+    shares = sorted(((statistics.median(found), *stage) for stage, found in samples.items()), reverse=True)
+    largest, name = max((share, name) for share, name, runs in shares if runs == "serially")
+    cost = Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+    return Row(f"largest serial stage, {work}, -j 1", cost, [Target(f"{name}: {largest:.1%}", "≤ 10%", largest <= 0.1)],
+               note="; ".join(f"{name} {share:.1%} {runs}" for share, name, runs in shares))
+
+
+def serial(bench: Bench) -> Iterator[Row]:
+    """each stage's share of the CPU time, for GE logs and a timeline"""
+    for shape in SHAPES:
+        yield stage_shares(bench, shape, bench.inputs.log(shape, RECORDS))
+    yield stage_shares(bench, "timeline", bench.inputs.trace(STEPS))
