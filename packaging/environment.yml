@@ -9,8 +9,10 @@ dependencies:
   - cli11
   - fmt
   - libboost-devel
+  - libsqlite
   - nlohmann_json
   - re2
+  - simdjson
   - tbb-devel
   - xxhash
   - zlib

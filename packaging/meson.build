@@ -15,3 +15,5 @@ if not meson.is_cross_build()
     install_dir: get_option('mandir') / 'man1',
   )
 endif
+
+executable('launcher', 'launcher.cpp', link_args: '-static', build_by_default: false)

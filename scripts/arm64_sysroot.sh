@@ -7,10 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/packages.sh"
 
 sysroot=$(realpath -m "$1")
-packages=(
-  "${library_packages[@]}" "${test_library_packages[@]}"
-  libfmt9 libre2-9 libtbb12 libxxhash0 libzstd1 zlib1g
-)
+packages=("${library_packages[@]}" "${test_library_packages[@]}" "${runtime_packages[@]}")
 [[ -f $sysroot/packages && $(<"$sysroot/packages") == "${packages[*]}" ]] && exit
 
 mkdir -p "$sysroot/apt/lists/partial"

@@ -12,9 +12,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# This version passes over the libraries' headers, which makes it five times as quick as 19.
 # GCC is the judge of compiler warnings. Its -Wconversion leaves signs alone, and its stable_sort calls a
 # function that clang finds deprecated.
-TIDY = ["clang-tidy-19", "--quiet", "--extra-arg=-Wno-sign-conversion",
+TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-sign-conversion",
         "--extra-arg=-Wno-pragma-once-outside-header", "--extra-arg=-Wno-deprecated-declarations"]
 PASSED = Path(".cache/tidy")
 TEST_SETTINGS = Path("tests/.clang-tidy").resolve()

@@ -1,6 +1,8 @@
 cpp.has_header('doctest/doctest.h', required: true)
 cpp.has_header('protozero/pbf_reader.hpp', required: true)
 
+fs = import('fs')
+
 locations = configuration_data()
 locations.set_quoted('ADA_PA_PROGRAM', program.full_path())
 locations.set_quoted('ADA_PA_SOURCE_ROOT', meson.project_source_root())
@@ -22,6 +24,11 @@ foreach folder : folders
 endforeach
 test_program = executable('ada-pa-tests', 'main.cpp', link_whole: suites, kwargs: test_options)
 
-foreach folder : folders
-  test(folder, test_program, args: f'--source-file=*tests/@folder@/*', depends: program, timeout: 1800)
+# A Meson test for each file keeps all cores busy. Its suites are the folders that it lies in.
+foreach file : run_command('sh', '-c', 'grep -rl --include="*.cpp" TEST_CASE *', check: true).stdout().split()
+  parents = []
+  foreach part : fs.parent(file).split('/')
+    parents += parents.length() == 0 ? part : parents[-1] / part
+  endforeach
+  test(file, test_program, args: f'--source-file=*tests/@file@', suite: parents, depends: program, timeout: 1800)
 endforeach
