@@ -51,7 +51,7 @@ std::string cell_text(const Table::Cell& cell, Table::Unit unit) {
 void fit(std::vector<std::size_t>& widths, const Table& table) {
   constexpr std::size_t narrowest = 4;
   for (std::size_t total = std::accumulate(widths.begin(), widths.end(), 2 * widths.size());
-       total > screen_width; --total) {
+       total > terminal_width(); --total) {
     const auto spare = [&](std::size_t i) {
       return table.columns[i].unit == Table::Unit::text ? widths[i] : 0;
     };
@@ -90,8 +90,8 @@ std::string wrapped(std::string_view text, std::string_view first_indent, std::s
   std::string line(first_indent);
   bool has_word = false;
   for (const auto part : std::views::split(text, ' ')) {
-    const std::string word = shortened({part.begin(), part.end()}, screen_width - width_of(indent));
-    if (has_word && width_of(line) + 1 + width_of(word) > screen_width) {
+    const std::string word = shortened({part.begin(), part.end()}, terminal_width() - width_of(indent));
+    if (has_word && width_of(line) + 1 + width_of(word) > terminal_width()) {
       lines += std::exchange(line, indent) + '\n';
     } else if (has_word) {
       line += ' ';
@@ -117,13 +117,13 @@ std::string table_text(const Table& table, std::size_t top) {
     for (std::size_t line = 0; line <= shown; ++line) {
       lines[line].push_back(line == 0 ? printable(kind.title)
                                       : cell_text(table.rows[line - 1][column], kind.unit));
-      widths[column] = std::clamp(width_of(lines[line].back()), widths[column], screen_width);
+      widths[column] = std::clamp(width_of(lines[line].back()), widths[column], terminal_width());
     }
   }
   fit(widths, table);
 
   std::string text =
-      table.title.empty() ? "" : styled(shortened(printable(table.title), screen_width), "1") + '\n';
+      table.title.empty() ? "" : styled(shortened(printable(table.title), terminal_width()), "1") + '\n';
   for (const std::vector<std::string>& cells : lines) {
     std::string line;
     for (std::size_t column = 0; column < widths.size(); ++column) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/terminal/terminal.hpp"
 #include "core/model/notes.hpp"
 
 // Fits text into a terminal's columns. Text must be printable() already, unless a function says otherwise.

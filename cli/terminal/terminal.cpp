@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -41,12 +42,13 @@ bool is_terminal(int descriptor) {
   return ::isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
-// A line that wraps could not be redrawn.
-std::size_t status_width() {
+std::size_t columns_of(int descriptor) {
   winsize size{};
-  const bool is_known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1;
-  return std::min<std::size_t>(is_known ? size.ws_col : screen_width, screen_width) - 1;
+  return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
 }
+
+// A line that wraps could not be redrawn.
+std::size_t status_width() { return columns_of(STDERR_FILENO) - 1; }
 
 }  // namespace
 
@@ -94,6 +96,17 @@ void show_status(std::string_view text) {
 
 void abandon_status_line() {
   if (status_is_shown) std::ignore = ::write(STDERR_FILENO, erase_line.data(), erase_line.size());
+}
+
+std::size_t terminal_width() {
+  // Read once, so that a window resized while a table is laid out does not break it.
+  static const std::size_t width = [] {
+    const char* setting = std::getenv("COLUMNS");
+    const long asked = setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+    return std::clamp<std::size_t>(asked > 0 ? static_cast<std::size_t>(asked) : columns_of(STDOUT_FILENO),
+                                   40, 1000);
+  }();
+  return width;
 }
 
 bool uses_colour() {

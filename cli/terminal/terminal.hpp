@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ bool has_status_line();
 void show_status(std::string_view text);
 // For a process about to exit at once; it waits for no lock.
 void abandon_status_line();
+
+// Columns for standard output: COLUMNS, or else the terminal's width, or else 80. Never under 40.
+std::size_t terminal_width();
 
 // Whether standard output is a terminal, and NO_COLOR is not set.
 bool uses_colour();

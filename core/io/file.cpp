@@ -25,6 +25,13 @@ void transfer_all(std::size_t size, std::string_view action, const std::filesyst
   }
 }
 
+// Some file systems cannot sync, and nothing more can be done on them.
+void check_sync(int result, const std::filesystem::path& name) {
+  if (result != 0 && errno != EINVAL && errno != ENOSYS) throw file_error("write", name, errno);
+}
+
+File open_folder(const std::filesystem::path& folder) { return File::open(folder.empty() ? "." : folder); }
+
 }  // namespace
 
 File::File(File&& other) noexcept
@@ -85,6 +92,8 @@ void File::write_at(std::uint64_t offset, std::span<const std::byte> bytes) cons
   });
 }
 
+void File::sync() const { check_sync(::fsync(descriptor_), name_); }
+
 std::string read_whole_file(const std::filesystem::path& path, std::size_t most) {
   const File file = File::open(path);
   std::string content;
@@ -104,6 +113,13 @@ void make_folder(const std::filesystem::path& folder) {
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure) throw file_error("create the folder", folder, failure.value());
+}
+
+void sync_folder(const std::filesystem::path& folder) { open_folder(folder).sync(); }
+
+void sync_file_system(const std::filesystem::path& folder) {
+  const File file = open_folder(folder);
+  check_sync(::syncfs(file.descriptor()), file.name());
 }
 
 }  // namespace ada

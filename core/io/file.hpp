@@ -28,6 +28,8 @@ class File {
   void write(std::string_view bytes) const;
   void read_at(std::uint64_t offset, std::span<std::byte> buffer) const;
   void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  // Waits until all that was written is on the disk.
+  void sync() const;
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
@@ -42,5 +44,12 @@ std::string read_whole_file(const std::filesystem::path& path, std::size_t most)
 
 // With its parents; no error if it exists.
 void make_folder(const std::filesystem::path& folder);
+
+// Waits until the folder's list of names is on the disk.
+void sync_folder(const std::filesystem::path& folder);
+
+// Waits until all that was written to the folder's file system is on the disk. For many files, that is much
+// faster than syncing each.
+void sync_file_system(const std::filesystem::path& folder);
 
 }  // namespace ada

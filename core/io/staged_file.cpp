@@ -32,7 +32,7 @@ void forget(const std::filesystem::path& draft) {
   drafts().paths.erase(draft);
 }
 
-// Whether this run may use the draft. The lock marks its owner as alive.
+// Returns whether this run may use the draft. A run holds a lock on its drafts for as long as it lives.
 bool claim(const File& file, const std::filesystem::path& draft, bool created) {
   if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) {
     return created && errno != EWOULDBLOCK;  // cluster file systems may have no locks
@@ -47,9 +47,10 @@ bool claim(const File& file, const std::filesystem::path& draft, bool created) {
 File open_draft(const std::filesystem::path& path, std::filesystem::path& draft) {
   constexpr int flags = O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   constexpr std::size_t longest_name = 230;  // leaves room for the additions within NAME_MAX
+  constexpr int most_drafts = 1000;
   const std::string name = path.filename().string().substr(0, longest_name);
   const std::shared_lock creating(drafts().creating);
-  for (int attempt = 0;; ++attempt) {
+  for (int attempt = 0; attempt < most_drafts; ++attempt) {
     draft = path.parent_path() / fmt::format(".{}.{}.partial", name, attempt);
     int descriptor = ::open(draft.c_str(), flags | O_CREAT | O_EXCL, 0666);
     const bool created = descriptor >= 0;
@@ -62,6 +63,9 @@ File open_draft(const std::filesystem::path& path, std::filesystem::path& draft)
       return file;
     }
   }
+  throw Error(
+      fmt::format("cannot write {}: all {} names for its draft are in use", path.string(), most_drafts),
+      "Delete the hidden *.partial files beside it, or choose another folder with -o.");
 }
 
 }  // namespace
@@ -83,6 +87,12 @@ void StagedFile::commit() {
   if (::rename(draft_.c_str(), file_.name().c_str()) != 0) throw file_error("write", file_.name(), errno);
   forget(draft_);
   draft_.clear();
+}
+
+void StagedFile::commit_durably() {
+  file_.sync();
+  commit();
+  sync_folder(file_.name().parent_path());
 }
 
 void StagedFile::abandon_all() {

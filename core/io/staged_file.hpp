@@ -18,6 +18,9 @@ class StagedFile {
 
   void write(std::string_view bytes) { appender_.write(bytes); }
   void commit();
+  // Also waits until the content and the name are on the disk, so that a power cut leaves the old file or
+  // the new one.
+  void commit_durably();
 
   // For a process about to exit at once. Every later use of a StagedFile blocks.
   static void abandon_all();

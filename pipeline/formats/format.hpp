@@ -54,6 +54,10 @@ struct Format {
   // An ops report does not name its format. This corrects an entry from one, if the event is this format's.
   void (*amend_reported_op)(std::string_view event, OpTable::Entry& entry) = nullptr;
 
+  // Whether a pipe that begins with these decompressed bytes is of this format. Nothing if it needs more
+  // bytes.
+  std::optional<bool> (*begins_stream)(std::string_view head) = nullptr;
+
   bool numbers_dumps = false;           // an input may hold several, so each is called by its number
   bool is_merged_first = false;         // in a batch of several formats
   bool shares_folder = false;           // the inputs in one folder are the devices of one capture

@@ -33,4 +33,20 @@ TEST_CASE("a link that has a draft's name is not written through") {
   CHECK(read_file(folder / "a.csv") == "report");
 }
 
+TEST_CASE("a durable commit leaves the file and nothing else") {
+  const Scratch folder;
+  StagedFile file(folder / "state");
+  file.write("whole");
+  file.commit_durably();
+  sync_file_system(folder.path());
+  CHECK(read_files(folder.path()) == std::map<std::string, std::string>{{"state", "whole"}});
+  CHECK_THROWS_WITH(sync_file_system(folder / "gone"), doctest::Contains("gone"));
+}
+
+TEST_CASE("the search for a draft's name ends") {
+  const Scratch folder;
+  for (int i = 0; i < 1000; ++i) make_folder(folder / (".a.csv." + std::to_string(i) + ".partial"));
+  CHECK_THROWS_WITH(write_whole_file(folder / "a.csv", ""), doctest::Contains("all 1000 names"));
+}
+
 }  // namespace ada::test
