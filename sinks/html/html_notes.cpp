@@ -17,7 +17,9 @@ constexpr std::size_t tables_room = 500'000;
 constexpr std::size_t charts_room = 300'000;
 constexpr std::size_t most_cells = 20'000;  // of a table
 constexpr std::size_t most_lines = 16;      // of a chart
-constexpr std::size_t most_points = 400;    // of a line
+constexpr std::size_t most_points = 1000;   // of a line
+constexpr std::size_t most_values = 6400;   // of a chart
+constexpr std::size_t cell_room = 2000;
 
 // The first items, as far as their JSON fits.
 template <class Items, class JsonOf>
@@ -35,7 +37,7 @@ Json list_within(std::size_t room, const Items& items, JsonOf json_of_item) {
 Json cells_json(const Json& row) {
   Json cells = Json::array();
   for (const Json& cell : row)
-    cells.push_back(cell.is_string() ? Json(abridged(cell.get<std::string>())) : cell);
+    cells.push_back(cell.is_string() ? Json(abridged(cell.get<std::string>(), cell_room)) : cell);
   return cells;
 }
 
@@ -57,21 +59,44 @@ Json table_json(const Table& table, std::size_t room) {
           {"rows", std::move(rows)}};
 }
 
-// The largest of each `stride` values, so that no spike is lost. A gap is NaN, which JSON writes as null.
-Json peaks_json(std::span<const double> values, std::size_t stride) {
-  std::vector<double> peaks((values.size() + stride - 1) / stride, std::nan(""));
-  for (std::size_t i = 0; i < values.size(); ++i) peaks[i / stride] = std::fmax(peaks[i / stride], values[i]);
+// The line named "total", or else the sum of the lines.
+double total_at(const Chart& chart, std::size_t point) {
+  double sum = 0;
+  for (const Chart::Line& line : chart.lines) {
+    if (point >= line.values.size() || std::isnan(line.values[point])) continue;
+    if (line.name == "total") return line.values[point];
+    sum += line.values[point];
+  }
+  return sum;
+}
+
+// Of each `stride` points the one with the largest total, so that a spike keeps its own label and values.
+std::vector<std::size_t> peak_points(const Chart& chart, std::size_t stride) {
+  std::vector<std::size_t> peaks;
+  for (std::size_t point = 0; point < chart.labels.size(); ++point) {
+    if (point % stride == 0) {
+      peaks.push_back(point);
+    } else if (total_at(chart, point) > total_at(chart, peaks.back())) {
+      peaks.back() = point;
+    }
+  }
   return peaks;
 }
 
 Json chart_json(const Chart& chart) {
-  const std::size_t stride = std::max<std::size_t>(1, (chart.labels.size() + most_points - 1) / most_points);
+  const auto shown_lines = std::span(chart.lines).first(std::min(most_lines, chart.lines.size()));
+  const std::size_t room = std::min(most_points, most_values / std::max<std::size_t>(1, shown_lines.size()));
+  const std::size_t stride = std::max<std::size_t>(1, (chart.labels.size() + room - 1) / room);
+  const std::vector<std::size_t> points = peak_points(chart, stride);
   Json labels = Json::array();
-  for (std::size_t i = 0; i < chart.labels.size(); i += stride)
-    labels.push_back(abridged(chart.labels[i], 60));
+  for (const std::size_t point : points) labels.push_back(abridged(chart.labels[point], 60));
   Json lines = Json::array();
-  for (const Chart::Line& line : std::span(chart.lines).first(std::min(most_lines, chart.lines.size())))
-    lines.push_back({{"name", abridged(line.name)}, {"values", peaks_json(line.values, stride)}});
+  for (const Chart::Line& line : shown_lines) {
+    Json values = Json::array();  // a gap is NaN, which JSON writes as null
+    for (const std::size_t point : points)
+      values.push_back(point < line.values.size() ? line.values[point] : std::nan(""));
+    lines.push_back({{"name", abridged(line.name)}, {"values", std::move(values)}});
+  }
   return {{"title", abridged(chart.title)},
           {"axis", chart.axis},
           {"unit", chart.unit},

@@ -48,9 +48,10 @@ std::string html_page(std::string_view title, const Json& data,
 <main><h1>{0}</h1><noscript>This report is drawn by JavaScript. Save it and open it in a browser.</noscript></main>
 <script type="application/json" id="data">)",
                                          html_escaped(title));
-  const std::string after =
-      fmt::format("</script>\n{}{}</body>\n</html>\n", elements_of({"shared.css", "shared.js", "table.js"}),
-                  elements_of(files));
+  const std::string after = fmt::format(
+      "</script>\n{}{}</body>\n</html>\n",
+      elements_of({"shared.css", "elements.js", "figures.js", "tooltip.js", "parts.js", "table.js"}),
+      elements_of(files));
   return before + embedded(data) + after;
 }
 

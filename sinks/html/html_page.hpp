@@ -9,7 +9,7 @@
 namespace ada {
 
 // A page that needs no other file. `files` names scripts and style sheets in sinks/html/page/, which follow
-// shared.css, shared.js and table.js in the order given. The scripts find `data` under that name.
+// those that every page has, in the order given. The scripts find `data` under that name.
 std::string html_page(std::string_view title, const Json& data,
                       std::initializer_list<std::string_view> files);
 

@@ -37,6 +37,11 @@ std::string filter_text(const FilterOptions& filter) {
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
+// Whether the time between the spans that are kept may hold others.
+bool picks_spans(const FilterOptions& filter) {
+  return filter.op || filter.event || filter.min_duration != 0;
+}
+
 // Of its own length, as --top does not change a report.
 Json ranking_json(const Profile& profile) {
   Ranking ranking = rank_owners(profile, most_owners);
@@ -133,9 +138,9 @@ class HtmlSink : public Sink {
     overview_->finish();
     const Json data = page_data(profile, ranking);
     overview_.reset();  // makes room for the text
-    file_.write(html_page(
-        context_.title, data,
-        {"report.css", "charts.js", "notes.js", "activity.js", "flame.js", "calls.js", "report.js"}));
+    file_.write(html_page(context_.title, data,
+                          {"charts.css", "report.css", "charts.js", "line_chart.js", "notes.js", "ranking.js",
+                           "activity.js", "flame_graph.js", "flame.js", "calls.js", "report.js"}));
   }
 
  private:
@@ -147,6 +152,7 @@ class HtmlSink : public Sink {
     data["spans"] = profile.spans;
     data["instants"] = dump.instants.size();
     data["filter"] = filter_text(context_.options.filter);
+    data["picks_spans"] = picks_spans(context_.options.filter);
     data["filtered_out"] = profile.filtered_out;
     data["about_device"] = dump.catalog->ranks_device;
     data["ranking"] = ranking_json(profile);

@@ -1,71 +1,70 @@
 #include "tests/support/browser.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
+#include <cstddef>
+#include <filesystem>
 #include <stdexcept>
+#include <string>
 
 #include "tests/support/process.hpp"
 
 namespace ada::test {
 namespace {
 
-// The answer replaces the document, as JSON in which nothing is special to HTML.
-constexpr std::string_view probe = R"js(
-const errors = [];
-addEventListener("error", (event) => errors.push(event.message));
-const one = (selector) => document.querySelector(selector);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((node) => node.textContent);
-const cells = (selector) => all(selector).map((row) => [...row.children].map((cell) => cell.textContent));
-function type(selector, text) {
-  one(selector).value = text;
-  one(selector).dispatchEvent(new Event("input"));
-}
-function hover(node, across = 0.5) {
-  const box = node.getBoundingClientRect();
-  node.dispatchEvent(new PointerEvent("pointermove", {clientX: box.x + box.width * across, clientY: box.y + box.height / 2}));
-  return texts(".tooltip:not([hidden]) > *");
-}
-addEventListener("load", () => {
-  let value = null;
-  try { value = ask(); } catch (error) { errors.push(String(error)); }
-  const answer = JSON.stringify({errors, value: value ?? null})
-    .replace(/[^ -~]|[<>&]/g, (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"));
-  document.documentElement.textContent = "\nanswer:" + answer + "\n";
-});
-)js";
+Path node_packages() { return source_file("build-browser/node_modules"); }
 
-Strings chromium(const Path& profile, int window_width) {
-  Strings command = split(
-      "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-      "--disable-component-update --disable-sync --dump-dom",
-      ' ');
-  command.push_back("--user-data-dir=" + profile.string());
-  command.push_back(fmt::format("--window-size={},900", window_width));
-  if (geteuid() == 0) command.emplace_back("--no-sandbox");  // it will not start as root otherwise
+// A build that only checks the C++ in another way gains nothing from a second browser.
+Strings driver_command() {
+  std::string browsers = environment("ADA_PA_BROWSERS");
+  if (browsers.empty()) browsers = runs_natively() ? "chromium firefox-esr" : "chromium";
+  Strings command = split(browsers, ' ');
+  command.insert(command.begin(), {"node", source_file("tests/support/browser_driver.js").string()});
   return command;
 }
 
+class BrowserDriver {
+ public:
+  BrowserDriver() : process_(driver_command(), {.env = {"NODE_PATH=" + node_packages().string()}}) {}
+  BrowserDriver(const BrowserDriver&) = delete;
+  BrowserDriver& operator=(const BrowserDriver&) = delete;
+
+  // The driver closes the browsers when its input ends. Killing it would leave them running.
+  ~BrowserDriver() {
+    process_.close_input();
+    static_cast<void>(wait_until([&] { return !process_.running(); }));
+  }
+
+  Json ask(const Json& request) {
+    const std::size_t answered = process_.out().size();
+    process_.write(request.dump() + '\n');
+    const auto has_answer = [&] {
+      const std::string out = process_.out();
+      return out.size() > answered && out.ends_with('\n');
+    };
+    if (!wait_until([&] { return has_answer() || !process_.running(); }) || !has_answer())
+      throw std::runtime_error("no answer from the browsers: " + process_.err());
+    return Json::parse(process_.out().substr(answered));
+  }
+
+ private:
+  Process process_;
+};
+
 }  // namespace
 
-Json in_browser(const Path& page, std::string_view script, int window_width) {
-  const Scratch scratch;
-  std::string html = read_file(page);
-  html.insert(html.find("</head>"),
-              fmt::format("<script>(() => {{{}function ask() {{\n{}\n}}}})()</script>", probe, script));
-  Strings command = chromium(scratch / "profile", window_width);
-  command.push_back("file://" + write_file(scratch / "page.html", html).string());
-  const Result result = run_command(command);
+doctest::skip needs_browser() {
+  return doctest::skip(needs_command("chromium").data || needs_command("firefox-esr").data ||
+                       needs_command("node").data || !std::filesystem::exists(node_packages()));
+}
 
-  constexpr std::string_view mark = "answer:";
-  for (const std::string& line : lines(result.out)) {
-    if (!line.starts_with(mark)) continue;
-    const Json answer = Json::parse(line.substr(mark.size()));
-    if (!answer["errors"].empty()) throw std::runtime_error("in the browser: " + answer["errors"].dump());
-    return answer["value"];
-  }
-  throw std::runtime_error("no answer from the browser: " + result.err);
+Json in_browser(const Path& page, std::string_view script, int window_width) {
+  static BrowserDriver driver;
+  const Json answer = driver.ask({{"page", page.string()}, {"script", script}, {"width", window_width}});
+  if (!answer["errors"].empty()) throw std::runtime_error("in the browser: " + answer["errors"].dump());
+  const Json& values = answer["values"];
+  if (values.front() != values.back())
+    throw std::runtime_error("Firefox differs from Chromium: " +
+                             Json::diff(values.front(), values.back()).dump());
+  return values.front();
 }
 
 }  // namespace ada::test

@@ -7,12 +7,13 @@
 
 namespace ada::test {
 
-inline doctest::skip needs_browser() { return needs_command("chromium"); }
+// Skipped without the browsers, Node.js, or the packages in build-browser/ (see docs/web-page.md).
+doctest::skip needs_browser();
 
-// Loads the page in headless Chromium, runs `script` there as the body of a function, and gives what that
-// returns. Throws if a script of the page or this one fails. Each call starts a browser, so ask much at once.
-// The script can call one(selector), all(selector), texts(selector), cells(row_selector), type(selector,
-// text) and hover(element), which gives the tooltip's lines.
+// Loads the page in Chromium and in Firefox, runs `script` there as the body of an async function, and gives
+// what that returns. Throws if a script fails, or if the two answers differ. The script can call the
+// functions of browser_probe.js. All tests share the two browsers; under a sanitizer or an emulator only
+// Chromium runs, unless ADA_PA_BROWSERS names others.
 Json in_browser(const Path& page, std::string_view script, int window_width = 1280);
 
 }  // namespace ada::test

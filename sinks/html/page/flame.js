@@ -1,8 +1,5 @@
-// A flame graph of self time, with callers on top.
+// The flame graph's frames and its card.
 "use strict";
-
-const frameHeight = 25;
-const thinnestFrame = 0.002; // of the width; thinner ones are drawn as one until the reader zooms in
 
 // Each row is [parent, op, event, phase, calls, self, folded], and comes after its parent. Returns all frames.
 function framesOf(rows, names, showsOps) {
@@ -12,65 +9,14 @@ function framesOf(rows, names, showsOps) {
     const op = showsOps && (names[opAt] ?? "(other ops)");
     const event = names[eventAt] ?? "(other events)";
     const name = parent ? [op, event !== op && event].filter(Boolean).join(" · ") : "all";
-    const frame = { parent, op, name, phase, calls, self, folded, total: self + folded, children: [] };
-    frame.label = parent?.parent && parent.op === op ? event : name;
-    if (folded > 0) frame.children.push({ label: "(folded)", name: "Stacks that were folded", total: folded, children: [] });
+    const frame = { parent, op, event, name, phase, calls, self, folded, total: self + folded, children: [] };
+    if (folded > 0) frame.children.push({ parent: frame, name: "(folded)", total: folded, children: [] });
     parent?.children.push(frame);
     frames.push(frame);
   }
   for (const frame of frames.slice(1).reverse()) frame.parent.total += frame.total;
+  for (const frame of frames) frame.children.sort((a, b) => b.total - a.total);
   return frames;
-}
-
-function flameGraph(root) {
-  const graph = el("div", { class: "flame" });
-  let boxes = [];
-  let levels = 0;
-
-  function addBox(frame, level, left, width) {
-    const tip = () => [
-      frame.name,
-      `${timeText(frame.total)}, ${percentText(frame.total / root.total)} of all`,
-      frame.calls > 0 && `self ${timeText(frame.self)} in ${counted(frame.calls, "call")}`,
-      frame.calls > 0 && [swatch(phaseColour(frame.phase)), frame.phase],
-    ];
-    const style = { left: cssPercent(left), width: cssPercent(width), top: `${level * frameHeight}px` };
-    if (frame.phase) style.background = phaseColour(frame.phase);
-    const label = width > 0.02 && [el("span", { class: "clipped" }, frame.label), el("small", {}, timeText(frame.total))];
-    boxes.push(frame.phase
-      ? el("button", { style, tip, tabindex: !label && -1, onclick: () => zoom(frame) }, label)
-      : el("div", { style, tip }, label));
-    levels = Math.max(levels, level + 1);
-  }
-
-  function addStack(frame, level, left, whole) {
-    addBox(frame, level, left, frame.total / whole);
-    const thin = [];
-    for (const child of [...frame.children].sort((a, b) => b.total - a.total)) {
-      if (child.total / whole < thinnestFrame) {
-        thin.push(child.total);
-        continue;
-      }
-      addStack(child, level + 1, left, whole);
-      left += child.total / whole;
-    }
-    const label = counted(thin.length, "thinner frame");
-    const total = sum(thin);
-    if (total / whole >= thinnestFrame) addBox({ label, name: label, total }, level + 1, left, total / whole);
-  }
-
-  function zoom(frame) {
-    const callers = [];
-    for (let caller = frame.parent; caller; caller = caller.parent) callers.unshift(caller);
-    [boxes, levels] = [[], 0];
-    callers.forEach((caller, level) => addBox(caller, level, 0, 1));
-    addStack(frame, callers.length, 0, frame.total);
-    fill(graph, boxes).style.height = `${levels * frameHeight}px`;
-    tooltipBox.hidden = true;
-  }
-
-  zoom(root);
-  return graph;
 }
 
 function flameSection(flame, names, firstView, ...remarks) {
@@ -88,6 +34,6 @@ function flameSection(flame, names, firstView, ...remarks) {
       ...remarks));
   }
   return section("flame", "Flame graph",
-    "A frame is as wide as its self time and that of the frames under it. Click one to zoom.",
+    "A frame is as wide as its self time and that of the frames under it. Click one to zoom, or use the arrow keys and Enter.",
     viewSwitch(firstView, draw), body);
 }

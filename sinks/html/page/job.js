@@ -7,17 +7,20 @@ const jobRanks = data.rank_rows.map(([rank, inputs, dumps, problems, wall, busy,
   ...Object.fromEntries(data.phases.map((phase, i) => [phase, times[i]])),
 }));
 
+const mostChanges = 50; // as in sinks/batch/job_json.cpp
+
 const textColumn = (key, title, draw) => ({ key, title, unit: "text", draw });
 const countColumn = (key, title, draw) => ({ key, title, unit: "count", draw });
 const timeColumn = (key, title, draw) => ({ key, title, unit: "time", draw });
-const opColumns = [textColumn("op", "op", (name) => tailKept(spokenName(name))), textColumn("event", "event", spokenName)];
+const opColumns = [textColumn("op", "op", (name) => cellText(spokenName(name))),
+  textColumn("event", "event", (name) => cellText(spokenName(name)))];
 const rankName = ({ rank, inputs }) => `rank ${rank} (${inputs.join("; ")})`;
 
 function jobTiles() {
   const { straggler, busiest, median } = data;
   return tiles([
     ["Straggler", straggler ? `rank ${straggler.rank}` : "none",
-      straggler ? straggler.inputs.join("; ") : "no rank is 5% above the median"],
+      straggler ? nameText(straggler.inputs.join("; ")) : "no rank is 5% above the median"],
     ["Busiest rank", timeText(busiest.busy_us), `${signedTime(busiest.busy_us - median.busy_us)} from the median`],
     ["Median rank", timeText(median.busy_us), `${data.side} busy time, waits excluded`],
     ["Ranks", countText(data.ranks), `${counted(data.dumps, "dump")}, ${counted(data.spans, "span")}`],
@@ -47,7 +50,8 @@ function stragglerSection({ straggler, median }) {
       columns: [...opColumns, timeColumn("change_us", "difference", signedTime), textColumn("cause", "cause"),
         timeColumn("before", "median"), timeColumn("after", "straggler"),
         countColumn("callsBefore", "median's calls"), countColumn("callsAfter", "straggler's calls")],
-    }));
+    }),
+    foldNote(straggler.changes.length >= mostChanges && `Only the ${mostChanges} largest differences are listed.`));
 }
 
 function ranksSection() {
@@ -55,7 +59,7 @@ function ranksSection() {
     screenful: 10,
     sortedBy: "busy",
     rows: [...jobRanks].sort((a, b) => b.busy - a.busy),
-    columns: [countColumn("rank", "rank", String), textColumn("input", "input", tailKept), timeColumn("busy", "busy"),
+    columns: [countColumn("rank", "rank", String), textColumn("input", "input"), timeColumn("busy", "busy"),
       { key: "excess", title: "above median", unit: "share" }, ...data.phases.map((phase) => timeColumn(phase, phase)),
       timeColumn("idle", "idle"), countColumn("dumps", "dumps"), countColumn("problems", "problems")],
   }));

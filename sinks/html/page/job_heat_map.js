@@ -4,8 +4,6 @@
 
 const mostHeatColumns = 128;
 const heatColour = (heat) => (heat < 0 ? `rgba(60,125,220,${-heat})` : `rgba(222,66,50,${heat})`);
-const signedTime = (micros) => (micros > 0 ? "+" : "") + timeText(micros);
-const medianOf = (values) => [...values].sort((a, b) => a - b)[(values.length - 1) >> 1];
 
 // Neighbours share a column when there are too many.
 function columnsOf(ranks) {
@@ -18,22 +16,20 @@ function farthest(column, { key, median }) {
   return column.reduce((a, b) => (Math.abs(b[key] - median) > Math.abs(a[key] - median) ? b : a));
 }
 
-function heatStrip(line, columns, fullScale, onOpen) {
-  const columnAt = ({ offsetX, currentTarget }) =>
-    columns[Math.max(0, Math.min(columns.length - 1, Math.floor((offsetX / currentTarget.clientWidth) * columns.length)))];
-  const tip = (event) => {
-    const column = columnAt(event);
-    const rank = farthest(column, line);
-    return [`rank ${rank.rank}`, rank.input,
-      `${line.key} ${timeText(rank[line.key])}, ${signedTime(rank[line.key] - line.median)} from the median`,
-      column.length > 1 && `the farthest of ranks ${column[0].rank} to ${column.at(-1).rank}; click to open them`];
-  };
+function heatStrip(line, columns, { fullScale, start, onOpen }) {
   const opens = columns[0].length > 1;
-  const canvas = el("canvas", { width: columns.length, height: 1, class: opens && "opens", "data-line": line.key, tip,
-    role: "img", "aria-label": `${line.key} time by rank`, onclick: (event) => opens && onOpen(columnAt(event)) });
+  function linesAt(x) {
+    const column = columns[x];
+    const rank = farthest(column, line);
+    return [`rank ${rank.rank}`, nameText(rank.input),
+      `${line.key} ${timeText(rank[line.key])}, ${signedTime(rank[line.key] - line.median)} from the median`,
+      column.length > 1 && `the farthest of ranks ${column[0].rank} to ${column.at(-1).rank}; click or Enter opens them`];
+  }
+  const canvas = readable(el("canvas", { width: columns.length, height: 1, class: opens && "opens", "data-line": line.key }),
+    { label: `${line.key} time by rank`, count: columns.length, start, linesAt, onChoose: (x) => opens && onOpen(columns[x]) });
   const pen = canvas.getContext("2d");
   columns.forEach((column, x) => {
-    pen.fillStyle = heatColour(Math.max(-1, Math.min(1, (farthest(column, line)[line.key] - line.median) / fullScale)));
+    pen.fillStyle = heatColour(clamp((farthest(column, line)[line.key] - line.median) / fullScale, -1, 1));
     pen.fillRect(x, 0, 1, 1);
   });
   return canvas;
@@ -52,19 +48,27 @@ function heatMap(ranks, keys, straggler) {
   // Noise stays pale, and one huge outlier does not hide the others.
   const fullScale = Math.max(Math.min(busySpread, lines[0].median), lines[0].median / 10) || busySpread || 1;
   const grid = el("div", { class: "heat-map" });
-  const back = el("button", { onclick: () => draw(ranks) }, "Show all ranks");
+  const back = el("button", { onclick: () => open(ranks, 0) }, "Show all ranks");
+
+  // Drawing replaces the strip that had the focus.
+  function open(shown, lineAt) {
+    draw(shown);
+    grid.querySelectorAll("canvas")[lineAt].focus();
+  }
 
   function draw(shown) {
     const columns = columnsOf(shown);
     const every = Math.ceil(columns.length / 8);
+    const holdsStraggler = (column) => column.some(({ rank }) => rank === straggler);
+    const start = Math.max(0, columns.findIndex(holdsStraggler));
     back.hidden = shown === ranks;
     fill(grid,
       el("span"), el("span", { class: "number faint" }, "median"),
-      rankAxis(columns, (column) => column.some(({ rank }) => rank === straggler) && `▼ ${straggler}`, { class: "marked" }),
+      rankAxis(columns, (column) => holdsStraggler(column) && `▼ ${straggler}`, { class: "marked" }),
       lines.map((line, i) => [
         el("span", { class: i === 0 && "strong" }, line.key),
         el("span", { class: "number faint" }, timeText(line.median)),
-        heatStrip(line, columns, fullScale, draw)]),
+        heatStrip(line, columns, { fullScale, start, onOpen: (column) => open(column, i) })]),
       el("span", { class: "faint" }, "rank"), el("span"),
       rankAxis(columns, (column, x) => x % every === 0 && String(column[0].rank)));
   }

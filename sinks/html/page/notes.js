@@ -5,12 +5,6 @@
 const leftOut = ({ items, count }, noun) =>
   count > items.length && `Only the first ${countText(items.length)} of ${counted(count, noun)} fit on this page.`;
 
-// A remark on what was folded or left out, from the sentences that apply.
-function foldNote(...sentences) {
-  const text = sentences.filter(Boolean).join(" ");
-  return text ? el("p", { class: "note folded" }, text) : null;
-}
-
 const findingsSection = (findings) =>
   findings.count > 0 &&
   section("findings", "Findings", null, findingsList(findings.items), foldNote(leftOut(findings, "finding")));
@@ -27,7 +21,7 @@ const chartSections = (charts) => [
   ...charts.items.map((chart, i) =>
     section(`chart-${i}`, chart.title, null,
       chart.labels.length > 0 ? lineChart({ ...chart, lines: chart.lines.items }) : note("No values."),
-      foldNote(chart.stride > 1 && `Each point is the largest of ${countText(chart.stride)} in a row.`,
+      foldNote(chart.stride > 1 && `Each ${chart.axis} that is drawn is the slowest of ${countText(chart.stride)} in a row.`,
         leftOut(chart.lines, "line")))),
   foldNote(leftOut(charts, "chart")),
 ];

@@ -1,13 +1,30 @@
 // A table to sort and search, which draws only a screenful of its rows at first.
 "use strict";
 
-const unitTexts = { text: String, count: countText, time: timeText, share: percentText };
+const unitTexts = { text: (text) => cellText(String(text)), count: countText, time: timeText, share: percentText };
+
+const longestCellText = 100;
+
+// A long text, such as a list of shapes, shows its two ends until it is opened.
+function cellText(text) {
+  const characters = [...text];
+  if (characters.length <= longestCellText) return nameText(text);
+  const ends = `${characters.slice(0, 45).join("")} … ${characters.slice(-35).join("")}`;
+  const shown = nameText(ends);
+  const button = el("button", { class: "link", "aria-expanded": "false", onclick: toggle }, "show all");
+  function toggle() {
+    const opens = button.getAttribute("aria-expanded") === "false";
+    fill(shown, opens ? text : ends);
+    fill(button, opens ? "show less" : "show all").setAttribute("aria-expanded", opens);
+  }
+  return [shown, " ", button];
+}
 
 function tableCell(column, row) {
   const value = row[column.key];
   const content = value == null ? "" : column.draw?.(value, row) ?? unitTexts[column.unit](value);
   return column.unit === "text"
-    ? el("td", { class: "clipped", title: value }, content)
+    ? el("td", {}, el("div", { class: "text" }, content))
     : el("td", { class: "number" }, content);
 }
 
@@ -33,29 +50,38 @@ function matchingRows(rows, columns, query) {
 // rows: objects or arrays, indexed by the columns' keys, and shown in this order at first
 // sortedBy: the key of the column by which they already descend
 // onDraw(rows): called with all the rows that match, in order, whenever they change
-// The element that is returned has a method search(query).
-function dataTable({ columns, rows, sortedBy, screenful = 20, onDraw }) {
+// query: what is searched for at first
+// hint(query): more to say when no row matches
+function dataTable({ columns, rows, sortedBy, screenful = 20, onDraw, query = "", hint }) {
   let [ordered, shown] = [rows, screenful];
   const body = el("tbody");
   const status = el("span", { class: "note", role: "status" });
+  const noRows = el("p", { class: "note no-rows" });
   const input = el("input", { type: "search", placeholder: "Search", "aria-label": "Search", oninput: draw });
-  const more = el("button", { class: "more", onclick: () => { shown *= 5; draw(); } }, "Show more");
+  const more = el("button", { class: "more", onclick: showMore }, "Show more");
   const heads = columns.map((column) =>
     el("th", {
       class: column.unit !== "text" && "number",
-      title: column.help,
+      ...(column.help && { tip: () => [column.title, column.help] }),
       "aria-sort": column.key === sortedBy && "descending",
       onclick: (event) => sort(column, event.currentTarget),
     }, el("button", {}, column.title)));
 
   function draw() {
     const matches = matchingRows(ordered, columns, input.value);
-    fill(body, matches.slice(0, shown).map((row) =>
-      el("tr", {},
-        columns.map((column) => tableCell(column, row)))));
+    fill(body, matches.slice(0, shown).map((row) => el("tr", {}, columns.map((column) => tableCell(column, row)))));
     fill(status, `${countText(Math.min(shown, matches.length))} of ${counted(matches.length, "row")}`);
+    noRows.hidden = matches.length > 0 || input.value === "";
+    fill(noRows, !noRows.hidden && ["No row holds all of these words. ", hint?.(input.value)]);
     more.hidden = matches.length <= shown;
     onDraw?.(matches);
+  }
+
+  function showMore() {
+    const firstNew = shown;
+    shown *= 5;
+    draw();
+    if (more.hidden) setAttributes(body.children[firstNew], { tabindex: -1 }).focus();
   }
 
   function sort(column, head) {
@@ -67,9 +93,10 @@ function dataTable({ columns, rows, sortedBy, screenful = 20, onDraw }) {
     draw();
   }
 
+  input.value = query;
   draw();
-  const whole = el("div", {},
-    el("div", { class: "controls", hidden: rows.length <= 5 && "" }, input, status, more),
-    el("div", { class: "scrolls" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body)));
-  return Object.assign(whole, { search(query) { input.value = query; input.parentNode.hidden = false; draw(); } });
+  return el("div", {},
+    el("div", { class: "controls", hidden: rows.length <= 5 && !query && "" }, input, status, more),
+    el("div", { class: "scrolls" }, el("table", {}, el("thead", {}, el("tr", {}, heads)), body)),
+    noRows);
 }

@@ -72,6 +72,31 @@ TEST_CASE("html: kernels overlap without nesting, beside their format's notes" *
   CHECK(page["chart"] == R"(["Phases over steps", 2, "step 8", "computing 2 ms", "free 9 ms"])"_json);
 }
 
+TEST_CASE("html: a slow step is pointed out under its own number" * needs_browser()) {
+  DeviceDump device;
+  for (const int steps : {900, 2900}) {
+    Chart chart{"Steps", "step", "ms", {}, {{"tail"}, {"total"}}};
+    for (int step = 1; step <= steps; ++step) {
+      chart.labels.push_back(std::to_string(step));
+      chart.lines[0].values.push_back(step == 500 ? 25 : 5);
+      chart.lines[1].values.push_back(step == 500 ? 30 : 10);
+    }
+    device.dump.notes.charts.push_back(chart);
+  }
+  Json page = in_browser(device.page(), R"js(
+    const tips = [];
+    for (const chart of ["#chart-0", "#chart-1"]) {
+      await tabTo(`${chart} .plot`);
+      tips.push(tipLines());
+    }
+    return [texts(".slowest"), tips, hover(one("#chart-0 .plot"), 499.5 / 900)[0], await layoutFaults([400])])js");
+  CHECK(page[0] == R"(["The slowest is step 500: 30 ms, 3 times the median.",
+                       "The slowest is step 500: 30 ms, 3 times the median of those drawn."])"_json);
+  for (const Json& tip : page[1]) CHECK(tip == R"(["step 500", "tail 25 ms", "total 30 ms"])"_json);
+  CHECK(page[2] == "step 500");
+  CHECK(page[3] == Json::array());
+}
+
 TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_browser()) {
   Table table{"long", "Long", {{"name", "name", Table::Unit::text}}};
   table.rows.resize(3000, {std::string(500, '<')});
@@ -88,7 +113,7 @@ TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_br
   Json page =
       in_browser(file, R"js(return [texts(".folded").join(" "), hover(one("#chart-0 .plot"), 1)[1]])js");
   for (const char* remark :
-       {" findings fit", "of 3,000 rows", "largest of 10 in a row", "16 of 20 lines", "2 of 9 charts"})
+       {" findings fit", "of 3,000 rows", "slowest of 10 in a row", "16 of 20 lines", "2 of 9 charts"})
     CHECK(contains(page[0].get<std::string>(), remark));
   CHECK(page[1] == "line 77 ms");
 }

@@ -1,28 +1,12 @@
 #include <fmt/core.h>
 
+#include "tests/e2e/html/log_page.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/log_reports.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
 namespace {
-
-const Path page_file = "run_report_0.html";
-
-Json on_page(std::string_view log, std::string_view script, Strings arguments = {}, int window_width = 1280) {
-  arguments.emplace_back("--reporter=html");
-  return in_browser(LogReports(log, arguments).path(page_file), script, window_width);
-}
-
-// Thread 1 runs Add twice and Mul once in 480 µs, of which 80 are idle. The device works for the first half.
-std::string small_log() {
-  constexpr Nanos us = microsecond;
-  GeLog log;
-  log.span("Add", "OpExecute", 0, 200 * us).span("", "Tiling", 0, 150 * us);
-  log.span("Add", "OpExecute", 200 * us, 300 * us).span("", "Tiling", 200 * us, 250 * us);
-  log.span("Mul", "OpExecute", 380 * us, 480 * us).span("", "SyncStream", 390 * us, 470 * us);
-  return log.span("Add", "Compute", 0, 240 * us).dump();
-}
 
 TEST_CASE("html: every part shows the log's figures" * needs_browser()) {
   Json page = on_page(small_log(), R"js(
@@ -40,6 +24,7 @@ TEST_CASE("html: every part shows the log's figures" * needs_browser()) {
       histograms: cells("#durations figcaption"),
       bin: hover(one("#durations .plot"), 0.99),
       folded: texts(".folded"),
+      faults: [...await accessibilityFaults(), ...await layoutFaults()],
       loaded: performance.getEntriesByType("resource").length,
     })js");
   CHECK(page["title"] == R"(["run.log, dump 0", "run.log, dump 0", "14 records · 7 spans"])"_json);
@@ -60,6 +45,7 @@ TEST_CASE("html: every part shows the log's figures" * needs_browser()) {
   CHECK(page["histograms"] == R"([["Add", "Tiling, 2 calls"], ["Add", "OpExecute, 2 calls"]])"_json);
   CHECK(page["bin"] == R"(["1 call", "136.9 µs to 150 µs"])"_json);
   CHECK(page["folded"].empty());
+  CHECK(page["faults"] == Json::array());
   CHECK(page["loaded"] == 0);
 }
 
@@ -74,7 +60,7 @@ TEST_CASE("html: the table sorts and searches, and the flame graph zooms" * need
       by_event: () => (click("#calls th", "event"), rows()),
       searched: () => (type("#calls input", "opex ADD"), [rows(), ...texts("#durations figcaption")]),
       nothing: () => (type("#calls input", ".*"), texts("#calls [role=status]")[0]),
-      summed: () => (click("#calls .views button", "All"), cells("#calls tbody tr")[2].slice(0, 7)),
+      summed: () => (type("#calls input", ""), click("#calls .views button", "All"), cells("#calls tbody tr")[2].slice(0, 7)),
       picked: () => (click(".owner", "Mul"), rows()),
       zoomed: () => (click(".flame button", "Mul"), [frames(), one(".flame > :last-child").style.width]),
       merged: () => (click("#flame .views button", "All"), frames()),
@@ -108,7 +94,7 @@ TEST_CASE("html: names stay text" * needs_browser()) {
       owners: texts(".owner > :first-child"),
       table: texts("#calls td:first-child"),
       tips: all(".owner").map((owner) => hover(owner)[0]),
-      frame: texts(".flame span")[1],
+      frame: texts(".flame .label")[1],
       markup: all("img, b, i, main script").length,
     })js");
   const Json shown{names[0], names[1], names[2], names[3], R"(\x1b(2J\x7f\u202exyz\u202c)", "卷积\uFFFD"};
@@ -185,9 +171,8 @@ TEST_CASE("html: an outsized log gives a small page that adds up and says what w
       all: [texts(".tile strong")[1], texts(".flame small")[0]],
       lanes: texts(".lane-name").slice(23),
       folded: texts(".folded, footer").join(" "),
-      fits: document.documentElement.scrollWidth <= innerWidth,
-    })js",
-                         500);
+      faults: await layoutFaults([400]),
+    })js");
   CHECK(page["all"] == Json::array({"20.05 ms", "20.05 ms"}));
   CHECK(page["lanes"].size() == 2);
   CHECK(page["lanes"][1] == "76 other tracks");
@@ -196,7 +181,7 @@ TEST_CASE("html: an outsized log gives a small page that adds up and says what w
         "18,050 smaller rows, with 18.05 ms", "average of the rest", "too long to keep"}) {
     CHECK(contains(page["folded"].get<std::string>(), remark));
   }
-  CHECK(page["fits"] == true);
+  CHECK(page["faults"] == Json::array());
 }
 
 TEST_CASE("html: the real log's page agrees with its ranking" *

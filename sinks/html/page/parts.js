@@ -1,0 +1,58 @@
+// The parts that pages are made of: names, cards, tiles, legends and bars.
+"use strict";
+
+const note = (...text) => el("p", { class: "note" }, text);
+
+// A remark on what was folded or left out, from the sentences that apply.
+function foldNote(...sentences) {
+  const text = sentences.filter(Boolean).join(" ");
+  return text ? el("p", { class: "note folded" }, text) : null;
+}
+
+// A name wraps, as names that are cut look alike. It keeps its own writing direction.
+const nameText = (name) => el("bdi", { class: "name" }, name);
+
+// A card. `remark` may be null.
+const section = (id, title, remark, ...children) =>
+  el("section", { id }, el("header", {}, el("h2", {}, title), remark && note(remark)), children);
+
+// Headline figures: [[label, value, remark], ...], of which any may be false.
+const tiles = (figures) =>
+  el("div", { class: "tiles" }, figures.filter(Boolean).map(([label, value, remark]) =>
+    el("div", { class: "tile" }, el("span", {}, label), el("strong", {}, value), remark && el("span", {}, remark))));
+
+const findingsList = (findings) => el("ul", { class: "findings" }, findings.map(({ text }) => el("li", {}, text)));
+
+const phaseColour = (phase) => `var(--${phase}, var(--other))`;
+
+// For the lines of a chart and the like, which are not phases.
+function seriesColour(index) {
+  const order = ["launch", "tiling", "memory", "compile", "copy", "shape", "communication", "wait", "other"];
+  return phaseColour(order[index % order.length]);
+}
+
+const swatch = (colour) => el("span", { class: "swatch", style: { background: colour } });
+
+// [[colour, label], ...]
+const legend = (entries) =>
+  el("div", { class: "legend" }, entries.map(([colour, label]) => el("span", {}, swatch(colour), label)));
+
+// `phases` is {compile: time, ...} in the next three.
+function phaseShares(phases) {
+  const whole = sum(Object.values(phases));
+  return Object.entries(phases).filter(([, time]) => time > 0).map(([name, time]) => [name, time, time / whole]);
+}
+
+const phaseLegend = (phases) =>
+  legend(phaseShares(phases).map(([name, , share]) => [phaseColour(name), `${name} ${percentText(share)}`]));
+
+// Lines for a tooltip.
+const phaseLines = (phases) =>
+  phaseShares(phases).map(([name, time, share]) =>
+    [swatch(phaseColour(name)), `${name} ${timeText(time)} (${percentText(share)})`]);
+
+// A stacked bar that fills its parent if the phases add up to `full`.
+const phaseBar = (phases, full) =>
+  el("div", { class: "bar", style: { width: cssPercent(fraction(sum(Object.values(phases)), full)) } },
+    phaseShares(phases).map(([name, , share]) =>
+      el("span", { "data-phase": name, style: { width: cssPercent(share), background: phaseColour(name) } })));
