@@ -1,0 +1,50 @@
+#include "sinks/html/diff_page.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "sinks/html/html_names.hpp"
+#include "sinks/html/html_page.hpp"
+
+namespace ada {
+namespace {
+
+constexpr std::size_t most_list_items = 1000;
+
+// A copy in which every list and text is short enough for a page. Lists come with their largest items first.
+Json shortened_copy(const Json& value) {
+  if (value.is_string()) return abridged(value.get_ref<const std::string&>(), 600);
+  if (!value.is_structured()) return value;
+  Json copy(value.type());
+  for (const auto& item : value.items()) {
+    if (value.is_object()) {
+      copy[item.key()] = shortened_copy(item.value());
+    } else if (copy.size() < most_list_items) {
+      copy.push_back(shortened_copy(item.value()));
+    }
+  }
+  return copy;
+}
+
+// Over all changes, also those that the page does not list.
+Json change_by_phase(const Json& changes) {
+  Json phases = Json::object();
+  for (const Json& change : changes) {
+    const auto& phase = change.at("phase").get_ref<const std::string&>();
+    phases[phase] = phases.value(phase, 0.0) + change.at("change_us").get<double>();
+  }
+  return phases;
+}
+
+}  // namespace
+
+std::string diff_page(std::string_view title, const Json& diff) {
+  Json data = shortened_copy(diff);
+  data["change_count"] = diff.at("changes").size();
+  data["phase_changes_us"] = change_by_phase(diff.at("changes"));
+  return html_page(title, data, {"diff.css", "diff.js"});
+}
+
+}  // namespace ada
