@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "sinks/html/html_list.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_page.hpp"
 
@@ -20,19 +21,6 @@ constexpr std::size_t most_lines = 16;      // of a chart
 constexpr std::size_t most_points = 1000;   // of a line
 constexpr std::size_t most_values = 6400;   // of a chart
 constexpr std::size_t cell_room = 2000;
-
-// The first items, as far as their JSON fits.
-template <class Items, class JsonOf>
-Json list_within(std::size_t room, const Items& items, JsonOf json_of_item) {
-  Json kept = Json::array();
-  for (std::size_t used = 0; const auto& item : items) {
-    Json json = json_of_item(item);
-    used += embedded(json).size() + 1;
-    if (used > room) break;
-    kept.push_back(std::move(json));
-  }
-  return {{"items", std::move(kept)}, {"count", std::distance(items.begin(), items.end())}};
-}
 
 Json cells_json(const Json& row) {
   Json cells = Json::array();
@@ -106,6 +94,12 @@ Json chart_json(const Chart& chart) {
 }
 
 }  // namespace
+
+Json page_json(Verdict verdict) {
+  verdict.headline = abridged(verdict.headline, 1500);
+  for (Verdict::Line& line : verdict.lines) line.text = abridged(line.text, 1500);
+  return json_of(verdict);
+}
 
 Json page_json(std::span<const Finding> findings) {
   return list_within(sentences_room, findings,

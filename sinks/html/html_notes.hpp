@@ -8,6 +8,7 @@
 // comes as {"items": [...], "count": how many there were}.
 namespace ada {
 
+Json page_json(Verdict verdict);
 Json page_json(std::span<const Finding> findings);
 Json page_json(std::span<const Table> tables);
 Json page_json(std::span<const Chart> charts);

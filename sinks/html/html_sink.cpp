@@ -7,16 +7,18 @@
 #include <optional>
 
 #include "core/text/text.hpp"
+#include "sinks/html/html_device_work.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_page.hpp"
+#include "sinks/html/html_strip.hpp"
 #include "sinks/reporters.hpp"
 #include "stages/overview/event_profile.hpp"
 #include "stages/overview/histogram.hpp"
 #include "stages/overview/overview.hpp"
 
-// Makes the data that sinks/html/page/report.js draws. The caps here, in Overview and in html_notes.cpp
-// together keep a page under 5 MB.
+// Makes the data that sinks/html/page/report.js draws. Each part has a cap, and the strip gets the
+// room that they leave of 5 MB.
 namespace ada {
 namespace {
 
@@ -24,6 +26,8 @@ constexpr std::size_t most_owners = 50;
 constexpr std::size_t most_rows = 2000;
 constexpr std::size_t most_event_rows = 100;
 constexpr std::size_t most_frames = 3000;
+constexpr std::size_t strip_room = 3'000'000;
+constexpr std::size_t data_room = 4'800'000;  // the rest of 5 MB is for the scripts
 
 // As flags, so that a reader can make the same page.
 std::string filter_text(const FilterOptions& filter) {
@@ -34,12 +38,21 @@ std::string filter_text(const FilterOptions& filter) {
   if (filter.event) flags.push_back("--event " + abridged(*filter.event));
   if (filter.min_duration != 0)
     flags.push_back(fmt::format("--min-duration {}us", micros_text(filter.min_duration)));
+  if (const std::optional<StepRange> steps = filter.steps) {
+    flags.push_back(steps->first == steps->last ? fmt::format("--step {}", steps->first)
+                                                : fmt::format("--step {}-{}", steps->first, steps->last));
+  }
+  if (filter.side && *filter.side != Side::both)
+    flags.emplace_back(*filter.side == Side::host ? "--side host" : "--side device");
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
-// Whether the time between the spans that are kept may hold others.
-bool picks_spans(const FilterOptions& filter) {
-  return filter.op || filter.event || filter.min_duration != 0;
+// A device's steps are drawn as bars, which say all that their lines would.
+std::vector<Chart> charts_to_draw(const Dump& dump) {
+  std::vector<Chart> charts = dump.notes.charts;
+  if (dump.device_work && !dump.device_work->steps.empty())
+    std::erase_if(charts, [](const Chart& chart) { return chart.axis == "step"; });
+  return charts;
 }
 
 // Of its own length, as --top does not change a report.
@@ -108,7 +121,7 @@ Json slices_json(const Activity& activity, std::size_t strip, std::int64_t track
   return phases;
 }
 
-Json activity_json(const Overview& overview, Nanos first_start) {
+Json activity_json(const Overview& overview, Nanos origin) {
   const Activity& activity = overview.activity();
   Json strips = Json::array();
   for (std::size_t i = 0; i < overview.strips().size(); ++i) {
@@ -119,7 +132,7 @@ Json activity_json(const Overview& overview, Nanos first_start) {
                       {"tracks", tracks},
                       {"phases", slices_json(activity, i, tracks)}});
   }
-  return {{"from_us", to_micros(activity.window().from - first_start)},
+  return {{"from_us", to_micros(activity.window().from - origin)},
           {"slice_us", to_micros(activity.slice_length())},
           {"slices", activity.slices(0).size()},
           {"lanes", std::move(strips)}};
@@ -136,14 +149,30 @@ class HtmlSink : public Sink {
 
   void finish(const Profile& profile, const Ranking& ranking) override {
     overview_->finish();
-    const Json data = page_data(profile, ranking);
-    overview_.reset();  // makes room for the text
-    file_.write(html_page(context_.title, data,
-                          {"charts.css", "report.css", "charts.js", "line_chart.js", "notes.js", "ranking.js",
-                           "activity.js", "flame_graph.js", "flame.js", "calls.js", "report.js"}));
+    Json data = page_data(profile, ranking);
+    overview_.reset();  // makes room for the strip and the text
+    if (context_.dump.device_work) add_device_work(data);
+    file_.write(
+        html_page(context_.title, data,
+                  {"charts.css",  "report.css",     "strip.css",     "charts.js",      "line_chart.js",
+                   "bar_list.js", "notes.js",       "ranking.js",    "activity.js",    "flame_graph.js",
+                   "flame.js",    "calls.js",       "steps.js",      "free_time.js",   "collectives.js",
+                   "memory.js",   "strip_model.js", "strip_lane.js", "strip_input.js", "strip.js",
+                   "report.js"}));
   }
 
  private:
+  // The strip needs the analysis's steps and gaps to choose its spans, so it reads the timeline afterwards.
+  void add_device_work(Json& data) const {
+    const Dump& dump = context_.dump;
+    const Nanos origin = context_.filter.origin();
+    data["device_work"] = page_json(*dump.device_work, origin);
+    if (!dump.timeline || !dump.timeline_filter) return;
+    const std::size_t room = std::min(strip_room, data_room - std::min(data_room, embedded(data).size()));
+    data["strip"] = strip_json(make_strip(*dump.timeline, *dump.timeline_filter, *dump.device_work),
+                               *dump.timeline->catalog, origin, room);
+  }
+
   [[nodiscard]] Json page_data(const Profile& profile, const Ranking& ranking) const {
     const Dump& dump = context_.dump;
     PageNames names;
@@ -152,17 +181,18 @@ class HtmlSink : public Sink {
     data["spans"] = profile.spans;
     data["instants"] = dump.instants.size();
     data["filter"] = filter_text(context_.options.filter);
-    data["picks_spans"] = picks_spans(context_.options.filter);
     data["filtered_out"] = profile.filtered_out;
     data["about_device"] = dump.catalog->ranks_device;
     data["ranking"] = ranking_json(profile);
+    data["devices"] = ranking.device_time ? ranking.device_time->devices : 0;
+    data["verdict"] = page_json(ranking.verdict);
     data["findings"] = page_json(ranking.findings);
     data["problems"] = page_json(dump.problems);
     data["tables"] = page_json(dump.notes.tables);
-    data["charts"] = page_json(dump.notes.charts);
+    data["charts"] = page_json(charts_to_draw(dump));
     data["calls"]["by_op"] = rows_json(profile, names);
     data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
-    data["activity"] = activity_json(*overview_, dump.spans.earliest_start());
+    data["activity"] = activity_json(*overview_, context_.filter.origin());
     data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);
     data["flame"]["by_event"] = frames_json(overview_->by_event(), *dump.catalog, names);
     data["flame"]["most_names"] = Overview::most_names;

@@ -47,11 +47,10 @@ function columnAxis(labels) {
 }
 
 // The place of the largest total if it is a fifth above the median, with words for how far; or else null.
-function outlier(totals) {
-  const median = medianOf(totals.filter((total) => total != null));
+function outlier(totals, median = medianOf(totals.filter((total) => total != null))) {
   const highest = largest(totals);
   if (totals.length < 3 || !(median > 0) || highest < 1.2 * median) return null;
-  return { at: totals.indexOf(highest), median, excess: `${countText(Number((highest / median).toPrecision(2)))} times the median` };
+  return { at: totals.indexOf(highest), excess: `${countText(Number((highest / median).toPrecision(2)))} times the median` };
 }
 
 // Buttons that call `draw("by_op")` or `draw("by_event")`. The element's method press(view) only marks one.

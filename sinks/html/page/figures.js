@@ -27,6 +27,10 @@ const spokenName = (name) => name.replace(/^\[(.+)\]$/s, "$1") || "(nameless)";
 const countFormat = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
 const countText = (count) => countFormat.format(count);
 
+function bytesText(bytes) {
+  const unit = clamp(Math.floor(Math.log2(Math.abs(bytes)) / 10), 0, 4);
+  return `${Number((bytes / 1024 ** unit).toPrecision(4))} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
+}
 const signedTime = (micros) => (micros > 0 ? "+" : "") + timeText(micros);
 
 // A time with enough digits to tell it from one that is `apart` away.

@@ -26,8 +26,9 @@ const chartSections = (charts) => [
   foldNote(leftOut(charts, "chart")),
 ];
 
-const tableSections = (tables) => [
-  ...tables.items.filter(({ rows }) => rows.count > 0).map(({ key, title, columns, rows }) =>
+// `drawn` has the keys of tables that the page shows in a better way.
+const tableSections = (tables, drawn) => [
+  ...tables.items.filter(({ key, rows }) => rows.count > 0 && !drawn.includes(key)).map(({ key, title, columns, rows }) =>
     section(`table-${key}`, title, null,
       dataTable({ columns, rows: rows.items, screenful: 10 }), foldNote(leftOut(rows, "row")))),
   foldNote(leftOut(tables, "table")),

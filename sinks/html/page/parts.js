@@ -36,23 +36,3 @@ const swatch = (colour) => el("span", { class: "swatch", style: { background: co
 // [[colour, label], ...]
 const legend = (entries) =>
   el("div", { class: "legend" }, entries.map(([colour, label]) => el("span", {}, swatch(colour), label)));
-
-// `phases` is {compile: time, ...} in the next three.
-function phaseShares(phases) {
-  const whole = sum(Object.values(phases));
-  return Object.entries(phases).filter(([, time]) => time > 0).map(([name, time]) => [name, time, time / whole]);
-}
-
-const phaseLegend = (phases) =>
-  legend(phaseShares(phases).map(([name, , share]) => [phaseColour(name), `${name} ${percentText(share)}`]));
-
-// Lines for a tooltip.
-const phaseLines = (phases) =>
-  phaseShares(phases).map(([name, time, share]) =>
-    [swatch(phaseColour(name)), `${name} ${timeText(time)} (${percentText(share)})`]);
-
-// A stacked bar that fills its parent if the phases add up to `full`.
-const phaseBar = (phases, full) =>
-  el("div", { class: "bar", style: { width: cssPercent(fraction(sum(Object.values(phases)), full)) } },
-    phaseShares(phases).map(([name, , share]) =>
-      el("span", { "data-phase": name, style: { width: cssPercent(share), background: phaseColour(name) } })));

@@ -16,6 +16,13 @@ function summary() {
   return el("p", { class: "note", id: "counts" }, counts.join(" · "));
 }
 
+function showDeviceWork(work, timeline) {
+  const strip = timeline?.lanes.length > 0 ? timelineStrip(timeline, work.gaps.items) : null;
+  show(stepsSection(work.steps, strip), strip?.section, freeSection(work, strip), collectivesSection(work, strip),
+    memorySection(work.memory, strip));
+  strip?.start();
+}
+
 function showReport() {
   const hasSpans = data.spans > 0;
   // Where no op stands out, as when every node of a graph has a name of its own, events tell more.
@@ -24,18 +31,19 @@ function showReport() {
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   setFolderApart(document.querySelector("h1"));
-  show(summary(), hasSpans && headline(), problemsSection(data.problems), findingsSection(data.findings));
+  show(summary(), hasSpans && [verdictSection(data.verdict), headline()], problemsSection(data.problems), findingsSection(data.findings));
   if (!hasSpans) {
     show(section("empty", "No spans",
       data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
   }
+  if (data.device_work) showDeviceWork(data.device_work, data.strip);
   show(chartSections(data.charts), selfTime > 0 && ownersSection(calls.pickOp));
   if (hasSpans) {
     show(activitySection(data.activity, tooDeep,
       data.filtered_out > 0 && "A span that was filtered out shows as the span around it, if there is one."));
   }
   if (selfTime > 0) show(flameSection(data.flame, names, firstView, tooDeep));
-  show(tableSections(data.tables), hasSpans && calls.sections);
+  show(tableSections(data.tables, data.device_work?.free.count > 0 ? ["free_by_source"] : []), hasSpans && calls.sections);
   show(el("footer", { class: "note" }, "Made by ada-pa.",
     names.some((name) => name.includes("…")) && " A … in a name stands for a part that was too long to keep."));
 }

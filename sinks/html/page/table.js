@@ -1,7 +1,8 @@
 // A table to sort and search, which draws only a screenful of its rows at first.
 "use strict";
 
-const unitTexts = { text: (text) => cellText(String(text)), count: countText, time: timeText, share: percentText };
+const unitTexts = { text: (text) => cellText(String(text)), count: countText, time: timeText, share: percentText,
+  bytes: bytesText, number: countText };
 
 const longestCellText = 100;
 
@@ -46,7 +47,7 @@ function matchingRows(rows, columns, query) {
   });
 }
 
-// columns: [{key, title, unit: "text" | "count" | "time" | "share", help?, draw?(value, row)}]
+// columns: [{key, title, unit: a key of unitTexts, help?, draw?(value, row)}]
 // rows: objects or arrays, indexed by the columns' keys, and shown in this order at first
 // sortedBy: the key of the column by which they already descend
 // onDraw(rows): called with all the rows that match, in order, whenever they change

@@ -60,7 +60,7 @@ TEST_CASE("html: kernels overlap without nesting, beside their format's notes" *
       table: cells("#table-steps tr"),
       chart: [...texts("#chart-0 h2"), all("#chart-0 .line").length, ...hover(one("#chart-0 .plot"), 0.9)],
     })js");
-  CHECK(page["busy"] == Json::array({"Device busy", "4.8 µs"}));
+  CHECK(page["busy"] == Json::array({"Device computing", "4.8 µs"}));
   CHECK(page["finding"] == "MatMul is <memory> bound");
   CHECK(
       page["frames"] ==

@@ -14,9 +14,10 @@ TEST_CASE("html: every part shows the log's figures" * needs_browser()) {
     return {
       title: [document.title, ...texts("h1, #counts")],
       tiles: texts(".tile strong"),
+      verdict: [...texts(".verdict"), ...cells(".verdict-lines li")[0]],
       finding: texts("#findings li")[0],
-      owners: cells(".owner"),
-      bar: all(".owner:first-child .bar > *").map((part) => [part.dataset.phase, Math.round(parseFloat(part.style.width))]),
+      owners: cells(".bar-row"),
+      bar: all(".bar-row:first-child .bar > *").map((part) => [part.dataset.part, Math.round(parseFloat(part.style.width))]),
       lanes: texts(".lane-name"),
       slices: [hover(lanes[0], 0.101), hover(lanes[0], 0.701), hover(lanes[0], 0.901), hover(lanes[1], 0.101)],
       frames: cells(".flame > *"),
@@ -44,6 +45,8 @@ TEST_CASE("html: every part shows the log's figures" * needs_browser()) {
       ["Add", "Tiling", "200 µs", "50%", "2", "200 µs", "150 µs", "50 µs", "50 µs", "150 µs", "150 µs", "tiling"]])"_json);
   CHECK(page["histograms"] == R"([["Add", "Tiling, 2 calls"], ["Add", "OpExecute, 2 calls"]])"_json);
   CHECK(page["bin"] == R"(["1 call", "136.9 µs to 150 µs"])"_json);
+  CHECK(page["verdict"] ==
+        R"(["480 µs from the first span to the last", "320 µs", "busy on the host"])"_json);
   CHECK(page["folded"].empty());
   CHECK(page["faults"] == Json::array());
   CHECK(page["loaded"] == 0);
@@ -61,7 +64,7 @@ TEST_CASE("html: the table sorts and searches, and the flame graph zooms" * need
       searched: () => (type("#calls input", "opex ADD"), [rows(), ...texts("#durations figcaption")]),
       nothing: () => (type("#calls input", ".*"), texts("#calls [role=status]")[0]),
       summed: () => (type("#calls input", ""), click("#calls .views button", "All"), cells("#calls tbody tr")[2].slice(0, 7)),
-      picked: () => (click(".owner", "Mul"), rows()),
+      picked: () => (click(".bar-row", "Mul"), rows()),
       zoomed: () => (click(".flame button", "Mul"), [frames(), one(".flame > :last-child").style.width]),
       merged: () => (click("#flame .views button", "All"), frames()),
     };
@@ -91,9 +94,9 @@ TEST_CASE("html: names stay text" * needs_browser()) {
   Json page = in_browser(scratch / "<i>&amp;_report_0.html", R"js(
     return {
       title: [document.title, ...texts("h1")],
-      owners: texts(".owner > :first-child"),
+      owners: texts(".bar-row > :first-child"),
       table: texts("#calls td:first-child"),
-      tips: all(".owner").map((owner) => hover(owner)[0]),
+      tips: all(".bar-row").map((owner) => hover(owner)[0]),
       frame: texts(".flame .label")[1],
       markup: all("img, b, i, main script").length,
     })js");
@@ -130,12 +133,12 @@ TEST_CASE("html: a dump with no span says so, and shows its problems" * needs_br
 TEST_CASE("html: spans of no length leave a table and no broken chart" * needs_browser()) {
   CHECK(on_page(GeLog().span("A", "Run", 5, 5).span("A", "Run", 5, 5).dump(),
                 R"js(return [texts("h2"), /NaN|Infinity|undefined/.test(one("main").innerHTML)])js") ==
-        R"([["Ops and events", "Durations"], false])"_json);
+        R"([["Verdict", "Ops and events", "Durations"], false])"_json);
 }
 
 TEST_CASE("html: a share of nearly all does not read as all, as in the terminal" * needs_browser()) {
   const GeLog log = GeLog().span("A", "Run", 0, 9996).span("B", "Run", 9996, 10'000);
-  CHECK(on_page(log.dump(), R"js(return cells(".owner")[0][2])js") == "99.9%");
+  CHECK(on_page(log.dump(), R"js(return cells(".bar-row")[0][2])js") == "99.9%");
 }
 
 TEST_CASE("html: the page is the same for any threads, memory and --top") {

@@ -22,7 +22,7 @@ std::string log_of_thin_ops() {
 TEST_CASE("html: the keyboard chooses exactly one op, and keeps its place" * needs_browser()) {
   Json page = on_page(log_of_thin_ops(), R"js(
     const seen = {};
-    await tabTo(".owner:nth-child(2) button");
+    await tabTo(".bar-row:nth-child(2) button");
     seen.tip = tipLines();
     await press("Enter");
     seen.chosen = [texts("#calls td:first-child"), focused(), tipLines()];
@@ -31,7 +31,7 @@ TEST_CASE("html: the keyboard chooses exactly one op, and keeps its place" * nee
     await tabTo("#calls .more");
     await press("Enter");
     seen.moreRows = document.activeElement.firstChild.textContent;
-    one(".owner.rest button").focus();
+    one(".bar-row.rest button").focus();
     await press("Enter");
     seen.moreOps = [focused(), texts("#owners .folded")];
     return seen)js");

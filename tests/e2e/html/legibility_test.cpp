@@ -25,10 +25,10 @@ TEST_CASE("html: names that differ in the middle stay apart in a narrow window" 
       return range.getBoundingClientRect();
     };
     const faults = await layoutFaults([640, 400]);
-    const hebrew = withText(".owner .name", "שלום").firstChild;
+    const hebrew = withText(".bar-row .name", "שלום").firstChild;
     return {
       faults,
-      cut: all(".owner .name, td .name, figcaption .name")
+      cut: all(".bar-row .name, td .name, figcaption .name")
         .filter((name) => name.getBoundingClientRect().right > name.parentNode.getBoundingClientRect().right + 1).length,
       frames: all(".flame .common + *").map((rest) =>
         [rest.textContent[0], boxOf(rest.firstChild, 0).right < rest.getBoundingClientRect().right]),
@@ -66,8 +66,20 @@ TEST_CASE("html: sums over threads, and shares of what a filter kept, say so" * 
   CHECK(filtered[0][0] ==
         R"(["Host busy, sum of 2 threads", "100 ns", "in the spans that the filter kept"])"_json);
   CHECK(!contains(filtered[0].dump(), "Idle"));
+  CHECK(contains(filtered[1].get<std::string>(),
+                 "Shares are of the self time that the filter kept, 100 ns, which is 8.3% of all."));
+}
+
+TEST_CASE("html: a device's streams are not summed" * needs_browser()) {
+  const Scratch scratch;
+  write_file(
+      scratch / "kernel_details.csv",
+      details_columns() +
+          ",Stream ID\nA,Add,AI_CORE,0,60,0,48,1\nB,Add,AI_CORE,20,60,0,48,2\nC,Add,AI_CORE,90,10,0,48,1\n");
+  REQUIRE(run({"--reporter=html", "kernel_details.csv", "-o", "out"}, {.cwd = scratch.path()}).status == 0);
   CHECK(
-      contains(filtered[1].get<std::string>(), "Shares are of the self time that the filter kept, 100 ns."));
+      in_browser(scratch / "out/kernel_details_report_0.html", R"js(return cells(".tile").slice(1))js") ==
+      R"([["Device computing", "90 µs", "90% of wall time"], ["Device free", "10 µs", "10% of wall time"]])"_json);
 }
 
 TEST_CASE("html: long shapes open to their whole text" * needs_browser()) {

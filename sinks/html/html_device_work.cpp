@@ -1,0 +1,178 @@
+#include "sinks/html/html_device_work.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sinks/html/html_list.hpp"
+#include "sinks/html/html_names.hpp"
+#include "stages/overview/free_by_source.hpp"
+#include "stages/overview/timeline_strip.hpp"
+
+namespace ada {
+namespace {
+
+constexpr std::size_t most_steps = 1000;  // of one device
+constexpr std::size_t most_steps_in_all = 2400;
+constexpr std::size_t steps_room = 300'000;
+constexpr std::size_t sources_room = 50'000;
+constexpr std::size_t gaps_room = 500'000;
+constexpr std::size_t most_collectives = 200;
+constexpr std::size_t collectives_room = 60'000;
+constexpr std::size_t most_memory_samples = 2000;
+
+std::size_t stride_for(std::size_t count, std::size_t most) {
+  return std::max<std::size_t>(1, (count + most - 1) / most);
+}
+
+// Of each `stride` items in a row, the first with the largest `measure`.
+template <class Item, class Measure>
+std::vector<const Item*> peaks_of(std::span<const Item> items, std::size_t stride, Measure measure) {
+  std::vector<const Item*> peaks;
+  for (std::size_t i = 0; i < items.size(); i += stride)
+    peaks.push_back(
+        &*std::ranges::max_element(items.subspan(i, std::min(stride, items.size() - i)), {}, measure));
+  return peaks;
+}
+
+Json micros_or_null(std::optional<Nanos> time) { return time ? Json(to_micros(*time)) : Json(); }
+
+Json causes_json(const std::array<Nanos, free_cause_names.size()>& by_cause) {
+  Json causes = Json::object();
+  for (std::size_t cause = 0; cause < by_cause.size(); ++cause) {
+    if (by_cause[cause] > 0) causes[std::string(free_cause_names[cause])] = to_micros(by_cause[cause]);
+  }
+  return causes;
+}
+
+Json device_steps_json(std::span<const StepTime> steps, std::size_t most, Nanos origin) {
+  const auto step_time = [](const StepTime& step) { return time_of(step); };
+  const std::size_t stride = stride_for(steps.size(), most);
+  Json rows = Json::array();
+  for (const StepTime* step : peaks_of(steps, stride, step_time)) {
+    rows.push_back({abridged(step->step, 30), to_micros(window_of(*step).from - origin),
+                    to_micros(window_of(*step).to - origin), to_micros(step->computing),
+                    to_micros(step->not_overlapped()), to_micros(step->free), micros_or_null(step->host)});
+  }
+  std::vector<Nanos> times(steps.size());
+  std::ranges::transform(steps, times.begin(), step_time);
+  std::ranges::sort(times);
+  return {{"device", abridged(steps.front().device, 60)},
+          {"count", steps.size()},
+          {"stride", stride},
+          {"median_us", to_micros(times[(times.size() - 1) / 2])},
+          {"rows", std::move(rows)}};
+}
+
+Json steps_json(std::span<const StepTime> steps, Nanos origin) {
+  std::vector<std::span<const StepTime>> devices;
+  while (!steps.empty()) {
+    const auto past = std::ranges::find_if(
+        steps, [&](const StepTime& step) { return step.device != steps.front().device; });
+    devices.emplace_back(steps.begin(), past);
+    steps = {past, steps.end()};
+  }
+  return list_within(steps_room, devices, [&](std::span<const StepTime> of_device) {
+    return device_steps_json(
+        of_device, std::clamp<std::size_t>(most_steps_in_all / devices.size(), 1, most_steps), origin);
+  });
+}
+
+Json sources_json(std::span<const FreeTime> free_time) {
+  const std::vector<SourceTime> sources = free_by_source(free_time);
+  Json json = list_within(sources_room, sources, [](const SourceTime& source) {
+    return Json{{"source", abridged(source.source)},
+                {"call", abridged(source.call)},
+                {"causes_us", causes_json(source.by_cause)}};
+  });
+  std::array<Nanos, free_cause_names.size()> by_cause{};
+  for (const FreeTime& part : free_time) by_cause[static_cast<std::size_t>(part.cause)] += part.time;
+  json["causes_us"] = causes_json(by_cause);
+  return json;
+}
+
+Json gaps_json(const std::vector<Gap>& gaps, Nanos origin) {
+  return list_within(gaps_room, longest_first(gaps, gaps.size()), [&](const Gap* gap) {
+    const FreeTime& part = gap->largest_part;
+    return Json{{"start", to_micros(gap->start - origin)},
+                {"end", to_micros(gap->end - origin)},
+                {"causes_us", causes_json(gap->by_cause)},
+                {"device", abridged(part.device, 60)},
+                {"cause", name_of(part.cause)},
+                {"call", abridged(part.call)},
+                {"source", abridged(part.source)},
+                {"part_us", to_micros(part.time)},
+                {"task", abridged(gap->task)},
+                {"launch", gap->launch ? Json(to_micros(*gap->launch - origin)) : Json()},
+                {"thread", std::to_string(gap->launch_thread)}};
+  });
+}
+
+Json collectives_json(const DeviceWork& work, Nanos origin) {
+  std::vector<Collective> longest;
+  const auto keep_longest = [&] {
+    std::ranges::stable_sort(longest, std::greater<>(), &Collective::duration);
+    longest.resize(std::min(most_collectives, longest.size()));
+  };
+  Nanos transfer = 0;
+  Nanos wait = 0;
+  Nanos unsplit = 0;
+  for (std::uint64_t i = 0; i < work.collectives.size(); ++i) {
+    const Collective call = work.collectives[i];
+    if (call.transfer == Collective::unknown) {
+      unsplit += call.duration;
+    } else {
+      transfer += call.transfer;
+      wait += call.wait();
+    }
+    longest.push_back(call);
+    if (longest.size() == 8 * most_collectives) keep_longest();
+  }
+  keep_longest();
+
+  const auto known = [](std::int64_t value) {
+    return value == Collective::unknown ? std::nullopt : std::optional(value);
+  };
+  Json json = list_within(collectives_room, longest, [&](const Collective& call) {
+    return Json{{"name", abridged(work.name_of(call))},
+                {"step", abridged(work.names[call.step], 30)},
+                {"device", abridged(work.names[call.device], 60)},
+                {"start", to_micros(call.start - origin)},
+                {"duration", to_micros(call.duration)},
+                {"transfer", micros_or_null(known(call.transfer))},
+                {"bytes", known(call.bytes) ? Json(call.bytes) : Json()},
+                {"waited_for", known(call.waited_for) ? Json(call.waited_for) : Json()}};
+  });
+  json["count"] = work.collectives.size();
+  json["parts_us"] = {
+      {"transfer", to_micros(transfer)}, {"wait", to_micros(wait)}, {"unsplit", to_micros(unsplit)}};
+  return json;
+}
+
+Json memory_json(std::span<const MemorySample> samples, Nanos origin) {
+  Json rows = Json::array();
+  for (const MemorySample* sample :
+       peaks_of(samples, stride_for(samples.size(), most_memory_samples), &MemorySample::allocated))
+    rows.push_back({to_micros(sample->time - origin), sample->allocated, sample->reserved});
+  return rows;
+}
+
+}  // namespace
+
+Json page_json(const DeviceWork& work, Nanos origin) {
+  return {{"steps", steps_json(work.steps, origin)},
+          {"free", sources_json(work.free_time)},
+          {"gaps", gaps_json(work.longest_gaps, origin)},
+          {"collectives", collectives_json(work, origin)},
+          {"memory", memory_json(work.memory, origin)}};
+}
+
+}  // namespace ada

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sinks/tables/json_views.hpp"
+#include "stages/reduce/device_work.hpp"
+
+namespace ada {
+
+// Steps, free time, gaps, collectives and memory as the scripts of sinks/html/page/ read them, in under 1 MB.
+// Times count from `origin`.
+Json page_json(const DeviceWork& work, Nanos origin);
+
+}  // namespace ada

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <utility>
+
+#include "sinks/html/html_page.hpp"
+
+namespace ada {
+
+// The first items, as far as their JSON fits in `room` bytes: {"items": [...], "count": how many there were}.
+template <class Items, class JsonOf>
+Json list_within(std::size_t room, const Items& items, JsonOf json_of_item) {
+  Json kept = Json::array();
+  for (std::size_t used = 0; const auto& item : items) {
+    Json json = json_of_item(item);
+    used += embedded(json).size() + 1;
+    if (used > room) break;
+    kept.push_back(std::move(json));
+  }
+  return {{"items", std::move(kept)}, {"count", std::distance(items.begin(), items.end())}};
+}
+
+}  // namespace ada

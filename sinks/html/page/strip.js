@@ -1,0 +1,136 @@
+// The timeline: host threads over device streams, to zoom into and to choose gaps from.
+"use strict";
+
+const shortestView = 0.01;
+
+function stripRemarks(source, lanes, gaps) {
+  const [kept, count] = ["kept", "count"].map((key) => sum(lanes.map((lane) => lane[key] ?? 0)));
+  return foldNote(
+    kept < count && `The page holds ${countText(kept)} of ${counted(count, "span")}: the longest of all, of the slowest and the median ` +
+      "step, and around the longest gaps. Grey columns show how busy each stream was with all its spans.",
+    source.other_tracks > 0 && `It leaves out ${counted(source.other_tracks, "less busy track")} with ${counted(source.other_spans, "span")}.`,
+    gaps.length > 0 && `The ${counted(gaps.length, "longest gap")} can be chosen.`);
+}
+
+// What the view is, and the flags that give a page or a trace of it alone.
+function viewText(view, losses) {
+  const at = (time) => instantText(time, (view.to - view.from) / 100);
+  const longest = longestLeftOut(losses, view);
+  const flags = `${view.from > 0 ? `--from ${Math.floor(view.from)}us ` : ""}--to ${Math.max(1, Math.ceil(view.to))}us`;
+  return `${at(view.from)} to ${at(view.to)}.${longest === null ? "" : ` Spans of ${timeText(longest)} or less may be missing here; for more, run with ${flags}.`}`;
+}
+
+// `gaps` come the longest first. Returns the section, and ways to lead the reader to a place in it.
+function timelineStrip(source, gaps) {
+  const lanes = stripLanes(source, gaps).map((lane) => laneCanvas(lane, source));
+  const whole = { from: source.from_us, to: Math.max(source.to_us, source.from_us + shortestView) };
+  const times = el("div", { class: "strip-axis" });
+  const overlay = svg("svg", { class: "overlay", "aria-hidden": "true" });
+  const area = el("div", { class: "lanes strip", tabindex: 0, role: "application", "aria-label": "Timeline: arrow keys, Enter, plus and minus" },
+    el("span"), times, lanes.map(({ title, canvas }) => [el("div", { class: "lane-name" }, nameText(title)), canvas]), overlay);
+  const status = el("p", { class: "note view" });
+  const details = el("div", { class: "gap", role: "status" });
+  const gapPlace = el("span", { class: "note" });
+  let chosen = null;
+
+  const launchLane = ({ thread }) => lanes.find((lane) => lane.on_device === false && lane.thread === thread);
+
+  // A band over the chosen gap, and a line from the launch to the gap's end.
+  function gapMarks() {
+    const [left, right] = [chosen.start, chosen.end].map(strip.xOf);
+    const host = chosen.launch != null && launchLane(chosen);
+    const free = lanes.find(({ levels }) => levels[0]?.[0].gap?.device === chosen.device);
+    const isSeen = (time) => time >= strip.view.from && time <= strip.view.to;
+    const top = lanes[0].canvas.offsetTop;
+    return [
+      svg("rect", { class: "band", x: left, y: top, width: right - left, height: area.clientHeight - top }),
+      host && isSeen(chosen.launch) && isSeen(chosen.end) && svg("path", { class: "launch",
+        d: `M${strip.xOf(chosen.launch)} ${host.canvas.offsetTop}v${host.canvas.clientHeight}L${right} ${free.topOf(0)}v${stripRowHeight}` }),
+    ];
+  }
+
+  function draw() {
+    for (const lane of lanes) lane.paint(strip.view);
+    fill(times, timeAxis(strip.view.from, strip.view.to));
+    fill(status, viewText(strip.view, source.losses));
+    fill(overlay, chosen && gapMarks());
+  }
+
+  function setView(from, length) {
+    const start = clamp(from, whole.from, whole.to - length);
+    strip.view = { from: start, to: start + length };
+    hideTip();
+    draw();
+  }
+  const allowedLength = (length) => clamp(length, shortestView, whole.to - whole.from);
+
+  const strip = {
+    view: whole,
+    xOf(time) {
+      const { offsetLeft, clientWidth } = lanes[0].canvas;
+      return offsetLeft + clientWidth * clamp((time - strip.view.from) / (strip.view.to - strip.view.from), 0, 1);
+    },
+    // By a share of the view.
+    pan(share) {
+      const length = strip.view.to - strip.view.from;
+      setView(strip.view.from + share * length, length);
+    },
+    // Around a place from 0 to 1 of the view.
+    zoom(factor, around = 0.5) {
+      const before = strip.view.to - strip.view.from;
+      const length = allowedLength(before * factor);
+      setView(strip.view.from + around * (before - length), length);
+    },
+    // With room on both sides, as a share of the stretch.
+    frame(from, to, margin = 0.25) {
+      const length = allowedLength((to - from) * (1 + 2 * margin));
+      setView((from + to - length) / 2, length);
+    },
+    chooseGap(gap) {
+      chosen = gap;
+      fill(details, gapFacts(gap, launchLane(gap)?.title ?? `thread ${gap.thread}`));
+      fill(gapPlace, `gap ${gaps.indexOf(gap) + 1} of ${countText(gaps.length)} by length`);
+      fill(overlay, gapMarks());
+    },
+  };
+
+  function zoomToGap(gap) {
+    strip.chooseGap(gap);
+    strip.frame(gap.start, gap.end);
+  }
+  const stepThroughGaps = (step) => () => zoomToGap(gaps[clamp(gaps.indexOf(chosen) + step, 0, gaps.length - 1)]);
+  const button = (title, onclick) => el("button", { onclick }, title);
+  const showAll = button("Show all", () => strip.frame(whole.from, whole.to));
+  const card = section("timeline", "Timeline",
+    "Drag to move, Ctrl and the wheel to zoom, and double-click to fit a span. Choose a gap to see why the device was free.",
+    gaps.length > 0 && [
+      el("div", { class: "controls" }, button("Zoom to the gap", stepThroughGaps(0)), button("Longer", stepThroughGaps(-1)),
+        button("Shorter", stepThroughGaps(1)), gapPlace),
+      details],
+    el("div", { class: "controls" }, button("Zoom in", () => strip.zoom(0.5)), button("Zoom out", () => strip.zoom(2)),
+      button("Earlier", () => strip.pan(-0.5)), button("Later", () => strip.pan(0.5)), showAll),
+    area, status,
+    legend([...new Set(source.kinds.map(([, , phase]) => phase))].sort().map((phase) => [phaseColour(phase), phase])),
+    stripRemarks(source, lanes, gaps));
+
+  for (const lane of lanes) useMouseIn(lane, strip);
+  useKeyboardIn(area, lanes, strip);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+
+  const leadTo = (act) => (...place) => {
+    act(...place);
+    card.scrollIntoView();
+    showAll.focus({ preventScroll: true });
+  };
+  return {
+    section: card,
+    // Once the section is on the page, and has a width.
+    start() {
+      draw();
+      if (gaps.length > 0) strip.chooseGap(gaps[0]);
+      new ResizeObserver(draw).observe(times);
+    },
+    reveal: leadTo((from, to) => strip.frame(from, to, 0)),
+    revealGap: leadTo(zoomToGap),
+  };
+}

@@ -1,0 +1,95 @@
+// Paints one lane of the strip for a view, {from, to}, and finds the span at a point of it.
+"use strict";
+
+const stripRowHeight = 18;
+const mostStripRows = 9;
+
+function laneCanvas(lane, { from_us, slice_us }) {
+  const rows = clamp(lane.levels.length, 1, mostStripRows);
+  const canvas = el("canvas", { style: { height: `${rows * stripRowHeight}px` } });
+  const pen = canvas.getContext("2d");
+  let view = null;
+  let skipped = 0;
+
+  // A deep stack loses the outer levels that fill the whole view, and its last row shows the innermost span.
+  const rowOf = (level) => clamp(level - skipped, 0, rows - 1);
+  function levelsToSkip() {
+    const first = lane.levels.map((spans) => spans[firstEndingAfter(spans, view.from)]);
+    const depth = first.findLastIndex((span) => span?.start < view.to) + 1;
+    const filling = first.findIndex((span) => !(span?.start <= view.from && span.end >= view.to));
+    return Math.max(0, Math.min(depth - rows, filling < 0 ? depth : filling - 1));
+  }
+
+  function paint(newView) {
+    view = newView;
+    skipped = levelsToSkip();
+    const { clientWidth: width, clientHeight: height } = canvas;
+    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = "11px system-ui, sans-serif";
+    pen.direction = "ltr";
+    const style = getComputedStyle(canvas);
+    const colours = new Map();
+    function use(colour) {
+      if (!colours.has(colour)) colours.set(colour, style.getPropertyValue(/--\w+/.exec(colour)[0]));
+      pen.fillStyle = colours.get(colour);
+    }
+    const xOf = (time) => clamp(((time - view.from) / (view.to - view.from)) * width, -1, width + 1);
+
+    function paintCoverage() {
+      use("var(--coverage)");
+      lane.coverage.forEach((share, i) => {
+        const [left, right] = [i, i + 1].map((edge) => Math.round(xOf(from_us + edge * slice_us)));
+        pen.fillRect(left, height, right - left, (-height * share) / 1000);
+      });
+    }
+    function paintSpan({ start, end, name, phase, gap }, top) {
+      let time = start;
+      for (const part of gap ? partsOf(causeKinds, gap.causes_us) : [{ colour: phaseColour(phase), time: end - start }]) {
+        use(part.colour);
+        pen.fillRect(xOf(time), top, Math.max(1, xOf(time + part.time) - xOf(time)), stripRowHeight - 1);
+        time += part.time;
+      }
+      const [left, right] = [xOf(start), xOf(end)];
+      use("var(--card)");
+      if (right - left > 3) pen.fillRect(left, top, 0.5, stripRowHeight - 1);
+      if (right - left < 30) return;
+      pen.fillStyle = "#10151d";
+      pen.fillText(fitted(printable(gap ? gap.source || gap.call : name), right - left - 8), left + 4, top + 13);
+    }
+    // The end of a name says more than its start: a file's folders come first.
+    function fitted(text, room) {
+      const share = room / pen.measureText(text).width;
+      if (share >= 1) return text;
+      const characters = [...text];
+      const kept = Math.max(0, Math.floor(characters.length * share * 0.95) - 2);
+      return `${characters.slice(0, kept >> 1).join("")}…${characters.slice(characters.length - kept + (kept >> 1)).join("")}`;
+    }
+
+    // A slice's average would mislead in a view of only a few slices.
+    if (lane.on_device && lane.kept < lane.count && view.to - view.from > 20 * slice_us) paintCoverage();
+    lane.levels.forEach((spans, level) => {
+      if (level < skipped) return;
+      let paintedUntil = -Infinity;
+      for (let i = firstEndingAfter(spans, view.from); spans[i]?.start < view.to; ++i) {
+        if (xOf(spans[i].end) < paintedUntil) continue;
+        paintSpan(spans[i], rowOf(level) * stripRowHeight);
+        paintedUntil = Math.max(xOf(spans[i].start) + 1, xOf(spans[i].end));
+      }
+    });
+  }
+
+  // Gives {level, span}, or null. A thin span can be hit from a few pixels away.
+  function spanUnder({ clientX, clientY }) {
+    const box = canvas.getBoundingClientRect();
+    const pixel = (view.to - view.from) / box.width;
+    const time = view.from + (clientX - box.left) * pixel;
+    const row = Math.floor((clientY - box.top) / stripRowHeight);
+    const near = lane.levels.map((spans, level) => ({ level, span: nearestSpan(spans, time) }))
+      .filter(({ level }) => level >= skipped && rowOf(level) === row);
+    const within = (reach) => near.findLast(({ span }) => distanceTo(span, time) <= reach);
+    return within(0) ?? within(4 * pixel) ?? null;
+  }
+
+  return { ...lane, canvas, paint, spanUnder, topOf: (level) => canvas.offsetTop + rowOf(level) * stripRowHeight };
+}

@@ -1,0 +1,57 @@
+// The strip's lanes, from the data of sinks/html/html_strip.cpp. A lane has levels, and a level has spans that
+// do not overlap, in order. A span is {start, end, name, event, phase, detail}, or {start, end, gap}.
+"use strict";
+
+// Each span goes to the first level that is free, which for spans that nest is their depth.
+function levelsOf(numbers, kinds) {
+  const levels = [];
+  const ends = [];
+  for (let i = 0, start = 0; i < numbers.length; i += 3) {
+    start += numbers[i];
+    const end = start + numbers[i + 1];
+    let level = 0;
+    while (ends[level] > start) ++level;
+    ends[level] = end;
+    (levels[level] ??= []).push({ start: start / 1e3, end: end / 1e3, ...kinds[numbers[i + 2]] });
+  }
+  return levels;
+}
+
+function gapLanes(gaps) {
+  return [...new Set(gaps.map(({ device }) => device))].sort((a, b) => a - b).map((device) => ({
+    title: `NPU ${device} free`,
+    levels: [gaps.filter((gap) => gap.device === device).map((gap) => ({ start: gap.start, end: gap.end, gap })).sort((a, b) => a.start - b.start)],
+  }));
+}
+
+// The host's threads, the gaps, then the device's streams.
+function stripLanes(strip, gaps) {
+  const kinds = strip.kinds.map(([op, event, phase, detail]) =>
+    ({ name: strip.names[op] || strip.names[event], event: strip.names[event], phase, detail: strip.names[detail] }));
+  const lanes = strip.lanes.map(({ spans, ...lane }) => ({ ...lane, kept: spans.length / 3, levels: levelsOf(spans, kinds) }));
+  return [...lanes.filter(({ on_device }) => !on_device), ...gapLanes(gaps), ...lanes.filter(({ on_device }) => on_device)];
+}
+
+// The place in a level of the first span that ends after `time`.
+function firstEndingAfter(spans, time) {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle].end > time) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+const distanceTo = (span, time) => Math.max(0, span.start - time, time - span.end);
+
+function nearestSpan(spans, time) {
+  const next = firstEndingAfter(spans, time);
+  return spans.slice(Math.max(0, next - 1), next + 1).reduce((a, b) => (distanceTo(b, time) <= distanceTo(a, time) ? b : a));
+}
+
+// No span in the view that is longer than this was left out of the page. Null if none was.
+function longestLeftOut(losses, { from, to }) {
+  const limits = losses.filter(([start, end]) => start <= from + 1e-4 && to - 1e-4 <= end).map(([, , longest]) => longest);
+  return limits.includes(null) ? null : Math.min(...limits);
+}

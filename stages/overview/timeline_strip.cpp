@@ -1,0 +1,109 @@
+#include "stages/overview/timeline_strip.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "stages/attribute/row_reader.hpp"
+#include "stages/overview/prominent.hpp"
+
+namespace ada {
+namespace {
+
+constexpr std::size_t spans_of_whole = 40'000;
+constexpr std::size_t spans_of_step = 16'000;
+constexpr std::size_t detailed_gaps = 100;
+constexpr std::size_t spans_of_gap = 150;
+constexpr std::size_t spans_of_instant = 100;
+
+void add_step_quotas(const std::vector<StepTime>& steps, std::vector<SpanSample::Quota>& quotas) {
+  if (steps.empty()) return;
+  std::vector<const StepTime*> by_time;
+  by_time.reserve(steps.size());
+  for (const StepTime& step : steps) by_time.push_back(&step);
+  std::ranges::stable_sort(by_time, {}, [](const StepTime* step) { return time_of(*step); });
+  const StepTime* median = by_time[(by_time.size() - 1) / 2];
+  quotas.push_back({window_of(*by_time.back()), spans_of_step});
+  if (median != by_time.back()) quotas.push_back({window_of(*median), spans_of_step});
+}
+
+std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work) {
+  std::vector<SpanSample::Quota> quotas{{Window{}, spans_of_whole}};
+  add_step_quotas(work.steps, quotas);
+  for (const Gap* gap : longest_first(work.longest_gaps, detailed_gaps)) {
+    const Nanos margin = (gap->end - gap->start) / 2;
+    quotas.push_back({{gap->start - margin, saturating_add(gap->end, margin)}, spans_of_gap});
+    // The launch and its task may be far shorter than all else around the gap.
+    quotas.push_back({{gap->end, gap->end}, spans_of_instant});
+    if (gap->launch) quotas.push_back({{*gap->launch, *gap->launch}, spans_of_instant});
+  }
+  return quotas;
+}
+
+// Such a track only sums up the others. The page draws free time from the gaps themselves.
+bool is_derived(const Track& track) {
+  return track.process.ends_with(" free time") || track.process.ends_with(" overlap analysis");
+}
+
+std::vector<TimelineStrip::Lane> strip_lanes(const Dump& timeline, const Filter& filter) {
+  const std::vector<Track>& tracks = timeline.catalog->tracks;
+  const std::vector<bool> chosen =
+      find_prominent(timeline, filter, std::numeric_limits<std::size_t>::max(), TimelineStrip::most_lanes)
+          .tracks;
+  std::vector<TimelineStrip::Lane> lanes;
+  for (TrackId track = 0; track < tracks.size(); ++track) {
+    if (chosen[track] && !is_derived(tracks[track])) lanes.push_back({track});
+  }
+  std::ranges::sort(lanes, {},
+                    [&](const TimelineStrip::Lane& lane) { return display_key(tracks[lane.track]); });
+  return lanes;
+}
+
+}  // namespace
+
+std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t most) {
+  std::vector<const Gap*> longest;
+  longest.reserve(gaps.size());
+  for (const Gap& gap : gaps) longest.push_back(&gap);
+  std::ranges::stable_sort(longest, {}, [](const Gap* gap) { return gap->start - gap->end; });
+  longest.resize(std::min(most, longest.size()));
+  return longest;
+}
+
+TimelineStrip make_strip(const Dump& timeline, const Filter& filter, const DeviceWork& work) {
+  const Catalog& catalog = *timeline.catalog;
+  const std::vector<TimelineStrip::Lane> lanes = strip_lanes(timeline, filter);
+  const Window whole{filter.window().clamp(timeline.spans.earliest_start()),
+                     filter.window().clamp(timeline.spans.latest_end())};
+  TimelineStrip strip{lanes, SpanSample(strip_quotas(work)),
+                      Activity(whole, TimelineStrip::most_slices, lanes.size())};
+
+  std::vector<std::size_t> lane_of(catalog.tracks.size(), lanes.size());
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) lane_of[lanes[lane].track] = lane;
+  std::vector<Nanos> covered_until(lanes.size(), 0);
+  std::vector<bool> lacks_lane(catalog.tracks.size(), false);
+
+  RowReader reader(timeline.spans, catalog);
+  for (std::vector<Row> rows; reader.read(rows, 1024);) {
+    for (const Row& row : rows) {
+      if (!filter.keeps(row)) continue;
+      const std::size_t lane = lane_of[row.track];
+      if (lane == lanes.size()) {
+        if (is_derived(catalog.tracks[row.track])) continue;
+        lacks_lane[row.track] = true;
+        ++strip.other_spans;
+        continue;
+      }
+      ++strip.lanes[lane].spans;
+      strip.sample.add(row);
+      const Phase phase = catalog.traits(row.event).phase;
+      if (row.end <= covered_until[lane] || phase == Phase::wait) continue;
+      strip.coverage.add(lane, std::max(row.start, covered_until[lane]), row.end, phase);
+      covered_until[lane] = row.end;
+    }
+  }
+  strip.sample.finish();
+  strip.other_tracks = std::ranges::count(lacks_lane, true);
+  return strip;
+}
+
+}  // namespace ada

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "stages/overview/activity.hpp"
+#include "stages/overview/span_sample.hpp"
+#include "stages/reduce/device_work.hpp"
+#include "stages/sort/dump.hpp"
+
+namespace ada {
+
+// What a page can hold of a timeline of any length. It has the longest spans of all, and more detail where a
+// reader will zoom in: the slowest step, the median step and the longest gaps.
+struct TimelineStrip {
+  static constexpr std::size_t most_lanes = 48;
+  static constexpr std::size_t most_slices = 500;
+
+  struct Lane {
+    TrackId track;
+    std::int64_t spans = 0;
+  };
+
+  std::vector<Lane> lanes;  // host before device
+  SpanSample sample;
+  Activity coverage;  // for each lane, the time in any span but a wait, also in those that the sample lacks
+  std::int64_t other_tracks = 0;  // that have spans and no lane
+  std::int64_t other_spans = 0;   // on those
+};
+
+// Reads the timeline's spans once, or twice if it has too many tracks.
+TimelineStrip make_strip(const Dump& timeline, const Filter& filter, const DeviceWork& work);
+
+// At most `most` of the gaps, the longest first.
+std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t most);
+
+// With the host's part before the step's first task.
+inline Window window_of(const StepTime& step) {
+  return {step.start - std::max<Nanos>(0, step.preparing.value_or(0)), step.start + step.span};
+}
+
+// As its user knows it: the host's span, if there is one.
+inline Nanos time_of(const StepTime& step) { return step.host.value_or(step.span); }
+
+}  // namespace ada

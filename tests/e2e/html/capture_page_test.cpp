@@ -1,0 +1,222 @@
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "pipeline/graph/report_dump.hpp"
+#include "stages/reduce/device_work.hpp"
+#include "tests/support/browser.hpp"
+#include "tests/support/support.hpp"
+
+// The parts of the page that need a timeline, from a made model of a capture.
+namespace ada::test {
+namespace {
+
+constexpr Nanos us = microsecond;
+
+struct MadeCapture {
+  MadeCapture() {
+    catalog->ranks_device = true;
+    dump.timeline = std::make_unique<Dump>(space, catalog);
+    dump.device_work = work;
+  }
+
+  KindId kind(std::string_view op, std::string_view event, Phase phase, bool on_device) {
+    const NameId name = catalog->ops.intern(op);
+    const auto traits = [&](std::string_view) { return EventTraits{.phase = phase, .on_device = on_device}; };
+    return catalog->add_kind({.op = name, .owner = name, .event = catalog->add_event(event, traits)});
+  }
+  void call(std::string_view name, Nanos from, Nanos to) {
+    dump.timeline->spans.add({from, to, kind(name, "cpu_op", Phase::other, false), thread});
+  }
+  void task(std::string_view name, Nanos from, Nanos to, Phase phase = Phase::compute) {
+    const Span span{from, to, kind(name, name_of(phase), phase, true), stream};
+    dump.spans.add(span);
+    dump.timeline->spans.add(span);
+  }
+
+  // Add runs for 100 µs, the device is free for `free`, MatMul runs for 100 µs and an all-reduce for 300.
+  // Gives the step's end.
+  Nanos add_step(Nanos start, Nanos free) {
+    const std::string number = std::to_string(work->steps.size() + 1);
+    const Nanos resumed = start + (100 * us) + free;
+    call("train", start, resumed + (400 * us));
+    call("aten::item", start + (100 * us), resumed - (50 * us));
+    call("launch", resumed - (50 * us), resumed - (49 * us));
+    task("Add", start, start + (100 * us));
+    task("MatMul", resumed, resumed + (100 * us));
+    task("AllReduce", resumed + (100 * us), resumed + (400 * us), Phase::communication);
+    work->steps.push_back({.device = "0",
+                           .step = number,
+                           .start = start,
+                           .span = free + (500 * us),
+                           .computing = 200 * us,
+                           .communication = 300 * us,
+                           .free = free,
+                           .host = free + (500 * us)});
+    work->collectives.push_back({.start = resumed + (100 * us),
+                                 .duration = 300 * us,
+                                 .name_start = work->names.intern("allReduce_" + number),
+                                 .step = work->names.intern(number),
+                                 .transfer = 60 * us,
+                                 .bytes = 4096,
+                                 .waited_for = 5});
+    work->longest_gaps.push_back(
+        {.start = start + (100 * us),
+         .end = resumed,
+         .by_cause = {free - (50 * us), 0, 50 * us, 0},
+         .largest_part = {"0", FreeCause::not_issued, "aten::item",
+                          fmt::format("main.py({}): <train>", number), free - (50 * us)},
+         .task = "MatMul",
+         .launch = resumed - (50 * us),
+         .launch_thread = 77});
+    return resumed + (400 * us);
+  }
+
+  Path page() {
+    Input input;
+    input.stem = "run";
+    input.format = &ge::format();
+    dump.format = "ge";
+    report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
+    return scratch / "run_report_0.html";
+  }
+
+  Scratch scratch;
+  SortSpace space{Budget{}};
+  std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
+  TrackId thread = catalog->add_track({.process = "Host", .thread = 77, .title = "Thread 77"});
+  TrackId stream =
+      catalog->add_track({.process = "NPU 0", .title = "Stream 2", .on_device = true, .nests = false});
+  Dump dump{space, catalog};
+  std::shared_ptr<DeviceWork> work = std::make_shared<DeviceWork>(space.budget());
+};
+
+// Three steps in 2.5 ms, with gaps from 100 to 300, 800 to 1,400 and 1,900 to 2,100 µs.
+Path page_of_three_steps(MadeCapture& capture) {
+  for (Nanos start = second; const Nanos free : {200 * us, 600 * us, 200 * us})
+    start = capture.add_step(start, free);
+  capture.work->free_time = {
+      {"0", FreeCause::not_issued, "aten::item", "main.py(2): <train>", 550 * us},
+      {"0", FreeCause::launched, "", "", 150 * us},
+      {"0", FreeCause::not_issued, "aten::item", "main.py(1): <train>", 150 * us},
+      {"0", FreeCause::not_issued, "aten::item", "main.py(3): <train>", 140 * us},
+      {"0", FreeCause::queued, "aclopCompileAndExecute", "main.py(2): <train>", 10 * us}};
+  capture.work->memory = {{second, 1 << 20, 4 << 20},
+                          {second + millisecond, 3 << 20, 4 << 20},
+                          {second + (1500 * us), 2 << 20, 8 << 20},
+                          {second + (2500 * us), 1 << 20, 8 << 20}};
+  return capture.page();
+}
+
+TEST_CASE("capture page: steps, free time, collectives and memory" * needs_browser()) {
+  MadeCapture capture;
+  Json page = in_browser(page_of_three_steps(capture), R"js(
+    return {
+      titles: texts("h2").slice(0, 7),
+      steps: [texts(".slowest")[0], hover(all("#steps .bar-row")[1])],
+      free: cells("#free .bar-row").slice(0, 2),
+      collectives: [cells("#collectives .bar-row")[0], hover(one("#collectives .bar-row")).slice(1)],
+      memory: [texts("#memory .note")[0], hover(one("#memory .plot"), 0.701)],
+      lanes: texts(".strip .lane-name"),
+      view: texts(".view")[0],
+      faults: [...await accessibilityFaults(), ...await layoutFaults()],
+    })js");
+  for (const char* title :
+       {"Verdict", "Steps", "Timeline", "Free time by source line", "Collectives", "Memory over time"})
+    CHECK(contains(page["titles"].dump(), title));
+  CHECK(page["steps"] == R"js(["The slowest is step 2: 1.1 ms, 1.6 times the median. Show it in the timeline",
+      ["step 2", "computing 200 µs (18%)", "communication that nothing overlaps 300 µs (27%)", "free 600 µs (55%)"]])js"_json);
+  CHECK(page["free"] == R"js([["main.py(2): <train>most in aten::item", "560 µs", "56%", ""],
+      ["(launched)the task was on its way, or behind a copy or an event", "150 µs", "15%", ""]])js"_json);
+  CHECK(page["collectives"] ==
+        R"js([["allReduce_1step 1, longest wait for rank 5 of its group", "300 µs", "33%", ""],
+      ["4 KiB moved", "transfer 60 µs (20%)", "wait 240 µs (80%)"]])js"_json);
+  CHECK(contains(page["memory"][0].get<std::string>(), "The peak is 3 MiB allocated, at 1 ms."));
+  CHECK(page["memory"][1] == R"(["at most, from 1.75 ms", "allocated 2 MiB", "reserved 8 MiB"])"_json);
+  CHECK(page["lanes"] == R"(["Thread 77", "NPU 0 free", "Stream 2"])"_json);
+  CHECK(page["view"] == "0 to 2.5 ms.");
+  CHECK(page["faults"] == Json::array());
+}
+
+TEST_CASE("capture page: a chosen gap shows its cause, line and launch" * needs_browser()) {
+  MadeCapture capture;
+  Json page = in_browser(page_of_three_steps(capture), R"js(
+    const view = () => texts(".view")[0];
+    const line = () => texts(".facts dd")[3];
+    const [host, gaps, stream] = all(".strip canvas");
+    const seen = { first: texts(".facts dd"), arrows: all(".strip .launch").length };
+    await clickAt(gaps, 0.8);
+    seen.clicked = line();
+    await pointAt(stream, 0.58);
+    seen.pointed = tipLines();
+    const colour = (across) => [...stream.getContext("2d").getImageData(across * stream.width, 1, 1, 1).data];
+    seen.painted = [colour(0.58), colour(0.44)];
+    await clickAt(withText("#free .bar-row", "main.py(1)"));
+    seen.fromLine = [line(), view()];
+    await clickAt(all("#steps .bar-row")[1]);
+    seen.fromStep = view();
+    await tabTo(".strip");
+    seen.entered = tipLines()[1];
+    await press("ArrowUp");
+    seen.above = tipLines()[0];
+    await press("ArrowDown", "ArrowRight", "Enter");
+    seen.byKeys = [line(), view()];
+    await press("-");
+    seen.zoomedOut = view();
+    await pointAt(host, 0.1);
+    await useMouse("down");
+    await pointAt(host, 0.6);
+    await useMouse("up");
+    seen.dragged = Math.round(parseFloat(view()) * 10);
+    return seen)js");
+  CHECK(page["first"] == R"js(["NPU 0 was free for 600 µs, from 800 µs",
+      "550 µs not yet issued: the program had not asked for the task yet50 µs launched: the task was on its way, or behind a copy or an event",
+      "aten::item, for 550 µs of the gap", "main.py(2): <train>", "MatMul, launched at 1.35 ms by Thread 77"])js"_json);
+  CHECK(page["arrows"] == 1);
+  CHECK(page["clicked"] == "main.py(3): <train>");
+  CHECK(page["pointed"] == R"(["MatMul", "100 µs from 1.4 ms", "compute", "Stream 2"])"_json);
+  CHECK(page["painted"] == "[[47, 143, 173, 255], [0, 0, 0, 0]]"_json);
+  CHECK(page["fromLine"] == R"js(["main.py(1): <train>", "50 µs to 350 µs."])js"_json);
+  CHECK(page["fromStep"] == "700 µs to 1.8 ms.");
+  CHECK(page["entered"] == "600 µs from 800 µs");
+  CHECK(page["above"] == "aten::item");
+  CHECK(page["byKeys"] == R"js(["main.py(3): <train>", "1.85 ms to 2.15 ms."])js"_json);
+  CHECK(page["zoomedOut"] == "1.7 ms to 2.3 ms.");
+  CHECK(page["dragged"] == 14);
+}
+
+TEST_CASE("capture page: a long capture fits, keeps its slow step whole, and says what it lacks" *
+          needs_browser()) {
+  MadeCapture capture;
+  Nanos start = 0;
+  for (int step = 1; step <= 3000; ++step) {
+    // Names that take much room, and are all different.
+    for (Nanos i = 0; i < 15; ++i)
+      capture.call(fmt::format("{}{}", (step * Nanos{15}) + i, std::string(45, '<')), start + (i * us) + 1,
+                   start + (i * us) + 500);
+    start = capture.add_step(start, step == 1700 ? 3000 * us : 200 * us);
+  }
+  const Path file = capture.page();
+  CHECK(read_file(file).size() < 5'000'000);
+  Json page = in_browser(file, R"js(
+    const seen = { slowest: texts(".slowest")[0], folded: texts(".folded").join(" "), whole: texts(".view")[0] };
+    await tabTo("#steps .plot");
+    seen.step = tipLines().slice(0, 2);
+    await press("Enter");
+    seen.view = texts(".view")[0];
+    return seen)js");
+  CHECK(contains(page["slowest"].get<std::string>(), "step 1700: 3.5 ms, 5 times the median"));
+  CHECK(page["step"] == R"(["step 1700", "3.5 ms on the host"])"_json);
+  CHECK(page["view"] == "1.1893 s to 1.1928 s.");
+  CHECK(contains(page["whole"].get<std::string>(),
+                 "Spans of 499 ns or less may be missing here; for more, run with --to 2102800us."));
+  for (const char* remark :
+       {"slowest of 3 in a row, of 3,000", " of 63,000 spans", " longest gaps can be chosen"})
+    CHECK(contains(page["folded"].get<std::string>(), remark));
+}
+
+}  // namespace
+}  // namespace ada::test
