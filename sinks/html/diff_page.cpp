@@ -28,23 +28,12 @@ Json shortened_copy(const Json& value) {
   return copy;
 }
 
-// Over all changes, also those that the page does not list.
-Json change_by_phase(const Json& changes) {
-  Json phases = Json::object();
-  for (const Json& change : changes) {
-    const auto& phase = change.at("phase").get_ref<const std::string&>();
-    phases[phase] = phases.value(phase, 0.0) + change.at("change_us").get<double>();
-  }
-  return phases;
-}
-
 }  // namespace
 
 std::string diff_page(std::string_view title, const Json& diff) {
   Json data = shortened_copy(diff);
-  data["change_count"] = diff.at("changes").size();
-  data["phase_changes_us"] = change_by_phase(diff.at("changes"));
-  return html_page(title, data, {"diff.css", "diff.js"});
+  data.emplace("change_count", diff.at("changes").size());  // unless the caller has cut the list already
+  return html_page(title, data, {"diff.css", "movements.js", "diff.js"});
 }
 
 }  // namespace ada

@@ -1,42 +1,60 @@
 // The page of a comparison, from the data of sinks/html/diff_page.cpp.
 "use strict";
 
-const measureNames = { step: "The median step", wall: "Wall time", computing: "Computing", busy: "Busy time, waits excluded," };
-const gate = data.gate ?? { measure: "busy", before_us: data.busy_before_us, after_us: data.busy_after_us, growth: data.growth };
 const growthText = (growth) => `${growth > 0 ? "+" : ""}${(growth * 100).toFixed(1)}%`;
+const beforeAndAfter = ({ before_us, after_us }) => `${timeText(before_us)} → ${timeText(after_us)}`;
+const partNames = { communication: "communication that nothing overlaps", free: "device free" };
+const mostDetails = 5;
 
-function verdict({ measure, before_us, after_us, growth }) {
-  const change = after_us - before_us;
-  const movement = change === 0
-    ? "did not change"
-    : `${change > 0 ? "grew" : "fell"} by ${timeText(Math.abs(change))}${growth == null ? "" : ` (${growthText(growth)})`}`;
-  return section("verdict", "Verdict", null,
-    el("p", { class: "verdict" }, `${measureNames[measure] ?? measure} ${movement}.`));
+function measureName({ measure, basis }) {
+  if (measure === "busy") return "busy time, waits excluded";
+  if (measure === "computing") return basis === "host" || basis === "device" ? "computing in a step" : "computing";
+  return basis === "wall" ? "wall time" : `median step on the ${basis}`;
 }
 
-const gateTiles = ({ before_us, after_us, growth }) =>
-  tiles([["Before", timeText(before_us)], ["After", timeText(after_us)],
-    ["Change", signedTime(after_us - before_us), growth != null && growthText(growth)]]);
-
-// Bars to the right for more time and to the left for less. `rows` is [{name, remark, change}].
-function movements(rows) {
-  const left = largest(rows.map(({ change }) => -change));
-  const across = (time) => cssPercent(fraction(time, left + largest(rows.map(({ change }) => change))));
-  const list = el("div", { class: "movements" }, rows.map(({ name, remark, change }) =>
-    el("div", { class: "movement" },
-      el("span", {}, name, remark && el("span", { class: "note" }, remark)),
-      el("span", { class: "number" }, signedTime(change)),
-      el("div", { class: "scale" }, el("div", { class: change > 0 ? "slower" : "faster",
-        style: { left: across(left + Math.min(0, change)), width: across(Math.abs(change)) } })))));
-  list.style.setProperty("--zero", across(left));
-  return list;
+function outcomeText({ outcome, limit, reason }) {
+  if (outcome === "undecided") return `The gate cannot judge: ${reason}`;
+  return `The gate ${outcome}: it allows ${countText(limit * 100)}% of growth.`;
 }
 
-function phasesSection(changes) {
-  const rows = Object.entries(changes).filter(([, change]) => Math.abs(change) >= 0.0005)
-    .map(([phase, change]) => ({ name: [swatch(phaseColour(phase)), phase], change }))
+function spreadText({ before, after, holds_change }) {
+  const range = ({ steps, low_us, high_us }) => `${timeText(low_us)} to ${timeText(high_us)} over ${counted(steps, "step")}`;
+  return `Before: ${range(before)}. After: ${range(after)}.${holds_change ? " The change lies within this spread." : ""}`;
+}
+
+const verdictSection = ({ verdict, gate, spread }) =>
+  section("verdict", "Verdict", null, el("p", { class: "verdict" }, verdict),
+    gate.outcome && el("p", { class: `outcome ${gate.outcome}` }, outcomeText(gate)), spread && note(spreadText(spread)));
+
+const gateTiles = (gate) =>
+  tiles([["Before", timeText(gate.before_us), measureName(gate)], ["After", timeText(gate.after_us), measureName(gate)],
+    ["Change", signedTime(gate.after_us - gate.before_us), gate.growth != null && growthText(gate.growth)]]);
+
+const warningsSection = (warnings) =>
+  warnings.length > 0 && section("warnings", "Warnings", null, findingsList(warnings.map((text) => ({ text }))));
+
+const partsSection = (parts) =>
+  section("parts", "Where the change is", `Each part with its largest changes, ${mostDetails} at most.`,
+    movements(parts.flatMap((part) => [
+      { name: el("strong", {}, partNames[part.part] ?? part.part), remark: beforeAndAfter(part), change: part.change_us },
+      ...part.details.slice(0, mostDetails).map((detail) =>
+        ({ name: nameText(detail.name), remark: beforeAndAfter(detail), change: detail.change_us, isDetail: true }))])));
+
+const ranksSection = (ranks) =>
+  ranks.length > 0 &&
+  section("ranks", "Change by rank", "The rank whose own work grew most comes first.", dataTable({
+    rows: ranks, screenful: 10,
+    columns: [{ key: "rank", title: "rank", unit: "count", draw: String }, ...["computing", "communication", "free"].map((part) =>
+      ({ key: `${part}_change_us`, title: part, unit: "time", draw: signedTime }))],
+  }));
+
+function phasesSection(changes, count) {
+  const rows = [...new Set(changes.map(({ phase }) => phase))]
+    .map((phase) => ({ name: [swatch(phaseColour(phase)), phase],
+      change: sum(changes.filter((change) => change.phase === phase).map(({ change_us }) => change_us)) }))
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
-  return rows.length > 1 && section("phases", "Change by phase", "Self time, summed over the whole of each run.", movements(rows));
+  return rows.length > 1 && section("phases", "Change by phase", "Self time, summed over the whole of each run.", movements(rows),
+    foldNote(count > changes.length && `These are sums of the largest ${countText(changes.length)} changes only.`));
 }
 
 function causeText({ cause, before, after }) {
@@ -74,9 +92,11 @@ function changesSection(changes, count) {
 }
 
 show(
-  verdict(gate),
-  gateTiles(gate),
-  phasesSection(data.phase_changes_us),
+  verdictSection(data),
+  gateTiles(data.gate),
+  warningsSection(data.warnings),
+  data.parts.length > 0 ? partsSection(data.parts) : phasesSection(data.changes, data.change_count),
+  ranksSection(data.ranks),
   data.changes.length === 0
     ? section("changes", "All changes", "No op's calls or self time changed.")
     : [largestSection(data.changes), changesSection(data.changes, data.change_count)],

@@ -1,8 +1,7 @@
 #include "sinks/html/diff_page.hpp"
 
-#include <fmt/core.h>
-
 #include <string>
+#include <string_view>
 
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
@@ -10,26 +9,38 @@
 namespace ada::test {
 namespace {
 
-TEST_CASE("diff page: it shows what diff --json prints" * needs_browser()) {
-  constexpr Nanos us = microsecond;
+// What `diff --json` prints for two logs.
+ada::Json diff_of_logs() {
+  ada::Json diff = json_of(Comparison{
+      .busy_before = 100 * microsecond,
+      .busy_after = 120 * microsecond,
+      .changes = {{{"[Add]", "[Tiling]"}, Phase::tiling, {1, 60 * microsecond}, {2, 120 * microsecond}},
+                  {{"[<b>]", "[InferShape]"}, Phase::shape, {1, 40 * microsecond}, {}}}});
+  diff.update(ada::Json::parse(R"({
+      "verdict": "Busy time grew by 20%.", "spread": null, "parts": [], "ranks": [], "warnings": [],
+      "gate": {"measure": "busy", "basis": "total", "before_us": 100, "after_us": 120, "growth": 0.2,
+               "limit": null, "outcome": null, "reason": null}})"));
+  return diff;
+}
+
+Json on_diff_page(const ada::Json& diff, std::string_view script) {
   const Scratch scratch;
-  write_file(scratch / "a.log",
-             GeLog().span("Add", "Tiling", 0, 60 * us).span("<b>", "InferShape", 60 * us, 100 * us).dump());
-  write_file(scratch / "b.log",
-             GeLog().span("Add", "Tiling", 0, 60 * us).span("Add", "Tiling", 60 * us, 120 * us).dump());
-  const Result result = run({"diff", "a.log", "b.log", "--json"}, {.cwd = scratch.path()});
-  Json page =
-      in_browser(write_file(scratch / "diff.html", diff_page("a → b", ada::Json::parse(result.out))), R"js(
+  const std::string html = diff_page("a → b", diff);
+  CHECK(html.size() < 2'000'000);
+  return in_browser(write_file(scratch / "diff.html", html), script);
+}
+
+TEST_CASE("diff page: two logs, by phase and op" * needs_browser()) {
+  Json page = on_diff_page(diff_of_logs(), R"js(
     return {
-      verdict: texts("h1, .verdict"),
+      verdict: texts("h1, #verdict p"),
       tiles: texts(".tile strong"),
       phases: cells("#phases .movement").map((row) => row.slice(0, 2)),
       largest: texts("#largest .movement > :first-child"),
       bars: all("#largest .scale > *").map(({ style }) => [style.left, style.width]),
       row: cells("#changes tbody tr")[0],
-      faults: [...await accessibilityFaults(), ...await layoutFaults()],
     })js");
-  CHECK(page["verdict"] == Json::array({"a → b", "Busy time, waits excluded, grew by 20 µs (+20.0%)."}));
+  CHECK(page["verdict"] == Json::array({"a → b", "Busy time grew by 20%."}));
   CHECK(page["tiles"] == R"(["100 µs", "120 µs", "+20 µs"])"_json);
   CHECK(page["phases"] == R"([["tiling", "+60 µs"], ["shape", "-40 µs"]])"_json);
   CHECK(page["largest"] == R"(["Add · Tilingmore calls: 1 → 2 calls, 60 µs → 60 µs each",
@@ -38,23 +49,45 @@ TEST_CASE("diff page: it shows what diff --json prints" * needs_browser()) {
   CHECK(
       page["row"] ==
       R"(["Add", "Tiling", "+60 µs", "more calls", "+60 µs", "0 ns", "60 µs", "120 µs", "1", "2", "tiling"])"_json);
+}
+
+TEST_CASE("diff page: two jobs, with the gate, the spread and the parts of a step" * needs_browser()) {
+  ada::Json diff = diff_of_logs();
+  diff.update(ada::Json::parse(R"js({
+      "gate": {"measure": "step", "basis": "host", "before_us": 100, "after_us": 112, "growth": 0.12,
+               "limit": 0.05, "outcome": "failed", "reason": null},
+      "spread": {"before": {"steps": 3, "low_us": 90, "high_us": 115},
+                 "after": {"steps": 4, "low_us": 105, "high_us": 120}, "holds_change": true},
+      "parts": [{"part": "free", "before_us": 10, "after_us": 22, "change_us": 12,
+                 "details": [{"name": "main.py(7): f", "before_us": 1, "after_us": 14, "change_us": 13}]}],
+      "ranks": [{"rank": 3, "computing_change_us": 0, "communication_change_us": -1, "free_change_us": 12}],
+      "warnings": ["the levels differ"]})js"));
+  Json page = on_diff_page(diff, R"js(
+    return {
+      verdict: texts("#verdict p, #warnings li").slice(1),
+      tile: cells(".tile")[0],
+      parts: cells("#parts .movement").map((row) => row.slice(0, 2)),
+      rank: cells("#ranks tbody tr")[0],
+      faults: [...await accessibilityFaults(), ...await layoutFaults()],
+    })js");
+  CHECK(page["verdict"] == R"(["The gate failed: it allows 5% of growth.",
+      "Before: 90 µs to 115 µs over 3 steps. After: 105 µs to 120 µs over 4 steps. The change lies within this spread.",
+      "the levels differ"])"_json);
+  CHECK(page["tile"] == R"(["Before", "100 µs", "median step on the host"])"_json);
+  CHECK(page["parts"] ==
+        R"js([["device free10 µs → 22 µs", "+12 µs"], ["main.py(7): f1 µs → 14 µs", "+13 µs"]])js"_json);
+  CHECK(page["rank"] == R"(["3", "0 ns", "-1 µs", "+12 µs"])"_json);
   CHECK(page["faults"] == Json::array());
 }
 
 TEST_CASE("diff page: any number of changes gives a small page that counts them all" * needs_browser()) {
-  Comparison comparison{.busy_after = 3000 * microsecond};
-  for (int i = 0; i < 3000; ++i) {
-    const std::string name = fmt::format("{}{}", i, std::string(900, 'x'));
-    comparison.changes.push_back({{name, name}, i == 0 ? Phase::copy : Phase::tiling, {}, {1, microsecond}});
-  }
-  const Scratch scratch;
-  const std::string html = diff_page("many", json_of(comparison));
-  CHECK(html.size() < 2'000'000);
-  Json page = in_browser(write_file(scratch / "diff.html", html), R"js(
-    return [texts(".verdict")[0], cells("#phases .movement")[0][1], texts(".folded")[0]])js");
-  CHECK(page[0] == "Busy time, waits excluded, grew by 3 ms.");
-  CHECK(page[1] == "+2.999 ms");
-  CHECK(contains(page[2].get<std::string>(), "1,000 of 3,000 changes"));
+  ada::Json diff = diff_of_logs();
+  ada::Json change = diff["changes"][0];
+  change["op"] = change["event"] = std::string(900, 'x');
+  while (diff["changes"].size() < 3000) diff["changes"].push_back(change);
+  const Json remarks = on_diff_page(diff, R"js(return texts(".folded").join(" "))js");
+  CHECK(contains(remarks.get<std::string>(), "1,000 of 3,000 changes"));
+  CHECK(contains(remarks.get<std::string>(), "largest 1,000 changes only"));
 }
 
 }  // namespace
