@@ -42,7 +42,7 @@ class Compiler:
         commands = json.loads((folder / "compile_commands.json").read_text())
         words = shlex.split(next(entry["command"] for entry in commands if entry["output"].startswith("ada-pa.p/")))
         words = words[words[0].endswith("ccache"):words.index("-MD")]
-        self.command = [*words, "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", "-g0", "-xc++"]
+        self.command = [*words, "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", "-fdiagnostics-color=never", "-xc++"]
 
     def run(self, *arguments: str | Path, source: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run([*self.command, *arguments], cwd=self.folder, input=source, capture_output=True,
@@ -54,7 +54,7 @@ class Compiler:
 
     def precompile(self, headers: Headers, path: Path) -> None:
         path.write_text("".join(f"#include <{name}>\n" for name in sorted(headers)))
-        self.run("-xc++-header", path, "-o", f"{path}.gch")
+        self.run("-c", "-xc++-header", path, "-o", f"{path}.gch").check_returncode()
 
     def errors(self, file: Path, precompiled: Path | None) -> str:
         source = f'#include "{file}"'

@@ -12,11 +12,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# This version passes over the libraries' headers, which makes it five times as quick as 19.
-# GCC is the judge of compiler warnings. Its -Wconversion leaves signs alone, and its stable_sort calls a
-# function that clang finds deprecated.
-TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-sign-conversion",
-        "--extra-arg=-Wno-pragma-once-outside-header", "--extra-arg=-Wno-deprecated-declarations"]
+# GCC is the judge of compiler warnings. Its -Wconversion leaves signs alone, its stable_sort calls a
+# function that clang finds deprecated, and doctest uses __COUNTER__.
+QUIET_WARNINGS = ["sign-conversion", "pragma-once-outside-header", "deprecated-declarations", "c2y-extensions"]
+# These came after clang-tidy 19, and forbid what is meant here, such as tests with a fixed seed.
+UNWANTED_CHECKS = ["bugprone-random-generator-seed", "bugprone-throwing-static-initialization",
+                   "misc-multiple-inheritance", "misc-override-with-different-visibility",
+                   "modernize-avoid-c-style-cast"]
+# From version 22 on it passes over the libraries' headers, which makes it five times as quick.
+TIDY = ["clang-tidy-22", "--quiet", "--checks=" + ",".join(f"-{name}" for name in UNWANTED_CHECKS),
+        *(f"--extra-arg=-Wno-{name}" for name in QUIET_WARNINGS)]
 PASSED = Path(".cache/tidy")
 TEST_SETTINGS = Path("tests/.clang-tidy").resolve()
 
