@@ -17,7 +17,3 @@ dependencies:
   - xxhash
   - zlib
   - zstd
-  # For the tests
-  - doctest
-  - rapidcheck
-  - time
