@@ -104,17 +104,20 @@ class LiveConversion {
 
   ReadHooks hooks_for(const Task& task) {
     return {.listeners = {printer_.text_passer(), status_.handler(display_name(task.input))},
-            .should_stop = [this] { return should_stop(); }};
+            .should_stop = [this] { return should_stop(); },
+            .on_failure = [this](const std::exception& failure) { fail(failure); }};
   }
 
-  // A full disk must not end the watch, nor through a broken pipe the job.
+  // No failure leaves this: it would end the watch, and the broken pipe would end the job.
   void take(const Task& task, Dump& dump, std::int64_t number) {
     has_problems_ = has_problems_ || !dump.problems.empty();
+    Input input = task.input;
+    input.format = &format_named(dump.format);  // a pipe's format is known only from its first bytes
     try {
-      ProgressBar bar(display_name(task.input));
+      ProgressBar bar(display_name(input));
       const DumpReport report =
           report_dump(dump, number,
-                      {.input = task.input,
+                      {.input = input,
                        .options = settings_.options,
                        .budget = settings_.budget,
                        .folder = task.folder,
@@ -124,13 +127,13 @@ class LiveConversion {
       printer_.show(message);
       status_.count_dump();
     } catch (const ContentError& error) {
-      fail(located(error, title_of(task.input, dump, number)));
-    } catch (const Error& error) {
+      fail(located(error, title_of(input, dump, number)));
+    } catch (const std::exception& error) {
       fail(error);
     }
   }
 
-  void fail(const Error& error) {
+  void fail(const std::exception& error) {
     print_error(error);
     has_failed_ = true;
   }

@@ -17,6 +17,8 @@ class StagedFile {
   ~StagedFile();
 
   void write(std::string_view bytes) { appender_.write(bytes); }
+  // For a library that writes by path, in place of write(). The file exists, and is empty at first.
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
   void commit();
   // Also waits until the content and the name are on the disk, so that a power cut leaves the old file or
   // the new one.

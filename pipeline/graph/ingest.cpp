@@ -5,6 +5,7 @@
 #include <exception>
 #include <vector>
 
+#include "core/model/error.hpp"
 #include "core/text/text_buffer.hpp"
 
 namespace ada {
@@ -16,6 +17,7 @@ struct Ingest::Slot {
   TextBuffer text;
   std::size_t repeated = 0;
   std::unique_ptr<Reader::Batch> batch;
+  std::exception_ptr parse_failure;
 };
 
 bool Ingest::drain(Source& source) {
@@ -43,12 +45,18 @@ bool Ingest::drain(Source& source) {
   });
   flow::limiter_node<Slot*> limit(graph, in_flight);
   flow::function_node<Slot*, Slot*> parse(graph, flow::unlimited, [&](Slot* slot) {
-    if (!slot->batch) slot->batch = reader_.make_batch();
-    reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
+    // Thrown here, a failure would cancel the reports that an earlier block is writing.
+    try {
+      if (!slot->batch) slot->batch = reader_.make_batch();
+      reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
+    } catch (...) {
+      slot->parse_failure = std::current_exception();
+    }
     return slot;
   });
   flow::sequencer_node<Slot*> order(graph, [](const Slot* slot) { return slot->sequence; });
   flow::function_node<Slot*> take(graph, flow::serial, [&](Slot* slot) {
+    if (slot->parse_failure) std::rethrow_exception(slot->parse_failure);
     reader_.take(*slot->batch);
     if (on_block) on_block();
   });
@@ -60,6 +68,7 @@ bool Ingest::drain(Source& source) {
   flow::make_edge(take, limit.decrementer());
   read.activate();
   graph.wait_for_all();
+  if (graph.is_cancelled()) throw Error("reading was cancelled before the end");
   if (read_failure) std::rethrow_exception(read_failure);
   return has_ended_.value_or(true);
 }
@@ -69,12 +78,12 @@ bool Ingest::fill(Slot& slot, Source& source) {
   if (has_ended_) return false;
   TextBuffer& text = slot.text;
   text.clear();
-  text.room_for(uncut_.size() + budget_.block_size + (budget_.block_size / 64));  // spares growing later
-  text.append(uncut_);
-  slot.repeated = repeated_;
+  text.room_for(rest.text.size() + budget_.block_size + (budget_.block_size / 64));  // spares growing later
+  text.append(rest.text);
+  slot.repeated = rest.repeated;
 
   Cut cut;
-  while (cut.length <= repeated_ && !has_ended_) {
+  while (cut.length <= rest.repeated && !has_ended_) {
     char* room = text.room_for(budget_.block_size);
     const std::optional<std::size_t> count = source.read({room, budget_.block_size});
     text.advance_to(room + count.value_or(0));
@@ -85,13 +94,13 @@ bool Ingest::fill(Slot& slot, Source& source) {
       cut = reader_.cut(text.view(), count ? Flow::running : Flow::paused);
     }
   }
-  const bool has_block = cut.length > repeated_;
+  const bool has_block = cut.length > rest.repeated;
   if (has_block || has_ended_ == true) {
-    repeated_ = cut.repeat.size();
-    uncut_ = cut.repeat.append(text.view().substr(cut.length));
+    rest.repeated = cut.repeat.size();
+    rest.text = cut.repeat.append(text.view().substr(cut.length));
     text.truncate(cut.length);
   } else {
-    uncut_ = text.view();
+    rest.text = text.view();
   }
   return has_block;
 }

@@ -12,14 +12,22 @@ namespace ada {
 // The first half of the main path: read blocks → parse (parallel) → take in order.
 class Ingest {
  public:
+  // What is left between two calls of drain(): an unfinished line.
+  struct Rest {
+    std::string text;
+    std::size_t repeated = 0;  // see Block
+  };
+
   Ingest(Reader& reader, Budget budget) : reader_(reader), budget_(std::move(budget)) {}
 
-  // Runs the graph until the source ends (true) or has nothing more for now (false). Between calls it holds
-  // only an unfinished line. If reading fails, the blocks before the fault are still taken.
+  // Runs the graph until the source ends (true) or has nothing more for now (false).
+  // If reading or parsing fails, the blocks before the fault are still taken.
   bool drain(Source& source);
 
   // Called after each block is taken, never twice at once.
   std::function<void()> on_block;
+  // May be moved to another Ingest, which then reads on from here.
+  Rest rest;
 
  private:
   struct Slot;
@@ -28,8 +36,6 @@ class Ingest {
 
   Reader& reader_;
   Budget budget_;
-  std::string uncut_;
-  std::size_t repeated_ = 0;       // of `uncut_`
   std::optional<bool> has_ended_;  // set when this drain() is to stop
 };
 

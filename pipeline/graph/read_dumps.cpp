@@ -3,70 +3,152 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
+#include <vector>
 
 #include "core/text/text.hpp"
 #include "pipeline/graph/ingest.hpp"
+#include "pipeline/live/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
+#include "pipeline/sources/stream_source.hpp"
 
 namespace ada {
 namespace {
 
-class StoppableSource : public Source {
- public:
-  StoppableSource(Source& source, const std::function<bool()>& should_stop)
-      : source_(source), should_stop_(should_stop) {}
-
-  std::optional<std::size_t> read(std::span<char> buffer) override {
-    if (first_byte_) {
-      buffer.front() = *std::exchange(first_byte_, std::nullopt);
-      return 1;
-    }
-    if (has_ended_) return 0;
-    if (!is_stopping()) return source_.read(buffer);
-    const std::size_t count = read_after_stop_ < pipe_size ? source_.read(buffer).value_or(0) : 0;
-    read_after_stop_ += count;
-    return count;
-  }
-
-  // Returns only with news, as each start of the graph wakes its threads.
-  void wait() override {
-    while (!first_byte_ && !has_ended_ && !is_stopping()) {
-      source_.wait();
-      char byte = 0;
-      const std::optional<std::size_t> count = source_.read({&byte, 1});
-      if (count == 1) first_byte_ = byte;
-      has_ended_ = count == 0;
-    }
-  }
-
- private:
-  static constexpr std::size_t pipe_size = 1 << 20;  // the most that can have been written before the stop
-
-  [[nodiscard]] bool is_stopping() const { return should_stop_ && should_stop_(); }
-
-  Source& source_;
-  const std::function<bool()>& should_stop_;
-  std::optional<char> first_byte_;
-  bool has_ended_ = false;
-  std::size_t read_after_stop_ = 0;
-};
-
-void read_file(const std::filesystem::path& path, Reader& reader, const Budget& budget,
-               const ReadHooks& hooks) {
-  FileSource file(path);
-  DecompressingSource decompressed(file);
-  StoppableSource source(decompressed, hooks.should_stop);
-  reader.begin_file(path);
-  Ingest ingest(reader, budget);
-  if (hooks.on_progress)
-    ingest.on_block = [&] { hooks.on_progress({"reading", file.share_read(), file.bytes_read()}); };
-  while (!ingest.drain(source)) source.wait();
-}
-
 std::string display_name(const std::filesystem::path& path) {
   return path == "-" ? "standard input" : path.string();
 }
+
+// Null if no format claims the stream. It waits only while some format needs more bytes to tell.
+const Format* format_claiming(StreamSource& stream) {
+  constexpr std::size_t longest_head = 64 << 10;
+  std::vector<const Format*> undecided(formats().begin(), formats().end());
+  std::erase_if(undecided, [](const Format* format) { return format->begins_stream == nullptr; });
+  while (!undecided.empty() && stream.ahead().size() < longest_head && stream.look_further()) {
+    for (const Format* format : std::exchange(undecided, {})) {
+      const std::optional<bool> answer = format->begins_stream(stream.ahead().substr(0, longest_head));
+      if (answer == true) return format;
+      if (!answer) undecided.push_back(format);
+    }
+  }
+  return nullptr;
+}
+
+class InputReading {
+ public:
+  InputReading(Input input, const ReportOptions& options, const Budget& budget,
+               const NumberedDumpHandler& handle, const ReadHooks& hooks)
+      : input_(std::move(input)), options_(options), space_(budget), handle_(handle), hooks_(hooks) {}
+
+  void run() {
+    std::filesystem::path current = input_.path;
+    try {
+      if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
+      for (const std::filesystem::path& path : input_.files) {
+        if (!read_file(current = path)) return;
+      }
+      reader_->finish();
+    } catch (const ContentError& error) {
+      throw located(error, display_name(current));
+    }
+    if (!has_lost_dumps_) counter_.check(input_, options_);
+  }
+
+ private:
+  // Returns false if the file could not be read to its end, and on_failure has been told.
+  bool read_file(const std::filesystem::path& path) {
+    FileSource file(path);
+    DecompressingSource decompressed(file, space_.budget().memory);
+    try {
+      StreamSource source(decompressed, hooks_.should_stop);
+      if (!reader_) choose_reader(source, file.is_stream());
+      reader_->begin_file(path);
+      Ingest ingest(*reader_, space_.budget());
+      if (hooks_.on_progress)
+        ingest.on_block = [&] { hooks_.on_progress({"reading", file.share_read(), file.bytes_read()}); };
+      while (!ingest.drain(source)) source.wait();
+      return true;
+    } catch (const std::exception& failure) {
+      if (!file.is_stream() || !(hooks_.on_failure || hooks_.listeners.pass_text)) throw;
+      if (hooks_.on_failure) report(failure, path);
+      read_past(file, !decompressed.is_compressed());
+      if (!hooks_.on_failure) throw;
+      return false;
+    }
+  }
+
+  void report(const std::exception& failure, const std::filesystem::path& path) const {
+    if (const auto* error = dynamic_cast<const ContentError*>(&failure)) {
+      hooks_.on_failure(located(*error, display_name(path)));
+    } else {
+      hooks_.on_failure(failure);
+    }
+  }
+
+  // The last resort. A pipe that nobody reads would stall its writer, and a closed one would kill it.
+  void read_past(FileSource& file, bool is_text) const {
+    StreamSource source(file, hooks_.should_stop);
+    bool passes_text = is_text && hooks_.listeners.pass_text;
+    std::array<char, 16 << 10> buffer{};
+    while (source.look_further()) {
+      const std::size_t count = source.read(buffer).value_or(0);
+      try {
+        if (passes_text) hooks_.listeners.pass_text({buffer.data(), count});
+      } catch (const Error&) {
+        passes_text = false;
+      }
+    }
+  }
+
+  void choose_reader(StreamSource& source, bool is_stream) {
+    const Format* claimant = is_stream && !hooks_.listeners.pass_text ? format_claiming(source) : nullptr;
+    if (claimant != nullptr) {
+      input_.format = claimant;
+      input_.is_guess = false;
+    }
+    reader_ = hooks_.on_failure && input_.is_guess ? make_recovering_reader() : make_reader();
+  }
+
+  std::unique_ptr<Reader> make_reader() {
+    return input_.format->make_reader(
+        {input_, options_, space_, [this](Dump& dump) { hand_over(dump); }, hooks_.listeners});
+  }
+
+  std::unique_ptr<Reader> make_recovering_reader() {
+    return std::make_unique<RecoveringReader>(RecoveringReader::Hooks{
+        .make_reader =
+            [this](DumpHandler handle, ReadListeners listeners) {
+              return input_.format->make_reader(
+                  {input_, options_, space_, std::move(handle), std::move(listeners)});
+            },
+        .on_dump = [this](Dump& dump) { hand_over(dump); },
+        .on_lost_dump = [this](const Dump& dump) { counter_.next(dump); },
+        .on_fault =
+            [this](const std::exception& fault) {
+              has_lost_dumps_ = true;
+              hooks_.on_failure(lost_dump_error(fault, display_name(input_)));
+            },
+        .on_text_fault = hooks_.on_failure,
+        .listeners = hooks_.listeners});
+  }
+
+  void hand_over(Dump& dump) {
+    const std::int64_t number = counter_.next(dump);
+    dump.format = input_.format->name;
+    dump.holds_first_calls = dump.holds_first_calls && number == 0;
+    if (options_.dump.value_or(number) == number) handle_(dump, number);
+  }
+
+  Input input_;
+  const ReportOptions& options_;
+  SortSpace space_;
+  const NumberedDumpHandler& handle_;
+  const ReadHooks& hooks_;
+  DumpCounter counter_;
+  bool has_lost_dumps_ = false;
+  std::unique_ptr<Reader> reader_;
+};
 
 }  // namespace
 
@@ -93,23 +175,7 @@ void DumpCounter::check(const Input& input, const ReportOptions& options) const 
 
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks) {
-  SortSpace space(budget);
-  DumpCounter counter;
-  const auto number_dump = [&](Dump& dump) {
-    const std::int64_t number = counter.next(dump);
-    dump.format = input.format->name;
-    dump.holds_first_calls = dump.holds_first_calls && number == 0;
-    if (options.dump.value_or(number) == number) handle(dump, number);
-  };
-  std::filesystem::path current = input.path;
-  try {
-    const auto reader = input.format->make_reader({input, options, space, number_dump, hooks.listeners});
-    for (const std::filesystem::path& path : input.files) read_file(current = path, *reader, budget, hooks);
-    reader->finish();
-  } catch (const ContentError& error) {
-    throw located(error, display_name(current));
-  }
-  counter.check(input, options);
+  InputReading(input, options, budget, handle, hooks).run();
 }
 
 std::string display_name(const Input& input) { return display_name(input.path); }

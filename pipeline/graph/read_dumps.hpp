@@ -35,9 +35,13 @@ struct ReadHooks {
   ReadListeners listeners;
   // Once it returns true, the input ends with what has been written so far.
   std::function<bool()> should_stop;
+  // For a running job's pipe, which is then read to its end whatever goes wrong. It gets each failure, and
+  // a log's later dumps are still tried.
+  std::function<void(const std::exception&)> on_failure;
 };
 
 // Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
+// A pipe is taken for a log unless another format knows its first bytes; Dump::format tells which it was.
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks = {});
 

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <deque>
 
+#include "core/model/error.hpp"
+
 namespace ada {
 namespace {
 
@@ -74,6 +76,8 @@ void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::s
   for (Sink* sink : sinks) branches.emplace_back(graph, limit, *sink, branches.size());
   read.activate();
   graph.wait_for_all();
+  // A failure in an enclosing graph cancels this one without an exception, and the sinks then lack rows.
+  if (graph.is_cancelled()) throw Error("the analysis was cancelled before its last row");
 }
 
 }  // namespace ada

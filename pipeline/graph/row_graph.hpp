@@ -13,6 +13,7 @@ namespace ada {
 using RowSupply = std::function<bool(std::vector<Row>&)>;
 
 // The second half of the main path: supply → for each sink, format (parallel) → take in order.
+// It throws unless every sink has had every row.
 void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight);
 
 }  // namespace ada

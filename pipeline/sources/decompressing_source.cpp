@@ -4,10 +4,14 @@
 #include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include <algorithm>
+#include <bit>
 #include <new>
 
 #include "core/model/error.hpp"
+#include "core/text/text.hpp"
 
 namespace ada {
 
@@ -20,6 +24,8 @@ class DecompressingSource::Decoder {
 
   // Consumes from the front of `input`, and returns the number of bytes that it made.
   virtual std::size_t decode(std::string_view& input, std::span<char> output) = 0;
+
+  [[nodiscard]] bool is_in_frame() const { return is_in_frame_; }
 
   void check_end() const {
     if (is_in_frame_) fail("is cut short");
@@ -43,21 +49,38 @@ namespace {
 
 class ZstdDecoder : public DecompressingSource::Decoder {
  public:
-  ZstdDecoder() : Decoder("zstd") {
+  explicit ZstdDecoder(std::size_t memory)
+      : Decoder("zstd"), window_bits_(std::clamp(static_cast<int>(std::bit_width(memory)) - 1, 27, 31)) {
     if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_bits_);
   }
 
   std::size_t decode(std::string_view& input, std::span<char> output) override {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{output.data(), output.size(), 0};
     const std::size_t expected = ZSTD_decompressStream(context_.get(), &out, &in);
-    if (ZSTD_isError(expected) != 0) fail(fmt::format("is corrupt ({})", ZSTD_getErrorName(expected)));
+    if (ZSTD_isError(expected) != 0) refuse(expected);
     if (in.pos > 0 || out.pos > 0) set_in_frame(expected != 0);
     input.remove_prefix(in.pos);
     return out.pos;
   }
 
  private:
+  [[noreturn]] void refuse(std::size_t result) const {
+    const ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
+    if (code == ZSTD_error_frameParameter_windowTooLarge && window_bits_ < 31) {
+      throw ContentError(fmt::format("the zstd stream was made with --long, and needs a window of over {}",
+                                     bytes_text(std::int64_t{1} << window_bits_)),
+                         "Give --memory 2G, which suits any --long. For several inputs, also give -j1.");
+    }
+    if (code == ZSTD_error_memory_allocation) {
+      throw ContentError("out of memory for the zstd stream's window",
+                         "Raise the limit on memory (ulimit -v).");
+    }
+    fail(fmt::format("is corrupt ({})", ZSTD_getErrorName(result)));
+  }
+
+  int window_bits_;
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
@@ -91,17 +114,25 @@ class GzipDecoder : public DecompressingSource::Decoder {
 
 constexpr std::size_t magic_length = 4;
 
-std::unique_ptr<DecompressingSource::Decoder> decoder_for(std::string_view magic) {
+// Most text fails this by its first byte, and need not wait for more.
+bool may_begin_magic(std::string_view bytes) {
+  return bytes.size() < magic_length && bytes.find('\n') == std::string_view::npos &&
+         (bytes.empty() || bytes[0] == '\x28' || bytes[0] == '\x1F' || (bytes[0] & 0xF0) == 0x50);
+}
+
+std::unique_ptr<DecompressingSource::Decoder> decoder_for(std::string_view magic, std::size_t memory) {
   const bool is_skippable_frame =
       magic.size() == magic_length && (magic[0] & 0xF0) == 0x50 && magic.ends_with("*M\x18");
-  if (magic.starts_with("\x28\xB5\x2F\xFD") || is_skippable_frame) return std::make_unique<ZstdDecoder>();
+  if (magic.starts_with("\x28\xB5\x2F\xFD") || is_skippable_frame)
+    return std::make_unique<ZstdDecoder>(memory);
   if (magic.starts_with("\x1F\x8B\x08")) return std::make_unique<GzipDecoder>();
   return nullptr;
 }
 
 }  // namespace
 
-DecompressingSource::DecompressingSource(Source& compressed) : compressed_(compressed) {}
+DecompressingSource::DecompressingSource(Source& compressed, std::size_t memory)
+    : compressed_(compressed), memory_(memory) {}
 
 DecompressingSource::~DecompressingSource() = default;
 
@@ -114,13 +145,17 @@ std::optional<std::size_t> DecompressingSource::read(std::span<char> buffer) {
   return count;
 }
 
+bool DecompressingSource::is_between_frames() const {
+  return unread_.empty() && !(decoder_ && decoder_->is_in_frame());
+}
+
 bool DecompressingSource::recognise() {
-  while (fetched_.size() < magic_length) {
+  while (may_begin_magic(fetched_.view())) {
     const std::optional<std::size_t> count = fetch(magic_length - fetched_.size());
     if (!count) return false;
     if (*count == 0) break;
   }
-  decoder_ = decoder_for(unread_);
+  decoder_ = decoder_for(unread_, memory_);
   return is_recognised_ = true;
 }
 
@@ -134,6 +169,8 @@ std::optional<std::size_t> DecompressingSource::fetch(std::size_t most) {
 
 std::optional<std::size_t> DecompressingSource::decompress(std::span<char> buffer) {
   for (;;) {
+    if (!decoder_->is_in_frame())
+      unread_.remove_prefix(std::min(unread_.find_first_not_of('\0'), unread_.size()));
     if (const std::size_t made = decoder_->decode(unread_, buffer)) return made;
     if (!unread_.empty()) continue;
     fetched_.clear();

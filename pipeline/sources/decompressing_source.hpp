@@ -9,12 +9,15 @@
 namespace ada {
 
 // Decompresses zstd and gzip, which it knows by their first bytes, and passes anything else through.
+// Zeros between and after frames are padding, as from tar or a tape.
 // A cut or corrupt stream throws a ContentError once the bytes before the fault have been handed out.
 class DecompressingSource : public Source {
  public:
   class Decoder;
 
-  explicit DecompressingSource(Source& compressed);
+  // A zstd stream may keep as much of its past text as `memory` allows, and 128 MiB in any case.
+  // The default suits a look at the first bytes, which touches little of that window.
+  explicit DecompressingSource(Source& compressed, std::size_t memory = std::size_t{2} << 30);
   DecompressingSource(const DecompressingSource&) = delete;
   DecompressingSource& operator=(const DecompressingSource&) = delete;
   ~DecompressingSource() override;
@@ -22,12 +25,17 @@ class DecompressingSource : public Source {
   std::optional<std::size_t> read(std::span<char> buffer) override;
   void wait() override { compressed_.wait(); }
 
+  [[nodiscard]] bool is_compressed() const { return decoder_ != nullptr; }
+  // Whether it holds nothing back, so that a new one could read on from here.
+  [[nodiscard]] bool is_between_frames() const;
+
  private:
   bool recognise();
   std::optional<std::size_t> fetch(std::size_t most);
   std::optional<std::size_t> decompress(std::span<char> buffer);
 
   Source& compressed_;
+  std::size_t memory_;
   TextBuffer fetched_;
   std::string_view unread_;  // of `fetched_`
   bool is_recognised_ = false;

@@ -17,8 +17,7 @@ FileSource::FileSource(const std::filesystem::path& path)
   struct stat status{};
   if (::fstat(file_.descriptor(), &status) != 0) throw file_error("read", file_.name(), errno);
   if (S_ISREG(status.st_mode)) size_ = status.st_size;
-  // A wider pipe lets the writer go on while a block is parsed.
-  if (S_ISFIFO(status.st_mode)) ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
+  if (S_ISFIFO(status.st_mode)) ::fcntl(file_.descriptor(), F_SETPIPE_SZ, static_cast<int>(pipe_capacity));
 }
 
 std::optional<std::size_t> FileSource::read(std::span<char> buffer) {

@@ -11,6 +11,9 @@
 
 namespace ada {
 
+// Pipes are widened to this, so that the writer can go on while a block is parsed.
+inline constexpr std::size_t pipe_capacity = 1 << 20;
+
 // A stream of bytes. It never blocks for long, as a blocked read would hold back the blocks before it.
 class Source {
  public:
@@ -31,6 +34,8 @@ class FileSource : public Source {
   std::optional<std::size_t> read(std::span<char> buffer) override;
   void wait() override;
 
+  // Whether it is no regular file, and so can be read only once.
+  [[nodiscard]] bool is_stream() const { return !size_; }
   // The share that has been read, if the size is known.
   [[nodiscard]] std::optional<double> share_read() const;
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
