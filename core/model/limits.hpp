@@ -27,6 +27,8 @@ inline constexpr Limit open_spans{1'000'000, "open spans (a Start with no End ye
 inline constexpr Limit nesting_depth{1'000'000, "levels of nesting depth"};
 inline constexpr Limit threads{65'536, "threads in a dump"};
 inline constexpr Limit ranks{16'384, "ranks in a log"};
+inline constexpr Limit unfinished_lines{std::size_t{64} << 20,
+                                        "bytes in lines that ranks have begun and not ended"};
 inline constexpr Limit open_headers{16'384, "dump headers with no end marker between them"};
 inline constexpr Limit columns{65'536, "columns in a table"};
 inline constexpr Limit row_length{std::size_t{4} << 20, "bytes in a table's row"};
@@ -34,6 +36,7 @@ inline constexpr Limit step_records{500'000, "records in a step"};
 inline constexpr Limit batch_inputs{1'000'000, "inputs in a batch"};
 inline constexpr Limit job_ranks{262'144, "ranks in a job"};
 inline constexpr Limit followed_logs{65'536, "files to follow"};
+inline constexpr Limit event_length{std::size_t{1} << 20, "bytes in an event of a timeline"};
 inline constexpr Limit json_depth{64, "levels of JSON depth"};
 
 }  // namespace limits

@@ -23,7 +23,7 @@ struct TextHash {
 // Gives each distinct text a dense id, in order of first appearance. The empty text is `no_name`.
 class Names {
  public:
-  Names() { intern({}); }
+  Names();
 
   NameId intern(std::string_view text);
   [[nodiscard]] std::optional<NameId> find(std::string_view text) const;

@@ -36,6 +36,7 @@ struct Dump {
   std::string_view format;  // its name
   std::optional<int> rank;
   std::string process;                   // its label in a log that several processes share without ranks
+  std::size_t overtaken = 0;             // dumps of its rank that opened before it and are still open
   std::optional<std::int64_t> declared;  // records, by the input's own count
   std::int64_t records = 0;
   Problems problems;

@@ -100,9 +100,9 @@ class ExternalSorter {
 
   [[gnu::noinline]] void make_room() {
     const std::size_t size = filling_.size();
-    const std::size_t larger = std::min(space_->budget().run_length, std::max(shortest_run, 2 * size));
-    if (size == 0 ||
-        (larger > size && filling_lease_.extend(space_->filling, (larger - size) * sizeof(Record)))) {
+    const std::size_t larger = std::min(space_->budget().run_length, std::max<std::size_t>(8, 2 * size));
+    if (larger > size && (larger <= shortest_run ||
+                          filling_lease_.extend(space_->filling, (larger - size) * sizeof(Record)))) {
       filling_.reserve(larger);
     } else {
       close_run();

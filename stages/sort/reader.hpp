@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "grammars/common/framing.hpp"
@@ -36,8 +38,17 @@ class Reader {
 
   virtual ~Reader() = default;
 
+  // Of an input's files, in their order.
+  virtual bool wants_file(const std::filesystem::path& /*path*/) { return true; }
+
   // Comes before each file of an input, such as each slice of a table.
   virtual void begin_file(const std::filesystem::path& /*path*/) {}
+
+  // A database is no stream of bytes. If the file that has begun is one, parse() fetches rows itself, and
+  // each
+  // block is a line from next_rows() that says which. That gives nothing after the last.
+  [[nodiscard]] virtual bool fetches_rows() const { return false; }
+  virtual std::optional<std::string> next_rows() { return std::nullopt; }
 
   // Serial. At the end of the stream, what is left uncut becomes the last block.
   virtual Cut cut(std::string_view pending, Flow flow) = 0;
