@@ -162,6 +162,14 @@ NoDumpError no_dump_error(const std::string& place) {
       "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.");
 }
 
+std::int64_t DumpCounter::next(const Dump& dump) {
+  std::vector<std::int64_t>& reserved = reserved_[dump.rank];
+  while (reserved.size() <= dump.overtaken) reserved.push_back(counts_[dump.rank]++);
+  const std::int64_t number = reserved[dump.overtaken];
+  reserved.erase(reserved.begin() + static_cast<std::ptrdiff_t>(dump.overtaken));
+  return number;
+}
+
 void DumpCounter::check(const Input& input, const ReportOptions& options) const {
   if (counts_.empty()) throw no_dump_error(display_name(input));
   const std::int64_t most =

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "core/model/error.hpp"
 #include "pipeline/formats/format.hpp"
@@ -19,15 +20,16 @@ NoDumpError no_dump_error(const std::string& place);
 
 using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
 
-// Numbers the dumps of each rank from 0.
+// Numbers the dumps of each rank from 0, in the order in which they opened.
 class DumpCounter {
  public:
-  std::int64_t next(const Dump& dump) { return counts_[dump.rank]++; }
+  std::int64_t next(const Dump& dump);
   // Throws a NoDumpError unless there was a dump, and the one that the options ask for.
   void check(const Input& input, const ReportOptions& options) const;
 
  private:
   std::map<std::optional<int>, std::int64_t> counts_;
+  std::map<std::optional<int>, std::vector<std::int64_t>> reserved_;  // for dumps that were overtaken
 };
 
 struct ReadHooks {
