@@ -22,6 +22,7 @@ constexpr const char* timeline_examples = R"(Examples:
   ada-pa timeline logs/ -o job.pftrace               every rank in logs/
   ada-pa timeline a.log b.log -o both.pftrace.gz     two logs, compressed
   ada-pa timeline logs/ -o step.pftrace --dump 3     one dump of each rank
+  ada-pa timeline job/ -o step.pftrace --step 50     one step of each capture
 
 Open the file at https://ui.perfetto.dev.
 )";
@@ -40,23 +41,20 @@ class TimelineCommand : public Command {
 
   Status run() override {
     if (!output_) throw UsageError("-o FILE is required", "Name the trace: -o job.pftrace.");
-    options_.reporters = {"perfetto"};  // tells readers that names are needed
+    options_.reporters = {"perfetto"};  // so that readers keep arguments, links and counters
     plan_ = make_plan(paths_, std::nullopt);
     if (!plan_.failures.empty()) throw Error(plan_.failures.front());
     check_output();
     make_folder(output_->parent_path());
     StagedFile file(*output_);
-    PerfettoTrace trace{.file = {file, compression()}};
+    perfetto::Trace trace({file, compression()});
     with_threads(budget_.threads, [&] {
       for (const Task& task : plan_.tasks) add_input(trace, task);
     });
     if (dumps_ == 0) throw no_dump_error(fmt::format("{}", fmt::join(paths_, ", ")));
-    if (trace.file.size() == 0) {  // an empty file would be no trace
-      trace.packets.add_track("No spans", 0);
-      trace.file.write(trace.packets.bytes());
-    }
+    trace.finish();
     file.commit();
-    if (!quiet_) print(wrapped(printable(summary()), "", "  "));
+    if (!quiet_) print(wrapped(printable(summary(trace.spans)), "", "  "));
     return strict_ && has_problems_ ? Status::check_failed : Status::ok;
   }
 
@@ -81,18 +79,21 @@ class TimelineCommand : public Command {
     return Compression::none;
   }
 
-  void add_input(PerfettoTrace& trace, const Task& task) {
+  void add_input(perfetto::Trace& trace, const Task& task) {
     ProgressBar bar(display_name(task.input));
     const ProgressHandler on_progress = quiet_ ? ProgressHandler() : bar.handler();
     const auto add_dump = [&](Dump& dump, std::int64_t number) {
       const Filter filter = prepare(dump, options_.filter);
-      const auto sink = make_perfetto_sink(trace, dump, filter, label_of(task, dump));
-      const Profile profile =
-          analyse(dump, filter, budget_, {.row_sinks = {sink.get()}, .on_progress = on_progress});
-      sink->finish(profile, {});
+      const auto sink = perfetto::make_sink(trace, dump, filter, budget_, label_of(task, dump));
+      AnalysisRequest request{.on_progress = on_progress};
+      if (Sink* timeline = sink->timeline_sink()) {
+        request.timeline_sinks = {timeline};
+      } else {
+        request.row_sinks = {sink.get()};
+      }
+      sink->finish(analyse(dump, filter, budget_, request), {});
       warn_of_problems(title_of(task.input, dump, number), dump.problems);
       has_problems_ = has_problems_ || !dump.problems.empty();
-      spans_ += profile.spans;
       ++dumps_;
     };
     for (const std::string& warning : task.input.warnings)
@@ -112,9 +113,9 @@ class TimelineCommand : public Command {
                                    : fmt::format("rank {} ({})", *rank, task.name);
   }
 
-  [[nodiscard]] std::string summary() const {
+  [[nodiscard]] std::string summary(std::int64_t spans) const {
     return fmt::format(
-        "wrote {}: {} from {} of {}{}", output_->string(), counted(spans_, "span"), counted(dumps_, "dump"),
+        "wrote {}: {} from {} of {}{}", output_->string(), counted(spans, "span"), counted(dumps_, "dump"),
         counted(std::ssize(plan_.tasks) - skipped_, "input"),
         skipped_ == 0 ? "" : fmt::format("; skipped {} with no dump", counted(skipped_, "file")));
   }
@@ -128,7 +129,6 @@ class TimelineCommand : public Command {
 
   Plan plan_;
   std::int64_t dumps_ = 0;
-  std::int64_t spans_ = 0;
   std::int64_t skipped_ = 0;
   bool has_problems_ = false;
 };

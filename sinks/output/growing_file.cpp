@@ -1,10 +1,15 @@
 #include "sinks/output/growing_file.hpp"
 
+#include <tbb/parallel_for.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
+#include <array>
+#include <bit>
+#include <memory>
 #include <new>
+#include <vector>
 
 namespace ada {
 namespace {
@@ -25,18 +30,24 @@ void compress_zstd(std::string_view text, TextBuffer& compressed) {
   compressed.advance_to(out + size);
 }
 
-void compress_gzip(std::string_view text, TextBuffer& compressed) {
-  constexpr int gzip_window = MAX_WBITS + 16;
+// Perfetto reads only the first member of a gzip file, so the whole report is one member (RFC 1952). Each
+// piece is a series of deflate blocks that ends on a whole byte, and an empty block closes the stream.
+constexpr std::string_view gzip_header("\x1f\x8b\x08\0\0\0\0\0\0\x03", 10);
+constexpr std::string_view last_deflate_block("\x03\0", 2);
+
+void compress_deflate(std::string_view text, TextBuffer& compressed) {
+  constexpr int no_header = -MAX_WBITS;
+  constexpr std::size_t flush_marker_size = 6;
   z_stream stream{};
-  if (deflateInit2(&stream, level, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+  if (deflateInit2(&stream, level, Z_DEFLATED, no_header, 8, Z_DEFAULT_STRATEGY) != Z_OK)
     throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&deflateEnd)> ending(&stream, deflateEnd);
   stream.next_in = reinterpret_cast<const Bytef*>(text.data());
   stream.avail_in = static_cast<uInt>(text.size());
-  stream.avail_out = static_cast<uInt>(deflateBound(&stream, text.size()));
+  stream.avail_out = static_cast<uInt>(deflateBound(&stream, text.size()) + flush_marker_size);
   char* out = compressed.room_for(stream.avail_out);
   stream.next_out = reinterpret_cast<Bytef*>(out);
-  if (deflate(&stream, Z_FINISH) != Z_STREAM_END) throw std::bad_alloc();
+  if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) throw std::bad_alloc();
   compressed.advance_to(out + stream.total_out);
 }
 
@@ -47,28 +58,57 @@ std::string_view extension_of(Compression compression) {
   return compression == Compression::zstd ? ".zst" : ".gz";
 }
 
+GrowingFile::GrowingFile(StagedFile& file, Compression compression) : file_(file), compression_(compression) {
+  if (compression_ == Compression::gzip) file_.write(gzip_header);
+}
+
 GrowingFile::GrowingFile(const ReportContext& context, std::string_view kind, std::string_view extension)
     : GrowingFile(context.files.open(
                       context.files.name(kind, extension).append(extension_of(context.options.compression))),
                   context.options.compression) {}
 
 void GrowingFile::compress(Piece& piece) const {
+  const std::string_view text = piece.text.view();
   piece.compressed.clear();
-  if (piece.text.size() == 0) return;
-  if (compression_ == Compression::zstd) compress_zstd(piece.text.view(), piece.compressed);
-  if (compression_ == Compression::gzip) compress_gzip(piece.text.view(), piece.compressed);
+  if (text.empty()) return;
+  if (compression_ == Compression::zstd) compress_zstd(text, piece.compressed);
+  if (compression_ == Compression::gzip) {
+    compress_deflate(text, piece.compressed);
+    piece.crc =
+        static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
+  }
 }
 
 void GrowingFile::write(const Piece& piece) {
+  if (piece.text.size() == 0) return;
   size_ += piece.text.size();
+  if (compression_ == Compression::gzip)
+    crc_ =
+        static_cast<std::uint32_t>(crc32_combine(crc_, piece.crc, static_cast<z_off_t>(piece.text.size())));
   file_.write(compression_ == Compression::none ? piece.text.view() : piece.compressed.view());
 }
 
 void GrowingFile::write(std::string_view text) {
-  Piece piece;
-  piece.text.append(text);
-  compress(piece);
-  write(piece);
+  constexpr std::size_t piece_size = 128 << 10;
+  if (compression_ == Compression::none) {
+    size_ += text.size();
+    file_.write(text);
+    return;
+  }
+  std::vector<Piece> pieces((text.size() + piece_size - 1) / piece_size);
+  tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t i) {
+    pieces[i].text.append(text.substr(i * piece_size, piece_size));
+    compress(pieces[i]);
+  });
+  for (const Piece& piece : pieces) write(piece);
+}
+
+void GrowingFile::finish() {
+  if (compression_ != Compression::gzip) return;
+  const std::array checks{crc_, static_cast<std::uint32_t>(size_)};
+  const auto trailer = std::bit_cast<std::array<char, sizeof checks>>(checks);
+  file_.write(last_deflate_block);
+  file_.write({trailer.data(), trailer.size()});
 }
 
 }  // namespace ada

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/io/budget.hpp"
 #include "core/text/text_buffer.hpp"
 #include "sinks/output/report_files.hpp"
 #include "sinks/output/report_options.hpp"
@@ -23,6 +26,7 @@ struct RowBatch {
 struct Piece {
   TextBuffer text;
   TextBuffer compressed;
+  std::uint32_t crc = 0;  // of `text`, for gzip
 };
 
 // One report in the making.
@@ -30,7 +34,7 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  // For several batches at once.
+  // Runs in parallel, for several batches at once.
   virtual void format(RowBatch /*batch*/, Piece& /*piece*/) const {}
   // Serial, in report order, with what format() made of the batch.
   virtual void take(RowBatch /*batch*/, Piece& /*piece*/) {}
@@ -50,6 +54,7 @@ struct ReportContext {
   ReportFiles& files;
   std::vector<std::string>& warnings;
   std::optional<int> rank;
+  Budget budget;
 };
 
 enum class Rows : std::uint8_t {

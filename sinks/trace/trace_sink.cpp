@@ -13,8 +13,14 @@ namespace {
 
 constexpr std::uint64_t too_large_for_viewers = 256'000'000;
 
+// Perfetto keeps 32 bits of a thread id that is a number, but takes any text as an id of its own.
+std::string thread_json(std::int64_t thread) {
+  return std::in_range<std::uint32_t>(thread) ? std::to_string(thread) : fmt::format("\"{}\"", thread);
+}
+
 std::string after_name(const Track& track) {
-  return fmt::format(R"(","ph":"X","pid":"{}","tid":{},"ts":)", json_escaped(track.process), track.thread);
+  return fmt::format(R"(","ph":"X","pid":"{}","tid":{},"ts":)", json_escaped(track.process),
+                     thread_json(track.thread));
 }
 
 // Viewers read `ts` as a double, which is exact to the nanosecond only for small values.
@@ -44,6 +50,7 @@ class TraceSink : public RowTextSink {
     } else {
       file().write(short_spans_ * 10 >= profile.spans ? "\n],\"displayTimeUnit\":\"ns\"}\n" : "\n]}\n");
     }
+    file().finish();
     if (file().size() > too_large_for_viewers) {
       context_.warnings.push_back(fmt::format(
           "the JSON trace has {} MB, and viewers struggle above 256 MB; cut it down with --from, --to, --op, "

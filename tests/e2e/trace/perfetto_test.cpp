@@ -21,7 +21,7 @@ NativeTrace trace_of(std::string_view log, Strings arguments = {}) {
 // "Thread 1: ..[Add]@[Tiling] 0-5", with two dots for each level, and no end for an instant.
 Strings outline(const NativeTrace& trace, Nanos epoch = GeLog::epoch) {
   Strings texts;
-  for (const auto& [track, name, start, end, depth, is_instant] : trace.slices) {
+  for (const auto& [track, name, start, end, depth, is_instant, category, arguments] : trace.slices) {
     texts.push_back(fmt::format("{}: {}{} {}{}", split(track, '/').back(), std::string(2 * depth, '.'), name,
                                 start - epoch, is_instant ? "" : fmt::format("-{}", end - epoch)));
   }
@@ -108,11 +108,10 @@ TEST_CASE("perfetto: tangled spans all come back with their own times") {
   CHECK(found == expected);
 }
 
-TEST_CASE("perfetto: a name is sent once, and packets that need it say so") {
+TEST_CASE("perfetto: a name is sent once") {
   const NativeTrace trace =
       trace_of(GeLog().span("A", "Run", 0, 1).span("B", "Run", 2, 3).span("A", "Run", 4, 5).dump());
   CHECK(trace.names == Strings{"[A]@[Run]", "[B]@[Run]"});
-  CHECK(trace.flags == std::vector<std::uint32_t>{3, 0, 2, 0, 2, 0});
 }
 
 TEST_CASE("perfetto: names are valid UTF-8") {
@@ -150,10 +149,10 @@ TEST_CASE("perfetto: compressed traces hold the same bytes, with any number of t
   }
 }
 
-TEST_CASE("perfetto: the trace is at most half the size of the JSON") {
+TEST_CASE("perfetto: the trace is at most a third of the size of the JSON") {
   const LogReports reports(busy_dump(2000), {"--reporter=perfetto", "--reporter=trace"});
   CHECK(parse_perfetto(reports.bytes(trace_file)).slices.size() == 6001);
-  CHECK(reports.bytes(trace_file).size() * 2 <= reports.bytes("run_tracing_0.json").size());
+  CHECK(reports.bytes(trace_file).size() * 3 <= reports.bytes("run_tracing_0.json").size());
 }
 
 }  // namespace

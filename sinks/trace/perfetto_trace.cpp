@@ -1,0 +1,42 @@
+#include "sinks/trace/perfetto_trace.hpp"
+
+namespace ada::perfetto {
+
+Group Trace::group(const std::string& title, bool is_process) {
+  Group& group = groups_[title];
+  if (group.uuid == 0) group = is_process ? packets.add_process(title) : packets.add_group(title);
+  return group;
+}
+
+Uuid Trace::first_lane(const Track& track, const Group& group, Window time) {
+  SharedLane& lane = first_lanes_[{group.uuid, track.title}];
+  // To Perfetto, thread 0 is the kernel's idle task.
+  const bool is_thread = group.pid != 0 && !track.on_device && track.nests && track.thread > 0 &&
+                         std::in_range<std::int32_t>(track.thread);
+  if (lane.uuid == 0 && is_thread) {
+    lane.uuid = packets.add_thread(track.title, static_cast<std::int32_t>(track.thread), group);
+  } else if (lane.uuid == 0 || lane.free_from > time.from) {
+    lane.uuid = packets.add_track(track.title, group);
+  }
+  lane.free_from = time.to;
+  return lane.uuid;
+}
+
+void Trace::write_if_full() {
+  constexpr std::size_t enough_for_several_threads = 1 << 20;
+  if (packets.bytes().size() >= enough_for_several_threads) write();
+}
+
+void Trace::finish() {
+  // Without a track, a viewer shows nothing that tells an empty trace from a failed one.
+  if (groups_.empty()) packets.add_group("No spans");
+  write();
+  file_.finish();
+}
+
+void Trace::write() {
+  file_.write(packets.bytes());
+  packets.bytes().clear();
+}
+
+}  // namespace ada::perfetto
