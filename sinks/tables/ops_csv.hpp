@@ -2,10 +2,18 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/model/table.hpp"
 #include "stages/reduce/profile.hpp"
 
 namespace ada {
+
+const std::vector<Table::Column>& ops_columns();
+
+// A row for each owner and event, the largest self time first. The profile has sketches, and outlives the
+// table.
+Table ops_table(const Profile& profile);
 
 inline constexpr std::string_view ops_csv_header =
     "op,event,phase,count,total(us),self(us),first_self(us),first(us),steady_avg(us),min(us),p50(us),p90(us),"

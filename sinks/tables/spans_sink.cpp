@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
 #include "core/text/text.hpp"
 #include "sinks/output/escaped_names.hpp"
 #include "sinks/output/growing_file.hpp"
@@ -7,6 +11,35 @@
 
 namespace ada {
 namespace {
+
+std::vector<std::uint32_t> ids_below(std::size_t count) {
+  std::vector<std::uint32_t> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
+}
+
+// ",rank,step," by place.
+EscapedNames ranks_and_steps(const Catalog& catalog, std::optional<int> rank) {
+  return {ids_below(catalog.place_count()), [&](PlaceId place) {
+            const std::int64_t step = catalog.place(place).step;
+            return fmt::format(",{},{},", rank ? std::to_string(*rank) : "",
+                               step == Place::no_step ? "" : std::to_string(step));
+          }};
+}
+
+// The end of a line, by Kind::arguments.
+EscapedNames types_and_pipes(const Catalog& catalog) {
+  NameId last = no_name;
+  for (const Kind& kind : catalog.kinds()) last = std::max(last, kind.arguments);
+  return {ids_below(last + 1), [&](NameId id) {
+            const std::vector<Argument> arguments = catalog.arguments(id);
+            const auto cell = [&](std::string_view name) {
+              const auto found = std::ranges::find(arguments, name, &Argument::name);
+              return found == arguments.end() ? "" : csv_cell(found->value);
+            };
+            return fmt::format("{},{}\r\n", cell(data_types_argument), cell(limiting_pipe_argument));
+          }};
+}
 
 // One row a span with integer times, for pandas and DuckDB.
 class SpansSink : public RowTextSink {
@@ -19,14 +52,20 @@ class SpansSink : public RowTextSink {
             [](const Track& track) { return fmt::format("{},{},", csv_cell(track.process), track.thread); }),
         ops_(catalog_.ops, csv_cell),
         events_(catalog_.events(), csv_cell),
-        details_(catalog_.details, csv_cell) {
-    file().write("track,thread,depth,op,owner,event,phase,start_ns,duration_ns,self_ns,detail\r\n");
+        details_(catalog_.details, csv_cell),
+        places_(ranks_and_steps(catalog_, context.rank)),
+        arguments_(types_and_pipes(catalog_)),
+        origin_(context.filter.origin()) {
+    file().write(
+        "track,thread,depth,op,owner,event,phase,start_ns,duration_ns,self_ns,detail,"
+        "relative_start_ns,rank,step,data_types,limiting_pipe\r\n");
   }
 
  private:
   void put_rows(RowBatch batch, TextBuffer& text) const override {
     const std::size_t longest_row = tracks_.longest() + (2 * ops_.longest()) + events_.longest() +
-                                    details_.longest() + (5 * longest_number);
+                                    details_.longest() + places_.longest() + arguments_.longest() +
+                                    (6 * longest_number);
     ops_.prefetch_ops(batch.rows);
     for (const Row& row : batch.rows) {
       char* out = put(text.room_for(longest_row), tracks_[row.track]);
@@ -37,7 +76,11 @@ class SpansSink : public RowTextSink {
       for (const Nanos time : {row.start, row.duration(), row.self}) {
         out = put(put_integer(out, static_cast<std::uint64_t>(time)), ",");
       }
-      text.advance_to(put(put(out, details_[catalog_.kinds()[row.kind].detail]), "\r\n"));
+      const Kind& kind = catalog_.kinds()[row.kind];
+      out = put(put(out, details_[kind.detail]), ",");
+      out = put_if(out, '-', row.start < origin_);
+      out = put_integer(out, static_cast<std::uint64_t>(std::abs(row.start - origin_)));
+      text.advance_to(put(put(out, places_[row.place]), arguments_[kind.arguments]));
     }
   }
 
@@ -46,6 +89,9 @@ class SpansSink : public RowTextSink {
   EscapedNames ops_;
   EscapedNames events_;
   EscapedNames details_;
+  EscapedNames places_;
+  EscapedNames arguments_;
+  Nanos origin_;
 };
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "sinks/tables/summary_csv.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <vector>
 
 #include "core/text/text.hpp"
+#include "sinks/tables/table_csv.hpp"
+#include "stages/reduce/ranking.hpp"
 
 namespace ada {
 namespace {
@@ -18,19 +19,57 @@ Nanos whole_of(std::span<const EventTotal> events, std::span<const std::string_v
   return 0;
 }
 
+std::vector<EventTotal> event_totals(const Profile& profile) {
+  const Catalog& catalog = *profile.catalog;
+  std::vector<OpTotals> sums(catalog.events().size());
+  for (const OpTotals& totals : profile.ops) {
+    OpTotals& sum = sums[totals.event];
+    sum.event = totals.event;
+    sum.count += totals.count;
+    sum.total += totals.total;
+    sum.first_index = std::min(sum.first_index, totals.first_index);
+  }
+  std::ranges::sort(sums, {}, &OpTotals::first_index);
+  std::vector<EventTotal> events;
+  for (const OpTotals& sum : sums) {
+    if (sum.count > 0 && is_ranked(catalog, sum.event)) {
+      events.push_back({std::string(catalog.events()[sum.event]), sum.count, sum.total});
+    }
+  }
+  return events;
+}
+
+Table event_table(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
+  using Unit = Table::Unit;
+  Table table{.key = "summary",
+              .columns = {{"event", "", Unit::text, "event"},
+                          {"count", "", Unit::count, "count"},
+                          {"avg_us", "", Unit::number, "avg(us)"},
+                          {"total_us", "", Unit::time, "total(us)"},
+                          {"share", "", Unit::share, "w-percent"}}};
+  const Nanos whole = whole_of(events, whole_events);
+  for (const auto& [event, count, total] : events)
+    table.rows.push_back({event, count, average_micros(total, count), total, fraction(total, whole)});
+  return table;
+}
+
 }  // namespace
 
+double average_micros(Nanos total, std::int64_t count) {
+  return static_cast<double>(total) / (static_cast<double>(count) * microsecond);
+}
+
 std::string average_text(Nanos total, std::int64_t count) {
-  return shortest_text(static_cast<double>(total) / (static_cast<double>(count) * microsecond));
+  return shortest_text(average_micros(total, count));
+}
+
+Table summary_table(const Profile& profile) {
+  return event_table(event_totals(profile), profile.catalog->whole_events);
 }
 
 std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
-  const Nanos whole = whole_of(events, whole_events);
-  std::string text = "event,count,avg(us),total(us),w-percent\r\n";
-  for (const auto& [event, count, total] : events) {
-    text += fmt::format("{},{},{},{},{}\r\n", csv_cell(event), count, average_text(total, count),
-                        micros_text(total), shortest_text(fraction(total, whole)));
-  }
+  std::string text;
+  write_csv(event_table(events, whole_events), [&](std::string_view piece) { text += piece; }, exact_csv());
   return text;
 }
 

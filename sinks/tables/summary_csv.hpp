@@ -3,7 +3,9 @@
 #include <span>
 #include <string>
 
+#include "core/model/table.hpp"
 #include "core/model/time.hpp"
+#include "stages/reduce/profile.hpp"
 
 namespace ada {
 
@@ -13,8 +15,12 @@ struct EventTotal {
   Nanos total = 0;
 };
 
-// In microseconds, as a double in shortest form.
+double average_micros(Nanos total, std::int64_t count);
+// The same in its shortest form.
 std::string average_text(Nanos total, std::int64_t count);
+
+// The ranked events, in order of first span.
+Table summary_table(const Profile& profile);
 
 // The content of a summary, with the events in the given order. See Catalog::whole_events.
 std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events);

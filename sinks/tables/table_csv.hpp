@@ -1,14 +1,33 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "core/model/table.hpp"
+#include "core/model/time.hpp"
 
 namespace ada {
 
-// All rows of the columns that have a header, in pieces. Numbers are as the vendors write them: at most three
-// decimals and no padding, as in 100 and 7.84.
-void write_csv(const Table& table, const std::function<void(std::string_view)>& write);
+// How a family of CSV files writes its figures. Times are in microseconds.
+struct CsvStyle {
+  std::string (*time_text)(Nanos);
+  std::string (*number_text)(double);
+  std::string_view line_end = "\r\n";
+};
+
+// As Huawei's tools do: at most three decimals and no padding, as in 100 and 7.84.
+CsvStyle vendor_csv();
+// Nothing is rounded, and there is one decimal at least, as in 100.0 and 0.0755.
+CsvStyle exact_csv();
+
+// Both are whole lines, of the columns that have a header.
+std::string csv_header(std::span<const Table::Column> columns, const CsvStyle& style);
+std::string csv_line(std::span<const Table::Column> columns, const Table::Cells& row, const CsvStyle& style);
+
+// The header and all rows, in pieces.
+void write_csv(const Table& table, const std::function<void(std::string_view)>& write,
+               const CsvStyle& style = vendor_csv());
 
 }  // namespace ada

@@ -11,7 +11,7 @@
 
 namespace ada::cpu_op {
 
-// Of an operator or a type. The name lies in the dump's catalog.
+// The runs of an operator, or of all operators of a type. The name lies in the dump's catalog.
 struct Total {
   std::string_view name;
   std::int64_t runs = 0;
@@ -30,6 +30,8 @@ struct Totals {
   [[nodiscard]] double share(const Total& part) const {
     return milliseconds == 0 ? 0 : part.milliseconds / milliseconds;
   }
+  // The headers of both are those of MindSpore's files. This object must outlive the table of operators.
+  [[nodiscard]] Table operator_table() const;
   [[nodiscard]] Table type_table() const;
 
   std::vector<Total> operators;

@@ -124,6 +124,18 @@ TEST_CASE("a renamed or compressed CPU file is recognised") {
   CHECK(read_csv(folder / "ada-pa" / types).size() == 3);
 }
 
+TEST_CASE("a CPU file whose ending is in capitals keeps its rank") {
+  const Scratch folder;
+  const Path file = write_file(folder / "cpu_op_execute_timestamp_3.TXT", three_operators);
+  for (const Path& input : {file, folder.path()}) CHECK(Json::parse(run({input, "--json"}).out)["rank"] == 3);
+  CHECK(read_csv(folder / "ada-pa" / types).size() == 3);
+}
+
+TEST_CASE("the CPU tables are cut to the window") {
+  const Capture capture(three_operators, {"--from", "1ms", "--to", "2ms"});
+  CHECK(capture.cells(details, "op_total_time(ms)") == Strings{"1"});
+}
+
 TEST_CASE("one long CPU line needs no more memory" * needs_native_run()) {
   std::string line = "Default/Add-op1;HostCpuOps;";
   std::string runs;

@@ -74,7 +74,20 @@ TEST_CASE_FIXTURE(CsvReports, "the one op that an execution launches owns it") {
   CHECK(column(spans, "owner") ==
         Strings{"[Add]", "[Add]", "[Add]", "[Add]", "[Model]", "[Model]", "[Add]", "[Mul]"});
   CHECK(spans[2] == Strings{"Host CPU", "1", "1", "[Add_in_0]", "[Add]", "[BuildTensor]", "memory",
-                            "1700000000000000100", "100", "100", ""});
+                            "1700000000000000100", "100", "100", "", "100", "", "", "", ""});
+}
+
+TEST_CASE_FIXTURE(CsvReports, "spans has the rank, and a kernel's step, data types and limiting pipe") {
+  const Path log = write_file(out / "b.log", labelled("[rank3]:", two_executions().dump()));
+  REQUIRE(run({log, "--reporter=spans"}).status == 0);
+  CHECK(column(read_csv(out / "b_rank3_spans_0.csv"), "rank") == Strings(8, "3"));
+  const Rows kernels = table(fixture("kernels/ASCEND_PROFILER_OUTPUT/kernel_details.csv"), "spans");
+  CHECK(column(kernels, "relative_start_ns").at(1) == "300000");
+  CHECK(column(kernels, "step").front() == "1");
+  CHECK(column(kernels, "step").back() == "2");
+  CHECK(column(kernels, "data_types").front() == "FLOAT16;FLOAT16");
+  CHECK(column(kernels, "limiting_pipe").front() == "aic_mac");
+  CHECK(column(kernels, "limiting_pipe").at(1) == "");
 }
 
 TEST_CASE_FIXTURE(CsvReports, "an execution too long for memory still finds its owner") {

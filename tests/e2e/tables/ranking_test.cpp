@@ -43,7 +43,10 @@ TEST_CASE("the ranking splits time into busy, waiting and idle, and leaves the d
   CHECK(ranking["owners"][0]["op"] == "[Add]");
   CHECK(ranking["owners"][0]["phases_us"] == Json{{"tiling", 2}, {"wait", 5}, {"other", 3}});
   CHECK(finding(ranking, "idle")["figure"] == 0.3);
-  CHECK(contains(run({log}).out, "wall 20 µs   busy 9 µs   waiting 5 µs   idle 6 µs"));
+  const std::string text = run({log}).out;
+  for (const char* part : {"20 µs from the first span to the last", "9 µs  busy on the host",
+                           "5 µs  waiting for the device", "6 µs  between spans"})
+    CHECK(contains(text, part));
 }
 
 TEST_CASE("findings name a slow first call and a slow later one") {
