@@ -7,7 +7,7 @@
 
 #include "core/text/text.hpp"
 #include "sinks/output/vendor_named_file.hpp"
-#include "stages/steps/table.hpp"
+#include "stages/steps/details.hpp"
 
 namespace ada {
 namespace {

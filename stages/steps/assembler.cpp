@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t forward_tag = 1;
 constexpr std::uint64_t backward_tag = 2;
-constexpr std::uint64_t early_end_tag = 255;
+constexpr std::uint64_t early_end_tag = 255;  // of early releases
 constexpr std::uint64_t late_end_tag = 65'535;
 
 }  // namespace
@@ -54,6 +54,7 @@ void Assembler::take(const Record& record) {
   }
 }
 
+// A record with the job's id as its tag begins each step.
 void Assembler::take_marker(std::uint64_t job) {
   if (job_ != 0 && job != job_) {
     throw ContentError(fmt::format("job id mismatch: job {} follows job {}", job, job_),

@@ -20,7 +20,8 @@ struct Step {
   std::vector<Record> reduce_points;  // in file order
 };
 
-// Puts one device's records together into steps.
+// Puts one device's records together into steps. Releases differ in the tag that ends a step, so records wait
+// until the first step has shown which it is.
 class Assembler {
  public:
   using StepHandler = std::function<void(const Step&)>;

@@ -70,7 +70,7 @@ std::vector<Layout::Reduce> Layout::reduces_of(const Step& step) {
     for (std::size_t i = 0; i < points.size(); i += 2) {
       const Record& start = points[i];
       const Record& end = points[i + 1];
-      if (!names_kinds_ || (start.tag % 2 == 1 && end.tag == start.tag + 1))
+      if (!is_layout_b_ || (start.tag % 2 == 1 && end.tag == start.tag + 1))
         reduces.push_back({name_of(start, i / 2), start.count, end.count});
     }
   }
@@ -79,7 +79,7 @@ std::vector<Layout::Reduce> Layout::reduces_of(const Step& step) {
 }
 
 std::string Layout::name_of(const Record& start, std::size_t index) const {
-  if (!names_kinds_) return fmt::format("stream_{}_parallel_{}", start.stream, index);
+  if (!is_layout_b_) return fmt::format("stream_{}_parallel_{}", start.stream, index);
   std::string_view kind = "parallel";
   if (const auto named = point_names_.find(start.tag); named != point_names_.end()) {
     kind = std::string_view(named->second).substr(named->second.rfind('/') + 1);
@@ -92,12 +92,12 @@ std::string Layout::name_of(const Record& start, std::size_t index) const {
 void Layout::fix_columns(std::span<const Reduce> reduces) {
   std::vector<std::string> names = Columns::leading_names();
   for (const Reduce& reduce : reduces) {
-    if (names_kinds_) names.push_back(reduce.name);
+    if (is_layout_b_) names.push_back(reduce.name);
     names.push_back(reduce.name + "_start_point");
     names.push_back(reduce.name + "_end_point");
-    if (!names_kinds_) names.push_back(reduce.name);
+    if (!is_layout_b_) names.push_back(reduce.name);
     const std::size_t at = names.size() - 3;
-    reduce_columns_[reduce.name] = names_kinds_ ? Interval{at, at + 1, at + 2} : Interval{at + 2, at, at + 1};
+    reduce_columns_[reduce.name] = is_layout_b_ ? Interval{at, at + 1, at + 2} : Interval{at + 2, at, at + 1};
     limits::columns.check(names.size());
   }
   sums_.resize(names.size());

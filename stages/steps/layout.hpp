@@ -9,12 +9,12 @@ namespace ada::step {
 class Layout {
  public:
   Layout(char letter, const PointNames& point_names, Problems& problems)
-      : names_kinds_(letter == 'b'), point_names_(point_names), problems_(problems) {}
+      : is_layout_b_(letter == 'b'), point_names_(point_names), problems_(problems) {}
 
   // Valid until the next call.
   const Cells& row_of(const Step& step);
 
-  // These need a step to have come.
+  // These two need an earlier call of row_of().
   [[nodiscard]] const Columns& columns() const { return *columns_; }
   // Of all steps but the first, which holds the warm-up.
   [[nodiscard]] Cells average() const;
@@ -30,7 +30,7 @@ class Layout {
   [[nodiscard]] std::string name_of(const Record& start, std::size_t index) const;
   void fix_columns(std::span<const Reduce> reduces);
 
-  bool names_kinds_;
+  bool is_layout_b_;
   const PointNames& point_names_;
   Problems& problems_;
   std::optional<Columns> columns_;

@@ -36,7 +36,7 @@ Count covered(const Columns& columns, const Cells& row, const Interval& phase) {
   return reduces.length();
 }
 
-// Step by step, as the average of a reduce that some steps lack lies nowhere near its phase.
+// The average row will not do: a step that lacks a reduce has 0 for its points, which spoils their mean.
 double communication_share(const StepTable& table, const Interval& phase) {
   Count part = 0;
   Count whole = 0;
@@ -71,13 +71,19 @@ Verdict verdict_of(const StepTable& steps) {
   return verdict;
 }
 
-// The phases with the whole step, and the reduces, of which the longest comes first.
-std::vector<Table> tables_of(const StepTable& steps) {
-  const Columns& columns = steps.columns();
-  std::vector<Stretch> ranges(columns.names.size());
+// Of each column, over all steps.
+std::vector<Stretch> ranges_of(const StepTable& steps) {
+  std::vector<Stretch> ranges(steps.columns().names.size());
   for (std::int64_t number = 1; number <= steps.size(); ++number) {
     for (std::size_t column = 0; const Count value : steps.row(number)) ranges[column++].add(number, value);
   }
+  return ranges;
+}
+
+// One table of the phases and the whole step, and one of the reduces, the longest first.
+std::vector<Table> tables_of(const StepTable& steps) {
+  const Columns& columns = steps.columns();
+  const std::vector<Stretch> ranges = ranges_of(steps);
   const Cells average = average_of(steps);
 
   const auto table_of = [&](std::string key, std::string title, const char* item,
@@ -117,14 +123,16 @@ Chart phase_chart(const StepTable& steps) {
   const Columns& columns = steps.columns();
   Chart chart{.title = "Phases over steps", .axis = "step", .unit = "ms"};
   for (const Interval& phase : columns.phases) chart.lines.push_back({.name = columns.names[phase.duration]});
+  chart.lines.push_back({.name = "total"});
   const std::vector<Stretch> stretches = stretches_of(steps, columns.step.duration, most_chart_points);
   if (const std::int64_t length = stretches.front().last; length > 1)
     chart.title += fmt::format(", the slowest of every {}", fmt::group_digits(length));
   for (const Stretch& stretch : stretches) {
     const Cells row = steps.row(stretch.highest_row);
     chart.labels.push_back(std::to_string(stretch.highest_row));
-    for (std::size_t i = 0; i < chart.lines.size(); ++i)
+    for (std::size_t i = 0; i < columns.phases.size(); ++i)
       chart.lines[i].values.push_back(time_of(row[columns.phases[i].duration]));
+    chart.lines.back().values.push_back(time_of(row[columns.step.duration]));
   }
   return chart;
 }
@@ -155,6 +163,20 @@ std::vector<Finding> findings_of(const StepTable& table) {
   }
   std::ranges::stable_sort(findings, std::greater<>(), &Finding::figure);
   return findings;
+}
+
+std::optional<std::string> doubt_about_average(const StepTable& table) {
+  const std::vector<Stretch> ranges = ranges_of(table);
+  const Cells average = average_of(table);
+  for (const Interval& phase : table.columns().phases) {
+    const Stretch& range = ranges[phase.duration];
+    if (range.lowest <= average[phase.duration] && average[phase.duration] <= range.highest) continue;
+    return fmt::format(
+        "the average of {} is not that of these {}, so rows may have been removed; averages are shown as "
+        "stored",
+        table.columns().names[phase.duration], counted(table.size(), "step"));
+  }
+  return std::nullopt;
 }
 
 Notes notes_of(const StepTable& table, bool is_filtered) {

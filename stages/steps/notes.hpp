@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "core/model/notes.hpp"
 #include "stages/steps/table.hpp"
 
@@ -8,8 +12,11 @@ namespace ada::step {
 // What holds up the average step.
 std::vector<Finding> findings_of(const StepTable& table);
 
-// Those, the tables of phases and reduces, and a chart. They cover every step, and say so if spans are
-// filtered.
+// A warning, if the stored average of a phase lies outside the range of its steps.
+std::optional<std::string> doubt_about_average(const StepTable& table);
+
+// The verdict, the findings, the tables of phases and reduces, and a chart. They cover every step, and say so
+// if spans are filtered.
 Notes notes_of(const StepTable& table, bool is_filtered);
 
 }  // namespace ada::step

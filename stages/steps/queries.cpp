@@ -10,7 +10,7 @@
 namespace ada::step {
 namespace {
 
-// Scaling and rounding would give other digits than printing does.
+// Rounds as Python's round() does. Multiplying by a power of ten first would give other digits.
 double rounded(double value, int decimals) {
   const std::string text = fmt::format("{:.{}f}", value, decimals);
   std::from_chars(text.data(), text.data() + text.size(), value);

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "stages/steps/table.hpp"
 
 // The figures of MindInsight's step trace pages, digit for digit.
@@ -20,7 +24,7 @@ struct Segment {
 
 struct GraphLine {
   std::string stream;                            // empty for the first two lines
-  std::vector<std::optional<Segment>> segments;  // nothing in the place of a negative one
+  std::vector<std::optional<Segment>> segments;  // nothing where start or duration is negative
 };
 
 // The whole step, its phases, and the reduces of each stream.
@@ -39,7 +43,7 @@ struct Summary {
 
 Summary summary_of(const StepTable& table, TimeType type);
 
-// One column over consecutive rows.
+// The range and sum of one column over consecutive rows.
 struct Stretch {
   void add(std::int64_t row, Count value);
 

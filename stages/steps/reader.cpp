@@ -44,6 +44,7 @@ class StepReader : public Reader {
       const Count start = row[interval.start];
       const Count end = row[interval.end];
       if (is_reduce && start == 0 && end == 0) continue;  // this step lacks it
+      // A point of 0 is missing, except that the first step may begin with the clock.
       const Count earliest = table_->size() == 1 && !is_reduce ? 0 : 1;
       if (start < earliest || end < start || end > forever / nanos_per_count) {
         dump_.problems.add(problems::unplaced_spans, line);
@@ -57,7 +58,8 @@ class StepReader : public Reader {
   void hand_over(Cells average) {
     table_->set_average(std::move(average));
     dump_.notes = notes_of(*table_, setup_.is_filtered);
-    dump_.analysis = std::make_shared<Details>(setup_.origin, table_);
+    if (std::optional<std::string> doubt = doubt_about_average(*table_)) dump_.warnings.push_back(*doubt);
+    dump_.analysis = std::make_shared<Details>(setup_.origin, table_, targets_.front().kind);
     handle_(dump_);
   }
 

@@ -2,7 +2,7 @@
 
 #include "grammars/steps/records.hpp"
 #include "stages/sort/reader.hpp"
-#include "stages/steps/table.hpp"
+#include "stages/steps/details.hpp"
 
 namespace ada::step {
 
@@ -16,7 +16,7 @@ struct ReaderSetup {
   PointNames point_names;
 };
 
-// Of one device's raw slices or its CSV. Gives one dump, with step::Details.
+// Reads one device's raw slices, or its CSV. Gives one dump, with step::Details.
 std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup);
 
 }  // namespace ada::step

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <optional>
+#include <cstdint>
+#include <utility>
 
+#include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
 #include "grammars/steps/columns.hpp"
-#include "stages/reduce/analysis.hpp"
 
 namespace ada::step {
 
@@ -29,24 +28,6 @@ class StepTable {
   SpillArray<Count> cells_;  // row after row
   Cells average_;
   std::int64_t size_ = 0;
-};
-
-// What is known of a trace apart from its rows.
-struct Origin {
-  std::string device;
-  std::filesystem::path own_folder;
-  bool is_raw = false;
-  std::string first_forward_op;  // these two are empty if no file names them
-  std::string last_backward_op;
-};
-
-// A step trace's typed result. Its notes need no spans, so the reader makes them.
-struct Details : Analysis {
-  Details(Origin trace, std::shared_ptr<const StepTable> steps)
-      : origin(std::move(trace)), table(std::move(steps)) {}
-
-  Origin origin;
-  std::shared_ptr<const StepTable> table;
 };
 
 }  // namespace ada::step

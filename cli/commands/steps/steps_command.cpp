@@ -2,10 +2,12 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/commands/command.hpp"
 #include "cli/commands/shared_options.hpp"
+#include "cli/commands/steps/capture_steps.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/dump_view.hpp"
@@ -26,6 +28,7 @@ constexpr const char* steps_examples = R"(Examples:
   ada-pa steps JOB                  the phases of the average step
   ada-pa steps JOB --step 2         the second step, with its reduces
   ada-pa steps JOB --phase tail     one phase over all steps
+  ada-pa steps CAPTURE              each step of a torch_npu or msprof capture
 )";
 
 // With a column, a series; with only a row, a graph; with neither, the summary.
@@ -42,8 +45,8 @@ Arguments::Setter keep_in(std::optional<std::string>& target) {
 class StepsCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("PATH", paths_, 1, 1, "A job folder, a profiler folder or a CSV");
-    arguments.option("--step", "N", "Draw the N-th step; 0 is the average", keep_in(step_));
+    arguments.positional("PATH", paths_, 1, 1, "A MindSpore job, its step table, or a capture");
+    arguments.option("--step", "N", "Only this step; in a job, 0 is the average", keep_in(step_));
     arguments.option("--phase", "NAME", "Draw a phase, or any column, over steps", keep_in(phase_));
     arguments.option("--device", "ID", "Only this device (default: each)", keep_in(device_));
     arguments.flag("--json", json_, "Print one JSON line a device instead of text");
@@ -59,8 +62,9 @@ class StepsCommand : public Command {
   }
 
   Status run() override {
-    const std::vector<Input> inputs = chosen_inputs();
     with_threads(budget_.threads, [&] {
+      if (step::find_inputs(paths_.front()).empty() && show_captures()) return;
+      const std::vector<Input> inputs = chosen_inputs();
       for (const Input& input : inputs) {
         read_dumps(input, options_, budget_,
                    [&](Dump& dump, std::int64_t) { show(input, dump, inputs.size() > 1); });
@@ -70,7 +74,44 @@ class StepsCommand : public Command {
   }
 
  private:
-  // The messages of these two, and their order, are MindInsight's.
+  // Returns whether there was a capture.
+  bool show_captures() {
+    std::string available;
+    const auto show_capture = [&](const Input& input, const Dump& dump, const Table& steps) {
+      if (phase_ || mode_ || time_type_) {
+        throw UsageError("--phase, --mode and --time-type are for MindSpore's step traces",
+                         "For a capture, use --step, --device and --json.");
+      }
+      warn(input, dump);
+      const Table chosen = chosen_steps(steps, {.step = step_, .device = device_});
+      if (chosen.rows.empty()) {
+        available = fmt::format("{} has {}.", display_name(input), available_steps(steps));
+      } else {
+        print_capture(input, dump, chosen);
+      }
+    };
+    if (!read_capture_steps(paths_.front(), budget_, show_capture)) return false;
+    if (has_printed_) return true;
+    if (step_ || device_)
+      throw UsageError(step_ ? "there is no such step" : "there is no such device", available);
+    throw Error(fmt::format("{} has no work on a device, and so no steps", paths_.front()));
+  }
+
+  void print_capture(const Input& input, const Dump& dump, const Table& steps) {
+    const std::optional<int> rank = input.rank_of(dump);
+    if (json_) {
+      has_printed_ = true;
+      const Json line{{"input", input.path.string()},
+                      {"rank", rank ? Json(*rank) : Json()},
+                      {"steps", json_of(steps, steps.rows.size())}};
+      print(json_text(line) + '\n');
+      return;
+    }
+    print_heading(display_name(input), rank ? fmt::format(": rank {}", *rank) : "");
+    print(table_text(steps.for_people(), steps.rows.size()));
+  }
+
+  // The messages of this function and the next, and their order, are MindInsight's.
   [[nodiscard]] std::vector<Input> chosen_inputs() const {
     std::vector<Input> inputs = step::find_any_inputs(paths_.front());
     std::vector<std::string> devices;
@@ -79,11 +120,12 @@ class StepsCommand : public Command {
     if (device_)
       std::erase_if(inputs, [&](const Input& input) { return step::device_of(input.path) != device_; });
     if (!inputs.empty()) return inputs;
-    throw Error("The file <parsed step trace time file> not found.",
-                devices.empty()
-                    ? fmt::format("There is no training_trace* or step_trace_raw_*_detail_time.csv at {}.",
-                                  paths_.front())
-                    : fmt::format("The devices in {} are: {}.", paths_.front(), fmt::join(devices, ", ")));
+    throw Error(
+        "The file <parsed step trace time file> not found.",
+        devices.empty()
+            ? fmt::format("There is no training_trace*, step_trace_raw_*_detail_time.csv or capture at {}.",
+                          paths_.front())
+            : fmt::format("The devices in {} are: {}.", paths_.front(), fmt::join(devices, ", ")));
   }
 
   [[nodiscard]] Query query_for(const step::StepTable& table) const {
@@ -114,13 +156,26 @@ class StepsCommand : public Command {
     return fmt::format("--phase takes {}or another column.", names);
   }
 
+  void warn(const Input& input, const Dump& dump) {
+    const std::string name = display_name(input);
+    has_problems_ = has_problems_ || !dump.problems.empty();
+    warn_of_problems(name, dump.problems);
+    for (const auto* warnings : {&input.warnings, &dump.warnings}) {
+      for (Text warning : *warnings) print_warning(fmt::format("{}: {}", name, warning));
+    }
+  }
+
+  void print_heading(Text name, Text remark) {
+    const std::size_t room = terminal_width() - std::min(terminal_width(), remark.size());
+    print(fmt::format("{}{}{}\n", std::exchange(has_printed_, true) ? "\n" : "",
+                      styled(shortened(printable(name), room), "1"), remark));
+  }
+
   void show(const Input& input, const Dump& dump, bool is_one_of_several) {
     const auto& details = dump.result<step::Details>();
     const Query query = query_for(*details.table);
     const std::string name = display_name(input);
-    has_problems_ = has_problems_ || !dump.problems.empty();
-    warn_of_problems(name, dump.problems);
-    for (Text warning : input.warnings) print_warning(fmt::format("{}: {}", name, warning));
+    warn(input, dump);
     if (!json_) {
       print_text(name, details, query);
       return;
@@ -132,11 +187,8 @@ class StepsCommand : public Command {
 
   void print_text(Text name, const step::Details& details, const Query& query) {
     const step::StepTable& table = *details.table;
-    const std::string counts =
-        fmt::format(": {}{}", counted(table.size(), "step"),
-                    query.type == step::TimeType::systime ? ", in counts of 10 ns" : "");
-    print(fmt::format("{}{}{}\n", std::exchange(has_printed_, true) ? "\n" : "",
-                      styled(shortened(printable(name), screen_width - counts.size()), "1"), counts));
+    print_heading(name, fmt::format(": {}{}", counted(table.size(), "step"),
+                                    query.type == step::TimeType::systime ? ", in counts of 10 ns" : ""));
     if (query.column) {
       print(step_series_text(table, *query.column, query.row, query.type));
     } else {

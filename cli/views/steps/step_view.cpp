@@ -44,18 +44,22 @@ std::string line_text(std::string_view label, std::string_view figure, std::stri
   return line.erase(line.find_last_not_of(' ') + 1) + '\n';
 }
 
-constexpr std::size_t rest_width = screen_width - label_width - figure_width - 5;
+// What is left for bars. In a narrow terminal, lines wrap rather than lose them.
+std::size_t rest_width() {
+  constexpr std::size_t narrowest_line = 64;
+  return std::max(terminal_width(), narrowest_line) - label_width - figure_width - 5;
+}
 
 // Segments on the step's axis, after their summed time. Even the shortest gets a mark.
 std::string segments_text(std::string_view label, std::span<const step::Segment> segments, double full,
                           TimeType type) {
-  std::vector<std::string_view> cells(rest_width, "·");
+  std::vector<std::string_view> cells(rest_width(), "·");
   double sum = 0;
   for (const step::Segment& segment : segments) {
-    const std::size_t from = cells_before(segment.start, full, rest_width);
-    const std::size_t to = cells_before(segment.start + segment.duration, full, rest_width);
+    const std::size_t from = cells_before(segment.start, full, rest_width());
+    const std::size_t to = cells_before(segment.start + segment.duration, full, rest_width());
     std::ranges::fill(std::span(cells).subspan(from, to - from), solid);
-    std::string_view& first = cells[std::min(from, rest_width - 1)];
+    std::string_view& first = cells[std::min(from, rest_width() - 1)];
     if (segment.duration > 0 && first != solid) first = "▏";
     sum += segment.duration;
   }
@@ -77,7 +81,7 @@ std::string stream_text(const step::GraphLine& line, double full, TimeType type)
 
 std::string step_summary_text(const step::Details& details, TimeType type) {
   constexpr std::size_t percent_width = 7;
-  constexpr std::size_t bar_width = rest_width - percent_width - 2;
+  const std::size_t bar_width = rest_width() - percent_width - 2;
   const step::Summary summary = step::summary_of(*details.table, type);
   std::string text = line_text("average step", time_text(summary.total, type), "");
   for (const auto& [phase, time, percent] : summary.phases) {
@@ -125,7 +129,7 @@ std::string step_graph_text(const step::StepTable& table, std::int64_t row, Time
 std::string step_series_text(const step::StepTable& table, std::size_t column,
                              std::optional<std::int64_t> row, TimeType type) {
   constexpr std::int64_t most_lines = 24;
-  constexpr std::size_t bar_width = rest_width - figure_width - 2;
+  const std::size_t bar_width = rest_width() - figure_width - 2;
   const std::string name = printable(table.columns().names[column]);
   if (row) {
     return wrapped(
@@ -141,7 +145,7 @@ std::string step_series_text(const step::StepTable& table, std::size_t column,
       is_grouped ? line_text(name, "mean", right_aligned("highest", figure_width)) : line_text(name, "", "");
   for (const step::Stretch& stretch : stretches) {
     const step::Count mean = stretch.sum / (stretch.last - stretch.first + 1);
-    const std::size_t width = is_grouped ? bar_width : rest_width;
+    const std::size_t width = is_grouped ? bar_width : rest_width();
     const std::size_t filled = cells_before(static_cast<double>(mean), full, width);
     std::string rest =
         repeated(solid, filled) +

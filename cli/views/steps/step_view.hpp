@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stages/steps/details.hpp"
 #include "stages/steps/queries.hpp"
 
 // The answers of `ada-pa steps`, drawn for people.

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/terminal/layout.hpp"
-#include "stages/steps/notes.hpp"
+#include "core/text/text.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 
@@ -191,19 +191,33 @@ TEST_CASE("a step table is known by its header, whatever ending a spreadsheet ga
   }
 }
 
-TEST_CASE("the chart of a long run is thinned, and keeps its spike") {
-  const Scratch folder;
-  step::StepTable table(step::Columns(step::Columns::leading_names()), {.temp_dir = folder.path()});
-  for (int i = 1; i <= 2500; ++i) {
-    const step::Count tail = i == 1235 ? 700'000 : 100'000;
-    table.add({i, 0, tail, tail, 0, 0, 0, 0, tail});
+TEST_CASE("a step table whose name is in capitals keeps its rank") {
+  for (const char* name : {"step_trace_raw_5_detail_time.CSV", "STEP_TRACE_RAW_5_DETAIL_TIME.CSV"}) {
+    const Scratch folder;
+    CHECK(Json::parse(run({write_file(folder / name, three_steps()), "--json"}).out)["rank"] == 5);
+    CHECK(Json::parse(run({folder.path(), "--json"}).out)["rank"] == 5);
   }
-  table.set_average(table.row(1));
-  const Chart chart = step::notes_of(table, false).charts.at(0);
-  CHECK(chart.title == "Phases over steps, the slowest of every 3");
-  CHECK(chart.labels.size() == 834);
-  CHECK(chart.labels.at(411) == "1235");
-  CHECK(chart.lines.at(2).values.at(411) == 7);
+}
+
+TEST_CASE("people are shown no time of a step trace that is summed over its tracks") {
+  const Scratch out;
+  const Json ranking = Json::parse(run({fixture("steps"), "-o", out.path(), "--json"}).out)["ranking"];
+  CHECK(ranking["wall_us"] == 70'000);
+  CHECK(ranking["busy_us"] == 91'000);
+  CHECK(ranking["device_busy_us"] == 54'000);
+  CHECK(ranking["device_free_us"] == 1000);  // between steps
+  const std::string text = run({fixture("steps"), "-o", out.path()}).out;
+  CHECK(contains(text, "3 steps; the average one takes 20 ms"));
+  for (const char* sum : {"busy_us", "idle_us"})
+    CHECK_FALSE(contains(text, duration_text(ranking[sum].get<Nanos>() * microsecond)));
+}
+
+TEST_CASE("a stored average that cannot be of the table's steps gets a warning") {
+  const Strings rows = lines(three_steps());
+  const Result result = steps(rows[0] + '\n' + rows[1] + '\n' + rows[2] + '\n' + rows[4]);
+  CHECK(result.status == 0);
+  CHECK(contains(result.err, "the average of iteration_interval is not that of these 2 steps"));
+  CHECK(steps(three_steps()).err == "");
 }
 
 TEST_CASE("steps: every answer of MindInsight" * needs_samples()) {

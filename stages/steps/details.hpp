@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "core/model/durations.hpp"
+#include "stages/reduce/analysis.hpp"
+#include "stages/steps/table.hpp"
+
+namespace ada::step {
+
+// What is known of a trace apart from its rows.
+struct Origin {
+  std::string device;
+  std::filesystem::path own_folder;
+  bool is_raw = false;
+  std::string first_forward_op;  // these two are empty if no file names them
+  std::string last_backward_op;
+};
+
+// A step trace's typed result. Its notes need no spans, so the reader makes them.
+class Details : public Analysis {
+ public:
+  // `interval_kind` is that of the spans between steps.
+  Details(Origin trace, std::shared_ptr<const StepTable> steps, KindId interval_kind)
+      : origin(std::move(trace)), table(std::move(steps)), interval_kind_(interval_kind) {}
+
+  bool start(const Filter& filter) override;
+  void add(std::span<const Row> rows) override;
+  // The time between steps is a span like any other, but the device is free in it unless a reduce runs.
+  void finish(Dump& dump, Profile& profile) override;
+
+  Origin origin;
+  std::shared_ptr<const StepTable> table;
+
+ private:
+  KindId interval_kind_;
+  const Filter* filter_ = nullptr;
+  IntervalUnion<> all_;
+  IntervalUnion<> work_;
+};
+
+}  // namespace ada::step
