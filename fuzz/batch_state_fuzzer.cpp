@@ -20,11 +20,13 @@ void attempt(Step step) {
 void try_payload(std::string_view payload) {
   attempt([&] { batch::decode_manifest(payload); });
   attempt([&] { batch::decode_head(payload); });
+  attempt([&] { batch::decode_collectives(payload); });
   attempt([&] {
     const batch::StoredDump dump = batch::decode_dump(payload);
-    OpTable table;
-    dump.add_to(table);
-    dump.add_to(table);
+    OpSums sums;
+    sums.add(dump.ops());
+    sums.add(dump.ops());
+    const OpTable table = std::move(sums).finish();
     for (const auto& [key, entry] : table.entries())
       ops_csv_row(key.first, key.second, entry.phase, entry, entry.sketch);
   });

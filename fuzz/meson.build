@@ -5,6 +5,7 @@ foreach name : [
   'batch_state',
   'cpu_ops',
   'ge_log',
+  'job_files',
   'kernel_table',
   'ops_report',
   'settings',

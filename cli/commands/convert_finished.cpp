@@ -8,8 +8,12 @@
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/dump_printer.hpp"
+#include "cli/views/job_view.hpp"
 #include "core/text/text.hpp"
+#include "pipeline/batch/batch_folder.hpp"
 #include "pipeline/batch/conversion.hpp"
+#include "pipeline/batch/merge.hpp"
+#include "pipeline/batch/scratch_store.hpp"
 #include "pipeline/batch/workers.hpp"
 #include "pipeline/discovery/plan.hpp"
 
@@ -59,7 +63,9 @@ class FinishedConversion {
     take_share();
     run_workers(plan_.tasks, settings_.budget,
                 [this](const Task& task, const Worker& worker) { return work(task, worker); });
+    if (folder_) folder_->finish();
     if (is_batch_) show_tally();
+    if (ends_with_verdict()) show_verdict();
     if (tally_.skipped == tally_.all() && !settings_.shard)
       throw no_dump_error(fmt::format("{}", fmt::join(settings_.paths, ", ")));
     return settings_.status(tally_.failed > 0, has_problems_);
@@ -80,7 +86,7 @@ class FinishedConversion {
     std::ranges::transform(plan_.tasks, std::back_inserter(names), &Task::name);
     const std::vector<std::int64_t> shards = assign_shards(names, shard.count);
 
-    batch::Manifest manifest{.options = settings_.options.signature(), .shards = shard.count};
+    batch::Manifest& manifest = manifest_ = {.options = settings_.options.signature(), .shards = shard.count};
     std::ranges::transform(plan_.failures, std::back_inserter(manifest.failures), &Error::what);
     std::vector<Task> share;
     for (std::size_t i = 0; i < shards.size(); ++i) {
@@ -88,7 +94,37 @@ class FinishedConversion {
       if (shards[i] == shard.index) share.push_back(std::move(plan_.tasks[i]));
     }
     plan_.tasks = std::move(share);
-    if (is_batch_ && settings_.output) state_.emplace(*settings_.output).write_manifest(manifest);
+    if (is_batch_ && settings_.output) {
+      state_ = &folder_.emplace(*settings_.output);
+      folder_->write_manifest(manifest);
+    } else if (ends_with_verdict()) {
+      state_ = &scratch_.emplace(settings_.budget);
+    }
+  }
+
+  // A shard does not know when the others are done.
+  [[nodiscard]] bool ends_with_verdict() const {
+    return is_batch_ && printer_.is_for_people() && manifest_.shards == 1 && manifest_.inputs.size() > 1;
+  }
+
+  void show_verdict() {
+    const std::string merge = fmt::format("ada-pa merge {}", settings_.output.value_or("OUT").string());
+    const std::string how = settings_.output ? merge : "-o OUT and then " + merge;
+    if (tally_.failed > 0) {
+      if (tally_.converted + tally_.current > 1)
+        print_note(
+            fmt::format("inputs are missing, so the ranks are not compared; {} compares the rest", how));
+      return;
+    }
+    try {
+      const Job job = merge_batch(*state_, manifest_, {.budget = settings_.budget, .sums_ops = false});
+      // Logs that have nothing to do with each other are no job.
+      if (job.ranks.size() < 2 || (job.has_guessed_ranks && !job.is_judged_by_lateness())) return;
+      warn_about_job(job);
+      printer_.show_paragraph(job_closing_text(job, settings_.options.top, how));
+    } catch (const Error& error) {
+      print_warning(fmt::format("the ranks are not compared: {}", error.what()));
+    }
   }
 
   Epilogue work(const Task& task, const Worker& worker) {
@@ -96,7 +132,8 @@ class FinishedConversion {
     ConversionRequest request{.task = task,
                               .options = settings_.options,
                               .budget = worker.budget,
-                              .state = state_ ? &*state_ : nullptr,
+                              .state = state_,
+                              .is_state_kept = folder_.has_value(),
                               .resume = settings_.resume,
                               .hooks = {.listeners = {.pass_text = printer_.text_passer()}}};
     request.on_report = [&](const DumpReport& report) {
@@ -121,6 +158,7 @@ class FinishedConversion {
   void count(const Conversion& conversion) {
     tally_.add(conversion);
     has_problems_ = has_problems_ || conversion.has_problems;
+    if (conversion.warning) print_warning(*conversion.warning);
     if (conversion.outcome == Outcome::failed) print_error(*conversion.error);
     if (is_batch_ && !settings_.quiet) bar_.show({"converting", fraction(++done_, std::ssize(plan_.tasks))});
   }
@@ -139,7 +177,10 @@ class FinishedConversion {
   const ConvertSettings& settings_;
   Plan plan_;
   bool is_batch_;
-  std::optional<batch::Folder> state_;
+  batch::Manifest manifest_;
+  std::optional<batch::Folder> folder_;
+  std::optional<batch::ScratchStore> scratch_;
+  batch::Store* state_ = nullptr;  // one of those two, if any
   std::mutex printing_;
   DumpPrinter printer_;
   ProgressBar bar_{"the batch"};

@@ -1,23 +1,27 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "cli/commands/command.hpp"
 #include "cli/commands/shared_options.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/comparison_view.hpp"
+#include "cli/views/diff_view.hpp"
 #include "cli/views/dump_view.hpp"
+#include "core/io/staged_file.hpp"
 #include "core/model/error.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/graph/load_ops.hpp"
 #include "pipeline/graph/thread_pool.hpp"
+#include "sinks/batch/diff_json.hpp"
 
 namespace ada::cli {
 namespace {
 
 constexpr const char* diff_examples = R"(Examples:
   ada-pa diff before.log after.log --skip-first
-  ada-pa diff main_ops_0.csv branch.log --fail-above 5     a gate for CI
+  ada-pa diff main/ branch/ --fail-above 5 -o diff.html    a gate for CI
+
+It judges the median step time of captures, and the busy time of logs.
+With --fail-above, it exits with 1 if it cannot judge.
 )";
 
 double percent_from(const std::string& text) {
@@ -25,15 +29,30 @@ double percent_from(const std::string& text) {
   throw UsageError(fmt::format("\"{}\" is not a percentage", text), "Give a number such as 5 or 2.5.");
 }
 
+std::filesystem::path page_from(const std::string& text) {
+  if (text.ends_with(".html") || text.ends_with(".htm")) return text;
+  throw UsageError(fmt::format("\"{}\" is not the name of a web page", text),
+                   "Give a name such as diff.html.");
+}
+
 class DiffCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("BEFORE", before_, 1, 1, "A log, a capture or an ops report");
+    arguments.positional("BEFORE", before_, 1, 1, "A log, a capture, a job's folder or an ops report");
     arguments.positional("AFTER", after_, 1, 1, "The same of the other run");
     arguments.flag("--skip-first", skips_first_, "Leave out first calls, which warm up");
-    arguments.option("--fail-above", "PERCENT", "Exit with 3 if busy time grew by more",
-                     [this](const std::string& text) { allowed_growth_ = percent_from(text); });
+    arguments.option("--fail-above", "PERCENT", "Exit with 3 if the measure grew by more",
+                     [this](const std::string& text) { gate_.limit = percent_from(text); });
+    arguments.option(
+        "--gate", "MEASURE", "What is judged: step, computing or busy", [this](const std::string& text) {
+          gate_.measure =
+              static_cast<Measure>(choice_from(text, {measure_names.begin(), measure_names.end()}));
+        });
+    arguments.flag("--allow-incomplete", gate_.allows_incomplete, "Judge AFTER even if it is cut short");
+    arguments.flag("--strict", strict_, "Exit with 3 after any warning");
     arguments.flag("--json", json_, "Print all changes as JSON");
+    arguments.option("-o,--output", "FILE.html", "Write a web page too",
+                     [this](const std::string& text) { page_ = page_from(text); });
     declare_top(arguments, options_.top);
     declare_filters(arguments, options_);
     declare_budget(arguments, budget_);
@@ -43,24 +62,50 @@ class DiffCommand : public Command {
   Status run() override {
     if (before_.front() == "-" && after_.front() == "-")
       throw UsageError("only one side can be standard input");
-    Comparison comparison;
+    gate_.selects_spans = options_.filter.selects_spans();
+    Diff diff;
     with_threads(budget_.threads, [&] {
-      const OpTable before = load(before_.front());
-      comparison = compare(before, load(after_.front()));
+      const Run before = load(before_.front());
+      diff = diff_runs(before, load(after_.front()), gate_);
     });
-    print(json_ ? json_text(json_of(comparison)) + '\n' : comparison_text(comparison, options_.top));
-
-    const std::optional<double> growth = comparison.growth();
-    if (!allowed_growth_ || (growth && growth <= allowed_growth_)) return Status::ok;
-    print_note(fmt::format("busy time grew by more than the {:g}% that --fail-above allows",
-                           *allowed_growth_ * 100));
-    return Status::check_failed;
+    for (const std::string& warning : diff.warnings) warn(warning);
+    if (json_) {
+      write_diff_json(diff, print);
+    } else {
+      print(diff_text(diff, options_.top));
+    }
+    if (page_) write_page(*page_, diff);
+    return status_of(diff);
   }
 
  private:
-  [[nodiscard]] OpTable load(const std::string& path) const {
+  void warn(const std::string& warning) {
+    print_warning(warning);
+    has_warned_ = true;
+  }
+
+  Run load(const std::string& path) {
     ProgressBar bar(path);
-    return load_ops(path, {options_, budget_, skips_first_, warn_of_problems, bar.handler()});
+    Run run = load_run(path, {options_, budget_, skips_first_, warn_of_problems,
+                              [this](const std::string& warning) { warn(warning); }, bar.handler()});
+    has_warned_ = has_warned_ || run.has_problems;
+    return run;
+  }
+
+  void write_page(const std::filesystem::path& path, const Diff& diff) const {
+    if (path.has_parent_path()) make_folder(path.parent_path());
+    write_whole_file(path, diff_report(fmt::format("{} → {}", before_.front(), after_.front()), diff));
+  }
+
+  [[nodiscard]] Status status_of(const Diff& diff) const {
+    if (diff.obstacle && diff.limit)
+      throw Error(fmt::format("--fail-above cannot judge: {}", diff.obstacle->reason), diff.obstacle->advice);
+    if (diff.outcome() == Diff::Outcome::failed) {
+      print_note(fmt::format("{} grew by more than the {:g}% that --fail-above allows", diff.measure_title(),
+                             diff.limit.value_or(0) * 100));
+      return Status::check_failed;
+    }
+    return strict_ && has_warned_ ? Status::check_failed : Status::ok;
   }
 
   std::vector<std::string> before_;
@@ -69,7 +114,10 @@ class DiffCommand : public Command {
   Budget budget_;
   bool skips_first_ = false;
   bool json_ = false;
-  std::optional<double> allowed_growth_;
+  bool strict_ = false;
+  GateOptions gate_;
+  std::optional<std::filesystem::path> page_;
+  bool has_warned_ = false;
 };
 
 }  // namespace

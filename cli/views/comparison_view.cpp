@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 
 #include "cli/terminal/layout.hpp"
@@ -18,7 +19,7 @@ std::string signed_duration(Nanos time) {
 std::string each(const Change::Side& side) { return duration_text(side.self / side.count); }
 
 std::string explanation(const Change& change) {
-  const auto& [key, phase, before, after] = change;
+  const auto& [key, phase, before, after, is_busy] = change;
   if (before.count == 0 || after.count == 0) {
     const Change::Side& side = before.count == 0 ? after : before;
     return fmt::format("{}: {} of {}", change.cause(), counted(side.count, "call"), each(side));
@@ -36,8 +37,8 @@ std::string explanation(const Change& change) {
 
 std::string change_text(const Change& change) {
   const std::string event = shortened(printable(spoken_name(change.key.second)), 30);
-  const std::string op =
-      shortened(printable(spoken_name(change.key.first)), screen_width - 16 - width_of(event));
+  const std::string op = shortened(printable(spoken_name(change.key.first)),
+                                   std::max<std::size_t>(terminal_width(), 56) - 16 - width_of(event));
   const std::string indent(14, ' ');
   return fmt::format(
       "{}  {}  {}\n{}",

@@ -25,6 +25,8 @@ class DumpPrinter {
   [[nodiscard]] Message describe(const DumpReport& report) const;
   void show(const Message& message);
   void show_text(const std::string& text);
+  // After an empty line, even where dumps get one line each.
+  void show_paragraph(const std::string& text) { show_text(is_brief_ ? '\n' + text : text); }
   // Empty without --tee.
   std::function<void(std::string_view)> text_passer();
 

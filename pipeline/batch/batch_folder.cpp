@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <utility>
 
+#include "core/io/staged_file.hpp"
 #include "core/text/hash.hpp"
 #include "pipeline/graph/read_dumps.hpp"
 #include "sinks/batch/frames.hpp"
@@ -15,28 +17,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Does nothing if there is no such file.
-void read_frames(const fs::path& path, const std::function<void(FrameReader&)>& read) {
-  std::ifstream bytes(path, std::ios::binary);
-  if (!bytes && (errno == ENOENT || errno == ENOTDIR)) return;
-  if (!bytes) throw file_error("read", path, errno);
-  try {
-    FrameReader frames(bytes, path);
-    read(frames);
-  } catch (const ContentError& error) {
-    throw located(error, path);
-  }
+// Null if there is no such file.
+std::unique_ptr<std::streambuf> open_state_file(const fs::path& path) {
+  auto file = std::make_unique<std::filebuf>();
+  if (file->open(path, std::ios::in | std::ios::binary) != nullptr) return file;
+  if (errno == ENOENT || errno == ENOTDIR) return nullptr;
+  throw file_error("read", path, errno);
 }
+
+class FileDraft : public Store::Draft {
+ public:
+  FileDraft(const fs::path& record, Publisher& publisher)
+      : publisher_(publisher),
+        item_{.draft = fs::path(record).replace_extension(".unsynced"), .name = record} {}
+
+  void write(std::string_view bytes) override {
+    if (!file_) file_.emplace(item_.draft);
+    file_->write(bytes);
+  }
+
+  void vouch_for(const fs::path& report) override { item_.depend_on(report); }
+
+  void commit() override {
+    if (!file_) file_.emplace(item_.draft);
+    file_->commit();
+    publisher_.add(std::move(item_));
+  }
+
+ private:
+  Publisher& publisher_;
+  Publisher::Item item_;
+  std::optional<StagedFile> file_;  // opened late, which spares a descriptor
+};
 
 }  // namespace
 
 std::optional<Manifest> Folder::read_manifest() const {
-  std::optional<Manifest> manifest;
-  read_frames(path_ / "manifest", [&](FrameReader& frames) {
-    manifest = decode_manifest(frames.next());
+  const fs::path path = path_ / "manifest";
+  const std::unique_ptr<std::streambuf> buffer = open_state_file(path);
+  if (!buffer) return std::nullopt;
+  std::istream bytes(buffer.get());
+  try {
+    FrameReader frames(bytes, path);
+    Manifest manifest = decode_manifest(frames.next());
     if (!frames.next().empty()) refuse_corrupt("it is no manifest");
-  });
-  return manifest;
+    return manifest;
+  } catch (const ContentError& error) {
+    throw located(error, path);
+  }
 }
 
 void Folder::write_manifest(const Manifest& manifest) const {
@@ -48,23 +76,24 @@ void Folder::write_manifest(const Manifest& manifest) const {
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): writing it anew is the repair
   }
   make_folder(path_);
-  write_whole_file(path_ / "manifest", first_line() + frame(payload) + frame({}));
+  StagedFile file(path_ / "manifest");
+  file.write(first_line() + frame(payload) + frame({}));
+  file.commit_durably();
+  sync_folder(path_ / "..");
 }
 
-std::optional<Head> Folder::read_record(const std::string& id,
-                                        const std::function<void(const StoredDump&)>& take) const {
-  std::optional<Head> head;
-  read_frames(record_path(id), [&](FrameReader& frames) {
-    head = decode_head(frames.next());
-    if (head->id != id) refuse_corrupt("it is the record of another input");
-    if (!take) return;
-    for (std::string_view payload = frames.next(); !payload.empty(); payload = frames.next())
-      take(decode_dump(payload));
-  });
-  return head;
+std::unique_ptr<Store::Draft> Folder::begin_record(const std::string& id) {
+  const fs::path path = name_of_record(id);
+  std::error_code reported_on_writing;
+  fs::remove(path, reported_on_writing);
+  return std::make_unique<FileDraft>(path, publisher_);
 }
 
-fs::path Folder::record_path(const std::string& id) const {
+std::unique_ptr<std::streambuf> Folder::open_record(const std::string& id) const {
+  return open_state_file(name_of_record(id));
+}
+
+std::string Folder::name_of_record(const std::string& id) const {
   return path_ / fmt::format("{:016x}.record", hash_of(id));
 }
 
@@ -73,26 +102,6 @@ std::size_t Folder::count_records() const {
   return static_cast<std::size_t>(
       std::ranges::count_if(fs::directory_iterator(path_, none_then),
                             [](const auto& entry) { return entry.path().extension() == ".record"; }));
-}
-
-RecordWriter::RecordWriter(const Folder& folder, const Head& head)
-    : path_(folder.record_path(head.id)), pending_(first_line() + frame(encode(head))) {}
-
-void RecordWriter::add(const DumpFacts& facts, const Profile& profile) {
-  if (pending_.size() > (64 << 10)) flush();
-  pending_ += frame(encode(facts, profile));
-}
-
-void RecordWriter::commit() {
-  pending_ += frame({});
-  flush();
-  file_->commit();
-}
-
-void RecordWriter::flush() {
-  if (!file_) file_.emplace(path_);
-  file_->write(pending_);
-  pending_.clear();
 }
 
 }  // namespace ada::batch

@@ -1,49 +1,34 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 
-#include "core/io/staged_file.hpp"
-#include "sinks/batch/state.hpp"
+#include "pipeline/batch/publisher.hpp"
+#include "pipeline/batch/records.hpp"
 
 namespace ada::batch {
 
 // The state that a batch keeps in its output folder: a manifest, and a record for each input.
-// Reading throws an Error for a file that is corrupt, and a NewerVersionError.
-class Folder {
+class Folder : public Store {
  public:
   explicit Folder(const std::filesystem::path& output) : path_(output / ".ada-pa") {}
 
+  // Throws an Error if it is corrupt, and a NewerVersionError.
   [[nodiscard]] std::optional<Manifest> read_manifest() const;
   // Refuses to replace that of a newer release.
   void write_manifest(const Manifest& manifest) const;
 
-  // Nothing if there is no record. `take`, if set, gets its dumps one at a time.
-  std::optional<Head> read_record(
-      const std::string& id,
-      const std::function<void(const StoredDump&)>& take = {}) const;  // NOLINT(*-use-nodiscard)
-  [[nodiscard]] std::filesystem::path record_path(const std::string& id) const;
-  [[nodiscard]] std::size_t count_records() const;
+  // A committed record can be read once it and its reports are on the disk. This waits until all are.
+  void finish() { publisher_.finish(); }
+
+  std::unique_ptr<Draft> begin_record(const std::string& id) override;
+  [[nodiscard]] std::unique_ptr<std::streambuf> open_record(const std::string& id) const override;
+  [[nodiscard]] std::string name_of_record(const std::string& id) const override;
+  [[nodiscard]] std::size_t count_records() const override;
 
  private:
   std::filesystem::path path_;
-};
-
-// Writes an input's record, which appears whole or not at all.
-class RecordWriter {
- public:
-  RecordWriter(const Folder& folder, const Head& head);
-
-  void add(const DumpFacts& facts, const Profile& profile);
-  void commit();
-
- private:
-  void flush();
-
-  std::filesystem::path path_;
-  std::string pending_;
-  std::optional<StagedFile> file_;  // opened late, which spares a descriptor
+  Publisher publisher_{path_};
 };
 
 }  // namespace ada::batch

@@ -4,10 +4,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/text/hash.hpp"
+#include "pipeline/batch/report_checks.hpp"
 #include "sinks/batch/frames.hpp"
+#include "version.hpp"
 
 namespace ada {
 namespace {
@@ -15,60 +18,76 @@ namespace {
 namespace fs = std::filesystem;
 using batch::Outcome;
 
+// Empty unless it is a regular file.
+std::string stamp_of(const fs::path& file) {
+  struct stat status{};
+  if (file == "-" || ::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return fmt::format("{} {} {} {}\n", fs::absolute(file).lexically_normal().native(), status.st_size,
+                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
 std::uint64_t stamp_of(const Input& input) {
-  std::string facts;
+  std::string stamps;
   for (const fs::path& file : input.files) {
-    struct stat status{};
-    if (file == "-" || ::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
-    facts += fmt::format("{} {} {} {}\n", fs::absolute(file).lexically_normal().native(), status.st_size,
-                         status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    const std::string stamp = stamp_of(file);
+    if (stamp.empty()) return 0;
+    stamps += stamp;
   }
-  return hash_of(facts);
+  for (const fs::path& file : input.companions) stamps += stamp_of(file);
+  return hash_of(stamps);
 }
 
-std::optional<std::int64_t> size_of(const fs::path& path) {
-  std::error_code failure;
-  const std::uintmax_t size = fs::file_size(path, failure);
-  return failure ? std::nullopt : std::optional(static_cast<std::int64_t>(size));
-}
-
-batch::DumpFacts facts_of(const DumpReport& report) {
+Load load_of(const DumpReport& report, const std::optional<RankWork>& work) {
   const Ranking& ranking = report.ranking;
-  batch::DumpFacts facts{.rank = report.input.rank_of(report.dump),
-                         .is_about_device = report.dump.catalog->ranks_device,
-                         .load = {.dumps = 1,
-                                  .spans = report.profile.spans,
-                                  .wall = ranking.wall,
-                                  .busy = ranking.busy,
-                                  .waiting = ranking.waiting,
-                                  .idle = ranking.idle,
-                                  .phases = ranking.phases}};
+  Load load{.dumps = 1,
+            .spans = report.profile.spans,
+            .wall = ranking.wall,
+            .busy = ranking.device_time ? ranking.device_time->busy : ranking.busy,
+            .waiting = ranking.waiting,
+            .idle = ranking.device_time ? ranking.device_time->free : ranking.idle,
+            .phases = ranking.phases};
+  if (work && load.spans == 0) {
+    const TimeSplit time = work->total();
+    std::tie(load.wall, load.busy, load.idle) = std::tuple(time.span, time.computing, time.free);
+  }
   for (const Problem& problem : report.dump.problems)
-    facts.load.problems = saturating_add(facts.load.problems, problem.count);
-  for (const std::string& name : report.files)
-    facts.reports.push_back({name, size_of(report.folder / name).value_or(0)});
-  return facts;
+    load.problems = saturating_add(load.problems, problem.count);
+  return load;
+}
+
+void record_dump(const DumpReport& report, bool lists_reports, batch::RecordWriter& record) {
+  const DeviceWork* work = report.dump.device_work.get();
+  batch::DumpFacts facts{.rank = report.input.rank_of(report.dump),
+                         .is_about_device = report.dump.catalog->ranks_device || work != nullptr};
+  if (work != nullptr) facts.work = rank_work_of(*work);
+  facts.load = load_of(report, facts.work);
+  for (const std::string& name : lists_reports ? report.files : std::vector<std::string>())
+    facts.reports.push_back(describe_report(report.folder, name).value_or(batch::DumpFacts::Report{name}));
+  record.add(facts, report.profile, report.folder);
+  if (work != nullptr) for_each_batch(*work, [&](const CollectiveBatch& batch) { record.add(batch); });
 }
 
 // The earlier conversion, if its reports are complete and would come out the same.
 std::optional<Conversion> find_current(const ConversionRequest& request, const batch::Head& now) {
   Conversion earlier{.was_current = true};
   bool is_complete = true;
-  const auto is_there = [&](const batch::DumpFacts::Report& report) {
-    return size_of(request.task.folder / report.name) == report.size;
+  const auto is_whole = [&](const batch::DumpFacts::Report& report) {
+    return describe_report(request.task.folder, report.name) == report;
+  };
+  const auto check = [&](const batch::StoredDump& dump) {
+    earlier.has_problems = earlier.has_problems || dump.load.problems > 0;
+    is_complete = is_complete && std::ranges::all_of(dump.reports, is_whole);
   };
   std::optional<batch::Head> head;
   try {
-    head = request.state->read_record(now.id, [&](const batch::StoredDump& dump) {
-      earlier.has_problems = earlier.has_problems || dump.load.problems > 0;
-      is_complete = is_complete && std::ranges::all_of(dump.reports, is_there);
-    });
+    head = batch::read_record(*request.state, now.id, {.on_dump = check});
   } catch (const batch::NewerVersionError&) {
     throw;
   } catch (const Error&) {
     return std::nullopt;
   }
-  if (!head || !is_complete || now.stamp == 0 || head->stamp != now.stamp || head->options != now.options)
+  if (!head || !is_complete || now.stamp == 0 || head->stamp != now.stamp || head->options != now.options ||
+      head->program != now.program)
     return std::nullopt;
   earlier.outcome = head->outcome;
   const bool is_final =
@@ -82,13 +101,15 @@ Conversion write_reports(const ConversionRequest& request, batch::RecordWriter* 
                               .options = request.options,
                               .budget = request.budget,
                               .folder = request.task.folder,
-                              .sketches = record != nullptr,
+                              .sketches = request.is_state_kept,
                               .on_progress = request.hooks.on_progress};
   Conversion conversion;
+  StaleReports stale;
   const auto take = [&](Dump& dump, std::int64_t number) {
     const DumpReport report = report_dump(dump, number, reports);
     conversion.has_problems = conversion.has_problems || !dump.problems.empty();
-    if (record != nullptr) record->add(facts_of(report), report.profile);
+    if (record != nullptr) record_dump(report, request.is_state_kept, *record);
+    stale.note(report);
     request.on_report(report);
   };
   try {
@@ -100,13 +121,14 @@ Conversion write_reports(const ConversionRequest& request, batch::RecordWriter* 
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
-    conversion.outcome = Outcome::failed;
-    conversion.error = error;
+    return {.outcome = Outcome::failed, .has_problems = conversion.has_problems, .error = error};
   }
+  if (input.format->numbers_dumps && !request.options.dump)
+    conversion.warning = stale.warning(input, request.task.folder);
   return conversion;
 }
 
-void record_fault(const batch::Folder& state, batch::Head head, Conversion& conversion) {
+void record_fault(batch::Store& state, batch::Head head, Conversion& conversion) {
   head.outcome = conversion.outcome;
   head.reason = conversion.error->what();
   try {
@@ -124,12 +146,9 @@ Conversion convert(const ConversionRequest& request) {
   const batch::Head head{.id = task.id,
                          .options = request.options.signature(),
                          .format = std::string(task.input.format->name),
-                         .stamp = stamp_of(task.input)};
+                         .stamp = stamp_of(task.input),
+                         .program = ADA_PA_VERSION};
   if (auto current = request.resume ? find_current(request, head) : std::nullopt) return *current;
-
-  // Were this run killed, the old record would vouch for reports that are partly new.
-  std::error_code reported_on_writing;
-  fs::remove(request.state->record_path(task.id), reported_on_writing);
   std::optional<batch::RecordWriter> record(std::in_place, *request.state, head);
   Conversion conversion = write_reports(request, &*record);
   record.reset();

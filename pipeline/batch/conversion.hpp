@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/batch/batch_folder.hpp"
+#include "pipeline/batch/records.hpp"
 #include "pipeline/discovery/placement.hpp"
 #include "pipeline/graph/read_dumps.hpp"
 #include "pipeline/graph/report_dump.hpp"
@@ -11,7 +11,8 @@ struct ConversionRequest {
   const Task& task;
   const ReportOptions& options;
   const Budget& budget;
-  const batch::Folder* state = nullptr;  // where the outcome is recorded, if anywhere
+  batch::Store* state = nullptr;  // where the outcome is recorded, if anywhere
+  bool is_state_kept = false;     // for --resume and merge, and not only for this run's verdict
   bool resume = false;
   ReadHooks hooks;
   std::function<void(const DumpReport&)> on_report;
@@ -23,6 +24,7 @@ struct Conversion {
   bool was_current = false;  // so --resume did not read it
   bool has_problems = false;
   std::optional<Error> error;  // unless converted or current
+  std::optional<std::string> warning;
 };
 
 // Writes the reports of all of an input's dumps. A fault of the input or its reports is no exception.

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <vector>
 
 #include "core/text/text.hpp"
 #include "grammars/common/ops_csv.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/discovery/plan.hpp"
 #include "pipeline/graph/read_dumps.hpp"
 #include "pipeline/graph/report_dump.hpp"
 
@@ -23,7 +25,7 @@ bool is_ops_report(const fs::path& path) {
   return start.find('\0') == std::string::npos && ops_csv::has_header(start);
 }
 
-OpTable read_ops_report(const fs::path& path, const OpsRequest& request) {
+Run read_ops_report(const fs::path& path, const OpsRequest& request) {
   const FilterOptions& filter = request.options.filter;
   if (filter != FilterOptions{.op = filter.op, .event = filter.event}) {
     throw UsageError(
@@ -32,9 +34,10 @@ OpTable read_ops_report(const fs::path& path, const OpsRequest& request) {
   }
   const NamePattern ops(filter.op);
   const NamePattern events(filter.event);
-  OpTable table;
+  Run run{.inputs = 1};
   ops_csv::parse(read_whole_file(path, std::size_t{1} << 30), [&](const ops_csv::Row& row) {
-    if (!ops.matches(row.op) || !events.matches(row.event)) return;
+    const bool is_kept = ops.matches(row.op) && events.matches(row.event);
+    ++(is_kept ? run.spans : run.filtered_out);
     OpTable::Entry entry{.phase = row.phase, .may_warm_up = true};
     entry.count = row.count;
     entry.self = row.self;
@@ -42,45 +45,74 @@ OpTable read_ops_report(const fs::path& path, const OpsRequest& request) {
     for (const Format* format : formats()) {
       if (format->amend_reported_op != nullptr) format->amend_reported_op(row.event, entry);
     }
-    table.add({valid_utf8(row.op), valid_utf8(row.event)}, entry);
+    run.is_about_device =
+        run.is_about_device ||
+        (entry.is_ranked && (row.phase == Phase::compute || row.phase == Phase::communication));
+    if (is_kept) run.ops.add({valid_utf8(row.op), valid_utf8(row.event)}, entry);
   });
-  if (request.skips_first) table.skip_first_calls();
-  return table;
+  if (request.skips_first) run.ops.skip_first_calls();
+  return run;
 }
 
-void add_input(const Input& input, const OpsRequest& request, OpTable& sum) {
+void add_input(const Input& input, const OpsRequest& request, Run& run) {
   std::map<std::optional<int>, OpTable> by_rank;
   const auto add_dump = [&](Dump& dump, std::int64_t number) {
-    request.on_problems(title_of(input, dump, number), dump.problems);
     const Filter filter = prepare(dump, request.options.filter);
     // Over all dumps of a log, an op's first call is in the first dump that has it.
     if (!request.options.dump && number > 0) dump.holds_first_calls = true;
-    OpTable& table = request.skips_first ? by_rank[dump.rank] : sum;
-    table.add(analyse(dump, filter, request.budget, {.on_progress = request.on_progress}));
+    const Profile profile = analyse(dump, filter, request.budget, {.on_progress = request.on_progress});
+    (request.skips_first ? by_rank[dump.rank] : run.ops).add(profile);
+
+    const std::string title = title_of(input, dump, number);
+    request.on_problems(title, dump.problems);
+    for (const std::string& warning : dump.warnings)
+      request.on_warning(fmt::format("{}: {}", title, warning));
+    run.format = dump.format;
+    run.is_about_device = dump.catalog->ranks_device || dump.device_work;
+    ++run.dumps;
+    run.spans += profile.spans;
+    run.filtered_out += profile.filtered_out;
+    run.has_problems = run.has_problems || !dump.problems.empty();
+    run.is_cut = run.is_cut || dump.is_cut;
+    if (dump.device_work) run.add(input.rank_of(dump), rank_work_of(*dump.device_work), profile.spans > 0);
   };
   read_dumps(input, request.options, request.budget, add_dump, {.on_progress = request.on_progress});
+  ++run.inputs;
   for (auto& [rank, table] : by_rank) {
     table.skip_first_calls();
-    sum.add(table);
+    run.ops.add(table);
   }
+}
+
+// A job's folder holds its own output beside its captures, so logs count only where there is nothing else.
+Run read_logs_in(const fs::path& folder, const OpsRequest& request) {
+  const Plan plan = make_plan(std::vector{folder.string()}, std::nullopt);
+  if (!plan.failures.empty()) throw Error(plan.failures.front());
+  Run run;
+  for (const Task& task : plan.tasks) {
+    try {
+      add_input(task.input, request, run);
+    } catch (const NoDumpError&) {
+      if (task.is_named) throw;
+    }
+  }
+  if (run.inputs == 0) throw no_dump_error(folder.string());
+  return run;
 }
 
 }  // namespace
 
-OpTable load_ops(const fs::path& path, const OpsRequest& request) {
+Run load_run(const fs::path& path, const OpsRequest& request) {
   const std::vector<Input> inputs = find_inputs(path);
-  if (inputs.empty()) {
-    throw Error(fmt::format("no capture found in the folder {}", path.string()),
-                "Name a log or an ops report in it.");
-  }
+  if (inputs.empty()) return read_logs_in(path, request);
   try {
     if (inputs.front().is_guess && is_ops_report(path)) return read_ops_report(path, request);
   } catch (const ContentError& error) {
     throw located(error, path);
   }
-  OpTable sum;
-  for (const Input& input : inputs) add_input(input, request, sum);
-  return sum;
+  Run run;
+  for (const Input& input : inputs) add_input(input, request, run);
+  return run;
 }
 
 }  // namespace ada

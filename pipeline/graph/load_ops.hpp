@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "pipeline/graph/analysis.hpp"
-#include "stages/reduce/op_table.hpp"
+#include "stages/compare/run.hpp"
 
 namespace ada {
 
@@ -13,10 +13,11 @@ struct OpsRequest {
   const Budget& budget;
   bool skips_first = false;  // leaves out the first call that each rank makes of each owner and event
   std::function<void(const std::string& title, const Problems&)> on_problems;
+  std::function<void(const std::string&)> on_warning;
   ProgressHandler on_progress;
 };
 
-// The totals of an ops report, or of all dumps of a log or capture. Writes no report.
-OpTable load_ops(const std::filesystem::path& path, const OpsRequest& request);
+// An ops report, or all dumps of a log, a capture or a folder of either. Writes no report.
+Run load_run(const std::filesystem::path& path, const OpsRequest& request);
 
 }  // namespace ada

@@ -36,6 +36,42 @@ void add_op(Writer& message, const Catalog& catalog, const OpTotals& totals, con
   }
 }
 
+void add_facts(Writer& message, const JobFacts& facts) {
+  if (facts.world_size) message.add_varint(field::work::world_size, *facts.world_size);
+  for (const JobFacts::Group& group : facts.groups) {
+    Writer entry(message, field::work::group);
+    entry.add_bytes(field::group::id, group.id);
+    entry.add_bytes(field::group::role, group.role);
+    Writer members(entry, field::group::members);
+    for (const std::int64_t member : group.members) members.add_element(member);
+  }
+  for (const JobFacts::Traffic& traffic : facts.traffic) {
+    Writer entry(message, field::work::traffic);
+    entry.add_bytes(field::traffic::group, traffic.group);
+    entry.add_bytes(field::traffic::transport, traffic.transport);
+    Writer numbers(entry, field::traffic::numbers);
+    for (const auto number : field::traffic_numbers) numbers.add_element(traffic.*number);
+  }
+}
+
+void add_work(Writer& dump, const RankWork& work) {
+  Writer message(dump, field::dump::work);
+  message.add_bytes(field::work::level, work.level);
+  for (const RankStep& step : work.steps) {
+    Writer entry(message, field::work::step);
+    entry.add_bytes(field::step::name, step.step);
+    if (step.host) entry.add_varint(field::step::host, *step.host);
+    Writer times(entry, field::step::times);
+    for (const auto time : field::step_times) times.add_element(step.*time);
+  }
+  for (const auto& [name, time] : work.free_time) {
+    Writer entry(message, field::work::free_time);
+    entry.add_bytes(field::free_time::name, name);
+    entry.add_varint(field::free_time::time, time);
+  }
+  add_facts(message, work.facts);
+}
+
 }  // namespace
 
 std::string encode(const Manifest& manifest) {
@@ -62,6 +98,7 @@ std::string encode(const Head& head) {
   message.add_fixed64(field::head::stamp, head.stamp);
   message.add_varint(field::head::outcome, static_cast<std::int64_t>(head.outcome));
   message.add_bytes(field::head::reason, head.reason);
+  message.add_bytes(field::head::program, head.program);
   return bytes;
 }
 
@@ -70,11 +107,14 @@ std::string encode(const DumpFacts& facts, const Profile& profile) {
   Writer message(bytes);
   if (facts.rank) message.add_varint(field::dump::rank, *facts.rank);
   message.add_varint(field::dump::is_about_device, facts.is_about_device);
+  for (const std::string_view name : phase_names) message.add_bytes(field::dump::phase, name);
   add_load(message, facts.load);
+  if (facts.work) add_work(message, *facts.work);
   for (const DumpFacts::Report& report : facts.reports) {
     Writer entry(message, field::dump::report);
     entry.add_bytes(field::report::name, report.name);
     entry.add_varint(field::report::size, report.size);
+    entry.add_fixed64(field::report::sample_hash, report.sample_hash);
   }
   add_names(message, profile.catalog->ops);
   add_names(message, profile.catalog->events());
@@ -82,7 +122,29 @@ std::string encode(const DumpFacts& facts, const Profile& profile) {
   std::vector<std::size_t> order(profile.ops.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return profile.ops[i].first_index; });
-  for (const std::size_t i : order) add_op(message, *profile.catalog, profile.ops[i], profile.sketches[i]);
+  const Sketch none;
+  for (const std::size_t i : order)
+    add_op(message, *profile.catalog, profile.ops[i], profile.sketches.empty() ? none : profile.sketches[i]);
+  return bytes;
+}
+
+std::string encode(const CollectiveBatch& batch) {
+  std::string bytes;
+  Writer message(bytes);
+  for (const CollectiveBatch::Series& series : batch.series) {
+    Writer entry(message, field::collectives::series);
+    entry.add_bytes(field::series::name, series.name);
+    entry.add_bytes(field::series::group, series.group);
+    entry.add_bytes(field::series::step, series.step);
+  }
+  {
+    Writer numbers(message, field::collectives::ops);
+    for (const CollectiveBatch::Op& op : batch.ops) {
+      numbers.add_element(op.series);
+      for (const std::int64_t number : {op.serial, op.duration, op.wait, std::int64_t{op.waited_for} + 1})
+        numbers.add_element(number);
+    }
+  }
   return bytes;
 }
 

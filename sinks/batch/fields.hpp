@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "stages/compare/job.hpp"
 
@@ -14,13 +15,36 @@ namespace entry {
 inline constexpr int id = 1, name = 2, shard = 3;
 }
 namespace head {
-inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6;
+inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6, program = 7;
 }
 namespace dump {
-inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6;
+inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6, phase = 7,
+                     work = 8;
 }
 namespace report {
-inline constexpr int name = 1, size = 2;
+inline constexpr int name = 1, size = 2, sample_hash = 3;
+}
+namespace work {
+inline constexpr int level = 1, step = 2, free_time = 3, world_size = 4, group = 5, traffic = 6;
+}
+namespace step {
+inline constexpr int name = 1, times = 2, host = 3;
+}
+namespace free_time {
+inline constexpr int name = 1, time = 2;
+}
+namespace group {
+inline constexpr int id = 1, role = 2, members = 3;
+}
+namespace traffic {
+inline constexpr int group = 1, transport = 2, numbers = 3;
+}
+// A frame of collectives begins with `series`, a number that no field of a dump has.
+namespace collectives {
+inline constexpr int series = 100, ops = 101;
+}
+namespace series {
+inline constexpr int name = 1, group = 2, step = 3;
 }
 
 // The order of the numbers in a packed field. Phases follow those of a load, and buckets those of an op.
@@ -28,5 +52,13 @@ inline constexpr std::array load_numbers{&Load::spans, &Load::problems, &Load::w
                                          &Load::busy,  &Load::waiting,  &Load::idle};
 inline constexpr std::array<std::int64_t Calls::*, 7> op_numbers{
     &Calls::count, &Calls::total, &Calls::self, &Calls::min, &Calls::max, &Calls::first, &Calls::first_self};
+inline constexpr std::array step_times{&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
+                                       &TimeSplit::free};
+inline constexpr std::array traffic_numbers{&JobFacts::Traffic::from, &JobFacts::Traffic::to,
+                                            &JobFacts::Traffic::bytes, &JobFacts::Traffic::time};
+
+// A dump of version 1 does not name its phases.
+inline constexpr std::array<std::string_view, 10> phases_of_version_1{
+    "compile", "shape", "tiling", "memory", "launch", "copy", "wait", "other", "compute", "communication"};
 
 }  // namespace ada::batch::field

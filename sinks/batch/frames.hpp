@@ -9,7 +9,7 @@
 // The envelope of a batch's files: a line with the version, then frames with checksums. See docs/batch.md.
 namespace ada::batch {
 
-inline constexpr std::int64_t version = 1;
+inline constexpr std::int64_t version = 2;
 
 // Written by a later release.
 class NewerVersionError : public Error {

@@ -5,25 +5,115 @@
 
 #include "sinks/batch/job_reports.hpp"
 #include "sinks/html/html_page.hpp"
+#include "stages/compare/job_tables.hpp"
+#include "stages/compare/job_verdict.hpp"
 
 namespace ada {
 namespace {
 
 constexpr std::size_t ops_on_page = 200;
 constexpr std::size_t changes_on_page = 50;
+constexpr std::size_t links_on_page = 20'000;
+constexpr std::size_t waits_listed = 1000;
 
 Json brief_json(const RankLoad& rank) {
   return {{"rank", rank.rank}, {"inputs", rank.inputs}, {"busy_us", to_micros(rank.busy)}};
 }
 
+Json numbers_json(const Job& job, const std::vector<std::size_t>& places) {
+  Json numbers = Json::array();
+  for (const std::size_t place : places) numbers.push_back(job.ranks[place].rank);
+  return numbers;
+}
+
+Json split_json(const TimeSplit& time) {
+  return {{"span_us", to_micros(time.span)},
+          {"computing_us", to_micros(time.computing)},
+          {"communication_us", to_micros(time.communication)},
+          {"free_us", to_micros(time.free)}};
+}
+
 Json straggler_json(const Job& job, std::size_t top) {
-  if (!job.has_straggler()) return nullptr;
+  const std::optional<std::size_t> place = job.straggler();
+  if (!place) return nullptr;
   const auto changes = std::span(job.difference.changes).first(std::min(top, job.difference.changes.size()));
-  const std::optional<double> excess = job.excess(job.ranks[job.busiest]);
-  Json straggler = brief_json(job.ranks[job.busiest]);
+  const std::optional<double> excess = job.excess(job.ranks[*place]);
+  Json straggler = brief_json(job.ranks[*place]);
   straggler["above_median"] = excess ? Json(*excess) : Json();
   straggler["changes"] = json_of(Comparison{.changes = {changes.begin(), changes.end()}})["changes"];
+  straggler["late_us"] = nullptr;
+  straggler["compared_with"] = job.ranks[job.reference()].rank;
+  if (!job.lateness || !job.holdup.straggler) return straggler;
+
+  const Straggler& late = *job.holdup.straggler;
+  straggler["late_us"] = to_micros(job.lateness->ranks[*place].late);
+  straggler["own_lateness_us"] = to_micros(late.own_lateness);
+  straggler["nearly_as_late"] = numbers_json(job, late.nearly_as_late);
+  straggler["cause"] = late.cause_name();
+  straggler["time"] = split_json(late.time);
+  straggler["compared_time"] = split_json(late.reference_time);
+  straggler["explained_by"] = job.ranks[late.example].rank;
+  for (const Table& table : straggler_tables(job)) straggler[table.key] = json_of(table, top);
   return straggler;
+}
+
+Json verdict_json(const Job& job) {
+  const JobVerdict verdict = verdict_of(job);
+  const bool is_busiest = job.straggler() && !job.holdup.straggler;
+  return {{"text", verdict.headline},
+          {"kind", is_busiest ? "straggler" : job.holdup.kind_name()},
+          {"remarks", verdict.remarks}};
+}
+
+Json waited_for_json(const Job& job, std::size_t most) {
+  Json list = Json::array();
+  if (!job.lateness) return list;
+  for (const Lateness::Awaited& one : job.lateness->waited_for) {
+    if (list.size() == most) break;
+    list.push_back({{"rank", one.member.rank},
+                    {"group", job.lateness->groups[one.group].id},
+                    {"wait_us", to_micros(one.wait)},
+                    {"captured", one.is_captured},
+                    {"rank_is_in_group", !one.member.is_global}});
+  }
+  return list;
+}
+
+void add_lateness(const Lateness& job, std::size_t top, Json& data) {
+  data["collectives"] = job.collectives;
+  data["unmatched"] = job.unmatched;
+  data["world_size"] = job.world_size ? Json(*job.world_size) : Json();
+  data["uncaptured_ranks"] = uncaptured_ranks(job);
+  for (const Table& table :
+       {late_ranks_table(job), late_in_groups_table(job), late_in_steps_table(job), links_table(job)})
+    data[table.key] = json_of(table, top);
+}
+
+// For each rank, and each of its steps: null, or computing, transfer, waiting, free and late.
+Json step_rows_json(const Lateness& job) {
+  Json rows = Json::array();
+  for (const Lateness::Rank& rank : job.ranks) {
+    Json& row = rows.emplace_back(Json::array());
+    for (const Lateness::Step& step : rank.steps) {
+      Json& cell = row.emplace_back();
+      if (!step.is_captured) continue;
+      for (const Nanos time : {step.computing, step.transfer(), step.waiting(), step.free, step.late})
+        cell.push_back(to_micros(time));
+    }
+  }
+  return rows;
+}
+
+// From, to, transport, bytes, time, the usual bandwidth, and whether it is slow. The slow ones come first.
+Json link_rows_json(const Lateness& job) {
+  Json rows = Json::array();
+  for (const RankLink& link : job.links) {
+    if (rows.size() == links_on_page) break;
+    if (!link.from.is_global || !link.to.is_global) continue;
+    rows.push_back({link.from.rank, link.to.rank, link.transport, link.bytes, to_micros(link.time),
+                    link.usual ? Json(*link.usual) : Json(), link.is_slow()});
+  }
+  return rows;
 }
 
 Json missing_json(const Job& job) {
@@ -78,19 +168,23 @@ Json ops_json(const Job& job) {
 
 Json job_json(const Job& job, std::size_t top) {
   const Load all = job.total();
-  return {{"format", job.format},
-          {"side", job.is_about_device ? "device" : "host"},
-          {"ranks", job.ranks.size()},
-          {"dumps", all.dumps},
-          {"spans", all.spans},
-          {"problems", all.problems},
-          {"median", brief_json(job.ranks[job.median])},
-          {"busiest", brief_json(job.ranks[job.busiest])},
-          {"straggler", straggler_json(job, top)},
-          {"missing_shards", job.missing_shards},
-          {"missing_inputs", missing_json(job)},
-          {"skipped", job.skipped},
-          {"warnings", job.warnings}};
+  Json data{{"format", job.format},
+            {"side", job.is_about_device ? "device" : "host"},
+            {"ranks", job.ranks.size()},
+            {"dumps", all.dumps},
+            {"spans", all.spans},
+            {"problems", all.problems},
+            {"verdict", verdict_json(job)},
+            {"median", brief_json(job.ranks[job.median])},
+            {"busiest", brief_json(job.ranks[job.busiest])},
+            {"straggler", straggler_json(job, top)},
+            {"waited_for", waited_for_json(job, std::max(top, waits_listed))},
+            {"missing_shards", job.missing_shards},
+            {"missing_inputs", missing_json(job)},
+            {"skipped", job.skipped},
+            {"warnings", job.warnings}};
+  if (job.lateness) add_lateness(*job.lateness, top, data);
+  return data;
 }
 
 std::string job_page(const Job& job) {
@@ -98,7 +192,15 @@ std::string job_page(const Job& job) {
   add_ranks(job, data);
   data["op_count"] = job.ops.entries().size();
   data["ops"] = ops_json(job);
-  return html_page("Job report", data, {"job.css", "job_heat_map.js", "job.js"});
+  if (!job.lateness || !job.is_judged_by_lateness())
+    return html_page("Job report", data, {"job.css", "job_parts.js", "job_heat_map.js", "job.js"});
+  data["late_ranks"] = json_of(late_ranks_table(*job.lateness), job.ranks.size());
+  data["steps"] = job.lateness->steps;
+  data["step_rows"] = step_rows_json(*job.lateness);
+  data["link_count"] = job.lateness->links.size();
+  data["link_rows"] = link_rows_json(*job.lateness);
+  return html_page("Job report", data,
+                   {"job.css", "job_parts.js", "job_steps.js", "job_links.js", "job_lateness.js"});
 }
 
 }  // namespace ada

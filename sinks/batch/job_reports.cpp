@@ -10,6 +10,8 @@
 #include "sinks/output/report_files.hpp"
 #include "sinks/tables/ops_csv.hpp"
 #include "sinks/tables/summary_csv.hpp"
+#include "sinks/tables/table_csv.hpp"
+#include "stages/compare/job_tables.hpp"
 
 namespace ada {
 namespace {
@@ -43,18 +45,27 @@ void write_ops(const Job& job, StagedFile& file) {
 
 std::string ranks_csv(const Job& job) {
   std::string text = fmt::format(
-      "rank,input,dumps,spans,problems,wall(us),busy(us),waiting(us),idle(us),above_median,{}(us)\r\n",
-      fmt::join(phase_names, "(us),"));
-  for (const RankLoad& rank : job.ranks) {
+      "rank,input,dumps,spans,problems,wall(us),busy(us),waiting(us),idle(us),above_median,{}(us){}\r\n",
+      fmt::join(phase_names, "(us),"), job.lateness ? ",late(us),waited(us)" : "");
+  for (std::size_t place = 0; place < job.ranks.size(); ++place) {
+    const RankLoad& rank = job.ranks[place];
     const std::optional<double> excess = job.excess(rank);
     text += fmt::format(
         "{},{},{},{},{},{},{},{},{},{}", rank.rank, csv_cell(fmt::format("{}", fmt::join(rank.inputs, "; "))),
         rank.dumps, rank.spans, rank.problems, micros_text(rank.wall), micros_text(rank.busy),
         micros_text(rank.waiting), micros_text(rank.idle), excess ? shortest_text(*excess) : "");
     for (const Nanos time : rank.phases) text.append(",").append(micros_text(time));
+    if (job.lateness) {
+      const Delay& delay = job.lateness->ranks[place];
+      text += fmt::format(",{},{}", micros_text(delay.late), micros_text(delay.waited));
+    }
     text += "\r\n";
   }
   return text;
+}
+
+void write_table(const Table& table, StagedFile& file) {
+  write_csv(table, [&](std::string_view text) { file.write(text); });
 }
 
 }  // namespace
@@ -64,6 +75,10 @@ std::vector<std::string> write_job_reports(const Job& job, const std::filesystem
   files.open("job_summary.csv").write(job_summary_csv(job));
   write_ops(job, files.open("job_ops.csv"));
   files.open("job_ranks.csv").write(ranks_csv(job));
+  if (job.lateness) {
+    write_table(rank_steps_table(*job.lateness), files.open("job_steps.csv"));
+    write_table(links_table(*job.lateness), files.open("job_links.csv"));
+  }
   files.open("job_report.html").write(job_page(job));
   files.commit();
   return files.names();

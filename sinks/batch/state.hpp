@@ -2,9 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stages/compare/job.hpp"
+#include "stages/compare/op_sums.hpp"
 
 // What a batch stores for --resume and merge: the payloads of the frames. docs/batch.md has the format,
 // which every later release must read.
@@ -26,49 +28,57 @@ struct Manifest {
 
 enum class Outcome : std::uint8_t { converted, no_dump, failed };
 
-// The first frame of an input's record. A frame for each dump follows.
+// The first frame of an input's record. A frame for each dump follows, and after each, frames with its
+// collectives.
 struct Head {
   std::string id;
   std::string options;
   std::string format;
   std::uint64_t stamp = 0;  // of the input's paths, sizes and times; 0 if it cannot be read twice
   Outcome outcome = Outcome::converted;
-  std::string reason;  // unless converted
+  std::string reason;   // unless converted
+  std::string program;  // the version of ada-pa; empty in state of version 1
 };
 
 struct DumpFacts {
   struct Report {
     std::string name;
     std::int64_t size = 0;
+    std::uint64_t sample_hash = 0;
+
+    bool operator==(const Report&) const = default;
   };
 
   std::optional<std::int64_t> rank;
   bool is_about_device = false;
   Load load{.dumps = 1};
   std::vector<Report> reports;
+  std::optional<RankWork> work;
 };
 
+// Refers to the payload.
 struct StoredDump : DumpFacts {
-  struct Op {
-    std::size_t owner;  // both in `names`
-    std::size_t event;
-    OpTable::Entry entry;
-  };
+  std::string_view payload;
+  std::vector<Phase> phases;  // by their stored numbers
 
-  std::vector<std::string> names;
-  std::vector<Op> ops;  // in order of first span
-
-  void add_to(OpTable& table) const;
+  // Decoded only when wanted, as they are most of a dump.
+  [[nodiscard]] OpList ops() const;
 };
 
 std::string encode(const Manifest& manifest);
 std::string encode(const Head& head);
-// The profile has sketches.
 std::string encode(const DumpFacts& facts, const Profile& profile);
+std::string encode(const CollectiveBatch& batch);
 
 // Any bytes are safe: each throws a ContentError for what is not valid.
 Manifest decode_manifest(std::string_view payload);
 Head decode_head(std::string_view payload);
 StoredDump decode_dump(std::string_view payload);
+CollectiveBatch decode_collectives(std::string_view payload);
+// Tells those two apart.
+bool holds_collectives(std::string_view payload);
+
+// Whether a dump has collectives that its record lacks, as version 1 did not store them.
+bool lacks_collectives(std::string_view format, const DumpFacts& dump);
 
 }  // namespace ada::batch

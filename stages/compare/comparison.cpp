@@ -35,12 +35,12 @@ Comparison compare(const OpTable& before, const OpTable& after) {
       now = {found->second.count, found->second.self};
     }
     if (now.count != old.count || now.self != old.self) {
-      comparison.changes.push_back({key, old.phase, {old.count, old.self}, now});
+      comparison.changes.push_back({key, old.phase, {old.count, old.self}, now, old.is_busy()});
     }
   }
   for (const auto& [key, now] : after.entries()) {
     if (!before.entries().contains(key))
-      comparison.changes.push_back({key, now.phase, {}, {now.count, now.self}});
+      comparison.changes.push_back({key, now.phase, {}, {now.count, now.self}, now.is_busy()});
   }
   std::ranges::stable_sort(comparison.changes, std::greater<>(),
                            [](const Change& change) { return std::abs(change.delta()); });
@@ -49,11 +49,34 @@ Comparison compare(const OpTable& before, const OpTable& after) {
 
 Comparison compare_busy(const OpTable& before, const OpTable& after) {
   Comparison comparison = compare(before, after);
-  std::erase_if(comparison.changes, [&](const Change& change) {
-    const OpTable& holder = change.after.count > 0 ? after : before;
-    return change.delta() == 0 || !holder.entries().at(change.key).is_busy();
-  });
+  std::erase_if(comparison.changes,
+                [](const Change& change) { return change.delta() == 0 || !change.is_busy; });
   return comparison;
+}
+
+std::vector<NamedChange> compare(const NamedTimes& before, const NamedTimes& after) {
+  std::vector<NamedChange> changes;
+  for (const auto& [name, time] : before) {
+    const auto now = after.find(name);
+    changes.push_back({name, time, now == after.end() ? 0 : now->second});
+  }
+  for (const auto& [name, time] : after) {
+    if (!before.contains(name)) changes.push_back({name, 0, time});
+  }
+  std::erase_if(changes, [](const NamedChange& change) { return change.delta() == 0; });
+  std::ranges::stable_sort(changes, std::greater<>(),
+                           [](const NamedChange& change) { return std::abs(change.delta()); });
+  return changes;
+}
+
+NamedTimes times_in(Phase phase, const OpTable& ops) {
+  NamedTimes times;
+  for (const auto& [key, entry] : ops.entries()) {
+    if (entry.phase != phase || !entry.is_ranked) continue;
+    Nanos& time = times[spoken_name(key.first)];
+    time = saturating_add(time, entry.self);
+  }
+  return times;
 }
 
 }  // namespace ada

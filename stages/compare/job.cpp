@@ -1,6 +1,7 @@
 #include "stages/compare/job.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 namespace ada {
@@ -30,9 +31,19 @@ std::optional<double> Job::excess(const RankLoad& rank) const {
   return Comparison{.busy_before = ranks[median].busy, .busy_after = rank.busy}.growth();
 }
 
-bool Job::has_straggler() const {
+Nanos Job::median_wall() const {
+  std::vector<Nanos> walls;
+  std::ranges::transform(ranks, std::back_inserter(walls), &RankLoad::wall);
+  std::ranges::sort(walls);
+  return walls[(walls.size() - 1) / 2];
+}
+
+std::optional<std::size_t> Job::straggler() const {
   constexpr double beyond_noise = 0.05;
-  return excess(ranks[busiest]).value_or(beyond_noise) >= beyond_noise;
+  if (holdup.straggler) return holdup.straggler->rank;
+  if (lacks_collectives || is_judged_by_lateness() || ranks[busiest].busy == 0) return std::nullopt;
+  return excess(ranks[busiest]).value_or(beyond_noise) >= beyond_noise ? std::optional(busiest)
+                                                                       : std::nullopt;
 }
 
 }  // namespace ada

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "stages/compare/comparison.hpp"
+#include "stages/compare/straggler.hpp"
 
 namespace ada {
 
-// Where the time of one or more dumps went.
+// Where the time of one or more dumps went. A device is busy while it computes and idle while it is free;
+// the times of a host are sums over its threads.
 struct Load {
   std::int64_t dumps = 0;
   std::int64_t spans = 0;
@@ -46,7 +48,15 @@ struct Job {
   // Places in `ranks`. Of an even number, the median is the lower.
   std::size_t median = 0;
   std::size_t busiest = 0;
-  Comparison difference;  // from the median rank to the busiest
+  Comparison difference;  // from reference() to the straggler, the largest excess first
+
+  // Of ranks that are devices. Its ranks lie beside `ranks`.
+  std::optional<Lateness> lateness;
+  Holdup holdup;
+  std::vector<NamedChange> computing_difference;  // likewise, by op type
+  std::vector<NamedChange> free_difference;       // by source line and cause
+  bool lacks_collectives = false;                 // they were not stored, so nobody can be called late
+  bool has_guessed_ranks = false;
 
   std::int64_t shards = 1;
   std::vector<std::int64_t> missing_shards;  // that did not finish
@@ -59,8 +69,14 @@ struct Job {
   void weigh_ranks();
   // How much busier than the median rank, as a share of that one's time, if it has any.
   [[nodiscard]] std::optional<double> excess(const RankLoad& rank) const;
-  // Whether the busiest rank stands out.
-  [[nodiscard]] bool has_straggler() const;
+  [[nodiscard]] Nanos median_wall() const;
+  // Whether the ranks communicate. Then the straggler is the one that is late, and otherwise the busiest.
+  [[nodiscard]] bool is_judged_by_lateness() const { return lateness && lateness->collectives > 0; }
+  // Places in `ranks`: the rank that stands out, and the one that it is compared with.
+  [[nodiscard]] std::optional<std::size_t> straggler() const;
+  [[nodiscard]] std::size_t reference() const {
+    return holdup.straggler ? holdup.straggler->reference : median;
+  }
 };
 
 }  // namespace ada

@@ -9,14 +9,16 @@
 
 namespace ada {
 
-void OpTable::add(const Key& key, const Entry& entry) {
-  const auto [place, is_new] = entries_.try_emplace(key, entry);
-  limits::distinct_names.check(entries_.size());
-  if (is_new) return;
+void OpTable::add(Key key, Entry entry) {
+  const auto place = entries_.lower_bound(key);
+  if (place == entries_.end() || place->first != key) {
+    entries_.emplace_hint(place, std::move(key), std::move(entry));
+    limits::distinct_names.check(entries_.size());
+    return;
+  }
   Entry& sum = place->second;
   sum.merge(entry);
   sum.self = saturating_add(sum.self, entry.self);
-
   sum.sketch.merge(entry.sketch);
 }
 

@@ -24,7 +24,7 @@ class OpTable {
   };
 
   // What was added earlier supplies the first call.
-  void add(const Key& key, const Entry& entry);
+  void add(Key key, Entry entry);
   void add(const Profile& profile);
   void add(const OpTable& other);
 

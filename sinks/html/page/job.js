@@ -1,4 +1,4 @@
-// The page of a merged job.
+// The page of a job whose straggler is its busiest rank.
 "use strict";
 
 const jobRanks = data.rank_rows.map(([rank, inputs, dumps, problems, wall, busy, idle, ...times]) => ({
@@ -7,38 +7,15 @@ const jobRanks = data.rank_rows.map(([rank, inputs, dumps, problems, wall, busy,
   ...Object.fromEntries(data.phases.map((phase, i) => [phase, times[i]])),
 }));
 
-const mostChanges = 50; // as in sinks/batch/job_json.cpp
-
-const textColumn = (key, title, draw) => ({ key, title, unit: "text", draw });
-const countColumn = (key, title, draw) => ({ key, title, unit: "count", draw });
-const timeColumn = (key, title, draw) => ({ key, title, unit: "time", draw });
-const opColumns = [textColumn("op", "op", (name) => cellText(spokenName(name))),
-  textColumn("event", "event", (name) => cellText(spokenName(name)))];
-const rankName = ({ rank, inputs }) => `rank ${rank} (${inputs.join("; ")})`;
-
 function jobTiles() {
   const { straggler, busiest, median } = data;
   return tiles([
     ["Straggler", straggler ? `rank ${straggler.rank}` : "none",
-      straggler ? nameText(straggler.inputs.join("; ")) : "no rank is 5% above the median"],
+      straggler ? nameText(straggler.inputs.join("; ")) : "no rank stands out"],
     ["Busiest rank", timeText(busiest.busy_us), `${signedTime(busiest.busy_us - median.busy_us)} from the median`],
     ["Median rank", timeText(median.busy_us), `${data.side} busy time, waits excluded`],
     ["Ranks", countText(data.ranks), `${counted(data.dumps, "dump")}, ${counted(data.spans, "span")}`],
   ]);
-}
-
-function gapsSection() {
-  const { missing_inputs: missing, missing_shards: shards, skipped, warnings } = data;
-  const remarks = [...warnings];
-  if (data.problems > 0) remarks.push(`the inputs had ${counted(data.problems, "problem")}; the table of ranks says where`);
-  const rows = [...missing, ...skipped.map((input) => ({ input, reason: "holds no dump" }))];
-  if (remarks.length + rows.length === 0) return null;
-  return section(missing.length ? "missing" : "remarks",
-    missing.length ? `Incomplete: ${counted(missing.length, "input")} missing` : "Remarks",
-    shards.length > 0 && `Unfinished shards: ${shards.join(", ")}. Run the batch again with --resume.`,
-    findingsList(remarks.map((text) => ({ text }))),
-    rows.length > 0 && dataTable({ rows, screenful: 5,
-      columns: [textColumn("input", "input"), countColumn("shard", "shard"), textColumn("reason", "reason")] }));
 }
 
 function stragglerSection({ straggler, median }) {
@@ -65,19 +42,8 @@ function ranksSection() {
   }));
 }
 
-function opsSection() {
-  const remark = data.op_count > data.ops.length && `The top ${data.ops.length} of ${countText(data.op_count)}; job_ops.csv has all.`;
-  return section("ops", "Ops of all ranks", remark, dataTable({
-    screenful: 10,
-    sortedBy: "self_us",
-    rows: data.ops,
-    columns: [...opColumns, textColumn("phase", "phase", (phase) => [swatch(phaseColour(phase)), phase]),
-      countColumn("count", "calls"), timeColumn("self_us", "self time"), timeColumn("p50_us", "p50"),
-      timeColumn("p99_us", "p99"), timeColumn("max_us", "max")],
-  }));
-}
-
 show(
+  verdictSection(data),
   jobTiles(),
   data.missing_inputs.length > 0 && gapsSection(),
   section("heat-map", "Ranks by phase", "Red is more time than the median rank spends there, and blue less. Waiting is no part of busy time.",

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "pipeline/batch/batch_folder.hpp"
 #include "tests/e2e/batch/batch_site.hpp"
 
 namespace ada::test {
@@ -99,6 +100,46 @@ TEST_CASE("--resume converts only what is not complete and current") {
 
   CHECK(contains(site.succeed({"logs", "-o", "out", "--resume", "--absolute-time"}), "5 converted"));
   CHECK(site.run({"logs", "--resume"}).status == 2);
+}
+
+TEST_CASE("--resume distrusts what a power cut may leave, and the state of another release") {
+  const Site site;
+  site.write_job(4);
+  site.write("logs/3/train.log", busy_dump(1'000));
+  const Strings resume{"logs", "-o", "out", "--resume"};
+  site.succeed(resume);
+  const Site::Files whole = read_files(site / "out");
+  site.shell(
+      "zero() { size=$(stat -c%s $1); truncate -s $((size * $2 / 2)) $1; truncate -s $size $1; };"
+      "zero out/0/train_summary_0.csv 0; zero out/3/train_tracing_0.json 1");
+  CHECK(contains(site.succeed(resume), "2 converted, 2 up to date"));
+  // A record has its name only once it and its reports are on the disk.
+  site.shell("set -- out/.ada-pa/*.record; mv $1 ${1%.record}.unsynced; : > $2");
+  CHECK(contains(site.succeed(resume), "2 converted, 2 up to date"));
+  CHECK(read_files(site / "out") == whole);
+
+  batch::Folder state(site / "out");
+  batch::Head head = batch::read_record(state, "1/train").value_or(batch::Head());
+  CHECK(contains(site.succeed({"--version"}), head.program));
+  for (const bool is_same_release : {true, false}) {
+    if (!is_same_release) head.program = "0.9.0";
+    batch::RecordWriter(state, head).commit();
+    state.finish();
+    CHECK(contains(site.succeed(resume), is_same_release ? "0 converted" : "1 converted"));
+  }
+}
+
+TEST_CASE("reports of dumps that an input no longer has are called stale") {
+  const Site site;
+  site.write("a.log", step_dump(0) + step_dump(1) + step_dump(2));
+  CHECK(site.run({"a.log", "-o", "out"}).err.empty());
+  CHECK(site.run({"a.log", "-o", "out", "--dump=0"}).err.empty());
+  site.write("a.log", step_dump(0));
+  CHECK(contains(
+      site.run({"a.log", "-o", "out", "-q"}).err,
+      "a.log has fewer dumps than before: the reports of 2 dumps are stale, such as out/a_tracing_1.json"));
+  site.write("a.log", "hello\n");
+  CHECK(contains(site.run({"a.log", "-o", "out"}).err, "the reports of 3 dumps are stale"));
 }
 
 TEST_CASE("--strict remembers the problems of an input that --resume skips") {

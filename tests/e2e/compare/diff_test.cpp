@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tests/stages/compare/job_simulator.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 
@@ -114,6 +115,71 @@ TEST_CASE_FIXTURE(Runs, "dumps are summed, --dump picks one, and --skip-first dr
   CHECK(causes(diff({before, after, "--dump=1"})).empty());
   CHECK(causes(diff({before, after, "--skip-first"})) == Strings{"[Add] slower calls 1"});
   CHECK(run({"diff", before, after, "--dump=3"}).status == 1);
+}
+
+TEST_CASE_FIXTURE(Runs, "--fail-above ends with 1 and the reason where it cannot judge") {
+  const auto refusal = [&](const Path& other, const Strings& flags = {}) {
+    Strings arguments{"diff", before, other, "--fail-above=5"};
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    const Result result = run(arguments);
+    CHECK(result.status == 1);
+    return result.err;
+  };
+  CHECK(contains(refusal(write_file(scratch / "empty.log", GeLog().dump())), "AFTER has no spans"));
+  CHECK(contains(refusal(after, {"--op=Mistyped"}), "the filter keeps nothing"));
+  CHECK(contains(refusal(report_of(after), {"--op=New"}), "the filter keeps nothing of BEFORE"));
+  CHECK(contains(refusal(fixture("kernels")), "different formats"));
+  const std::string whole = read_file(before);
+  const Path cut = write_file(scratch / "cut.log", whole.substr(0, whole.size() / 2));
+  CHECK(contains(refusal(cut), "AFTER is cut short"));
+  CHECK(run({"diff", before, cut, "--fail-above=5", "--allow-incomplete"}).status == 0);
+  CHECK(run({"diff", before, cut}).status == 0);
+  CHECK(run({"diff", before, cut, "--strict"}).status == 3);
+  CHECK(run({"diff", before, after, "--strict"}).status == 0);
+}
+
+TEST_CASE_FIXTURE(Runs, "a folder of logs may stand on each side, and -o writes a page") {
+  for (const std::string rank : {"0", "1"}) {
+    write_file(scratch / "old" / rank / "train.log", read_file(before));
+    write_file(scratch / "new" / rank / "train.log", read_file(after));
+  }
+  write_file(scratch / "new/notes.txt", "hello\n");
+  const Json answer = diff({scratch / "old", scratch / "new", "-o", scratch / "pages/diff.html"});
+  CHECK(answer["gate"]["measure"] == "busy");
+  CHECK(answer["gate"]["after_us"] == 29.2);
+  CHECK(contains(read_file(scratch / "pages/diff.html"), "The busy time grew by 46.0%"));
+  CHECK(run({"diff", before, after, "-o", before}).status == 2);
+}
+
+TEST_CASE("--json lists thousands of changes as one document") {
+  const Scratch scratch;
+  std::string report = "op,event,phase,count,self(us),first_self(us)\n";
+  const Path one = write_file(scratch / "one.csv", report + "a,b,other,1,1,1\n");
+  for (int op = 0; op < 2000; ++op) report += fmt::format("op{},b,other,1,1,1\n", op);
+  CHECK(diff({one, write_file(scratch / "many.csv", report)})["changes"].size() == 2001);
+}
+
+TEST_CASE("whole jobs are judged by step time, and the rank that grew is named") {
+  const Scratch scratch;
+  const SimulatedJob slow = simulate_job(5, Fault::slow_kernels);
+  write_captures(simulate_job(5, Fault::none), scratch / "before");
+  write_captures(slow, scratch / "after");
+  const Result result = run({"diff", "before", "after", "--json", "--fail-above=5"}, {.cwd = scratch.path()});
+  CHECK(result.status == 3);
+  const Json answer = Json::parse(result.out);
+  CHECK(answer["gate"]["measure"] == "step");
+  CHECK(answer["ranks"][0]["rank"] == slow.culprits[0]);
+  CHECK(answer["parts"][0]["details"][0]["name"] == "MatMul");
+}
+
+TEST_CASE("captures of different levels compare with a warning" * needs_samples()) {
+  const Strings arguments{"diff", sample("captures/job-level0/rank0_ascend_pt"),
+                          sample("captures/job-level1/rank0_ascend_pt"), "--gate=computing",
+                          "--fail-above=5"};
+  const Result result = run(arguments);
+  CHECK(result.status == 0);
+  CHECK(contains(result.err, "BEFORE is Level0, and AFTER Level1"));
+  CHECK(contains(result.out, "8.827 ms → 8.874 ms"));
 }
 
 TEST_CASE("a delay planted in the real log is the only change" * needs_samples()) {

@@ -16,7 +16,13 @@ std::string dump_payload() {
   ProfileBuilder builder(catalog, true);
   builder.add(std::vector<Row>{{.end = 900, .self = 800, .event = event, .owner = op},
                                {.end = 7, .self = 7, .index = 1, .event = event, .owner = op}});
-  return batch::encode({.rank = 3, .load = {.spans = 2, .busy = 807}, .reports = {{"a.csv", 12}}},
+  const RankWork work{"Level1",
+                      {{{9, 2, 3, 4}, "7", 11}},
+                      {{"a.py(1)", 4}},
+                      {8, {{"g", "dp", {3, 7}}}, {{"g", 0, 1, "HCCS", 5, 6}}}};
+  Load load{.spans = 2, .busy = 807};
+  load.phases[index_of(Phase::tiling)] = 807;
+  return batch::encode({.rank = 3, .load = load, .reports = {{"a.csv", 12}}, .work = work},
                        std::move(builder).finish());
 }
 
@@ -29,17 +35,50 @@ void read_all(const std::string& bytes) {
 }  // namespace
 
 TEST_CASE("a stored dump reads back, with fields of later releases too") {
-  const batch::StoredDump dump = batch::decode_dump(dump_payload() + "\x78\x01");
+  const std::string payload = dump_payload() + "\x78\x01";
+  const batch::StoredDump dump = batch::decode_dump(payload);
   CHECK(dump.rank == 3);
   CHECK(dump.load.busy == 807);
   CHECK(dump.reports.at(0).size == 12);
-  OpTable table;
-  dump.add_to(table);
+  const RankWork work = dump.work.value_or(RankWork());
+  CHECK(work.steps.at(0).host == 11);
+  CHECK(work.total().free == 4);
+  CHECK(work.free_time == NamedTimes{{"a.py(1)", 4}});
+  CHECK(work.facts.world_size == 8);
+  CHECK(work.facts.groups.at(0).members == std::vector<std::int64_t>{3, 7});
+  CHECK(work.facts.traffic.at(0).time == 6);
+  OpSums sums;
+  sums.add(dump.ops());
+  const OpTable table = std::move(sums).finish();
   const OpTable::Entry& entry = table.entries().at({"[Add]", "[Tiling]"});
   CHECK(std::vector{entry.count, entry.total, entry.self, entry.min, entry.max, entry.first,
                     entry.first_self} == std::vector<Nanos>{2, 907, 807, 7, 900, 900, 800});
   CHECK(entry.phase == Phase::tiling);
   CHECK(entry.sketch.buckets().size() == 2);
+}
+
+TEST_CASE("stored phases go by their names, and one of a later release counts as other") {
+  for (const auto& [name, phase] : {std::pair("memory", Phase::memory), {"future", Phase::other}}) {
+    std::string payload = dump_payload();
+    payload.replace(payload.find("tiling"), 6, name);
+    const batch::StoredDump dump = batch::decode_dump(payload);
+    CHECK(dump.load.phases[index_of(phase)] == 807);
+    CHECK(dump.ops().ops.at(0).phase == phase);
+  }
+}
+
+TEST_CASE("stored collectives read back, and are told from a dump") {
+  const std::string payload =
+      batch::encode(CollectiveBatch{{{"a", "g", "7"}}, {{0, 4, 50, 20, 3}, {0, 5, 60}}});
+  CHECK(batch::holds_collectives(payload));
+  CHECK_FALSE(batch::holds_collectives(dump_payload()));
+  const auto [series, ops] = batch::decode_collectives(payload);
+  CHECK(series.at(0).step == "7");
+  CHECK(std::vector<Nanos>{ops.at(0).serial, ops[0].duration, ops[0].wait, ops[0].waited_for,
+                           ops.at(1).waited_for} ==
+        std::vector<Nanos>{4, 50, 20, 3, CollectiveBatch::unknown});
+  CHECK_THROWS_AS(batch::decode_collectives(batch::encode(CollectiveBatch{{{}}, {{.series = 1}}})),
+                  ContentError);
 }
 
 TEST_CASE("any cut or changed byte of a batch's file is noticed") {
@@ -61,11 +100,11 @@ TEST_CASE("a payload with any one wrong byte is refused, or else is safe to add 
     std::string changed = payload;
     changed[i / 256] = static_cast<char>(i % 256);
     try {
-      const batch::StoredDump dump = batch::decode_dump(changed);
-      for (const auto& [owner, event, entry] : dump.ops) {
-        REQUIRE(std::max(owner, event) < dump.names.size());
-        REQUIRE(entry.min <= entry.max);
-        REQUIRE(index_of(entry.phase) < phase_names.size());
+      const OpList list = batch::decode_dump(changed).ops();
+      for (const OpList::Op& op : list.ops) {
+        REQUIRE(std::max(op.owner, op.event) < list.names.size());
+        REQUIRE(op.min <= op.max);
+        REQUIRE(index_of(op.phase) < phase_names.size());
       }
     } catch (const ContentError&) {
       ++refused;

@@ -1,0 +1,53 @@
+#include "pipeline/batch/records.hpp"
+
+#include <istream>
+#include <utility>
+
+#include "pipeline/graph/read_dumps.hpp"
+#include "sinks/batch/frames.hpp"
+
+namespace ada::batch {
+
+std::optional<Head> read_record(const Store& store, const std::string& id, const RecordHandlers& handlers) {
+  const std::unique_ptr<std::streambuf> buffer = store.open_record(id);
+  if (!buffer) return std::nullopt;
+  std::istream bytes(buffer.get());
+  try {
+    FrameReader frames(bytes, store.name_of_record(id));
+    Head head = decode_head(frames.next());
+    if (head.id != id) refuse_corrupt("it is the record of another input");
+    if (!handlers.on_dump) return head;
+    for (std::string_view payload = frames.next(); !payload.empty(); payload = frames.next()) {
+      if (!holds_collectives(payload)) {
+        handlers.on_dump(decode_dump(payload));
+      } else if (handlers.on_collectives) {
+        handlers.on_collectives(decode_collectives(payload));
+      }
+    }
+    return head;
+  } catch (const ContentError& error) {
+    throw located(error, store.name_of_record(id));
+  }
+}
+
+RecordWriter::RecordWriter(Store& store, const Head& head)
+    : draft_(store.begin_record(head.id)), unwritten_(first_line() + frame(encode(head))) {}
+
+void RecordWriter::add(const DumpFacts& facts, const Profile& profile, const std::filesystem::path& folder) {
+  for (const DumpFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
+  add_frame(encode(facts, profile));
+}
+
+void RecordWriter::add(const CollectiveBatch& collectives) { add_frame(encode(collectives)); }
+
+void RecordWriter::add_frame(std::string_view payload) {
+  if (unwritten_.size() > (64 << 10)) draft_->write(std::exchange(unwritten_, {}));
+  unwritten_ += frame(payload);
+}
+
+void RecordWriter::commit() {
+  draft_->write(unwritten_ + frame({}));
+  draft_->commit();
+}
+
+}  // namespace ada::batch

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/e2e/batch/batch_site.hpp"
+#include "tests/stages/compare/job_simulator.hpp"
+#include "tests/support/browser.hpp"
+#include "tests/support/kernel_table.hpp"
+
+namespace ada::test {
+namespace {
+
+Json merged_job(const Site& site, const Path& job) {
+  site.succeed({job, "-o", "out", "-q"});
+  return Json::parse(site.succeed({"merge", "out", "--json"}));
+}
+
+// In tenths of a microsecond.
+std::vector<std::int64_t> late_column(const Site& site) {
+  std::vector<std::int64_t> times;
+  for (const std::string& cell : column(read_csv(site / "out/job_ranks.csv"), "late(us)"))
+    times.push_back(std::llround(std::stod(cell) * 10));
+  return times;
+}
+
+std::string unwrapped(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
+// An all-reduce in a group that ends in 001, after computing since 1,000 µs.
+void write_rank(const Site& site, int rank, int computing, int duration, const std::string& group = "") {
+  const Path folder = fmt::format("job/rank{}_ascend_pt/ASCEND_PROFILER_OUTPUT", rank);
+  site.write(folder / "kernel_details.csv",
+             details_columns() + '\n' + add_row("1000", std::to_string(computing)) +
+                 kernel_row("hcom_allReduce__001_0_1", "hcom_allReduce_", "HCCL",
+                            std::to_string(1000 + computing), std::to_string(duration)));
+  if (group.empty()) return;
+  const Json times{{"Start Timestamp(us)", 1000 + computing}, {"Elapse Time(ms)", duration / 1e3}};
+  Json ops;
+  ops["step"]["collective"]["hcom_allReduce__001_0_1@" + group]["Communication Time Info"] = times;
+  site.write(folder / "communication.json", ops.dump());
+}
+
+}  // namespace
+
+TEST_CASE("a job's folder ends with its verdict, with or without -o, and --json stays a line a dump") {
+  const Site site;
+  write_rank(site, 0, 100, 500);
+  write_rank(site, 1, 550, 50);
+  const std::string verdict =
+      "Rank 1 holds the job up: it was 450 µs late, as it computed for 550 µs against 100 µs on rank 0, most "
+      "of all in Add (+450 µs). ";
+  const Result plain = site.run({"job"});
+  CHECK(unwrapped(plain.out).ends_with(verdict));
+  CHECK(contains(plain.err, "not known beyond the last three digits"));
+  CHECK(unwrapped(site.succeed({"job", "-o", "out"})).ends_with(verdict));
+  CHECK(unwrapped(site.succeed({"job", "-o", "out", "--resume"})).ends_with(verdict));
+  CHECK(unwrapped(site.succeed({"merge", "out"})).starts_with(verdict));
+  CHECK(json_lines(site.succeed({"job", "--json"})).size() == 2);
+  CHECK_FALSE(contains(site.succeed({"job", "-o", "part", "--shard=0/2"}), "holds the job up"));
+  CHECK(column(read_csv(site / "out/job_ranks.csv"), "busy(us)") == Strings{"100.0", "550.0"});
+  CHECK(column(read_csv(site / "out/job_ranks.csv"), "waited(us)") == Strings{"450.0", "0.0"});
+
+  site.write_job(3, 2);
+  CHECK(contains(site.succeed({"logs"}), "Rank 2 is the straggler"));
+}
+
+TEST_CASE("groups that end in the same digits are kept apart, and a damaged file costs only its groups") {
+  const Site site;
+  for (const int rank : {0, 1}) write_rank(site, rank, 100, 900, "5001");
+  for (const int rank : {2, 3}) write_rank(site, rank, 900, 100, "6001");
+  const Json job = merged_job(site, "job");
+  CHECK(job["straggler"].is_null());
+  CHECK(job["warnings"].empty());
+  CHECK(late_column(site) == std::vector<std::int64_t>(4, 0));
+
+  site.write("job/rank3_ascend_pt/ASCEND_PROFILER_OUTPUT/communication.json", R"({"step": {)");
+  const Result result = site.run({"job", "-o", "out"});
+  CHECK(result.status == 0);
+  CHECK(contains(result.err, "communication.json is ignored from its fault on: it is cut short"));
+}
+
+TEST_CASE("simulated captures give their fault, and the same reports for any number of shards") {
+  const Site site;
+  const SimulatedJob made = simulate_job(5, Fault::slow_kernels);
+  write_captures(made, site / "job");
+  const Json job = merged_job(site, "job");
+  CHECK(job["straggler"]["rank"] == made.culprits[0]);
+  CHECK(job["straggler"]["cause"] == "computing");
+  CHECK(job["straggler"]["computing"][0]["name"] == "MatMul");
+  CHECK(job["world_size"] == made.ranks.size());
+  site.shell(
+      "for i in 2 0 1; do $ADA_PA -q job -o shards --shard $i/3; done; $ADA_PA merge shards --memory 8M");
+  CHECK(site.reports("shards") == site.reports("out"));
+}
+
+TEST_CASE("state of version 1 merges, and says that it cannot name a late rank") {
+  const Site site;
+  site.shell("mkdir out; cp -r '" + fixture("batch-v1/kernel-state").string() + "' out/.ada-pa");
+  const Json job = Json::parse(site.succeed({"merge", "out", "--json"}));
+  CHECK(job["ranks"] == 2);
+  CHECK(job["straggler"].is_null());
+  CHECK(contains(job["verdict"]["text"].get<std::string>(), "without its collectives"));
+  CHECK(column(read_csv(site / "out/job_ranks.csv"), "compute(us)") == Strings{"100.0", "500.0"});
+}
+
+TEST_CASE("a job's page leads with the verdict, and shows steps and slow links" * needs_browser()) {
+  const Site site;
+  const SimulatedJob made = simulate_job(5, Fault::slow_link);
+  write_captures(made, site / "job");
+  const Json job = merged_job(site, "job");
+  CHECK(job["verdict"]["kind"] == "link");
+  const Json page = in_browser(site / "out/job_report.html", R"js(
+    const seen = {first: texts("section h2")[0]};
+    await tabTo(".rank-steps canvas");
+    seen.step = tipLines().slice(1).map((line) => line.split(" ")[0]);
+    await tabTo(`.link-map canvas[data-from="${data.slow_links[0].from}"]`);
+    seen.link = tipLines()[0];
+    await press("Escape");
+    seen.faults = [...await accessibilityFaults(), ...await layoutFaults()];
+    return seen)js");
+  CHECK(page["first"] == job["verdict"]["text"]);
+  CHECK(page["step"] == Json{"computing", "transfer", "waiting", "free", "late"});
+  CHECK(page["link"] == fmt::format("rank {} to rank {}: slow", job["slow_links"][0]["from"].dump(),
+                                    job["slow_links"][0]["to"].dump()));
+  CHECK(page["faults"] == Json::array());
+}
+
+TEST_CASE("the late rank of real jobs" * needs_samples()) {
+  const Site site;
+  SUBCASE("Level0") {
+    CHECK(merged_job(site, sample("captures/job-level0"))["straggler"]["rank"] == 1);
+    CHECK(late_column(site) == std::vector<std::int64_t>{44, 169'156});
+  }
+  SUBCASE("Level1, where both wait for a rank that was not captured") {
+    const Json job = merged_job(site, sample("captures/job-level1"));
+    CHECK(job["straggler"]["rank"] == 1);
+    CHECK(late_column(site) == std::vector<std::int64_t>{57, 56'223});
+    CHECK(job["warnings"].empty());
+  }
+}
+
+}  // namespace ada::test
