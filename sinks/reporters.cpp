@@ -18,6 +18,11 @@ std::span<const Reporter> common_reporters() {
        .rows = Rows::plain,
        .needs_arguments = true,
        .needs_links_and_counters = true},
+      {.name = "sqlite",
+       .make = make_sqlite_sink,
+       .rows = Rows::attributed,
+       .needs_sketches = true,
+       .needs_arguments = true},
   });
   return table;
 }

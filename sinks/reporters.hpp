@@ -17,5 +17,6 @@ std::unique_ptr<Sink> make_ops_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_spans_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_html_sink(const ReportContext& context);
 std::unique_ptr<Sink> make_perfetto_sink(const ReportContext& context);
+std::unique_ptr<Sink> make_sqlite_sink(const ReportContext& context);
 
 }  // namespace ada

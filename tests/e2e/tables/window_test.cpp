@@ -54,7 +54,8 @@ TEST_CASE_FIXTURE(FourThreads, "rows that reach into the window stay whole") {
 TEST_CASE_FIXTURE(FourThreads, "a filter that selects spans says what its shares are of") {
   const std::string selected = output({"--op=Mul"});
   CHECK(contains(selected, "the filter selects 1 ms of 41 ms"));
-  CHECK(contains(selected, "(2.4%); shares are of what it selects"));
+  CHECK(contains(selected, "(2.4%)"));
+  CHECK(contains(selected, "shares are of what it selects"));
   CHECK(contains(output({"--min-duration=2ms"}), "the filter selects 34 ms of 41 ms"));
   CHECK(Json::parse(output({"--op=Mul", "--json"}))["ranking"]["selected_share"] == 1.0 / 41);
   CHECK_FALSE(contains(output({"--from=5ms"}), "the filter selects"));

@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tests/sinks/tables/query_database.hpp"
+#include "tests/support/log_reports.hpp"
+#include "tests/support/support.hpp"
+
+namespace ada::test {
+namespace {
+
+const Path database_file = "run_profile_0.sqlite";
+
+// `view` has the columns of the CSV file, with the same values.
+void check_view(const Path& database, std::string_view view, const Path& csv) {
+  Rows rows = read_csv(csv);
+  const std::string query = fmt::format("select {} from {}", fmt::join(rows.front(), ", "), view);
+  rows.erase(rows.begin());
+  REQUIRE(rows.size() > 3);
+  CHECK((query_database(database, query) == rows));
+}
+
+TEST_CASE("the database holds the same spans and totals as the CSV files") {
+  const LogReports reports(busy_dump(500), {"--reporter=sqlite", "--reporter=spans", "--reporter=ops"});
+  const Path database = reports.path(database_file);
+  CHECK(query_database(database, "pragma integrity_check") == Rows{{"ok"}});
+  check_view(database, "spans", reports.path("run_spans_0.csv"));
+  const Rows ops = read_csv(reports.path("run_ops_0.csv"));
+  CHECK(query_database(database, "select op, event, count, self_us from ops limit 1") ==
+        Rows{{ops[1][0], ops[1][1], ops[1][3], ops[1][5]}});
+  CHECK(query_database(database, "select count(*) from ops") == Rows{{std::to_string(ops.size() - 1)}});
+  CHECK(query_database(database, "select count, total_us from summary where event = '[OpExecute]'") ==
+        Rows{{"500", "4000.0"}});
+}
+
+TEST_CASE("the database holds each format's own tables, whatever --top says") {
+  const Scratch out;
+  for (const char* name : {"kernels", "steps", "cpu-ops"})
+    REQUIRE(
+        run({fixture(name), "-o", out.path(), "--reporter=sqlite", "--reporter=spans", "--top=1"}).status ==
+        0);
+  const Path kernels = out / "kernel_details_profile_0.sqlite";
+  check_view(kernels, "spans", out / "kernel_details_spans_0.csv");
+  CHECK(query_database(kernels, "select step, computing_us from steps") ==
+        Rows{{"1", "450.5"}, {"2", "174.5"}});
+  CHECK(query_database(kernels, "select total_us from op_statistic where type = 'MatMulV2'") ==
+        Rows{{"500.0"}});
+  CHECK(query_database(out / "step_trace_0_profile_0.sqlite",
+                       "select average_us from step_phases where phase = 'tail'") == Rows{{"5000.0"}});
+  CHECK(query_database(out / "cpu_op_0_profile_0.sqlite", "select count(*) from operators") ==
+        Rows{{std::to_string(read_csv(out / "cpu_op_detail_info_0.csv").size() - 1)}});
+}
+
+TEST_CASE("the database has the same bytes for any threads and budget") {
+  const std::string log = busy_dump(3000);
+  CHECK(
+      (LogReports(log, {"--reporter=sqlite", "-j1"}).bytes(database_file) ==
+       LogReports(log, {"--reporter=sqlite", "-j4", "--memory=1K", "--run-length=64"}).bytes(database_file)));
+}
+
+TEST_CASE("a database that cannot be written leaves nothing behind, and the old one in place") {
+  const Scratch folder;
+  const Path log = write_file(folder / "run.log", busy_dump(3000));
+  write_file(folder / database_file, "old");
+  const Result result = run({log, "--reporter=sqlite", "--reporter=summary"}, {.limits = {"--fsize=100000"}});
+  CHECK(result.status == 1);
+  CHECK(contains(result.err, "run_profile_0.sqlite: File too large"));
+  CHECK(list_files(folder.path()) == Strings{"run.log", database_file});
+  CHECK(read_file(folder / database_file) == "old");
+}
+
+}  // namespace
+}  // namespace ada::test
