@@ -12,20 +12,27 @@ namespace {
 
 constexpr auto rules = std::to_array<PhaseRule>({
     {Phase::wait,
-     "SyncStream StreamSync rtStreamSync rtEventSync RtEventSychronize *Synchronize* WaitForPrepareDone "
-     "InferShapeWait*"},
+     "SyncStream StreamSync rtStreamSync rtEventSync RtEventSync RtEventSychronize *Synchronize* "
+     "WaitForPrepareDone InferShapeWait*"},
     {Phase::compile,
      "AclBuildOpModel AclLoadSingleOp FuzzCompileOp *CompileCache SelectBin RegisterBin Sink*Bin* GenTask "
-     "CalcRuningParam BuildGraph ModelLoad"},
+     "CalcRuningParam BuildGraph ModelLoad DavinciModelCreate*"},
     {Phase::memory,
-     "Alloc* Free* *Allocator* Calc*TensorSize* CalcCopyFlowAllocSizes RecycleFftsMems "
-     "AccessMemCrossStream BuildTensor* BuildRefTensor Split*Tensor*"},
+     "Alloc* Free* AclRtMalloc AclRtFree *Allocator* Calc*TensorSize* Calc*Copy*Sizes *WorkSpaceSize "
+     "*WorkspaceSize RecycleFftsMems AccessMemCrossStream BuildTensor* BuildRefTensor Split*Tensor "
+     "SplitTensor* AssignWeightMemory GetOrCreateWeightMem CreateMemAssigner NodeMemParaAssign"},
     {Phase::copy,
-     "InputCopy OutputCopy LaunchH2DCopy DeviceToHost Copy* *CopyFlow* MakeSureTensorAt* "
-     "EnsureTensorAtOutMemory SinkWeightData"},
+     "Copy* *CopyH2D *CopyFlow* PrepareCopyInputs InputCopy OutputCopy *H2DCopy* *ArgsCopy AclRtMemcpy* "
+     "DeviceToHost GetHostSummary MakeSureTensorAt* EnsureTensorAtOutMemory SinkWeightData"},
     {Phase::tiling, "*Tiling*"},
+    {Phase::launch, "ExecuteCustomOp*"},
     {Phase::shape, "*Shape* CallInferFunc"},
-    {Phase::launch, "*Launch* AclExecuteAsync DavinciModelExecute"},
+    {Phase::launch,
+     "*Launch* AclExecuteAsync DavinciModelExecute kRtModelExecute ExecuteOpFunc ExecuteOpPrepare "
+     "Npu*Float*Status *SendEvents *WaitEvents AclRtRecordEvent AclRtStreamWaitEvent *EventCreate*Record"},
+    {Phase::launch,
+     "Atomic *UpdateContext FFTSUpdate*Args Build*Args* InitCmoArgs NpuGetFloatStatusArgs *AndPref* "
+     "UpdateAicpuIoAddr UpdateSqeArg PrepareHcomKernel"},
 });
 
 constexpr auto roles = std::to_array<std::pair<std::string_view, Role>>({
