@@ -18,8 +18,43 @@ struct Digits {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// An X3 primitive for a whole run of digits that fits int64. It takes eight at a time: times are a third
-// of a log's bytes.
+// Eight bytes of text, the first in the lowest place, read as digits all at once.
+class EightDigits {
+ public:
+  // Bytes past the end read as 0, which is no digit.
+  EightDigits(const char* at, const char* last) {
+    if (last - at >= 8) [[likely]] {
+      std::memcpy(&bytes_, at, 8);
+    } else {
+      for (int shift = 0; at != last; shift += 8)
+        bytes_ |= std::uint64_t{static_cast<unsigned char>(*at++)} << shift;
+    }
+    bytes_ ^= 0x30303030'30303030;
+  }
+
+  // The lowest set bit lies in the first byte that is no digit; 0 if all are digits.
+  [[nodiscard]] std::uint64_t non_digits() const {
+    return (bytes_ | (bytes_ + 0x76767676'76767676)) & 0x80808080'80808080;
+  }
+
+  [[nodiscard]] std::uint64_t value() const { return value_of(bytes_); }
+  // `count` is at most 7.
+  [[nodiscard]] std::uint64_t value_of_first(int count) const {
+    return value_of(bytes_ << (56 - 8 * count) << 8);
+  }
+
+ private:
+  // Each multiplication joins neighbours: digits into pairs, pairs into fours, and fours into the eight.
+  static std::uint64_t value_of(std::uint64_t digits) {
+    const std::uint64_t twos = ((digits * (1 + (10 << 8))) >> 8) & 0x00FF00FF'00FF00FF;
+    const std::uint64_t fours = ((twos * (1 + (100 << 16))) >> 16) & 0x0000FFFF'0000FFFF;
+    return (fours * (1 + (std::uint64_t{10'000} << 32))) >> 32;
+  }
+
+  std::uint64_t bytes_ = 0;
+};
+
+// An X3 primitive for a whole run of digits that fits int64.
 struct DigitsParser : boost::spirit::x3::parser<DigitsParser> {
   using attribute_type = Digits;
   static constexpr bool has_attribute = true;
@@ -27,27 +62,17 @@ struct DigitsParser : boost::spirit::x3::parser<DigitsParser> {
   template <class Context, class RuleContext, class Attribute>
   [[gnu::always_inline]] bool parse(const char*& first, const char* const& last, const Context& /*context*/,
                                     RuleContext& /*rule_context*/, Attribute& attribute) const {
-    const char* at = first;
-    std::uint64_t value = 0;
-    for (;;) {
-      const std::uint64_t word = load(at, last) ^ 0x30303030'30303030;
-      const std::uint64_t others = (word | (word + 0x76767676'76767676)) & 0x80808080'80808080;
-      if (others == 0) {
-        value = (value * powers[8]) + value_of(word);
-        at += 8;
-        continue;
-      }
-      const int count = std::countr_zero(others) / 8;
-      value = (value * powers[static_cast<std::size_t>(count)]) + value_of(word << (56 - 8 * count) << 8);
-      at += count;
-      break;
-    }
-    Digits digits{static_cast<std::int64_t>(value), static_cast<int>(at - first)};
-    if (digits.length == 0 || digits.length > 19 || digits.value < 0) [[unlikely]] {
-      if (at == first || std::from_chars(first, at, digits.value).ec != std::errc{}) return false;
+    const EightDigits word(first, last);
+    Digits digits;
+    if (word.non_digits() != 0) [[likely]] {
+      digits.length = std::countr_zero(word.non_digits()) / 8;
+      if (digits.length == 0) return false;
+      digits.value = static_cast<std::int64_t>(word.value_of_first(digits.length));
+    } else if (!parse_long(first, last, digits)) {
+      return false;
     }
     boost::spirit::x3::traits::move_to(digits, attribute);
-    first = at;
+    first += digits.length;
     return true;
   }
 
@@ -55,26 +80,48 @@ struct DigitsParser : boost::spirit::x3::parser<DigitsParser> {
   static constexpr std::array<std::uint64_t, 9> powers{1,       10,        100,        1'000,      10'000,
                                                        100'000, 1'000'000, 10'000'000, 100'000'000};
 
-  // Bytes past the end read as 0, which is no digit.
-  static std::uint64_t load(const char* at, const char* last) {
-    std::uint64_t word = 0;
-    if (last - at >= 8) [[likely]] {
-      std::memcpy(&word, at, 8);
-    } else {
-      for (int shift = 0; at != last; shift += 8)
-        word |= std::uint64_t{static_cast<unsigned char>(*at++)} << shift;
-    }
-    return word;
-  }
-
-  // Adds up neighbouring digits, then pairs, then fours.
-  static std::uint64_t value_of(std::uint64_t digits) {
-    const std::uint64_t twos = ((digits * 10) + (digits >> 8)) & 0x00FF00FF'00FF00FF;
-    const std::uint64_t fours = ((twos * 100) + (twos >> 16)) & 0x0000FFFF'0000FFFF;
-    return ((fours * 10'000) + (fours >> 32)) & 0xFFFFFFFF;
+  [[gnu::always_inline]] static bool parse_long(const char* first, const char* last, Digits& digits) {
+    const char* at = first;
+    std::uint64_t value = 0;
+    EightDigits word(at, last);
+    for (; word.non_digits() == 0; word = EightDigits(at += 8, last))
+      value = (value * powers[8]) + word.value();
+    const int count = std::countr_zero(word.non_digits()) / 8;
+    value = (value * powers[static_cast<std::size_t>(count)]) + word.value_of_first(count);
+    digits = {static_cast<std::int64_t>(value), static_cast<int>(at - first) + count};
+    // Only a number with leading zeros can be longer than 19 digits and still fit.
+    return (digits.length <= 19 && digits.value >= 0) ||
+           std::from_chars(first, at + count, digits.value).ec == std::errc{};
   }
 };
 
 inline constexpr DigitsParser digits{};
+
+// The same for the next 19 bytes, as many as a time in nanoseconds since 1970 has, whatever follows them. It
+// needs no loop, and such times are a third of a log's bytes.
+struct NineteenDigitsParser : boost::spirit::x3::parser<NineteenDigitsParser> {
+  using attribute_type = Digits;
+  static constexpr bool has_attribute = true;
+
+  template <class Context, class RuleContext, class Attribute>
+  [[gnu::always_inline]] bool parse(const char*& first, const char* const& last, const Context& /*context*/,
+                                    RuleContext& /*rule_context*/, Attribute& attribute) const {
+    if (last - first < 19) return false;
+    const EightDigits high(first, first + 8);
+    if (high.non_digits() != 0) return false;
+    const EightDigits middle(first + 3, first + 11);
+    const EightDigits low(first + 11, first + 19);
+    if ((middle.non_digits() | low.non_digits()) != 0) return false;
+    const std::uint64_t value =
+        (((high.value_of_first(3) * 100'000'000) + middle.value()) * 100'000'000) + low.value();
+    Digits found{static_cast<std::int64_t>(value), 19};
+    if (found.value < 0) return false;
+    boost::spirit::x3::traits::move_to(found, attribute);
+    first += found.length;
+    return true;
+  }
+};
+
+inline constexpr NineteenDigitsParser nineteen_digits{};
 
 }  // namespace ada::grammar
