@@ -1,38 +1,18 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "grammars/ge/syntax.hpp"
 
 namespace ada::ge {
 
-// The parsers of labels and items. They cost more to build than to run, so one set serves many lines.
+// Finds items among other text. Its parser costs more to build than to run, so one serves many lines.
 class LineScanner {
  public:
   LineScanner() = default;
   LineScanner(const LineScanner&) = delete;
   LineScanner& operator=(const LineScanner&) = delete;
   ~LineScanner() = default;
-
-  // Removes the label from the line.
-  std::int32_t take_label(std::string_view& line) {
-    const char* at = line.data();
-    if (!syntax::x3::parse(at, line.data() + line.size(), label_)) return no_rank;
-    line.remove_prefix(static_cast<std::size_t>(at - line.data()));
-    return rank_;
-  }
-
-  // The rank of the item that follows this text, if the text ends in a CR and a label. Such a label begins a
-  // line on a terminal, and in a log that is saved with CR line ends.
-  std::optional<std::int32_t> label_ending(std::string_view text) {
-    text.remove_prefix(text.size() - std::min(text.size(), syntax::longest_label));
-    const std::size_t redraw = text.rfind('\r');
-    if (redraw == std::string_view::npos) return std::nullopt;
-    text.remove_prefix(redraw + 1);
-    const std::int32_t rank = take_label(text);
-    return rank != no_rank && (text.empty() || text == " ") ? std::optional(rank) : std::nullopt;
-  }
 
   // Rules out most other text, in a loop without branches that compilers vectorise.
   static bool may_hold_item(std::string_view text) {
@@ -79,8 +59,6 @@ class LineScanner {
     return syntax::x3::parse(at, end, item_) ? at : nullptr;
   }
 
-  std::int32_t rank_ = no_rank;
-  decltype(syntax::label(rank_)) label_ = syntax::label(rank_);
   decltype(syntax::item(record, key)) item_ = syntax::item(record, key);
 };
 

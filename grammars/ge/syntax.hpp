@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <string_view>
 
@@ -8,7 +10,7 @@
 #include "grammars/common/parsing.hpp"
 #include "grammars/ge/log.hpp"
 
-// The one definition of a GE log's syntax.
+// The syntax of what GE prints. labels.cpp has that of the labels which launchers add.
 namespace ada::ge::syntax {
 
 namespace x3 = boost::spirit::x3;
@@ -18,10 +20,12 @@ using grammar::matched;
 using x3::lit;
 
 inline constexpr int full_time_length = 19;
-inline constexpr int longest_rank = 6;  // a longer number before ": " is a time, not a label
 inline constexpr std::string_view start_word = " Start";
 inline constexpr std::string_view end_word = " End";
 inline constexpr std::string_view end_marker_text = "Profiling dump end";
+inline constexpr std::string_view header_text = "Profiler version: ";
+inline constexpr std::string_view header_prefix = "Executor";
+inline constexpr std::string_view overflow_text = "Too many records(";
 
 inline const auto letter = x3::standard::char_('a', 'z') | x3::standard::char_('A', 'Z');
 inline const auto any_byte = x3::standard::char_;
@@ -66,27 +70,14 @@ inline auto set_count(Record& record, Mark mark) {
   };
 }
 
-inline auto label(std::int32_t& rank) {
-  const auto number = digits[([&rank](auto& context) {
-    x3::_pass(context) = x3::_attr(context).length <= longest_rank;
-    rank = static_cast<std::int32_t>(x3::_attr(context).value);
-  })];
-  const auto job = x3::omit[x3::repeat(1, 256)[~x3::standard::char_(",]")]] >> ',';
-  const auto torchrun = (lit("rank") | "default") >> number >> "]:";
-  const auto mpi = ((number >> ']') | (job >> number >> ']')) >> "<stdout>:";
-  const auto colour = "\x1b[" >> *(digit | ';') >> 'm';
-  const auto srun = *(' ' | colour) >> number >> ": ";
-  return -grammar::bom >> *colour >> (('[' >> (torchrun | mpi)) | srun);
-}
-
-// `time thread `
-inline auto stamp(Record& record) {
+// `time thread `. The shortcut takes only `grammar::nineteen_digits` for the time.
+auto stamp(Record& record, const auto& time_digits) {
   const auto time = [&record](auto& context) {
     record.time = x3::_attr(context).value;
     record.full_time = x3::_attr(context).length >= full_time_length;
   };
   const auto thread = [&record](auto& context) { record.thread = x3::_attr(context).value; };
-  return digits[time] >> ' ' >> digits[thread] >> ' ';
+  return time_digits[time] >> ' ' >> digits[thread] >> ' ';
 }
 
 inline auto mark(Record& record) {
@@ -120,32 +111,42 @@ inline bool take_last_mark(std::string_view& line, Mark& mark) {
 inline auto item(Record& record, std::string_view& key_text) {
   const auto keep_key = [&key_text](auto& context) { key_text = matched(context); };
   const auto version = x3::repeat(0, 64)[any_byte - ','];
-  const auto header = -lit("Executor") >> "Profiler version: " >> version >> ", dump start, records num: " >>
-                      digits[set_count(record, Mark::header)];
-  const auto overflow = "Too many records(" >> digits >> "), the records after " >>
+  const auto header = -lit(header_prefix.data()) >> header_text.data() >> version >>
+                      ", dump start, records num: " >> digits[set_count(record, Mark::header)];
+  const auto overflow = overflow_text.data() >> digits >> "), the records after " >>
                         digits[set_count(record, Mark::overflow)] >> " will be dropped";
   const auto end_marker = lit(end_marker_text.data())[set_mark(record, Mark::end_marker)];
   const auto is_full = x3::eps[([&record](auto& context) { x3::_pass(context) = record.full_time; })];
-  // A progress bar after a torn record has CRs; a name does not.
+  // A name over the limit is refused. Long text with CRs is not a name, but a progress bar after a torn
+  // record.
   const auto long_op = '[' >> x3::repeat(longest_name - 1)[any_byte - "] " - '\r'];
   const auto long_event = op >> " [" >> x3::repeat(longest_name - 1)[event_byte - '\r'];
   const auto too_long = (is_full >> (long_op | long_event))[set_mark(record, Mark::name_too_long)];
-  return x3::omit[(stamp(record) >> ((x3::raw[key][keep_key] >> mark(record)) | too_long)) | header |
+  return x3::omit[(stamp(record, digits) >> ((x3::raw[key][keep_key] >> mark(record)) | too_long)) | header |
                   overflow | end_marker];
 }
 
-// Every item holds one of these two, so the grammar need only be tried there. They give 1 or 0 without a
-// branch.
+// Every item holds one of these two, so the grammar need only be tried there: the space in a stamp(), or the
+// first two bytes of a marker. They give 1 or 0 without a branch, so that loops over them are vectorised.
 constexpr int joins_stamp(char time, char gap, char thread) {
   return int{grammar::is_digit(time)} & int{gap == ' '} & int{grammar::is_digit(thread)};
 }
 constexpr int begins_marker(char first, char next) {
-  const auto are = [=](const char* word) { return int{first == word[0]} & int{next == word[1]}; };
-  return are("Profil") | are("Executor") | are("Too many");
+  const auto are = [=](std::string_view word) { return int{first == word[0]} & int{next == word[1]}; };
+  static_assert(end_marker_text.substr(0, 2) == header_text.substr(0, 2));
+  return are(header_text) | are(header_prefix) | are(overflow_text);
 }
 
-// Of a label after a CR, with that CR.
-inline constexpr std::size_t longest_label = 512;
+// Whether an item may begin with this text, or the text with an item.
+inline bool may_begin_item(std::string_view text) {
+  const auto begins_alike = [text](std::string_view word) {
+    return word.starts_with(text) || text.starts_with(word);
+  };
+  return grammar::parse_prefix(text, +digit >> (x3::eoi | (' ' >> (x3::eoi | digit)))) ||
+         std::ranges::any_of(std::array{header_text, header_prefix, overflow_text, end_marker_text},
+                             begins_alike);
+}
+
 // No item is longer.
 inline constexpr std::size_t longest_item = (2 * limits::name_length.most) + 256;
 

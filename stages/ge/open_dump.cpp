@@ -13,9 +13,9 @@
 namespace ada::ge {
 namespace {
 
-std::uint64_t fingerprint_of(const Record& record, const Keys& keys) {
-  return hash_of(fmt::format("{} {} {} {}", record.time, record.thread, keys.names.text(record.key),
-                             static_cast<int>(record.mark)));
+std::uint64_t fingerprint_of(const Record& record, const Keys& keys, std::string_view process) {
+  return hash_of(fmt::format("{}{} {} {} {}", process, record.time, record.thread,
+                             keys.names.text(record.key), static_cast<int>(record.mark)));
 }
 
 bool has_only_thread_zero(const Catalog& catalog) {
@@ -27,7 +27,7 @@ bool has_only_thread_zero(const Catalog& catalog) {
 
 void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys) {
   if (part_ == nullptr) start_part(first_line + records.front().line);
-  if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys);
+  if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys, process_);
   // Looking up a number of records before pairing them lets their cache misses overlap.
   std::array<CatalogBuilder::Meaning, 64> meanings;
   while (!records.empty()) {
@@ -78,7 +78,7 @@ void OpenDump::add_header(std::int64_t declared, std::uint64_t line) {
   part_->dump.declared = declared;
 }
 
-void OpenDump::judge_line(LineSigns signs, std::uint64_t line) {
+void OpenDump::check_line(LineSigns signs, std::uint64_t line) {
   if (!signs.is_damaged(has_full_times_) || std::exchange(last_damaged_line_, line) == line) return;
   ++part_->damaged_lines;
   part_->dump.problems.add(problems::damaged_lines, line);
@@ -93,19 +93,23 @@ void OpenDump::close(const DumpHandler& handle) {
   if (!latest_part_is_whole()) join_parts();
   for (const std::uint64_t line : pairer_.open_lines()) {
     const auto later = std::ranges::upper_bound(parts_, line, {}, &Part::first_line);
-    std::prev(later)->dump.problems.add(problems::unpaired_starts, line);
+    (*std::prev(later))->dump.problems.add(problems::unpaired_starts, line);
   }
   pairer_ = {};
-  for (; !parts_.empty(); parts_.pop_front()) {
-    count_problems(parts_.front());
-    handle(parts_.front().dump);
+  for (std::unique_ptr<Part>& part : parts_) {
+    count_problems(*part);
+    handle(std::exchange(part, nullptr)->dump);
   }
 }
 
 void OpenDump::start_part(std::uint64_t line) {
   limits::open_headers.check(parts_.size() + 1);
-  part_ = &parts_.emplace_back(Part{.dump = Dump(space_, names_.catalog()), .first_line = line});
+  part_ = parts_
+              .emplace_back(
+                  std::make_unique<Part>(Part{.dump = Dump(space_, names_.catalog()), .first_line = line}))
+              .get();
   part_->dump.rank = rank_;
+  part_->dump.process = process_;
   part_->dump.analysis = make_analysis();
 }
 
@@ -115,8 +119,8 @@ bool OpenDump::latest_part_is_whole() const {
 }
 
 void OpenDump::join_parts() {
-  Part& whole = parts_.front();
-  for (auto part = parts_.begin() + 1; part != parts_.end(); ++part) {
+  Part& whole = *parts_.front();
+  for (const std::unique_ptr<Part>& part : std::span(parts_).subspan(1)) {
     whole.dump.spans.append(std::move(part->dump.spans));
     whole.dump.instants.append(std::move(part->dump.instants));
     whole.dump.declared = saturating_add(whole.dump.declared.value_or(0), part->dump.declared.value_or(0));
@@ -126,7 +130,7 @@ void OpenDump::join_parts() {
     whole.headers += part->headers;
     whole.damaged_lines += part->damaged_lines;
   }
-  while (parts_.size() > 1) parts_.pop_back();
+  parts_.resize(1);
   part_ = &whole;
 }
 

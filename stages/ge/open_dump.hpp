@@ -1,32 +1,39 @@
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "grammars/ge/log.hpp"
-#include "stages/ge/names.hpp"
+#include "stages/ge/catalog_builder.hpp"
 #include "stages/ge/pairer.hpp"
 #include "stages/sort/reader.hpp"
 
 namespace ada::ge {
 
-// One rank's records from the opening of a dump to its close. A second header in between means a restart
+// One stream's records from the opening of a dump to its close. A second header in between means a restart
 // or a second process; each header starts a part, and the next end marker decides whether parts are dumps.
 class OpenDump {
  public:
-  OpenDump(SortSpace& space, std::optional<int> rank) : space_(space), rank_(rank) {}
+  OpenDump(SortSpace& space, std::optional<int> rank, std::string process = "")
+      : space_(space), rank_(rank), process_(std::move(process)) {}
 
   // Takes a stretch of Starts, Ends and instants. `first_line` is the number of the block's first line.
   void add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys);
   void add_header(std::int64_t declared, std::uint64_t line);
   void add_overflow(std::int64_t kept) { part_->kept = kept; }
-  void judge_line(LineSigns signs, std::uint64_t line);
+  // Counts the line if its signs show damage.
+  void check_line(LineSigns signs, std::uint64_t line);
 
   // Returns whether it closes the dump.
   bool add_end_marker();
   // Hands over one dump or, after a restart, several.
   void close(const DumpHandler& handle);
 
+  [[nodiscard]] std::optional<int> rank() const { return rank_; }
   [[nodiscard]] const Dump& latest_part() const { return part_->dump; }
 
  private:
@@ -48,9 +55,10 @@ class OpenDump {
 
   SortSpace& space_;
   std::optional<int> rank_;
+  std::string process_;
   CatalogBuilder names_;
   Pairer pairer_;
-  std::deque<Part> parts_;
+  std::vector<std::unique_ptr<Part>> parts_;
   Part* part_ = nullptr;  // the latest
   bool has_full_times_ = false;
   std::uint64_t last_damaged_line_ = 0;

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-namespace ada {
+namespace ada::ge {
 
 void Pairer::add_node() {
   limits::open_spans.check(nodes_.size() + indexed_.size() + 1);
@@ -52,4 +52,4 @@ std::vector<std::uint64_t> Pairer::open_lines() const {
   return lines;
 }
 
-}  // namespace ada
+}  // namespace ada::ge

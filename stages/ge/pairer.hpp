@@ -11,7 +11,7 @@
 #include "core/model/prefetch.hpp"
 #include "core/model/span.hpp"
 
-namespace ada {
+namespace ada::ge {
 
 struct OpenStart {
   Nanos time;
@@ -23,7 +23,7 @@ struct OpenStart {
 // Holds the Starts that wait for their End.
 class Pairer {
  public:
-  // Comes before each open() or close() of that kind, best by some records.
+  // Must come before each open() or close() of that kind. Calling it some records early hides a cache miss.
   void prepare(KindId kind) {
     if (kind >= latest_.size()) [[unlikely]] {
       latest_.resize(kind + 1, none);
@@ -88,4 +88,4 @@ class Pairer {
   std::uint64_t next_order_ = 0;
 };
 
-}  // namespace ada
+}  // namespace ada::ge

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string_view>
 
 #include "stages/sort/reader.hpp"
 
 namespace ada::ge {
 
-// Sends each line to its rank's dump.
+// Sends each line to the dump of its rank or process.
 std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReadListeners listeners = {});
 
 }  // namespace ada::ge

@@ -29,8 +29,10 @@ class Spelling {
 
 std::string label(const Item& item, Spelling& spelling) {
   if (!item.rank) return "";
-  const auto form = spelling.one_of({"[rank{}]:", "[default{}]:", "[1,{}]<stdout>:", "[{}]<stdout>: ",
-                                     "[job@1,{}]<stdout>:", "{}: ", "  {}: "});
+  const auto form =
+      spelling.one_of({"[rank{}]:", "[default{}]:", "[1,{}]<stdout>:", "[{}]<stdout>: ",
+                       "[job@1,{}]<stdout>:", "{}: ", "  {}: ", "2026-01-05 10:00:00,123 [rank{}]: ",
+                       "Sat Dec 26 05:17:03 2026[1,{}]<stdout>:", "web | [rank{}]:"});
   return fmt::format(fmt::runtime(form), *item.rank);
 }
 

@@ -37,7 +37,7 @@ void check_case(const std::string& name, const Json& dumps, Strings flags) {
 
 void check_all_cases(const Strings& flags) {
   const Json cases = read_json(fixture("cases.json"));
-  REQUIRE(cases.size() >= 25);
+  REQUIRE(cases.size() >= 29);
   for (const auto& [name, entry] : cases.items()) check_case(name, entry["dumps"], flags);
 }
 

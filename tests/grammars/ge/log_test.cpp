@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "grammars/ge/events.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -16,7 +15,8 @@ std::string line_of(std::string_view before, std::string_view rest) {
 
 // Each item as "mark", or "mark key" for a record.
 Strings items(const std::string& text) {
-  constexpr std::array marks{"start", "end", "instant", "header", "overflow", "done", "signs", "too_long"};
+  constexpr std::array marks{"start", "end",   "instant", "header",  "overflow",
+                             "done",  "signs", "piece",   "too_long"};
   SharedNames keys;
   ge::Parsed parsed;
   ge::parse({text}, keys, parsed);
@@ -31,13 +31,6 @@ Strings items(const std::string& text) {
     if (record.mark <= ge::Mark::instant) found.back().append(" ").append(keys.text(record.key));
   }
   return found;
-}
-
-int rank_of(std::string_view label) {
-  SharedNames keys;
-  ge::Parsed parsed;
-  ge::parse({line_of(label, "[A] [B] End")}, keys, parsed);
-  return parsed.records.at(0).rank;
 }
 
 }  // namespace
@@ -72,16 +65,6 @@ TEST_CASE("what only looks like a record is damaged") {
   CHECK(items("[INFO] Epoch 1 1 [done]\nThe End\n").empty());
 }
 
-TEST_CASE("labels give ranks, and times do not") {
-  for (const auto* label :
-       {"[rank3]:", "[default3]:", "[1,3]<stdout>:", "[3]<stdout>: ", "[job@1,3]<stdout>:", "3: ", "   3: ",
-        "\xEF\xBB\xBF[rank3]:", "\x1b[1;32m3: ", " \x1b[32m3: "}) {
-    CHECK(rank_of(label) == 3);
-  }
-  for (const auto* other : {"", "12:30:45 ", "1700000000: ", "x [rank3]:", "[3] "})
-    CHECK(rank_of(other) == ge::no_rank);
-}
-
 TEST_CASE("a long line is cut between records, and the rest keeps its rank") {
   std::string line = "[rank5]:";
   while (line.size() < 300'000) line += fmt::format("{}[Add] [Tiling] Start\r", stamp);
@@ -89,7 +72,20 @@ TEST_CASE("a long line is cut between records, and the rest keeps its rank") {
   REQUIRE(cut.length > 200'000);
   CHECK(items(line.substr(0, cut.length)).size() + items(line.substr(cut.length)).size() ==
         items(line).size());
-  CHECK(rank_of(cut.repeat) == 5);
+  CHECK(ge::leading_label(cut.repeat).stream == 5);
+}
+
+TEST_CASE("a long line is never cut in a tag, and the rest keeps the stream of the last one") {
+  const std::string tags = "Sat Dec 26 05:17:03 2026[1,4]<stdout>:aSat Dec 26 05:17:03 2026[1,7]<stderr>:b";
+  std::string line;
+  while (line.size() < 200'000) line += tags;
+  for (std::size_t shorter = 0; shorter < tags.size(); ++shorter) {
+    const Cut cut = ge::cut(std::string_view(line).substr(0, line.size() - shorter), Flow::running);
+    const std::string_view block = std::string_view(line).substr(0, cut.length);
+    REQUIRE((block.ends_with(">:") || block.ends_with(">:a") || block.ends_with(">:b")));
+    CHECK(ge::leading_label(cut.repeat).stream ==
+          (block.rfind("out") > block.rfind("err") ? 4 : ge::first_stderr + 7));
+  }
 }
 
 TEST_CASE("an end marker goes out without its newline once the writer pauses") {
@@ -105,19 +101,6 @@ TEST_CASE("keys split into op, owner and event") {
   for (const auto* key : {"[] [T]", "UNKNOWN(2) [T]", "[UNKNOWNNAME] [T]", "[UnknownNodeName] [T]"}) {
     CHECK(ge::split_key(key).op.empty());
   }
-}
-
-TEST_CASE("events have the phases that the docs show") {
-  const std::string page = read_file(source_file("docs/phases.md"));
-  for (const ge::PhaseRule& rule : ge::phase_rules()) {
-    CHECK(contains(page, fmt::format("| {} | `{}` |", name_of(rule.phase), rule.patterns)));
-  }
-  const auto phase = [](std::string_view event) { return name_of(ge::traits_of(event).phase); };
-  CHECK(phase("[RT1_InferShape]") == "shape");
-  CHECK(phase("[CopyFlowLaunch]") == "copy");
-  CHECK(phase("[AllocModelOutTensorAndUpdateShape]") == "memory");
-  CHECK(phase("[InferShapeWaitDependShape]") == "wait");
-  CHECK(phase("[AclCompileAndExecute]") == "other");
 }
 
 }  // namespace ada::test

@@ -7,6 +7,9 @@
 
 namespace ada::test {
 
+using ge::OpenStart;
+using ge::Pairer;
+
 TEST_CASE("an End takes the latest Start of its own thread, else of any, however many are open") {
   std::mt19937 random(2);
   Pairer pairer;

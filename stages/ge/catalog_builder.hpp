@@ -2,6 +2,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -19,10 +21,11 @@ struct Keys {
   SharedNames names;
 };
 
-// Builds a dump's catalog from keys and threads. It meets them in file order, so its ids never depend on
-// scheduling.
+// Builds a dump's catalog from keys and threads. It meets them in file order, so its ids do not depend on
+// which parser saw a key first.
 class CatalogBuilder {
  public:
+  // What a key stands for in this dump.
   struct Meaning {
     KindId kind : 31;
     KindId on_device : 1;
@@ -70,7 +73,7 @@ class CatalogBuilder {
   std::uint64_t generation_ = 0;
   std::vector<Meaning> meanings_;  // by key
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
-  std::array<RecentTrack, 64> recent_tracks_;  // spares most spans a lookup
+  std::array<RecentTrack, 16> recent_tracks_;  // a cache of `tracks_`
 };
 
 }  // namespace ada::ge

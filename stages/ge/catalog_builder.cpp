@@ -1,4 +1,4 @@
-#include "stages/ge/names.hpp"
+#include "stages/ge/catalog_builder.hpp"
 
 #include <string>
 #include <utility>
