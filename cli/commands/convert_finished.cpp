@@ -119,7 +119,7 @@ class FinishedConversion {
     try {
       const Job job = merge_batch(*state_, manifest_, {.budget = settings_.budget, .sums_ops = false});
       // Logs that have nothing to do with each other are no job.
-      if (job.ranks.size() < 2 || (job.has_guessed_ranks && !job.is_judged_by_lateness())) return;
+      if (job.ranks.size() < 2 || (job.has_doubtful_ranks && !job.is_judged_by_lateness())) return;
       warn_about_job(job);
       printer_.show_paragraph(job_closing_text(job, settings_.options.top, how));
     } catch (const Error& error) {

@@ -57,7 +57,7 @@ std::string job_table_text(const Table& table, std::size_t top) {
 
 std::string lateness_text(const Job& job, const Lateness& lateness, std::size_t top) {
   const auto cause = job.holdup.straggler ? job.holdup.straggler->cause : Straggler::Cause::unknown;
-  std::string text = job_table_text(late_ranks_table(lateness), top);
+  std::string text = job_table_text(late_ranks_table(lateness, job.holdup), top);
   for (const Table& table : straggler_tables(job)) {
     const bool is_beside_the_point = (table.key == "computing" && cause != Straggler::Cause::computing) ||
                                      (table.key == "free" && cause != Straggler::Cause::free);
@@ -106,7 +106,7 @@ std::string job_closing_text(const Job& job, std::size_t top, const std::string&
   std::string text = wrapped(printable(fmt::format("The job: {}. For its details and reports: {}",
                                                    counted(std::ssize(job.ranks), "rank"), how_to_merge)));
   if (job.lateness && job.is_judged_by_lateness()) {
-    Table ranks = late_ranks_table(*job.lateness);
+    Table ranks = late_ranks_table(*job.lateness, job.holdup);
     ranks.title.clear();
     text += table_text(ranks, top);
   }

@@ -167,7 +167,7 @@ class Merger {
     if (paths.empty()) return;
     const auto ranks = ranks_in_paths(paths);
     if (!ranks && parts_.size() > 1) {
-      job_.has_guessed_ranks = true;
+      job_.has_doubtful_ranks = true;
       job_.warnings.push_back(fmt::format(
           "no number in the paths gives the ranks, so they count from {} in the order of the paths", next));
     }
@@ -188,6 +188,7 @@ class Merger {
       if (rank.inputs.size() > 1 && !shared_label) shared_label = part.label;
     }
     if (shared_label) {
+      job_.has_doubtful_ranks = true;
       job_.warnings.push_back(
           fmt::format("several inputs call themselves rank {}; their times are added up", *shared_label));
     }
@@ -263,6 +264,10 @@ class Merger {
     if (job_.lateness)
       std::erase_if(job_.difference.changes,
                     [](const Change& one) { return one.phase == Phase::communication; });
+    if (job_.is_about_device) {
+      job_.difference.busy_before = job_.ranks[job_.reference()].busy;
+      job_.difference.busy_after = job_.ranks[*straggler].busy;
+    }
     put_excess_first(job_.difference.changes);
     put_excess_first(job_.computing_difference);
     put_excess_first(job_.free_difference);

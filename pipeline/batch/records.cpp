@@ -31,7 +31,7 @@ std::optional<Head> read_record(const Store& store, const std::string& id, const
 }
 
 RecordWriter::RecordWriter(Store& store, const Head& head)
-    : draft_(store.begin_record(head.id)), unwritten_(first_line() + frame(encode(head))) {}
+    : draft_(store.begin_record(head.id)), head_(head) {}
 
 void RecordWriter::add(const DumpFacts& facts, const Profile& profile, const std::filesystem::path& folder) {
   for (const DumpFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
@@ -41,12 +41,14 @@ void RecordWriter::add(const DumpFacts& facts, const Profile& profile, const std
 void RecordWriter::add(const CollectiveBatch& collectives) { add_frame(encode(collectives)); }
 
 void RecordWriter::add_frame(std::string_view payload) {
+  if (!std::exchange(has_begun_, true)) unwritten_ = first_line() + frame(encode(head_));
   if (unwritten_.size() > (64 << 10)) draft_->write(std::exchange(unwritten_, {}));
   unwritten_ += frame(payload);
 }
 
 void RecordWriter::commit() {
-  draft_->write(unwritten_ + frame({}));
+  add_frame({});
+  draft_->write(unwritten_);
   draft_->commit();
 }
 

@@ -49,6 +49,9 @@ class RecordWriter {
  public:
   RecordWriter(Store& store, const Head& head);
 
+  // Before the first dump. The format of a pipe is known only once it is read.
+  void set_format(std::string_view format) { head_.format = format; }
+
   // The reports of `facts` are in `folder`.
   void add(const DumpFacts& facts, const Profile& profile, const std::filesystem::path& folder);
   void add(const CollectiveBatch& collectives);
@@ -58,6 +61,8 @@ class RecordWriter {
   void add_frame(std::string_view payload);
 
   std::unique_ptr<Store::Draft> draft_;
+  Head head_;
+  bool has_begun_ = false;
   std::string unwritten_;
 };
 

@@ -29,7 +29,7 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
   const FilterOptions& filter = request.options.filter;
   if (filter != FilterOptions{.op = filter.op, .event = filter.event}) {
     throw UsageError(
-        fmt::format("--from, --to and --min-duration need spans, and {} has only totals", path.string()),
+        fmt::format("filters other than --op and --event need spans, and {} has only totals", path.string()),
         "Compare the logs themselves.");
   }
   const NamePattern ops(filter.op);
@@ -50,7 +50,8 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
         (entry.is_ranked && (row.phase == Phase::compute || row.phase == Phase::communication));
     if (is_kept) run.ops.add({valid_utf8(row.op), valid_utf8(row.event)}, entry);
   });
-  if (request.skips_first) run.ops.skip_first_calls();
+  // The report does not say whether a device's calls were alike, or whether the program ran before them.
+  if (request.skips_first && !run.is_about_device) run.ops.skip_first_calls();
   return run;
 }
 

@@ -79,13 +79,13 @@ Json waited_for_json(const Job& job, std::size_t most) {
   return list;
 }
 
-void add_lateness(const Lateness& job, std::size_t top, Json& data) {
+void add_lateness(const Lateness& job, const Holdup& holdup, std::size_t top, Json& data) {
   data["collectives"] = job.collectives;
   data["unmatched"] = job.unmatched;
   data["world_size"] = job.world_size ? Json(*job.world_size) : Json();
   data["uncaptured_ranks"] = uncaptured_ranks(job);
   for (const Table& table :
-       {late_ranks_table(job), late_in_groups_table(job), late_in_steps_table(job), links_table(job)})
+       {late_ranks_table(job, holdup), late_in_groups_table(job), late_in_steps_table(job), links_table(job)})
     data[table.key] = json_of(table, top);
 }
 
@@ -183,7 +183,7 @@ Json job_json(const Job& job, std::size_t top) {
             {"missing_inputs", missing_json(job)},
             {"skipped", job.skipped},
             {"warnings", job.warnings}};
-  if (job.lateness) add_lateness(*job.lateness, top, data);
+  if (job.lateness) add_lateness(*job.lateness, job.holdup, top, data);
   return data;
 }
 
@@ -194,7 +194,7 @@ std::string job_page(const Job& job) {
   data["ops"] = ops_json(job);
   if (!job.lateness || !job.is_judged_by_lateness())
     return html_page("Job report", data, {"job.css", "job_parts.js", "job_heat_map.js", "job.js"});
-  data["late_ranks"] = json_of(late_ranks_table(*job.lateness), job.ranks.size());
+  data["late_ranks"] = json_of(late_ranks_table(*job.lateness, job.holdup), job.ranks.size());
   data["steps"] = job.lateness->steps;
   data["step_rows"] = step_rows_json(*job.lateness);
   data["link_count"] = job.lateness->links.size();

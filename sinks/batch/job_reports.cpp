@@ -34,7 +34,7 @@ std::string job_summary_csv(const Job& job) {
 }
 
 void write_ops(const Job& job, StagedFile& file) {
-  std::string text(ops_csv_header);
+  std::string text = csv_header(ops_columns(), exact_csv());
   for (const JobOp* op : by_self_time(job.ops)) {
     const auto& [key, entry] = *op;
     text += ops_csv_row(key.first, key.second, entry.phase, entry, entry.sketch);

@@ -125,7 +125,7 @@ std::string rank_that_grew(const Diff& diff) {
   const auto own = [](const StepChange::RankChange& rank) { return rank.computing + rank.free; };
   const StepChange::RankChange& first = ranks.front();
   if (own(first) - own(ranks[ranks.size() / 2]) < (diff.after - diff.before) / 2) return {};
-  return fmt::format("; the {} of rank {} grew most ({})",
+  return fmt::format(", and the {} of rank {} grew most ({})",
                      first.computing > first.free ? "computing" : "free time", first.rank,
                      signed_text(std::max(first.computing, first.free)));
 }
@@ -166,7 +166,8 @@ std::string Diff::verdict() const {
                   duration_text(before), duration_text(after));
   if (spreads() != nullptr && spreads()->holds_change())
     return change + ", which lies within the spread of the steps.";
-  return change + cause_of_change(*this) + rank_that_grew(*this) + '.';
+  const std::string rank = rank_that_grew(*this);
+  return change + (rank.empty() ? cause_of_change(*this) : rank) + '.';
 }
 
 Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) {

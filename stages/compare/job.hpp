@@ -56,7 +56,7 @@ struct Job {
   std::vector<NamedChange> computing_difference;  // likewise, by op type
   std::vector<NamedChange> free_difference;       // by source line and cause
   bool lacks_collectives = false;                 // they were not stored, so nobody can be called late
-  bool has_guessed_ranks = false;
+  bool has_doubtful_ranks = false;                // the inputs may not be one job
 
   std::int64_t shards = 1;
   std::vector<std::int64_t> missing_shards;  // that did not finish

@@ -70,7 +70,7 @@ Table::Cells link_cells(const Lateness& job, const RankLink& link) {
 
 }  // namespace
 
-Table late_ranks_table(const Lateness& job) {
+Table late_ranks_table(const Lateness& job, const Holdup& holdup) {
   Table table{.key = "late_ranks",
               .title = "Ranks",
               .columns = {{"rank", "rank", Unit::count},
@@ -80,7 +80,9 @@ Table late_ranks_table(const Lateness& job) {
                           {"computing_us", "computing", Unit::time},
                           {"communication_us", "communication", Unit::time},
                           {"free_us", "free", Unit::time}}};
-  const std::vector<Nanos> own = own_lateness(job);
+  std::vector<Nanos> own = own_lateness(job);
+  if (holdup.straggler)
+    own[holdup.straggler->rank] = holdup.straggler->own_lateness;  // that of a slow link too
   for (std::size_t i = 0; const Lateness::Rank& rank : job.ranks) {
     table.rows.push_back({rank.rank, rank.late, own[i++], rank.waited, rank.time.computing,
                           rank.time.communication, rank.time.free});

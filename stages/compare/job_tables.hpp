@@ -10,7 +10,7 @@
 namespace ada {
 
 // The ranks that caused the most lateness first.
-Table late_ranks_table(const Lateness& job);
+Table late_ranks_table(const Lateness& job, const Holdup& holdup);
 // The latest rank of each group, and of each step.
 Table late_in_groups_table(const Lateness& job);
 Table late_in_steps_table(const Lateness& job);

@@ -93,7 +93,6 @@ class Narrator {
             "that, such as loading data or starting the profiler",
             duration_text(straggler.reference_time.span - straggler.time.span), number(straggler.reference));
       case Straggler::Cause::link:
-        return ", and has a slow link";
       case Straggler::Cause::unknown:
         break;
     }
@@ -101,8 +100,16 @@ class Narrator {
   }
 
   [[nodiscard]] std::string straggler_sentence(const Straggler& straggler) const {
+    const Nanos late = lateness_.ranks[straggler.rank].late;
+    if (straggler.cause == Straggler::Cause::link) {
+      return fmt::format("Rank {}, at one end of a slow link, was {} late.", number(straggler.rank),
+                         duration_text(late));
+    }
+    const bool is_all_own = straggler.own_lateness >= late - (late / 10);
     const std::string detail = fmt::format(
-        "was {} late{}.", duration_text(lateness_.ranks[straggler.rank].late), cause_phrase(straggler));
+        "was {} late{}{}.", duration_text(late),
+        is_all_own ? "" : fmt::format(" ({} of that its own doing)", duration_text(straggler.own_lateness)),
+        cause_phrase(straggler));
     std::vector<std::int64_t> others;
     for (const std::size_t rank : straggler.nearly_as_late) others.push_back(number(rank));
     std::ranges::sort(others);
@@ -153,9 +160,13 @@ std::string busiest_sentence(const Job& job) {
   std::string text =
       fmt::format("Rank {} is the straggler: its {} was busy for {} against {} on rank {}", busiest.rank,
                   side, duration_text(busiest.busy), duration_text(median.busy), median.rank);
-  if (const auto& changes = job.difference.changes; !changes.empty() && changes.front().delta() > 0) {
-    text += fmt::format(", most of all in {} of {} (+{})", spoken_name(changes.front().key.second),
-                        spoken_name(changes.front().key.first), duration_text(changes.front().delta()));
+  const auto largest = std::ranges::find_if(job.difference.changes, [&](const Change& change) {
+    return change.delta() > 0 && (!job.is_about_device || change.phase == Phase::compute);
+  });
+  if (largest != job.difference.changes.end()) {
+    const auto& [op, event] = largest->key;
+    text += fmt::format(", most of all in {}{} (+{})", job.is_about_device ? "" : spoken_name(event) + " of ",
+                        spoken_name(op), duration_text(largest->delta()));
   }
   return text + '.';
 }
@@ -179,9 +190,9 @@ JobVerdict verdict_of(const Job& job) {
           : JobVerdict{busiest_sentence(job),
                        {"The captures hold no communication, so ranks are compared by computing."}};
   if (const std::vector<std::int64_t> ranks = uncaptured_ranks(*job.lateness); !ranks.empty()) {
-    verdict.remarks.push_back(fmt::format("The job has {}, and there is no capture of {}.",
+    verdict.remarks.push_back(fmt::format("The job has {}, and there is no {}capture of {}.",
                                           counted(job.lateness->world_size.value_or(0), "rank"),
-                                          ranks_phrase(ranks)));
+                                          job.missing.empty() ? "" : "converted ", ranks_phrase(ranks)));
   }
   return verdict;
 }

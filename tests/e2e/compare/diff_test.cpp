@@ -151,6 +151,13 @@ TEST_CASE_FIXTURE(Runs, "a folder of logs may stand on each side, and -o writes 
   CHECK(run({"diff", before, after, "-o", before}).status == 2);
 }
 
+TEST_CASE("--skip-first keeps the first calls in the ops report of a capture") {
+  const Scratch scratch;
+  const Path report = write_file(
+      scratch / "ops.csv", "op,event,phase,count,self(us),first_self(us)\nAdd,AI_CORE,compute,2,30,20\n");
+  CHECK(diff({report, report, "--skip-first"})["busy_after_us"] == 30);
+}
+
 TEST_CASE("--json lists thousands of changes as one document") {
   const Scratch scratch;
   std::string report = "op,event,phase,count,self(us),first_self(us)\n";

@@ -39,7 +39,7 @@ TEST_CASE("lateness that a rank inherits is not its own") {
   CHECK(milliseconds_of(job, &Delay::late) == std::vector<Nanos>{100, 204, 0, 0});
   CHECK(own_lateness(job.lateness.value()) == std::vector<Nanos>{100 * millisecond, 0, 0, 0});
   CHECK(job.straggler() == 0);
-  CHECK(std::get<std::int64_t>(late_ranks_table(job.lateness.value()).rows.at(0).at(0)) == 0);
+  CHECK(std::get<std::int64_t>(late_ranks_table(job.lateness.value(), job.holdup).rows.at(0).at(0)) == 0);
   CHECK(late_in_groups_table(job.lateness.value()).rows.size() == 3);
 }
 
