@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/text/text_buffer.hpp"
 
@@ -19,7 +21,50 @@ std::string json_string(std::string_view bytes) {
   return nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+// Of one character of valid UTF-8.
+char32_t code_point(std::string_view character) {
+  const auto lead = static_cast<unsigned char>(character.front());
+  char32_t code = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
+  for (const char byte : character.substr(1)) code = (code << 6) | (static_cast<unsigned char>(byte) & 0x3FU);
+  return code;
+}
+
+// Unicode's format characters, line separators and fillers.
+bool is_invisible(char32_t code) {
+  static constexpr auto ranges = std::to_array<std::pair<char32_t, char32_t>>({{0xAD, 0xAD},
+                                                                               {0x34F, 0x34F},
+                                                                               {0x61C, 0x61C},
+                                                                               {0x115F, 0x1160},
+                                                                               {0x17B4, 0x17B5},
+                                                                               {0x180B, 0x180F},
+                                                                               {0x200B, 0x200F},
+                                                                               {0x2028, 0x202E},
+                                                                               {0x2060, 0x206F},
+                                                                               {0x3164, 0x3164},
+                                                                               {0xFEFF, 0xFEFF},
+                                                                               {0xFFA0, 0xFFA0},
+                                                                               {0xFFF0, 0xFFFB},
+                                                                               {0x1BCA0, 0x1BCA3},
+                                                                               {0x1D173, 0x1D17A},
+                                                                               {0xE0000, 0xE0FFF}});
+  return code >= ranges.front().first && std::ranges::any_of(ranges, [&](const auto& range) {
+           return code >= range.first && code <= range.second;
+         });
+}
+
 }  // namespace
+
+bool is_formula(std::string_view cell) {
+  static constexpr auto padding = std::to_array<std::string_view>({" ", "'", "\n", "\u00A0", "\u3000"});
+  static constexpr auto signs = std::to_array<std::string_view>(
+      {"=", "+", "-", "@", "\t", "\r", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  const auto leads = [&](std::string_view text) { return cell.starts_with(text); };
+  for (;;) {
+    const auto* pad = std::ranges::find_if(padding, leads);
+    if (pad == padding.end()) return std::ranges::any_of(signs, leads);
+    cell.remove_prefix(pad->size());
+  }
+}
 
 std::string valid_utf8(std::string_view bytes) {
   if (is_ascii(bytes)) return std::string(bytes);
@@ -47,14 +92,16 @@ std::string csv_cell(std::string_view bytes) {
 std::string printable(std::string_view bytes) {
   const std::string text = valid_utf8(bytes);
   std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool is_c1_control = byte == 0xC2 && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-    if (is_c1_control) ++i;
-    if (is_c1_control || byte < ' ' || byte == 0x7F) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[i]));
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end = std::find_if_not(at + 1, text.end(), continues_character);
+    const std::string_view character(std::exchange(at, end), end);
+    const auto code = static_cast<std::uint32_t>(code_point(character));
+    if (code < ' ' || (code >= 0x7F && code < 0xA0)) {
+      shown += fmt::format("\\x{:02x}", code);
+    } else if (is_invisible(code)) {
+      shown += code > 0xFFFF ? fmt::format("\\U{:08x}", code) : fmt::format("\\u{:04x}", code);
     } else {
-      shown += text[i];
+      shown += character;
     }
   }
   return shown;

@@ -18,8 +18,9 @@ constexpr bool is_utf16(std::string_view bytes) {
 
 constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-// Whether a spreadsheet would run this cell.
-constexpr bool is_formula(std::string_view cell) { return cell.substr(0, 1).find_first_of("=+-@\t\r") == 0; }
+// Whether a spreadsheet may run this cell. Some drop leading spaces first, and Chinese Excel also takes the
+// full-width signs. Leading apostrophes are passed over, so that a guard can always be told from the name.
+bool is_formula(std::string_view cell);
 
 // Bytes that are not UTF-8 become U+FFFD.
 std::string valid_utf8(std::string_view bytes);
@@ -30,7 +31,8 @@ std::string json_escaped(std::string_view bytes);
 // An RFC 4180 cell. One that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_cell(std::string_view bytes);
 
-// Control characters become visible escapes such as \x1b.
+// Control characters become visible escapes such as \x1b. So do those that are invisible or reorder the text:
+// \u202e.
 std::string printable(std::string_view bytes);
 
 // Exact, with one decimal at least: 12.36, 1.0, 0.007.

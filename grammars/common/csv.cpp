@@ -1,6 +1,7 @@
 #include "grammars/common/csv.hpp"
 
 #include <boost/spirit/home/x3.hpp>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -149,10 +150,22 @@ void refuse_utf16(std::string_view text) {
 
 }  // namespace
 
+LongRow::LongRow(std::uint64_t line, bool spans_lines)
+    : ContentError(fmt::format("{}over the limit of {} {}",
+                               spans_lines ? "a quote opens a cell and is not closed, so the row runs " : "",
+                               limits::row_length.most, limits::row_length.what),
+                   spans_lines ? "Remove the stray quote, or use the file as the profiler wrote it."
+                               : "Check that the file is intact, and that it is a table."),
+      line_(line) {}
+
+ContentError LongRow::after(std::uint64_t lines) const {
+  return ContentError(fmt::format("line {}: {}", lines + line_ + 1, what()), std::string(advice()));
+}
+
 bool Rows::next() {
   while (!rest_.empty()) {
     read_row();
-    limits::row_length.check(row_.size());
+    if (row_.size() > limits::row_length.most) throw LongRow(line_, has_open_quote_ || lines_ > line_ + 1);
     if (is_blank(row_, separator_)) continue;
     limits::columns.check(width_);
     undouble_quotes();
@@ -225,8 +238,13 @@ Cut cut(std::string_view pending, char separator) {
     if (end != none) return {.length = closing.end + end + 1};
     text = text.substr(0, closing.begin);
   }
-  limits::row_length.check(pending.size());
-  return {};
+  if (pending.size() <= limits::row_length.most) return {};
+  try {
+    Rows(pending, separator).next();
+  } catch (const LongRow&) {
+    return {.length = pending.size()};
+  }
+  limits::row_length.refuse();
 }
 
 std::optional<Header> find_header(std::string_view text,

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/error.hpp"
 #include "core/model/limits.hpp"
 #include "core/model/time.hpp"
 #include "grammars/common/framing.hpp"
@@ -34,6 +35,18 @@ inline constexpr int most_title_rows = 100;
 // The first row that passes the test when split at ',', ';' or tab. `text` is the start of a file; its last
 // row counts as whole. Refuses UTF-16.
 std::optional<Header> find_header(std::string_view text, const std::function<bool(const Header&)>& is_header);
+
+// A row is over the limit of its length, most likely from a stray quote. Catch it to add the line's number.
+class LongRow : public ContentError {
+ public:
+  LongRow(std::uint64_t line, bool spans_lines);
+
+  // With the line's number, given the lines of the file before the text that Rows walked over.
+  [[nodiscard]] ContentError after(std::uint64_t lines) const;
+
+ private:
+  std::uint64_t line_;
+};
 
 // Walks over the rows of a text, passing over those with only empty cells.
 class Rows {
@@ -79,7 +92,8 @@ class Rows {
   std::uint64_t lines_ = 0;
 };
 
-// Cuts after the last whole row. `pending` begins with a row.
+// Cuts after the last whole row. `pending` begins with a row. One that is too long is cut off as it
+// is, for Rows to refuse in its turn.
 Cut cut(std::string_view pending, char separator);
 
 // Without spaces, tabs and line ends around it.
@@ -90,16 +104,17 @@ bool same_name(std::string_view a, std::string_view b);
 std::string_view unguarded(std::string_view cell);
 
 // Numbers may be padded and have a sign, a decimal point or comma, and grouped thousands. A lone point or
-// comma is the decimal mark: see is_ambiguous().
+// comma is the decimal mark: see is_ambiguous(). Times and integers take an exponent unless is_rounded().
 
-// Microseconds as nanoseconds, exactly: further decimals are cut off. No exponent.
+// Microseconds as nanoseconds, exactly: further decimals are cut off.
 std::optional<Nanos> parse_micros(std::string_view cell);
-// 48 or 48.0. No exponent.
+// 48 or 48.0.
 std::optional<std::int64_t> parse_integer(std::string_view cell);
 // Finite.
 std::optional<double> parse_real(std::string_view cell);
 
-// Whether a spreadsheet has cut a long number down to something like 1.69512E+15.
+// Whether a spreadsheet has cut a long number down to something like 1.69512E+15, whose digits stop
+// short of the units. Those of 4.00E+02 do not.
 bool is_rounded(std::string_view cell);
 // Whether the comma of a number like 1,234 could as well group thousands, as in a table split at commas.
 bool is_ambiguous(std::string_view cell, char separator);

@@ -83,12 +83,43 @@ std::optional<double> plain_real(std::string_view text) {
   return copy.ptr == copy_last && copy.ec == std::errc{} ? std::optional(value) : std::nullopt;
 }
 
+struct Scientific {
+  std::string_view sign;
+  std::string digits;  // the decimal mark stands after the first
+  int exponent = 0;
+
+  // Otherwise a spreadsheet may have dropped digits before the decimal mark.
+  [[nodiscard]] bool reaches_units() const { return exponent < std::ssize(digits); }
+};
+
+std::optional<Scientific> parse_scientific(std::string_view text) {
+  Scientific number;
+  const auto signed_by = x3::raw[-sign][([&](auto& context) { number.sign = matched(context); })];
+  const auto kept = [&](const auto& parser) {
+    return x3::raw[parser][([&](auto& context) { number.digits.append(matched(context)); })];
+  };
+  const auto exponent = x3::short_[([&](auto& context) { number.exponent = x3::_attr(context); })];
+  if (!matches(text, signed_by >> kept(digit) >> -(mark >> kept(+digit)) >> (lit('E') | 'e') >> exponent))
+    return std::nullopt;
+  return number;
+}
+
+// 4.00E+02 as 400. Nothing if the text has no exponent, or is rounded.
+std::optional<std::string> without_exponent(std::string_view text) {
+  std::optional<Scientific> number = parse_scientific(text);
+  if (!number || !number->reaches_units()) return std::nullopt;
+  if (number->exponent < 0) number->digits.insert(0, static_cast<std::size_t>(-number->exponent), '0');
+  number->digits.insert(static_cast<std::size_t>(std::max(number->exponent, 0)) + 1, 1, '.');
+  return std::string(number->sign) + number->digits;
+}
+
 template <auto ParsePlain>
 auto parse_number(std::string_view cell) {
   const std::string_view text = trimmed(cell);
   auto value = ParsePlain(text);
-  if (value || text.size() < std::size("1,000") - 1) return value;
-  const std::optional<std::string> plain = ungrouped(text);
+  if (value || text.size() < std::size("1e0") - 1) return value;
+  std::optional<std::string> plain = ungrouped(text);
+  if (!plain) plain = without_exponent(text);
   return plain ? ParsePlain(*plain) : value;
 }
 
@@ -118,8 +149,8 @@ std::optional<std::int64_t> parse_integer(std::string_view cell) { return parse_
 std::optional<double> parse_real(std::string_view cell) { return parse_number<plain_real>(cell); }
 
 bool is_rounded(std::string_view cell) {
-  return matches(trimmed(cell),
-                 -sign >> digit >> -(mark >> +digit) >> (lit('E') | 'e') >> -lit('+') >> +digit);
+  const std::optional<Scientific> number = parse_scientific(trimmed(cell));
+  return number && !number->reaches_units();
 }
 
 bool is_ambiguous(std::string_view cell, char separator) {

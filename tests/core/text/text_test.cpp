@@ -29,6 +29,21 @@ TEST_CASE("microseconds are exact, with one decimal at least") {
   CHECK(shortest_text(1e-5) == "1e-05");
 }
 
+TEST_CASE("characters that hide or reorder text are shown as escapes") {
+  CHECK(printable("a\xE2\x80\xAEz") == "a\\u202ez");  // NOLINT(misc-misleading-bidirectional)
+  CHECK(printable("\u200B\u200F\u2028\uFEFF\u00AD\U000E0041") ==
+        "\\u200b\\u200f\\u2028\\ufeff\\u00ad\\U000e0041");
+  CHECK(printable("\x1B\x7F\xC2\x9B") == "\\x1b\\x7f\\x9b");
+  CHECK(printable("µs 卷积 שלום 😀") == "µs 卷积 שלום 😀");
+}
+
+TEST_CASE("a formula is guarded behind spaces too") {
+  CHECK(csv_cell(" =3+3") == "' =3+3");
+  CHECK(csv_cell("\u3000＝3+3") == "'\u3000＝3+3");
+  CHECK(csv_cell(" a=3") == " a=3");
+  CHECK(csv_cell("  ") == "  ");
+}
+
 TEST_CASE("figures for people are short") {
   CHECK(duration_text(999) == "999 ns");
   CHECK(duration_text(397'900) == "397.9 µs");

@@ -62,7 +62,33 @@ TEST_CASE("csv: the header is found below what spreadsheets put above it") {
 TEST_CASE("csv: rows and columns are limited") {
   CHECK_THROWS_AS(rows_of("a" + std::string(limits::columns.most, ',')), ContentError);
   CHECK_THROWS_AS(rows_of(std::string(limits::row_length.most + 1, 'a')), ContentError);
-  CHECK_THROWS_AS(csv::cut('"' + std::string(limits::row_length.most, '\n'), ','), ContentError);
+}
+
+TEST_CASE("csv: a stray quote in a large table has a line and a cause") {
+  const std::string stray = '"' + std::string(limits::row_length.most, '\n');
+  CHECK(csv::cut(stray, ',').length == stray.size());
+  std::string message;
+  try {
+    rows_of("a\nb\n" + stray);
+  } catch (const csv::LongRow& row) {
+    message = row.after(10).what();
+  }
+  CHECK(contains(message, "line 13: a quote opens a cell and is not closed"));
+}
+
+TEST_CASE("csv: an exponent is a number if no digit before the decimal mark is missing") {
+  CHECK(csv::parse_micros("4.00E+02") == 400'000);
+  CHECK(csv::parse_micros("1,2345e1") == 12'345);
+  CHECK(csv::parse_micros("-5.00E-02") == -50);
+  CHECK(csv::parse_micros("1.695115378710248E+15") == 1695115378710248000);
+  CHECK(csv::parse_integer("4.00E+02") == 400);
+  CHECK_FALSE(csv::parse_integer("4.005E+02"));
+  CHECK_FALSE(csv::is_rounded("4.00E+02"));
+  for (const char* rounded : {"1.69512E+15", "1.23E+03"}) {
+    CHECK(csv::is_rounded(rounded));
+    CHECK_FALSE(csv::parse_micros(rounded));
+    CHECK_FALSE(csv::parse_integer(rounded));
+  }
 }
 
 TEST_CASE("csv: a cut changes no row") {
@@ -118,7 +144,7 @@ TEST_CASE("csv: integers, reals and spoilt numbers") {
 }
 
 TEST_CASE("csv: a guarded formula reads back as it was") {
-  for (const char* name : {"=1+1", "+a", "-a", "@a", "'a", "a"})
+  for (const char* name : {"=1+1", "+a", "-a", "@a", "'a", "a", " =3+3", "'=1", "＝1"})
     CHECK(csv::unguarded(csv_cell(name)) == name);
 }
 
