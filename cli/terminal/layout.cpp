@@ -89,8 +89,11 @@ std::string wrapped(std::string_view text, std::string_view first_indent, std::s
   std::string lines;
   std::string line(first_indent);
   bool has_word = false;
+  // Beside a deep indent on a narrow terminal, a long line is better than words cut to nothing.
+  constexpr std::size_t least_room = 24;
+  const std::size_t room = std::max(terminal_width(), width_of(indent) + least_room) - width_of(indent);
   for (const auto part : std::views::split(text, ' ')) {
-    const std::string word = shortened({part.begin(), part.end()}, terminal_width() - width_of(indent));
+    const std::string word = shortened({part.begin(), part.end()}, room);
     if (has_word && width_of(line) + 1 + width_of(word) > terminal_width()) {
       lines += std::exchange(line, indent) + '\n';
     } else if (has_word) {

@@ -98,6 +98,8 @@ class Forecaster {
 
 }  // namespace
 
-std::vector<Expectation> forecast(const Settings& settings) { return Forecaster(settings).all(); }
+std::vector<Expectation> forecast(const Settings& settings) {
+  return settings.origin == Origin::mindspore ? std::vector<Expectation>() : Forecaster(settings).all();
+}
 
 }  // namespace ada::profiler

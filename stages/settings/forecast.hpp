@@ -12,6 +12,7 @@ struct Expectation {
   std::string note;                 // what it holds, or the setting to change
 };
 
+// Empty for MindSpore's settings.
 std::vector<Expectation> forecast(const Settings& settings);
 
 }  // namespace ada::profiler

@@ -48,9 +48,13 @@ Json without_repeats(const Json& list) {
   return kept;
 }
 
-bool is_integer_from(const Json& value, int least) {
+// In Python, true and false are the integers 1 and 0.
+Json as_number(const Json& value) { return value.is_boolean() ? Json(value.get<bool>() ? 1 : 0) : value; }
+
+Accepted integer_from(const Json& value, int least) {
+  const Json number = as_number(value);
   // An unsigned value may lie beyond what a signed comparison can hold.
-  return value.is_number_integer() && value.get<double>() >= least;
+  return kept_if(number.is_number_integer() && number.get<double>() >= least, number);
 }
 
 Option flag(const char* name) {
@@ -59,10 +63,10 @@ Option flag(const char* name) {
 
 Option integer(const char* name, int least, int standard) {
   return {name, standard, fmt::format("a whole number from {} up", least),
-          [least](const Json& value) { return kept_if(is_integer_from(value, least), value); }};
+          [least](const Json& value) { return integer_from(value, least); }};
 }
 
-// Of any strings, if there are no choices.
+// With no choices, any string is allowed.
 Option list(const char* name, const Choices& choices, const Json& standard = Json::array()) {
   const auto accept = [=](const Json& value) -> Accepted {
     if (is_false_like(value)) return standard;
@@ -103,7 +107,7 @@ Option export_type() {
 }
 
 Accepted accept_threshold(const Json& value) {
-  if (value.is_boolean()) return Json(value.get<bool>() ? 1 : 0);
+  if (value.is_boolean()) return as_number(value);
   return kept_if(value.is_null() || (value.is_number() && value.get<double>() >= 0), value);
 }
 
@@ -127,7 +131,7 @@ Accepted accept_ranks(const Json& value) {
   if (!value.is_array()) return std::nullopt;
   Json ranks = Json::array();
   for (const Json& item : value) {
-    if (is_integer_from(item, 0)) ranks.push_back(item);
+    if (const Accepted rank = integer_from(item, 0)) ranks.push_back(*rank);
   }
   return without_repeats(ranks);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/model/error.hpp"
+#include "stages/settings/mindspore.hpp"
 
 namespace ada::profiler {
 namespace {
@@ -16,6 +17,7 @@ bool has_any(const Json& document, std::span<const Option> options) {
 }
 
 Origin origin_of(const Json& document, std::string_view file_name) {
+  if (is_from_mindspore(document)) return Origin::mindspore;
   if (document.contains("config") || document.contains("start_info") || document.contains("end_info"))
     return Origin::info;
   if (file_name == "profiler_config.json" || document.contains(experimental_key)) return Origin::config;
@@ -24,7 +26,7 @@ Origin origin_of(const Json& document, std::string_view file_name) {
   return has_any(document, general_options()) ? Origin::config : Origin::options;
 }
 
-// An empty one if the key is absent or holds nothing.
+// The object under `key`, which is empty if the key is absent or null.
 Json section(const Json& parent, const char* key) {
   const auto found = parent.find(key);
   if (found == parent.end() || found->empty()) return Json::object();
@@ -66,6 +68,11 @@ class Resolver {
       if (!experimental.contains(name) || experimental[name].is_string()) continue;
       throw ContentError(fmt::format("{} is not a string, so the profiler ignores the whole edit", name),
                          fmt::format("Give {}.", find_option(experimental_options(), name)->allowed));
+    }
+    const Json activities = document.value("activities", Json());
+    if (activities.is_array() && !std::ranges::all_of(activities, &Json::is_string)) {
+      throw ContentError("an item of activities is not a string, so the profiler ignores the whole edit",
+                         R"(Give "CPU", "NPU" or both.)");
     }
     read_options(experimental);
     document.erase(experimental_key);
@@ -145,7 +152,7 @@ class Resolver {
   void note_dropped_items(const char* name, std::string_view reason) {
     if (!was_given(name) || change_of(name) != nullptr) return;
     const Option& option = *find_option(general_options(), name);
-    // Alone in a list, an item that is kept gives a list of one.
+    // Each item is tried alone. If it is dropped, the result is empty, or both activities.
     const auto is_kept = [&](const Json& item) { return option.accept(Json::array({item}))->size() == 1; };
     if (!std::ranges::all_of(settings_.given[name], is_kept)) explain(name, reason);
   }
@@ -206,7 +213,8 @@ Settings resolve(const Json& document, std::string_view file_name) {
         fmt::format("the settings must be an object, but are of type {}", document.type_name()),
         R"(For example: {"profiler_level": "Level1"})");
   }
-  return Resolver(origin_of(document, file_name)).resolve(document);
+  const Origin origin = origin_of(document, file_name);
+  return origin == Origin::mindspore ? mindspore_settings(document) : Resolver(origin).resolve(document);
 }
 
 }  // namespace ada::profiler

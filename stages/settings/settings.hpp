@@ -7,9 +7,10 @@
 namespace ada::profiler {
 
 enum class Origin : std::uint8_t {
-  options,  // a bare object, as passed to _ExperimentalConfig
-  config,   // profiler_config.json, which steers the dynamic profiler
-  info      // profiler_info*.json, which records a finished run
+  options,   // a bare object, as passed to _ExperimentalConfig
+  config,    // profiler_config.json, which steers the dynamic profiler
+  info,      // profiler_info*.json, which records a finished run
+  mindspore  // either file as MindSpore has it; its values are shown as written
 };
 
 struct Change {

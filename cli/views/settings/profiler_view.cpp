@@ -22,9 +22,10 @@ struct OriginName {
 };
 
 OriginName name_of(profiler::Origin origin) {
-  constexpr std::array<OriginName, 3> names{{{"options", "experimental options"},
+  constexpr std::array<OriginName, 4> names{{{"options", "experimental options"},
                                              {"profiler_config", "settings of the dynamic profiler"},
-                                             {"profiler_info", "settings that a run recorded"}}};
+                                             {"profiler_info", "settings that a run recorded"},
+                                             {"mindspore", "settings of MindSpore's profiler"}}};
   return names[static_cast<std::size_t>(origin)];
 }
 
@@ -52,13 +53,13 @@ std::string changes_text(const Settings& settings) {
   return text;
 }
 
-std::string effective_text(const Settings& settings) {
+std::string effective_text(const Settings& settings, std::string_view title) {
   const bool is_record = settings.origin == profiler::Origin::info;
-  std::string text = heading(is_record ? "Applied" : "Will apply");
+  std::string text = heading(title);
   for (const auto& [name, value] : settings.effective.items()) {
     std::string_view remark = is_record ? "  (not recorded)" : "  (not given)";
     if (settings.given.contains(name)) remark = "";
-    text += labelled(name, 22, value_text(value).append(remark));
+    text += labelled(printable(name), 22, value_text(value).append(remark));
   }
   return text;
 }
@@ -93,9 +94,13 @@ Json list_json(std::span<const Option> options) {
 
 std::string settings_text(const std::string& file, const Settings& settings) {
   const std::string_view title = name_of(settings.origin).title;
-  return fmt::format("{}: {}\n", styled(shortened(printable(file), screen_width - title.size() - 2), "1"),
-                     title) +
-         changes_text(settings) + effective_text(settings) + forecast_text(settings);
+  const std::string first_line = fmt::format(
+      "{}: {}\n", styled(shortened(printable(file), terminal_width() - title.size() - 2), "1"), title);
+  if (settings.origin == profiler::Origin::mindspore)
+    return first_line + effective_text(settings, "As written");
+  const bool is_record = settings.origin == profiler::Origin::info;
+  return first_line + changes_text(settings) +
+         effective_text(settings, is_record ? "Applied" : "Will apply") + forecast_text(settings);
 }
 
 Json settings_json(const Settings& settings) {
