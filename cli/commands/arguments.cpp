@@ -38,6 +38,34 @@ void add_positionals(const std::vector<std::string>& words, std::vector<std::str
   }
 }
 
+// Rewrites what Python's argparse takes and CLI11 does not: -o=DIR, an empty value after =, --o and --h.
+std::vector<std::string> in_standard_form(const std::vector<std::string>& words, const CLI::App& app) {
+  const auto takes_value = [&](const std::string& name) {
+    const CLI::Option* option = name.starts_with('-') ? app.get_option_no_throw(name) : nullptr;
+    return option != nullptr && option->get_expected_min() > 0;
+  };
+  std::vector<std::string> standard;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    const std::size_t equals = word->find('=');
+    std::string name = word->substr(0, equals);
+    if (name == "--o" && takes_value("--output")) name = "--output";
+    if (!takes_value(name)) {
+      standard.push_back(word->size() > 2 && std::string_view("--help").starts_with(*word) ? "--help"
+                                                                                           : *word);
+      continue;
+    }
+    standard.push_back(name);
+    if (equals != std::string::npos) {
+      standard.push_back(word->substr(equals + 1));
+    } else if (word + 1 != words.end()) {
+      standard.push_back(*++word);
+    }
+  }
+  standard.insert(standard.end(), word, words.end());
+  return standard;
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::string& name, std::string_view about)
@@ -71,9 +99,9 @@ void Arguments::flag(const std::string& names, bool& value, const std::string& h
 
 void Arguments::option(const std::string& names, const std::string& value_name, const std::string& help,
                        Setter set) {
-  const auto set_each = [names, set = std::move(set)](const CLI::results_t& values) {
+  const auto set_each = [names, set_one = std::move(set)](const CLI::results_t& values) {
     try {
-      std::ranges::for_each(values, set);
+      std::ranges::for_each(values, set_one);
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", names.substr(names.rfind("--")), error.what()),
                        std::string(error.advice()));
@@ -87,10 +115,12 @@ void Arguments::option(const std::string& names, const std::string& value_name, 
 }
 
 bool Arguments::parse(std::vector<std::string> words) {
+  words = in_standard_form(words, *app_);
   std::ranges::reverse(words);
   try {
     app_->parse(std::move(words));
     if (more_values_ != nullptr) add_positionals(app_->remaining(), *more_values_);
+    for (const auto& step : checks_) step();
     return true;
   } catch (const CLI::CallForHelp&) {
     std::string help = app_->help();

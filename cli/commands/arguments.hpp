@@ -37,6 +37,9 @@ class Arguments {
   // `set` is called for each time the option is given.
   void option(const std::string& names, const std::string& value_name, const std::string& help, Setter set);
 
+  // Runs once all options are set.
+  void check(std::function<void()> step) { checks_.push_back(std::move(step)); }
+
   // Returns false if it has answered --help or --version.
   bool parse(std::vector<std::string> words);
 
@@ -45,6 +48,7 @@ class Arguments {
   std::string section_ = "Options";
   std::string epilogue_;
   std::vector<std::string>* more_values_ = nullptr;
+  std::vector<std::function<void()>> checks_;
 };
 
 // Each throws a UsageError that says what it takes.

@@ -4,6 +4,7 @@
 
 #include "cli/commands/convert_settings.hpp"
 #include "cli/commands/shared_options.hpp"
+#include "cli/terminal/terminal.hpp"
 #include "pipeline/discovery/plan.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 
@@ -38,7 +39,7 @@ class ConvertCommand : public Command, private ConvertSettings {
     declare_filters(arguments, options);
     declare_live(arguments);
     declare_batch(arguments);
-    declare_budget(arguments, budget);
+    declare_budget(arguments, budget, [this](const Error& error) { temp_dir_failure_ = error; });
     arguments.epilogue(convert_examples);
   }
 
@@ -49,11 +50,16 @@ class ConvertCommand : public Command, private ConvertSettings {
     if (is_pipe) follow = false;  // it is live anyway
     if (follow && std::ranges::any_of(paths, is_stream)) throw UsageError("-f takes a pipe only by itself");
     if (pid && !follow && !is_pipe) throw UsageError("--pid needs -f or a pipe");
+    if (temp_dir_failure_) {
+      // Ending now would kill a job that writes to our pipe, or lose its text.
+      if (!tee && std::ranges::none_of(paths, is_stream)) throw Error(*temp_dir_failure_);
+      print_error(*temp_dir_failure_);
+    }
 
     Status status = Status::ok;
     with_threads(budget.threads,
                  [&] { status = follow || is_pipe ? convert_live(*this) : convert_finished(*this); });
-    return status;
+    return temp_dir_failure_ ? Status::failed : status;
   }
 
  private:
@@ -87,6 +93,8 @@ class ConvertCommand : public Command, private ConvertSettings {
     if (list == "-" && std::ranges::find(paths, "-") != paths.end())
       throw UsageError("standard input cannot be both the list and a log");
   }
+
+  std::optional<Error> temp_dir_failure_;
 };
 
 }  // namespace

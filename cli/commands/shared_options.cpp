@@ -4,8 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <cstdlib>
+#include <memory>
+#include <utility>
 
 #include "cli/terminal/layout.hpp"
+#include "core/io/file.hpp"
 #include "core/model/error.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/formats/format.hpp"
@@ -47,7 +50,7 @@ void check_window(const FilterOptions& filter) {
 
 }  // namespace
 
-void declare_budget(Arguments& arguments, Budget& budget) {
+void declare_budget(Arguments& arguments, Budget& budget, std::function<void(const Error&)> on_failure) {
   budget.threads = available_threads();
   if (const char* folder = std::getenv("TMPDIR"); folder != nullptr && *folder != 0) budget.temp_dir = folder;
 
@@ -56,8 +59,21 @@ void declare_budget(Arguments& arguments, Budget& budget) {
                    set_count(budget.threads, 1, 1024));
   arguments.option("--memory", "SIZE", "Memory budget, such as 512M (default: 64M)",
                    [&](Text text) { budget.memory = memory_from(text); });
+  const auto is_given = std::make_shared<bool>(false);
   arguments.option("--temp-dir", "DIR", "Where spans spill (default: $TMPDIR or /tmp)",
-                   [&](Text text) { budget.temp_dir = text; });
+                   [&budget, is_given](Text text) {
+                     budget.temp_dir = text;
+                     *is_given = true;
+                   });
+  // The default is not checked: small inputs never spill, and must work where /tmp is read-only.
+  arguments.check([&budget, is_given, fail = std::move(on_failure)] {
+    try {
+      if (*is_given) File::temporary(budget.temp_dir);
+    } catch (const Error& error) {
+      if (!fail) throw;
+      fail(error);
+    }
+  });
   // For tests, which reach every boundary with small inputs.
   arguments.section("");
   arguments.option("--block-size", "BYTES", "", set_count(budget.block_size, 1, 1 << 28));

@@ -2,13 +2,15 @@
 
 #include "cli/commands/arguments.hpp"
 #include "core/io/budget.hpp"
+#include "core/model/error.hpp"
 #include "sinks/output/report_options.hpp"
 
 // Groups of options that several commands take.
 namespace ada::cli {
 
-// -j, --memory, --temp-dir. Also sets the defaults.
-void declare_budget(Arguments& arguments, Budget& budget);
+// -j, --memory, --temp-dir. Also sets the defaults. A --temp-dir that cannot be used ends the command at its
+// start, unless there is an `on_failure` to take the error.
+void declare_budget(Arguments& arguments, Budget& budget, std::function<void(const Error&)> on_failure = {});
 
 // --from, --to, --op, --event, --min-duration, --dump, --gc-threshold.
 void declare_filters(Arguments& arguments, ReportOptions& options);

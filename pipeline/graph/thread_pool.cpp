@@ -4,9 +4,16 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
+
+#include "pipeline/graph/cpu_quota.hpp"
+
 namespace ada {
 
-std::size_t available_threads() { return static_cast<std::size_t>(tbb::info::default_concurrency()); }
+std::size_t available_threads() {
+  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
+  return std::min(cores, cpu_quota().value_or(cores));
+}
 
 void with_threads(std::size_t threads, const std::function<void()>& work) {
   // An arena alone would get no more threads than there are cores.

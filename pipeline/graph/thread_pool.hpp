@@ -5,7 +5,7 @@
 
 namespace ada {
 
-// The cores that this process may run on.
+// The cores that this process may run on, or its container's CPU quota if that is less.
 std::size_t available_threads();
 
 // Runs `work` with a pool of that many threads, the caller's included, for all graphs within it.

@@ -13,10 +13,10 @@ TEST_CASE("text is measured and cut in columns") {
 
 TEST_CASE("a table's text columns shrink to fit the screen") {
   const Table table{.columns = {{"op", "op", Table::Unit::text}, {"self_us", "self", Table::Unit::time}},
-                    .rows = {{std::string(200, 'a'), Nanos{1500}}, {"b", Nanos{1}}}};
+                    .rows = {{std::string(2000, 'a'), Nanos{1500}}, {"b", Nanos{1}}}};
   const Strings shown = lines(cli::table_text(table, 1));
   REQUIRE(shown.size() == 3);
-  CHECK(cli::width_of(shown[1]) == 80);
+  CHECK(cli::width_of(shown[1]) == cli::terminal_width());
   CHECK(shown[1].ends_with("  1.5 µs"));
   CHECK(shown[2] == "  and 1 more (--top)");
 }
