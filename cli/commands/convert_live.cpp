@@ -75,14 +75,15 @@ class LiveConversion {
   void follow_names() {
     for (const std::string& path : settings_.paths) {
       std::error_code reported_on_reading;
-      if (!settings_.quiet && !std::filesystem::exists(path, reported_on_reading) && !reported_on_reading)
-        print_note(fmt::format("waiting for {} to appear", path));
+      if (!std::filesystem::exists(path, reported_on_reading) && !reported_on_reading)
+        note(fmt::format("waiting for {} to appear", path));
     }
     follow(
         settings_.paths, settings_.output, settings_.options, settings_.budget,
         {.on_dump = [this](const Task& task, Dump& dump, std::int64_t number) { take(task, dump, number); },
-         .read_hooks = [this](const Task& task) { return hooks_for(task); },
-         .on_failure = [this](const Error& error) { fail(error); },
+         .listeners = [this](const Task& task) { return hooks_for(task).listeners; },
+         .on_failure = [this](const std::exception& error) { fail(error); },
+         .on_note = [this](const std::string& text) { note(text); },
          .on_idle = [this] { status_.draw(); },
          .should_stop = [this] { return should_stop(); }});
   }
@@ -131,6 +132,10 @@ class LiveConversion {
     } catch (const std::exception& error) {
       fail(error);
     }
+  }
+
+  void note(const std::string& text) const {
+    if (!settings_.quiet) print_note(text);
   }
 
   void fail(const std::exception& error) {

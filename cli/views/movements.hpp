@@ -11,7 +11,7 @@ namespace ada::cli {
 // Remembers each log's and rank's latest dump, to say what moved in the next.
 class Movements {
  public:
-  // Empty for a first dump.
+  // Empty for a first dump, and for a cut one, with which no later dump is compared either.
   std::string text_for(const DumpReport& report, std::size_t top);
 
  private:

@@ -6,22 +6,24 @@
 
 namespace ada {
 
-std::optional<std::int64_t> DumpHistory::number_of(const Dump& dump) {
-  // A dump of no records is known by the one before it.
-  std::uint64_t& key = latest_[dump.rank];
-  key = hash_of(fmt::format("{} {}", dump.rank.value_or(-1), dump.fingerprint.value_or(key)));
-  if (reported_->contains(key)) return std::nullopt;
+std::optional<DumpHistory::Name> DumpHistory::name_of(const Dump& dump, Origin& origin) {
+  // A dump with no records is known by the one before it.
+  std::uint64_t& key = origin.latest[dump.rank];
+  key =
+      hash_of(fmt::format("{} {} {}", origin.family, dump.rank.value_or(-1), dump.fingerprint.value_or(key)));
+  if (whole_.contains(key)) return std::nullopt;
 
   const auto earlier = cut_.find(key);
   if (dump.is_cut && earlier != cut_.end() && dump.records <= earlier->second.records) return std::nullopt;
-  const std::int64_t number = earlier == cut_.end() ? counter_.next(dump) : earlier->second.number;
+  const Name name =
+      earlier == cut_.end() ? Name{origin.log, counters_[origin.log].next(dump)} : earlier->second.name;
   if (dump.is_cut) {
-    cut_[key] = {number, dump.records};
+    cut_[key] = {name, dump.records};
   } else {
     cut_.erase(key);
-    reported_->insert(key);
+    whole_.insert(key);
   }
-  return number;
+  return name;
 }
 
 }  // namespace ada

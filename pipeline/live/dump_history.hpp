@@ -1,36 +1,47 @@
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include <cstddef>
+#include <cstdint>
 #include <map>
-#include <memory>
+#include <optional>
 
 #include "pipeline/graph/read_dumps.hpp"
 
 namespace ada {
 
-// Numbers the dumps of a followed name, across all the files that it comes to stand for.
+// Numbers the dumps of all followed logs, and knows those that have been reported. A dump is known by its
+// rank and its first record, within a family of logs (see LogFamilies).
 class DumpHistory {
  public:
-  // Nothing for a dump that has been reported. One that was cut short keeps its number if more of it comes.
-  std::optional<std::int64_t> number_of(const Dump& dump);
+  // Where a file's dumps come from. Each reading from a file's start needs a new one.
+  struct Origin {
+    std::size_t log = 0;
+    std::uint64_t family = 0;
+    boost::container::flat_map<std::optional<int>, std::uint64_t> latest;  // each rank's last dump
+  };
+  // Under which its reports are written.
+  struct Name {
+    std::size_t log;
+    std::int64_t number;
 
-  // The dumps that follow are from the start of a file.
-  void begin_file() { latest_.clear(); }
-  // For a log that `other` knew under its former name.
-  void share_reported(const DumpHistory& other) { reported_ = other.reported_; }
+    bool operator==(const Name&) const = default;
+  };
+
+  // Nothing for a dump that has been reported. One that was cut keeps its name if more of it comes.
+  std::optional<Name> name_of(const Dump& dump, Origin& origin);
 
  private:
-  using Fingerprints = boost::unordered_flat_set<std::uint64_t>;
   struct CutDump {
-    std::int64_t number;
+    Name name;
     std::int64_t records;
   };
 
-  DumpCounter counter_;
-  std::shared_ptr<Fingerprints> reported_ = std::make_shared<Fingerprints>();
+  std::map<std::size_t, DumpCounter> counters_;  // by log
+  boost::unordered_flat_set<std::uint64_t> whole_;
   std::map<std::uint64_t, CutDump> cut_;
-  std::map<std::optional<int>, std::uint64_t> latest_;  // by rank
 };
 
 }  // namespace ada

@@ -1,93 +1,88 @@
 #include "pipeline/live/followed_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "pipeline/graph/ingest.hpp"
-#include "pipeline/sources/decompressing_source.hpp"
+#include "core/text/hash.hpp"
 
 namespace ada {
 
-struct FollowedLog::Reading {
-  Reading(FollowedFile& file, std::unique_ptr<Reader> log_reader, const Budget& budget)
-      : source(file), reader(std::move(log_reader)), ingest(*reader, budget) {}
+bool FollowedLog::poll(std::size_t& spare) {
+  attempt([&] { look_at_name(); });
+  const bool is_new = current_ && current_->file().size() == 0;
+  if (current_) attempt([&] { current_->look(); });
 
-  DecompressingSource source;
-  std::unique_ptr<Reader> reader;
-  Ingest ingest;
-};
-
-FollowedLog::FollowedLog(Task task, const ReportOptions& options, SortSpace& space, const FollowHooks& hooks)
-    : task_(std::move(task)),
-      options_(options),
-      space_(space),
-      hooks_(hooks),
-      read_hooks_(hooks.read_hooks(task_)) {}
-
-FollowedLog::~FollowedLog() = default;
-
-bool FollowedLog::poll(bool may_stay_open) {
   bool has_news = false;
-  attempt([&] { has_news = read_news(); });
-  if (file_ && !may_stay_open) file_->close();
-  return has_news;
+  for (const auto& file : former_) {
+    attempt([&] { file->look(); });
+    has_news = read(*file) || has_news;
+    // Text in the new file suggests that the job has moved there, and older dumps must get their numbers
+    // first.
+    if (is_new && current_->file().size() > 0 && file->has_open_dump()) attempt([&] { file->finish(); });
+  }
+  // No job writes to a rotated copy.
+  const bool is_rotated = context_.names[log_].is_rotated;
+  drop_former_files([&](const FollowedFile& file) { return is_rotated || !file.is_open(); });
+
+  const bool has_grown = current_ && read(*current_);
+  // An open descriptor keeps a deleted file's disk space in use.
+  if (has_grown && !is_new) drop_former_files([](const FollowedFile& file) { return file.is_deleted(); });
+
+  if (current_ && spare == 0) current_->file().close();
+  if (current_ && spare > 0) --spare;
+  constexpr std::size_t most_former_files = 16;
+  while (former_.size() > std::min(spare, most_former_files)) {
+    const auto empty =
+        std::ranges::find_if(former_, [](const auto& file) { return file->file().size() == 0; });
+    const FileId dropped = (empty == former_.end() ? former_.front() : *empty)->file().id();
+    drop_former_files([&](const FollowedFile& file) { return file.id() == dropped; });
+  }
+  spare -= former_.size();
+  return has_news || has_grown;
 }
 
 void FollowedLog::finish() {
-  if (!file_) return;
-  file_->end();
-  attempt([&] {
-    drain();
-    if (reading_) reading_->reader->finish();
-  });
-  reading_.reset();
-  file_.reset();
+  if (current_) former_.push_back(std::move(current_));
+  drop_former_files([](const FollowedFile& /*file*/) { return true; });
 }
 
-void FollowedLog::inherit_from(const FollowedLog& other, std::uint64_t inode) {
-  if (other.inodes_.contains(inode)) history_.share_reported(other.history_);
-}
-
-bool FollowedLog::read_news() {
-  const FollowedFile::News news = file_ ? file_->look() : FollowedFile::News::replaced;
-  if (news == FollowedFile::News::replaced) {
-    finish();
-    file_ = FollowedFile::open(task_.input.path);
-    if (!file_) return false;
-    inodes_.insert(file_->inode());
-    history_.begin_file();
-    last_failure_.clear();
-    const auto take_dump = [this](Dump& dump) { take(dump); };
-    auto reader =
-        task_.input.format->make_reader({task_.input, options_, space_, take_dump, read_hooks_.listeners});
-    reading_ = std::make_unique<Reading>(*file_, std::move(reader), space_.budget());
+void FollowedLog::look_at_name() {
+  std::optional<NamedFile> named = NamedFile::open(context_.names[log_].path);
+  if (current_ && named && named->id == current_->file().id()) {
+    current_->file().reopen(std::move(*named));
+    return;
   }
-  if (news == FollowedFile::News::none || !reading_) return false;
-  drain();
-  return true;
+  if (current_) former_.push_back(std::move(current_));
+  // A renamed file stays with the log that has read it so far.
+  if (!named || (context_.file_owners.contains(named->id) && !context_.is_first_look)) return;
+  current_ = std::make_unique<LogFile>(std::move(*named), log_, context_);
+  last_failure_ = 0;
 }
 
-void FollowedLog::drain() {
-  std::unique_ptr<Reading> reading = std::move(reading_);  // a fault drops it
-  if (reading) reading->ingest.drain(reading->source);
-  reading_ = std::move(reading);
+bool FollowedLog::read(LogFile& file) {
+  bool has_news = false;
+  attempt([&] { has_news = file.read_news(); });
+  return has_news;
 }
 
-void FollowedLog::take(Dump& dump) {
-  const std::optional<std::int64_t> number = history_.number_of(dump);
-  dump.format = task_.input.format->name;
-  dump.holds_first_calls = number == 0;
-  if (number && options_.dump.value_or(*number) == *number) hooks_.on_dump(task_, dump, *number);
+void FollowedLog::drop_former_files(const std::function<bool(FollowedFile&)>& is_done) {
+  std::erase_if(former_, [&](const std::unique_ptr<LogFile>& file) {
+    if (!is_done(file->file())) return false;
+    attempt([&] { file->finish(); });
+    return true;
+  });
 }
 
 void FollowedLog::attempt(const std::function<void()>& step) {
-  const auto report = [&](const Error& error) {
-    if (std::exchange(last_failure_, error.what()) != error.what()) hooks_.on_failure(error);
+  const auto report = [&](const std::exception& error) {
+    const std::uint64_t hash = hash_of(error.what());
+    if (std::exchange(last_failure_, hash) != hash) context_.hooks.on_failure(error);
   };
   try {
     step();
   } catch (const ContentError& error) {
-    report(located(error, display_name(task_.input)));
-  } catch (const Error& error) {
+    report(located(error, context_.names[log_].path));
+  } catch (const std::exception& error) {
     report(error);
   }
 }

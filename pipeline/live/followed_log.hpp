@@ -1,48 +1,37 @@
 #pragma once
 
-#include <set>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
 
-#include "pipeline/live/dump_history.hpp"
-#include "pipeline/live/followed_file.hpp"
-#include "pipeline/live/follower.hpp"
+#include "pipeline/live/log_file.hpp"
 
 namespace ada {
 
-// A log's name, followed from file to file. Failures go to the hooks, each once.
+// A log's name, followed from file to file. A job goes on writing to the file that it has opened, so files
+// that have lost the name are read on too. Failures go to the hooks, and one that repeats goes there once.
 class FollowedLog {
  public:
-  // The references outlive it.
-  FollowedLog(Task task, const ReportOptions& options, SortSpace& space, const FollowHooks& hooks);
-  FollowedLog(const FollowedLog&) = delete;
-  FollowedLog& operator=(const FollowedLog&) = delete;
-  ~FollowedLog();
+  FollowedLog(std::size_t log, FollowContext& context) : context_(context), log_(log) {}
 
-  // Reads what is new, and returns whether there was any.
-  bool poll(bool may_stay_open);
+  // Reads what is new, and returns whether there was any. Takes the descriptors that it keeps from `spare`.
+  bool poll(std::size_t& spare);
   // Hands over the dumps that are still open.
   void finish();
 
-  // If this log's file was `other`'s before a rename, it skips the dumps that were reported under that name.
-  void inherit_from(const FollowedLog& other, std::uint64_t inode);
-
  private:
-  struct Reading;
-
-  bool read_news();
-  void drain();
-  void take(Dump& dump);
+  void look_at_name();
+  bool read(LogFile& file);
+  void drop_former_files(const std::function<bool(FollowedFile&)>& is_done);
   void attempt(const std::function<void()>& step);
 
-  Task task_;
-  const ReportOptions& options_;
-  SortSpace& space_;
-  const FollowHooks& hooks_;
-  ReadHooks read_hooks_;
-  DumpHistory history_;
-  std::unique_ptr<FollowedFile> file_;
-  std::unique_ptr<Reading> reading_;  // null after a fault in the file, until it is replaced
-  std::set<std::uint64_t> inodes_;
-  std::string last_failure_;
+  FollowContext& context_;
+  std::size_t log_;
+  std::unique_ptr<LogFile> current_;
+  std::vector<std::unique_ptr<LogFile>> former_;  // oldest first
+  std::uint64_t last_failure_ = 0;                // its hash
 };
 
 }  // namespace ada

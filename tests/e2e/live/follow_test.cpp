@@ -1,47 +1,9 @@
 // Real writers, which are shell commands, change the files while the real binary follows them.
 #include <csignal>
 
-#include "tests/e2e/batch/batch_site.hpp"
+#include "tests/e2e/live/watch.hpp"
 
 namespace ada::test {
-namespace {
-
-// Has the dumps d0 to d3 at hand.
-class Watch : public Site {
- public:
-  explicit Watch(Strings arguments = {"-f", "run/a.log"}, const Launch& base = {}) {
-    for (int i = 0; i < 4; ++i) write("d" + std::to_string(i), step_dump(i, (20 + i) * microsecond));
-    shell("mkdir run");
-    arguments.insert(arguments.end(), {"-o", "live"});
-    process.emplace(ada_pa(arguments), launch(base));
-  }
-
-  void await(const Path& report) const {
-    REQUIRE(wait_until([&] { return std::filesystem::exists(*this / "live" / report); }));
-  }
-  void await_dump(int number) const { await("a_op_stat_" + std::to_string(number) + ".csv"); }
-  void await_output(std::string_view text) const {
-    REQUIRE(wait_until([&] { return contains(process->out() + process->err(), text).found; }));
-  }
-
-  Result stop(int signal = SIGTERM) {
-    process->signal(signal);
-    Result result = process->wait();
-    CHECK(result.status == 0);
-    return result;
-  }
-
-  // `script` prints the finished log.
-  void check_equals(const std::string& script, const std::string& name = "a.log") const {
-    shell("{ " + script + "; } > " + name + " && $ADA_PA -q -o finished " + name);
-    CHECK(list_files(*this / "live") == list_files(*this / "finished"));
-    CHECK(reports("live") == reports("finished"));
-  }
-
-  std::optional<Process> process;
-};
-
-}  // namespace
 
 TEST_CASE("-f waits for the file, holds back half a line, and needs no newline after the end marker") {
   Watch watch;
@@ -169,6 +131,73 @@ TEST_CASE("a terminal shows the open dump's progress, and what moved") {
   CHECK(contains(moved, "since dump 0"));
   CHECK(contains(moved, "+3 µs  MatMul  Tiling"));
   CHECK_FALSE(contains(moved.substr(moved.find("since dump 0")), "SyncStream"));
+}
+
+TEST_CASE("a cut dump is not compared with a whole one") {
+  Watch watch;
+  watch.shell("{ cat d0; head -n 4 d1; } > run/a.log");
+  watch.await_dump(0);
+  watch.shell("cat d2 > run/new; mv run/new run/a.log");
+  watch.await_dump(2);
+  const std::string text = watch.stop().out;
+  CHECK(text.find("since dump") > text.find("dump 2"));
+  CHECK(contains(text, "since dump 0"));
+  CHECK(contains(text, "+2 µs"));
+}
+
+TEST_CASE("-f goes on after a dump that passes a limit, and so does --tee") {
+  Watch watch({"-f", "run/a.log", "--tee"});
+  watch.write("bad", GeLog().span(std::string(20'000, 'x'), "Tiling", 0, 9).dump());
+  watch.shell("cat bad > run/a.log");
+  watch.await_output("bytes in a name");
+  watch.shell("{ echo loss 0.4; cat d1; } >> run/a.log");
+  watch.await_dump(1);
+  watch.process->signal(SIGTERM);
+  const Result result = watch.process->wait();
+  CHECK(result.status == 1);
+  CHECK(result.out.ends_with("loss 0.4\n"));
+}
+
+TEST_CASE("-f refuses at once what is no log") {
+  const Site site;
+  site.write("x_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv",
+             "Name,Type,Accelerator Core,Start Time(us),Duration(us)\nAdd,Add,AI_CORE,1,2\n");
+  site.write("a.json", "{}");
+  site.write("weights", std::string("PK\3\4\0\0", 6));
+  for (const std::string path :
+       {"x_ascend_pt", "x_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv", "a.json", "weights"}) {
+    const Result result = site.run({"-f", path});
+    CHECK(result.status == 1);
+    CHECK(contains(result.err, "cannot follow " + path + ": it "));
+  }
+  CHECK(contains(site.run({"-f", ".", "--pid=2000000000"}).err, "only GE logs are followed in ."));
+}
+
+TEST_CASE("-f says that a folder has no log yet") {
+  Watch watch({"-f", "run"});
+  watch.await_output("waiting for a GE log to appear in run");
+  CHECK(watch.stop().out.empty());
+}
+
+TEST_CASE("a crowd of logs keeps its unfinished lines and line numbers") {
+  Watch watch({"-f", "run", "--reporter=summary"});
+  const std::string dump = GeLog().start("Add", "Tiling", 0).span("Mul", "Tiling", 1, 2).dump();
+  for (int i = 0; i < 300; ++i)
+    watch.write("run/" + std::to_string(i) + ".log", "text\n" + dump.substr(0, 9));
+  watch.shell("cat d0 > run/z.log");
+  watch.await("z_summary_0.csv");
+  append_file(watch / "run/99.log", dump.substr(9));
+  const std::string warnings = watch.stop().err;
+  CHECK(contains(warnings, "line 3"));
+  CHECK(watch.summaries("live") == Strings{"99_summary_0.csv", "z_summary_0.csv"});
+}
+
+TEST_CASE("the most files that can be followed fit the budget" * needs_native_run()) {
+  const Site site;
+  site.shell("mkdir run; cd run; seq -f %g.log 65536 | xargs touch");
+  const Result result = site.run({"-f", "run", "--pid=2000000000"});
+  CHECK(result.status == 0);
+  CHECK(result.peak_rss < 64 * mebibyte);
 }
 
 TEST_CASE("a report that cannot be written does not end the watch") {

@@ -57,6 +57,14 @@ TEST_CASE("a spill that fails costs only that dump") {
   CHECK(job.summaries("out") == Strings{"stdin_summary_1.csv"});
 }
 
+TEST_CASE("a bad --temp-dir is an error at the start, but does not end the job") {
+  const PipedJob job(step_dump(0));
+  const Result result = job.into("$ADA_PA - --tee -q -o out --temp-dir nope");
+  CHECK(contains(result.err, "a temporary file in nope"));
+  CHECK((result.out == "first\nlast\n" + job.more));
+  CHECK(job.summaries("out") == Strings{"stdin_summary_0.csv"});
+}
+
 TEST_CASE("a problem after a lost dump has the log's own line number") {
   const PipedJob job(dump_with_long_name() + GeLog().start("Add", "Tiling", 0).dump());
   CHECK(contains(job.into("$ADA_PA - -q -o out").err, "line 11"));

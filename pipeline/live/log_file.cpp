@@ -1,0 +1,141 @@
+#include "pipeline/live/log_file.hpp"
+
+#include <utility>
+
+#include "pipeline/live/recovering_reader.hpp"
+#include "pipeline/sources/decompressing_source.hpp"
+
+namespace ada {
+
+struct LogFile::Reading {
+  Reading(LogFile& owner, RecoveringReader::Hooks hooks)
+      : count(owner.context_.readers),
+        source(owner.file_, owner.context_.space.budget().memory),
+        reader(std::move(hooks), owner.lines_),
+        ingest(reader, owner.context_.space.budget()) {
+    ingest.rest = std::exchange(owner.rest_, {});
+    ++count;
+  }
+  Reading(const Reading&) = delete;
+  Reading& operator=(const Reading&) = delete;
+  ~Reading() { --count; }
+
+  std::size_t& count;
+  DecompressingSource source;
+  RecoveringReader reader;
+  Ingest ingest;
+};
+
+LogFile::LogFile(NamedFile file, std::size_t log, FollowContext& context)
+    : context_(context),
+      file_(std::move(file), context.names[log].path),
+      origin_{.log = log, .family = context.names[log].family},
+      // What rotation copies has been passed on under the log's own name.
+      passes_text_(context.is_first_look || !context.names[log].is_rotated),
+      is_registered_(context.file_owners.try_emplace(file_.id(), log).second) {}
+
+LogFile::~LogFile() {
+  if (is_registered_) context_.file_owners.erase(file_.id());
+}
+
+bool LogFile::read_news() {
+  const FollowedFile::News news = std::exchange(news_, FollowedFile::News::none);
+  if (news == FollowedFile::News::rewritten) {
+    finish();
+    start_again();
+    passes_text_ = !context_.names[origin_.log].is_rotated;
+  } else if (news == FollowedFile::News::none || is_corrupt_) {
+    return false;
+  } else if (is_finished_) {
+    // The history skips the dumps that were reported, and the text up to here has been passed on.
+    file_.pause_at(file_.offset());
+    start_again();
+    const bool passes_text = std::exchange(passes_text_, false);
+    drain();
+    passes_text_ = passes_text;
+    file_.pause_at(file_.size());
+  }
+  drain();
+  rest_if_crowded();
+  return true;
+}
+
+void LogFile::finish() {
+  if (is_corrupt_ || (!reading_ && rest_.text.empty())) return;
+  file_.end();
+  is_finished_ = true;
+  drain();
+  reading_->reader.finish();
+  reading_.reset();
+}
+
+bool LogFile::has_open_dump() const { return reading_ && reading_->reader.has_open_dump(); }
+
+void LogFile::start_again() {
+  file_.rewind();
+  origin_.latest.clear();
+  reading_.reset();
+  rest_ = {};
+  lines_ = 0;
+  is_finished_ = is_corrupt_ = false;
+}
+
+void LogFile::drain() {
+  if (!reading_) start_reading();
+  try {
+    reading_->ingest.drain(reading_->source);
+  } catch (const ContentError&) {  // of the compression; any other failure may pass
+    is_corrupt_ = true;
+    reading_.reset();
+    throw;
+  }
+}
+
+void LogFile::start_reading() {
+  const auto task = std::make_shared<const Task>(context_.names[origin_.log].task());
+  ReadListeners listeners = context_.hooks.listeners(*task);
+  if (listeners.pass_text) {
+    listeners.pass_text = [this, pass = std::move(listeners.pass_text)](std::string_view text) {
+      if (passes_text_) pass(text);
+    };
+  }
+  RecoveringReader::Hooks hooks{
+      .make_reader =
+          [this, task](DumpHandler handle, ReadListeners own) {
+            return task->input.format->make_reader(
+                {task->input, context_.options, context_.space, std::move(handle), std::move(own)});
+          },
+      .on_dump = [this](Dump& dump) { take(dump); },
+      .on_lost_dump = [this](const Dump& dump) { context_.history.name_of(dump, origin_); },
+      .on_fault =
+          [this, task](const std::exception& fault) {
+            context_.hooks.on_failure(lost_dump_error(fault, display_name(task->input)));
+          },
+      .on_text_fault = context_.hooks.on_failure,
+      .listeners = std::move(listeners)};
+  reading_ = std::make_unique<Reading>(*this, std::move(hooks));
+}
+
+// A reader takes over 10 KB, and a decompressor far more.
+void LogFile::rest_if_crowded() {
+  constexpr std::size_t most_idle_readers = 256;
+  const bool is_costly = context_.readers > most_idle_readers || reading_->source.is_compressed();
+  RecoveringReader& reader = reading_->reader;
+  if (!is_costly || reader.has_open_dump() || reader.has_had_fault() || !reading_->source.is_between_frames())
+    return;
+  reader.finish();
+  lines_ = reader.lines();
+  rest_ = std::move(reading_->ingest.rest);
+  reading_.reset();
+}
+
+void LogFile::take(Dump& dump) {
+  const std::optional<DumpHistory::Name> name = context_.history.name_of(dump, origin_);
+  if (!name || context_.options.dump.value_or(name->number) != name->number) return;
+  const Task task = context_.names[name->log].task();
+  dump.format = task.input.format->name;
+  dump.holds_first_calls = dump.holds_first_calls && name->number == 0;
+  context_.hooks.on_dump(task, dump, name->number);
+}
+
+}  // namespace ada
