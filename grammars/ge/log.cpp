@@ -85,7 +85,7 @@ class BlockParser {
     std::string_view rest = line.substr(guess.size());
     const RecentLabel* label = &recent_label(guess);
     if (label->text != guess || !take_stamp(rest, record)) [[unlikely]] {
-      RecentLabel found = read_label(line);
+      const RecentLabel found = read_label(line);
       rest = line.substr(found.text.size());
       if (!take_stamp(rest, record)) return false;
       label = &(recent_label(found.text) = found);

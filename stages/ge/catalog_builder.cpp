@@ -22,6 +22,7 @@ void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
 
 TrackId CatalogBuilder::find_track(std::int64_t thread) {
   if (const auto known = tracks_.find(thread); known != tracks_.end()) return known->second;
+  if (!tracks_.empty()) recent_tracks_.resize(64);
   const TrackId id = catalog_->add_track(
       thread == device
           ? Track{.process = "Device", .thread = 1, .title = "Compute", .on_device = true}

@@ -2,7 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -47,11 +46,12 @@ class CatalogBuilder {
 
   TrackId track_of(Meaning meaning, std::int64_t thread) {
     const std::int64_t key = meaning.on_device != 0 ? device : thread;
-    auto& [recent_key, track] = recent_tracks_[static_cast<std::uint64_t>(key) % recent_tracks_.size()];
-    if (recent_key != key) [[unlikely]] {
-      track = find_track(key);
-      recent_key = key;
+    const RecentTrack& recent = recent_track(key);
+    if (recent.thread == key) [[likely]] {
+      return recent.track;
     }
+    const TrackId track = find_track(key);
+    recent_track(key) = {key, track};
     return track;
   }
 
@@ -66,6 +66,9 @@ class CatalogBuilder {
     TrackId track = 0;
   };
 
+  RecentTrack& recent_track(std::int64_t thread) {
+    return recent_tracks_[static_cast<std::size_t>(thread) & (recent_tracks_.size() - 1)];
+  }
   void learn(const Keys& keys, SharedNames::Id key);
   TrackId find_track(std::int64_t thread);
 
@@ -73,7 +76,8 @@ class CatalogBuilder {
   std::uint64_t generation_ = 0;
   std::vector<Meaning> meanings_;  // by key
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
-  std::array<RecentTrack, 16> recent_tracks_;  // a cache of `tracks_`
+  // A cache of `tracks_`. It grows with a second track, as thousands of ranks may have a dump open.
+  std::vector<RecentTrack> recent_tracks_ = std::vector<RecentTrack>(1);
 };
 
 }  // namespace ada::ge

@@ -62,8 +62,9 @@ TEST_CASE("wherever mpirun's tags fall, each rank keeps all its records and all 
   const std::string bar = "\r 5%|# |\r 9%|## |\n";
   const auto two_spans = [](Nanos length) { return one_span(length).span("a b", "Tiling", 900, 907).dump(); };
   for (std::size_t round = 0; round < 120; ++round) {
-    const std::string stamp = round % 2 == 0 ? "" : "Sat Dec 26 05:17:03 2026";
-    const Strings tags{stamp + "[1,0]<stdout>:", stamp + "[1,1]<stdout>:", stamp + "[1,0]<stderr>:"};
+    const std::string time_stamp = round % 2 == 0 ? "" : "Sat Dec 26 05:17:03 2026";
+    const Strings tags{
+        time_stamp + "[1,0]<stdout>:", time_stamp + "[1,1]<stdout>:", time_stamp + "[1,0]<stderr>:"};
     const std::string log = as_mpirun_prints({{tags[0], "loss 0.5\n" + two_spans(10) + "12 left\n\nProfit\n"},
                                               {tags[1], two_spans(20) + "done"},
                                               {tags[2], bar + "[B] End\n"}},
