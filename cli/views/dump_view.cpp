@@ -10,6 +10,7 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/ranking_view.hpp"
 #include "core/text/text.hpp"
+#include "stages/reduce/verdict.hpp"
 
 namespace ada::cli {
 namespace {
@@ -45,8 +46,8 @@ void warn_of_problems(const std::string& title, const Problems& problems) {
 }
 
 std::string dump_text(const DumpReport& report, std::size_t top) {
-  std::string text =
-      heading(report) + '\n' + verdict_text(report.ranking) + findings_text(report.ranking.findings);
+  std::string text = heading(report) + '\n' + verdict_text(report.ranking) +
+                     findings_text(findings_beyond_verdict(report.ranking));
   if (!report.dump.notes.replaces_owners && report.profile.spans > 0) text += owners_text(report.ranking);
   for (const Table& table : report.dump.notes.tables) {
     if (!table.rows.empty()) text.append("\n").append(table_text(table.for_people(), top));

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/table.hpp"
@@ -26,6 +27,7 @@ struct Verdict {
 
   std::string headline;
   std::vector<Line> lines;
+  std::vector<std::string_view> covered;  // the keys of findings that would only say it again
 };
 
 // Lines over a common axis, such as phases over steps.

@@ -35,8 +35,24 @@ std::optional<TableName> parse_table_name(std::string_view file_name) {
   if (file_name == "kernel_details.csv") return TableName{};
   TableName name{.is_summary = true};
   const auto slice = "slice_" >> number_into<2>(name.slice) >> '_';
-  if (!matches(file_name, "op_summary_" >> -slice >> x3::repeat(1, 14)[digit] >> ".csv")) return std::nullopt;
+  // In 2023, the device, the model and the iteration came before the time.
+  if (!matches(file_name, "op_summary" >> -('_' >> -slice >> (x3::repeat(1, 14)[digit] % '_')) >> ".csv"))
+    return std::nullopt;
   return name;
+}
+
+std::optional<TimelineName> parse_timeline_name(std::string_view file_name) {
+  using enum TimelineName::Kind;
+  const auto number = +digit;
+  if (file_name == "trace_view.json") return TimelineName{torch_json};
+  if (matches(file_name,
+              "ascend_" >> (lit("pytorch") | "mindspore") >> "_profiler" >> -('_' >> number) >> ".db"))
+    return TimelineName{torch_database};
+  if (matches(file_name, "msprof_" >> number >> ".db")) return TimelineName{msprof_database};
+  if (matches(file_name, "msprof" >> -('_' >> number) >> ".json")) return TimelineName{msprof_json};
+  if (matches(file_name, "msprof_" >> -lit("slice_") >> (number % '_') >> ".json"))
+    return TimelineName{msprof_json, true};
+  return std::nullopt;
 }
 
 std::optional<int> number_between(std::string_view prefix, std::string_view name, std::string_view suffix) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,15 @@ struct TableName {
   std::optional<int> slice;
 };
 std::optional<TableName> parse_table_name(std::string_view file_name);
+
+struct TimelineName {
+  enum class Kind : std::uint8_t { torch_json, torch_database, msprof_json, msprof_database };
+
+  Kind kind;
+  bool is_part = false;  // a slice, or one iteration of a 2023 export
+};
+
+std::optional<TimelineName> parse_timeline_name(std::string_view file_name);
 
 // Where torch_npu and msprof put their tables, in order of preference.
 inline constexpr std::array<std::string_view, 2> export_folders{"ASCEND_PROFILER_OUTPUT",

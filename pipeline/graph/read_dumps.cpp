@@ -11,6 +11,7 @@
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/live/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
+#include "pipeline/sources/line_source.hpp"
 #include "pipeline/sources/stream_source.hpp"
 
 namespace ada {
@@ -46,8 +47,10 @@ class InputReading {
     try {
       if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
       for (const std::filesystem::path& path : input_.files) {
+        if (reader_ && !reader_->wants_file(path)) continue;
         if (!read_file(current = path)) return;
       }
+      current = input_.files.size() > 1 ? input_.path : current;
       reader_->finish();
     } catch (const ContentError& error) {
       throw located(error, display_name(current));
@@ -65,6 +68,10 @@ class InputReading {
       if (!reader_) choose_reader(source, file.is_stream());
       reader_->begin_file(path);
       Ingest ingest(*reader_, space_.budget());
+      if (reader_->fetches_rows()) {
+        LineSource queries([this] { return reader_->next_rows(); });
+        return ingest.drain(queries);
+      }
       if (hooks_.on_progress)
         ingest.on_block = [&] { hooks_.on_progress({"reading", file.share_read(), file.bytes_read()}); };
       while (!ingest.drain(source)) source.wait();

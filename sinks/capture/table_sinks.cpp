@@ -35,6 +35,15 @@ class TableSink : public Sink {
   std::optional<VendorNamedFile> file_;
 };
 
+std::unique_ptr<Sink> make_timeline_sink(const ReportContext& context, std::string_view reporter,
+                                         std::string_view key) {
+  const std::string name = std::string(key) + ".csv";
+  if (context.dump.timeline) return std::make_unique<TableSink>(context, key, name);
+  if (std::ranges::count(context.options.reporters, reporter) > 0)
+    context.warnings.push_back(name + " is not written, as it needs a timeline");
+  return std::make_unique<TableSink>();
+}
+
 }  // namespace
 
 std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
@@ -50,6 +59,22 @@ std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
 
 std::unique_ptr<Sink> make_step_time_sink(const ReportContext& context) {
   return std::make_unique<TableSink>(context, "steps", "step_trace_time.csv");
+}
+
+std::unique_ptr<Sink> make_free_time_sink(const ReportContext& context) {
+  return make_timeline_sink(context, "free-time", "free_time");
+}
+
+std::unique_ptr<Sink> make_syncs_sink(const ReportContext& context) {
+  return make_timeline_sink(context, "syncs", "syncs");
+}
+
+std::unique_ptr<Sink> make_collectives_sink(const ReportContext& context) {
+  return make_timeline_sink(context, "collectives", "collectives");
+}
+
+std::unique_ptr<Sink> make_host_ops_sink(const ReportContext& context) {
+  return make_timeline_sink(context, "host-ops", "host_ops");
 }
 
 }  // namespace ada::capture

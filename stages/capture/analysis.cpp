@@ -10,6 +10,7 @@ namespace ada::capture {
 CaptureAnalysis::CaptureAnalysis(ReadOptions read_options, const Budget& budget)
     : options(std::move(read_options)),
       index(options.surroundings.device),
+      memory(budget),
       unplaced_pauses(budget.temp_dir, budget.memory / 512) {}
 
 bool CaptureAnalysis::start(const Filter& filter) {
@@ -32,16 +33,28 @@ void CaptureAnalysis::finish(Dump& dump, Profile& profile) {
 
   work.steps = std::move(summary.steps);
   keep_collectives(work);
+  if (timeline) {
+    add_host_steps(work);
+    work.free_time = timeline->free_time();
+    work.longest_gaps = std::move(timeline->answers.longest_gaps);
+  }
+  const std::optional<MemoryPeak> peak = memory.peak_within(filter_->window());
+  if (peak) work.memory = peak->over_time;
   if (options.add_job_files) options.add_job_files(dump);
 
-  const Evidence evidence{summary,          index,      options.surroundings, filter_->options(),
-                          dump.device_work, options.top};
-  Notes& notes = dump.notes = {.findings = kernel_findings(evidence),
-                               .tables = kernel_tables(evidence),
-                               .file_tables = {op_statistic_table(evidence)},
-                               .charts = step_charts(work),
-                               .replaces_owners = index.catalog->ranks_device};
-  notes.tables.insert(notes.tables.begin(), step_table(evidence));
+  dump.notes = notes_of({summary, index, options.surroundings, filter_->options(), dump.device_work,
+                         options.top, timeline.get(), peak ? &*peak : nullptr});
+}
+
+void CaptureAnalysis::add_host_steps(DeviceWork& work) const {
+  const FilterOptions by_time{.from = filter_->options().from, .to = filter_->options().to};
+  const Window window = Filter(by_time, *index.catalog, filter_->origin()).window();
+  for (StepTime& step : work.steps) {
+    const auto host = timeline->host_steps.find(parse_count(step.step).value_or(Place::no_step));
+    if (host == timeline->host_steps.end()) continue;
+    step.host = window.clamp(host->second.to) - window.clamp(host->second.from);
+    step.preparing = std::max<Nanos>(0, step.start - window.clamp(host->second.from));
+  }
 }
 
 // They count in any time window.
@@ -61,7 +74,10 @@ void CaptureAnalysis::count_unplaced_pauses(Durations& pauses) const {
 void CaptureAnalysis::keep_collectives(DeviceWork& work) const {
   const std::optional<StepRange>& steps = filter_->options().steps;
   const Window window = filter_->window();
-  for (auto collective = collectives->cursor(); collective; collective.advance()) {
+  // A timeline knows more of them than a table, unless it was cut short.
+  const bool has_all = timeline && timeline->tasks.collectives.size() >= collectives->size();
+  for (auto collective = (has_all ? timeline->tasks.collectives : *collectives).cursor(); collective;
+       collective.advance()) {
     const std::int64_t step = steps ? parse_count(work.names[collective->step]).value_or(Place::no_step) : 0;
     if ((!steps || steps->holds(step)) && collective->start < window.to &&
         collective->start + collective->duration >= window.from)
@@ -78,6 +94,7 @@ void CaptureAnalysis::mark_unlike_calls(const KernelSummary& summary, Profile& p
     if (summary.groups[i].count > 0) shape_counts[{kind.owner, kind.event}] += kind.detail == no_name ? 2 : 1;
   }
   for (OpTotals& totals : profile.ops) {
+    if (!index.catalog->traits(totals.event).on_device) continue;
     totals.are_alike = shape_counts[{totals.owner, totals.event}] == 1 &&
                        index.catalog->traits(totals.event).phase != Phase::communication;
   }

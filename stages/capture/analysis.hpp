@@ -30,10 +30,13 @@ class CaptureAnalysis : public Analysis {
   ReadOptions options;
   Index index;
   std::optional<CollectiveSorter> collectives;
+  std::shared_ptr<TimelineAnalysis> timeline;  // null without one
+  MemoryLog memory;
   SpillArray<Span> unplaced_pauses;  // of Python's collector, whose clock is not tied to the kernels'
 
  private:
   void count_unplaced_pauses(Durations& pauses) const;
+  void add_host_steps(DeviceWork& work) const;
   void keep_collectives(DeviceWork& work) const;
   void mark_unlike_calls(const KernelSummary& summary, Profile& profile) const;
 

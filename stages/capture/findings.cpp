@@ -29,8 +29,8 @@ void add_step_findings(const DeviceWork& work, std::vector<Finding>& findings) {
   if (const double share = fraction(free, span); share >= notable_part_of_steps) {
     findings.push_back(
         {"device_free",
-         fmt::format("the device is free for {} of the time ({}): look at what the host does between kernels",
-                     percent_text(share), duration_text(free)),
+         fmt::format("the device is free for {} of the time ({}){}", percent_text(share), duration_text(free),
+                     work.has_timeline ? "" : ": a timeline (trace_view.json or the database) would say why"),
          share});
   }
 }
@@ -48,29 +48,6 @@ void add_pause_finding(const KernelSummary& summary, std::vector<Finding>& findi
        share});
 }
 
-void add_setting_finding(const Contents& contents, const Surroundings& capture,
-                         std::vector<Finding>& findings) {
-  std::vector<std::string_view> missing;
-  if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
-  if (!contents.shapes) missing.emplace_back("shapes");
-  if (!contents.pipes) missing.emplace_back("pipe utilisation");
-  if (missing.empty()) return;
-
-  // Before March 2026, Level1 gave shapes only together with a metric.
-  std::vector<std::string_view> settings;
-  const bool has_level =
-      capture.level.empty() ? contents.types && contents.shapes : capture.level != "Level0";
-  if (!has_level) settings.emplace_back(contents.is_from_msprof ? "--task-time=l1" : "profiler_level=Level1");
-  if (!contents.pipes || settings.empty())
-    settings.emplace_back(contents.is_from_msprof ? "--aic-metrics=PipeUtilization"
-                                                  : "aic_metrics=PipeUtilization");
-  findings.push_back({"missing_columns",
-                      fmt::format("this {}table has no {}; profile with {}",
-                                  capture.level.empty() ? "" : capture.level + ' ',
-                                  fmt::join(missing, ", no "), fmt::join(settings, " and ")),
-                      static_cast<double>(missing.size())});
-}
-
 }  // namespace
 
 std::vector<Finding> kernel_findings(const Evidence& evidence) {
@@ -81,8 +58,7 @@ std::vector<Finding> kernel_findings(const Evidence& evidence) {
     if (evidence.surroundings.clock.alignment == gc::Alignment::exact)
       add_pause_finding(evidence.summary, findings);
   }
-  if (!evidence.index.groups.empty())
-    add_setting_finding(evidence.index.contents, evidence.surroundings, findings);
+
   return findings;
 }
 

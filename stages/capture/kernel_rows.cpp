@@ -14,12 +14,6 @@ constexpr ProblemKind wrong_cell_count{"wrong_cell_count",
 constexpr ProblemKind bad_time{
     "bad_time", "a row's start or duration is no time in microseconds, so the row is left out"};
 
-constexpr ProblemKind impossible_counters{"impossible_counters",
-                                          "a kernel's pipe ratios or core time cannot be true, as with a "
-                                          "faulty driver; it is left out of the pipe figures"};
-
-// Sound counters pass a ratio of 1 and the duration a little, since they are read at other instants.
-constexpr double highest_ratio = 2;
 constexpr double longest_core_time(double duration_us) { return (10 * duration_us) + 100; }
 
 // Negative if there is none.
@@ -113,7 +107,7 @@ std::string_view RowParser::add_ratios(const csv::Rows& row, const Layout& layou
   const auto is_too_long = [&](std::size_t column) {
     return ratio_in(row[column]) > longest_core_time(to_micros(duration));
   };
-  if (*busiest > highest_ratio || std::ranges::any_of(layout.core_times(), is_too_long)) {
+  if (*busiest > highest_pipe_ratio || std::ranges::any_of(layout.core_times(), is_too_long)) {
     parsed.problems.add(impossible_counters, row.line() + 1);
     std::ranges::fill(ratios, -1);
   }

@@ -14,6 +14,13 @@
 // The parallel step of reading a kernel table: a row becomes two times and two ids.
 namespace ada::capture {
 
+inline constexpr ProblemKind impossible_counters{"impossible_counters",
+                                                 "a kernel's pipe ratios or core time cannot be true, as "
+                                                 "with a faulty driver; it is left out of the pipe figures"};
+
+// Sound counters may pass 1 a little, since they and the cycles are read at different instants.
+inline constexpr double highest_pipe_ratio = 2;
+
 // Cells that cost time or memory, and are read only if a report shows them.
 struct Needs {
   bool names = true;

@@ -117,7 +117,8 @@ std::vector<Table> kernel_tables(const Evidence& evidence) {
 Table op_statistic_table(const Evidence& evidence) {
   const Contents& has = evidence.index.contents;
   Table table{.key = "op_statistic",
-              .columns = {{"device", "", Unit::text, has.devices ? "Device_id" : ""},
+              .columns = {{"device", "", Unit::text,
+                           has.devices || evidence.has_several_devices() ? "Device_id" : ""},
                           {"model", "", Unit::text, has.models ? "Model Name" : ""},
                           {"type", "", Unit::text, "OP Type"},
                           {"core", "", Unit::text, "Core Type"},

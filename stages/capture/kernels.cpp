@@ -37,12 +37,13 @@ CollectiveSorter Kernels::finish() {
   return std::move(collectives_);
 }
 
-std::map<std::int64_t, Window> Kernels::step_extents() const {
-  std::map<std::int64_t, Window> steps;
+std::map<std::pair<int, std::int64_t>, Window> Kernels::step_extents() const {
+  std::map<std::pair<int, std::int64_t>, Window> steps;
   for (PlaceId place = 0; place < extents_.size(); ++place) {
-    const std::int64_t step = index_.catalog->places[place].step;
+    const auto [track, step] = index_.catalog->places[place];
     if (step == Place::no_step || extents_[place].from == forever) continue;
-    Window& extent = steps.try_emplace(step, extents_[place]).first->second;
+    Window& extent =
+        steps.try_emplace({index_.catalog->tracks[track].device, step}, extents_[place]).first->second;
     extent = {std::min(extent.from, extents_[place].from), std::max(extent.to, extents_[place].to)};
   }
   return steps;

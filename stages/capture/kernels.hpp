@@ -31,8 +31,8 @@ class Kernels {
   // Gives the collectives, sorted.
   CollectiveSorter finish();
 
-  // From the first kernel of each step to its last.
-  [[nodiscard]] std::map<std::int64_t, Window> step_extents() const;
+  // By device and step: from its first kernel to its last.
+  [[nodiscard]] std::map<std::pair<int, std::int64_t>, Window> step_extents() const;
 
  private:
   void add_communication(const Span& span, std::string_view name);

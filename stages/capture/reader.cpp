@@ -2,14 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/model/error.hpp"
-#include "core/model/limits.hpp"
+#include "stages/capture/database_importer.hpp"
+#include "stages/capture/json_importer.hpp"
+#include "stages/capture/memory_importer.hpp"
+#include "stages/capture/step_choice.hpp"
 #include "stages/capture/table_importer.hpp"
+#include "stages/capture/timeline_builder.hpp"
 
 namespace ada::capture {
 namespace {
+
+constexpr ProblemKind unusable_file{
+    "unusable_file", "a file of the capture is not what its name says, so its answers are missing"};
 
 // Gives each file to the importer of its kind.
 class CaptureReader : public Reader {
@@ -24,16 +32,21 @@ class CaptureReader : public Reader {
     dump_.device_work = std::make_shared<DeviceWork>(space.budget());
   }
 
+  bool wants_file(const std::filesystem::path& path) override {
+    return std::ranges::count(options().files, path, &CaptureFile::path) > 0;
+  }
+
   void begin_file(const std::filesystem::path& path) override {
-    if (importer_) importer_->end_file();
-    const FileKind kind = options().files.at(files_begun_).kind;
-    if (files_begun_ == 0 || options().files[files_begun_ - 1].kind != kind) {
-      if (importer_) importer_->finish();
-      importer_ = make_importer(kind);
-    }
-    ++files_begun_;
+    const FileKind kind = std::ranges::find(options().files, path, &CaptureFile::path)->kind;
+    end_file();
+    if (importer_ && file_.kind != kind) finish_importer();
+    file_ = {path, kind};
+    if (!importer_) importer_ = make_importer(kind);
     importer_->begin_file(path);
   }
+
+  [[nodiscard]] bool fetches_rows() const override { return importer_->fetches_rows(); }
+  std::optional<std::string> next_rows() override { return importer_->next_rows(); }
 
   Cut cut(std::string_view pending, Flow flow) override { return importer_->cut(pending, flow); }
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override { return importer_->make_batch(); }
@@ -41,14 +54,13 @@ class CaptureReader : public Reader {
   void take(Batch& batch) override { importer_->take(batch); }
 
   void finish() override {
-    if (importer_) {
-      importer_->end_file();
-      importer_->finish();
-      importer_.reset();
-    }
+    end_file();
+    if (importer_) finish_importer();
+    finish_timeline();
     analysis_->collectives.emplace(kernels_.finish());
     add_pauses();
-    choose_steps();
+    choose_steps(kernels_, *analysis_, dump_);
+    if (dump_.timeline) show_host();
     handle_(dump_);
   }
 
@@ -56,8 +68,51 @@ class CaptureReader : public Reader {
   [[nodiscard]] const ReadOptions& options() const { return analysis_->options; }
   Index& index() { return analysis_->index; }
 
-  std::unique_ptr<Importer> make_importer(FileKind /*kind*/) {
-    return make_table_importer(options().needs, dump_, index(), kernels_);
+  std::unique_ptr<Importer> make_importer(FileKind kind) {
+    const Needs& needs = options().needs;
+    if (kind == FileKind::memory_table) return make_memory_importer(dump_, analysis_->memory);
+    if (kind == FileKind::kernel_table) {
+      has_table_ = true;
+      return make_table_importer(needs, dump_, index(), kernels_);
+    }
+    TimelineEvents& events = timeline_.emplace(space_).events();
+    timeline_path_ = file_.path;
+    if (kind == FileKind::json_timeline)
+      return make_json_importer({needs.arguments, needs.links_and_counters}, dump_, events);
+    return make_database_importer(needs.arguments, space_.budget(), dump_, events, analysis_->memory);
+  }
+
+  void end_file() {
+    if (!importer_) return;
+    importer_->end_file();
+    if (importer_->refusal) do_without(file_.path, *importer_->refusal, file_.kind == FileKind::memory_table);
+    has_refused_timeline_ |= importer_->refusal && file_.kind != FileKind::memory_table;
+    importer_->refusal.reset();
+  }
+
+  void finish_importer() { std::exchange(importer_, nullptr)->finish(); }
+
+  void finish_timeline() {
+    if (!timeline_) return;
+    const std::optional<ContentError> refusal =
+        timeline_->finish(dump_, *analysis_, has_table_ ? nullptr : &kernels_);
+    if (refusal && (!has_table_ || !has_refused_timeline_)) do_without(timeline_path_, *refusal, false);
+    timeline_.reset();
+  }
+
+  // A bad file beside a kernel table must not cost the answers that the table gives.
+  void do_without(const std::filesystem::path& path, const ContentError& refusal, bool is_optional) {
+    if (!has_table_ && !is_optional) throw refusal;
+    dump_.problems.add(unusable_file, 0);
+    dump_.warnings.push_back(fmt::format("{} is left out: {}", path.filename().string(), refusal.what()));
+  }
+
+  // --from and --to count from the first kernel, whichever side is shown.
+  void show_host() {
+    dump_.origin = (dump_.spans.size() > 0 ? dump_ : *dump_.timeline).spans.earliest_start();
+    const Side side = options().filter.side.value_or(Side::device);
+    if (side != Side::device) add_host_spans(dump_, *analysis_);
+    index().catalog->ranks_device = side != Side::host;
   }
 
   void add_pauses() {
@@ -91,30 +146,16 @@ class CaptureReader : public Reader {
         });
   }
 
-  void choose_steps() {
-    const std::map<std::int64_t, Window> steps = kernels_.step_extents();
-    dump_.holds_first_calls =
-        !options().surroundings.ran_before && (steps.empty() || steps.begin()->first <= 1);
-    const std::optional<StepRange>& chosen = options().filter.steps;
-    if (!chosen || steps.empty()) return;
-    Window window{forever, 0};
-    for (auto step = steps.lower_bound(chosen->first); step != steps.upper_bound(chosen->last); ++step)
-      window = {std::min(window.from, step->second.from), std::max(window.to, step->second.to)};
-    if (window.from == forever) {
-      throw ContentError(
-          "no step that --step names is in the capture",
-          fmt::format("Its steps go from {} to {}.", steps.begin()->first, steps.rbegin()->first));
-    }
-    dump_.step_window = {window.from, saturating_add(window.to, 1)};
-    dump_.holds_first_calls = dump_.holds_first_calls && chosen->holds(steps.begin()->first);
-  }
-
   SortSpace& space_;
   DumpHandler handle_;
   std::shared_ptr<CaptureAnalysis> analysis_;
   Dump dump_;
   Kernels kernels_;
-  std::size_t files_begun_ = 0;
+  std::optional<TimelineBuilder> timeline_;
+  std::filesystem::path timeline_path_;
+  bool has_table_ = false;
+  bool has_refused_timeline_ = false;
+  CaptureFile file_{};  // the latest
   std::unique_ptr<Importer> importer_;
 };
 

@@ -36,11 +36,12 @@ Table step_table(const Evidence& evidence) {
   const std::vector<StepTime>& steps = evidence.work->steps;
   const bool has_host =
       std::ranges::any_of(steps, [](const StepTime& step) { return step.host.has_value(); });
-  const bool has_devices = !steps.empty() && steps.front().device != steps.back().device;
+
   const auto with_timeline = [&](const char* header) { return evidence.work->has_timeline ? header : ""; };
   Table table{.key = "steps",
               .title = has.steps ? "By step" : "Device time (there are no steps)",
-              .columns = {{"device", has_devices ? "NPU" : "", text, has.devices ? "Device_id" : ""},
+              .columns = {{"device", evidence.has_several_devices() ? "NPU" : "", text,
+                           has.devices || evidence.has_several_devices() ? "Device_id" : ""},
                           {"step", "step", text, "Step"},
                           {"span_us", "on device", time},
                           {"computing_us", "computing", time, "Computing"},

@@ -11,7 +11,8 @@ namespace ada::capture {
 
 // What the files around a kernel table say about it. A table can do without any of them.
 struct Surroundings {
-  std::filesystem::path folder;  // the capture's top
+  std::filesystem::path folder;              // the capture's top
+  std::vector<std::filesystem::path> files;  // that are read beside its tables and timeline
   std::optional<int> rank;
   int device = 0;           // for rows that name none
   std::string level;        // profiler_level, if known

@@ -47,13 +47,22 @@ Verdict verdict_of(const Profile& profile, const Ranking& ranking) {
     return {.headline =
                 profile.filtered_out > 0 ? "the filter keeps no span to rank" : "there is no span to rank"};
   Verdict verdict{.headline = fmt::format("{} from the first span to the last", duration_text(ranking.wall)),
-                  .lines = ranking.device_time ? device_lines(ranking) : host_lines(profile, ranking)};
+                  .lines = ranking.device_time ? device_lines(ranking) : host_lines(profile, ranking),
+                  .covered = {"idle"}};
   const std::int64_t summed = ranking.device_time ? ranking.device_time->devices : ranking.tracks;
   if (summed > 1)
     verdict.headline +=
         fmt::format("; summed over {}:", counted(summed, ranking.device_time ? "device" : "thread"));
   std::erase_if(verdict.lines, [](const Verdict::Line& line) { return line.time == 0; });
   return verdict;
+}
+
+std::vector<Finding> findings_beyond_verdict(const Ranking& ranking) {
+  std::vector<Finding> findings = ranking.findings;
+  std::erase_if(findings, [&](const Finding& finding) {
+    return std::ranges::count(ranking.verdict.covered, finding.key) > 0;
+  });
+  return findings;
 }
 
 std::string selection_text(const Ranking& ranking) {

@@ -1,17 +1,19 @@
 #include "pipeline/formats/capture/search.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <ranges>
 #include <set>
 
-#include "core/model/error.hpp"
+#include "core/text/text.hpp"
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/kernel_table.hpp"
+#include "grammars/capture/trace_framing.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/formats/capture/holdings.hpp"
+#include "stages/capture/database.hpp"
 
 namespace ada::capture {
 namespace {
@@ -20,63 +22,160 @@ namespace fs = std::filesystem;
 
 constexpr int deepest_level = 8;
 
-bool has_table_header(const fs::path& path) {
+bool has_table_header(std::string_view head) {
   try {
-    return starts_like_table(beginning_of(path));
+    return starts_like_table(head);
   } catch (const Error&) {
     return false;  // reading it as a log gives the message
   }
 }
 
-// All slices, and the newest table that is not one.
-FoundTable pick(std::span<const fs::path> files, const fs::path& home) {
-  FoundTable table{.home = home};
-  std::set<int> slices;
-  for (const fs::path& file : std::views::reverse(files)) {
-    const std::optional<TableName> name = parse_table_name(file.filename().native());
-    if (!name) continue;
-    if (!name->is_summary && !table.files.empty()) break;  // it repeats the slices' rows
-    table.files.push_back(file);
-    if (!name->slice) break;
-    if (!slices.insert(*name->slice).second && table.warnings.empty()) {
-      table.warnings.push_back(
-          fmt::format("there is more than one slice {}, so two exports are probably counted together; move "
-                      "the older one away",
-                      *name->slice));
-    }
-  }
-  return table;
+// As opposed to a log that has that ending, which may begin with a label such as [rank0]:.
+bool looks_like_json(std::string_view head) {
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
+  const std::size_t first = head.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos || is_utf16(head)) return true;
+  return (head[first] == '{' || head[first] == '[') && head.find("dump start") == std::string_view::npos;
 }
 
-std::vector<FoundTable> tables_below(const fs::path& root) {
-  std::vector<FoundTable> tables;
-  std::set<std::string> warnings;
-  const auto is_export = [](const fs::path& path) {
-    return std::ranges::count(export_folders, path.filename().native()) > 0;
-  };
-  const Walk walk = walk_folders(root, [&](FolderListing& folder) {
-    if (folder.depth == deepest_level && !std::exchange(folder.subfolders, {}).empty())
-      warnings.insert(fmt::format("folders more than {} levels deep were not searched", deepest_level));
-    if (const auto exported = std::ranges::find_if(folder.subfolders, is_export);
-        exported != folder.subfolders.end()) {
-      folder.subfolders = {fs::path(*exported)};
-      return;
-    }
-    FoundTable table = pick(
-        folder.files, folder.depth > 0 && is_export(folder.path) ? folder.path.parent_path() : folder.path);
-    if (!table.files.empty()) tables.push_back(std::move(table));
+FolderListing listing_of(const fs::path& path) {
+  FolderListing found{.path = path};
+  walk_folders(path, [&](FolderListing& folder) {
+    found = folder;
+    folder.subfolders.clear();
   });
-  for (const Error& failure : walk.failures) warnings.insert(failure.what());
-  if (!tables.empty()) std::ranges::move(warnings, std::back_inserter(tables.front().warnings));
-  return tables;
+  return found;
 }
+
+bool has_name(const fs::path& path, std::string_view start) {
+  return path.filename().native().starts_with(start);
+}
+
+bool holds(const FolderListing& folder, std::string_view subfolder) {
+  return std::ranges::count(folder.subfolders, folder.path / subfolder) > 0;
+}
+
+class CaptureSearch {
+ public:
+  std::vector<FoundCapture> run(const fs::path& root) && {
+    const Walk walk = walk_folders(root, [this](FolderListing& folder) { visit(folder); });
+    for (const Error& failure : walk.failures) warnings_.insert(failure.what());
+    if (!found_.empty()) std::ranges::move(warnings_, std::back_inserter(found_.front().warnings));
+    return std::move(found_);
+  }
+
+ private:
+  void visit(FolderListing& folder) {
+    const std::size_t found_before = found_.size();
+    const bool is_of_torch = holds(folder, export_folders[0]) || holds(folder, "FRAMEWORK");
+    if (is_of_torch) {
+      add_torch_capture(folder);
+    } else {
+      add_msprof_export(folder);
+    }
+    if (found_.size() == found_before && is_raw(folder, is_of_torch))
+      found_.push_back({.path = folder.path, .home = folder.path});
+
+    if (found_.size() > found_before &&
+        (is_of_torch || holds(folder, export_folders[1]) || has_name(folder.path, "PROF_")))
+      folder.subfolders.clear();
+    if (has_name(folder.path, "device_") && found_.size() > found_before) folder.subfolders.clear();
+    if (folder.depth == deepest_level && !std::exchange(folder.subfolders, {}).empty())
+      warnings_.insert(fmt::format("folders more than {} levels deep were not searched", deepest_level));
+  }
+
+  // PROF_* holds the same without Python, so it only fills in what is missing.
+  void add_torch_capture(const FolderListing& top) {
+    const FolderListing output = listing_of(top.path / export_folders[0]);
+    Holdings holdings = Holdings::among(output.files);
+    const std::size_t found_before = found_.size();
+    for (const fs::path& subfolder : top.subfolders) {
+      if (!has_name(subfolder, "PROF_") || holdings.is_from_torch) continue;
+      if (holdings.empty()) {
+        add_msprof_export(listing_of(subfolder), top.path);
+      } else {
+        holdings.add_missing(msprof_holdings(listing_of(subfolder)));
+      }
+    }
+    if (holdings.empty() && found_.size() == found_before) holdings = msprof_holdings(top);
+    add(holdings, top.path);
+    const fs::path communication = output.path / "communication.json";
+    if (found_.size() == found_before && std::ranges::count(output.files, communication) > 0)
+      found_.push_back({.path = communication, .home = top.path});
+  }
+
+  // Also for any folder of loose files.
+  void add_msprof_export(const FolderListing& folder, const fs::path& home = {}) {
+    const std::size_t found_before = found_.size();
+    add(msprof_holdings(folder), home.empty() ? folder.path : home);
+    if (found_.size() > found_before || !has_name(folder.path, "PROF_")) return;
+    for (const fs::path& device : folder.subfolders) {
+      if (has_name(device, "device_")) add(msprof_holdings(listing_of(device)), device);
+    }
+  }
+
+  // In 2023 each device had folders for its summary and its timeline.
+  static Holdings msprof_holdings(const FolderListing& folder) {
+    Holdings holdings;
+    for (const std::string_view name :
+         {export_folders[1], std::string_view("summary"), std::string_view("timeline")}) {
+      if (holds(folder, name) && (name == export_folders[1] || has_name(folder.path, "device_")))
+        holdings.add_missing(Holdings::among(listing_of(folder.path / name).files));
+    }
+    if (holdings.empty()) return Holdings::among(folder.files);
+    holdings.add_missing(Holdings::among(folder.files));
+    return holdings;
+  }
+
+  // MindSpore leaves a PROF_* beside files of its own, which are the export.
+  static bool is_raw(const FolderListing& folder, bool is_of_torch) {
+    const auto is_prof = [](const fs::path& path) { return has_name(path, "PROF_"); };
+    if (is_of_torch || folder.path.native().ends_with("_ascend_pt"))
+      return holds(folder, "FRAMEWORK") || std::ranges::any_of(folder.subfolders, is_prof);
+    return is_prof(folder.path) && holds(folder, "host") &&
+           folder.path.parent_path().filename() != "profiler";
+  }
+
+  void add(const Holdings& holdings, const fs::path& home) {
+    if (holdings.empty()) return;
+    std::vector<fs::path> files = holdings.files_to_read();
+    found_.push_back({.path = files.front(), .files = files, .home = home, .warnings = holdings.warnings});
+  }
+
+  std::vector<FoundCapture> found_;
+  std::set<std::string> warnings_;
+};
 
 }  // namespace
 
-std::vector<FoundTable> find_tables(const fs::path& path) {
-  if (std::error_code means_no; fs::is_directory(path, means_no)) return tables_below(path);
-  if (!parse_table_name(uncompressed_name(path).native()) && !has_table_header(path)) return {};
-  return {{.files = {path}, .home = path.parent_path()}};
+std::vector<FoundCapture> find_captures(const fs::path& path) {
+  if (std::error_code means_no; fs::is_directory(path, means_no))
+    return CaptureSearch().run(path.has_filename() ? path : path.parent_path());
+  const std::optional<FileKind> kind = kind_of_file(path);
+  if (!kind || kind == FileKind::memory_table) return {};
+  FoundCapture found{.path = path, .files = {path}, .home = path.parent_path()};
+  // Flows cross from one slice to the next, so a slice stands for all.
+  if (kind == FileKind::json_timeline && has_name(path, "msprof_slice_")) {
+    std::vector<fs::path> slices = listing_of(path.parent_path()).files;
+    std::erase_if(slices, [](const fs::path& file) { return !has_name(file, "msprof_slice_"); });
+    slices = Holdings::among(slices).json_timelines;
+    if (std::ranges::count(slices, path) > 0) found = {slices.front(), slices, found.home};
+  }
+  return {found};
+}
+
+std::optional<FileKind> kind_of_file(const fs::path& path) {
+  const fs::path name = uncompressed_name(path);
+  if (parse_table_name(name.native())) return FileKind::kernel_table;
+  if (name == "memory_record.csv" || name == "operator_memory.csv") return FileKind::memory_table;
+  const std::string head = beginning_of(path);
+  const std::string extension = name.extension();
+  if (head.starts_with(sqlite_magic) || boost::iequals(extension, ".db")) return FileKind::database;
+  if (begins_trace(head) == true || parse_timeline_name(name.native())) return FileKind::json_timeline;
+  if (std::error_code means_no;
+      boost::iequals(extension, ".json") && fs::is_regular_file(path, means_no) && looks_like_json(head))
+    return FileKind::json_timeline;
+  return has_table_header(head) ? std::optional(FileKind::kernel_table) : std::nullopt;
 }
 
 }  // namespace ada::capture

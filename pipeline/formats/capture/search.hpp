@@ -4,15 +4,23 @@
 #include <string>
 #include <vector>
 
+#include "stages/capture/importer.hpp"
+
 namespace ada::capture {
 
-struct FoundTable {
-  std::vector<std::filesystem::path> files;  // more than one if it is sliced
-  std::filesystem::path home;                // the folder that gets the subfolder for reports
+struct FoundCapture {
+  // Its first file. For one that has nothing to read, its communication.json or, if it was never exported,
+  // its folder.
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path home;  // the folder that gets the subfolder for reports
   std::vector<std::string> warnings;
 };
 
-// The kernel tables that a file is, or that a folder holds.
-std::vector<FoundTable> find_tables(const std::filesystem::path& path);
+// The captures that a file is a part of, or that a folder holds.
+std::vector<FoundCapture> find_captures(const std::filesystem::path& path);
+
+// By its name or its first bytes. Nothing for a file that is no capture's.
+std::optional<FileKind> kind_of_file(const std::filesystem::path& path);
 
 }  // namespace ada::capture

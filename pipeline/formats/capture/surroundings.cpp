@@ -12,6 +12,7 @@
 #include "grammars/common/csv.hpp"
 #include "grammars/common/json_document.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "stages/capture/database_importer.hpp"
 
 namespace ada::capture {
 namespace {
@@ -34,7 +35,9 @@ fs::path full_path(const fs::path& folder) {
 template <class Parse>
 auto read_optional(const fs::path& path, Parse parse, Surroundings& capture) -> decltype(parse("")) {
   try {
-    if (is_file(path)) return parse(read_whole_file(path, largest_json));
+    if (!is_file(path)) return {};
+    capture.files.push_back(path);
+    return parse(read_whole_file(path, largest_json));
   } catch (const Error& error) {
     capture.warnings.push_back(fmt::format("{} is ignored: {}", path.string(), error.what()));
   }
@@ -87,6 +90,40 @@ gc::Clock clock_of(const Json& info, const HostFiles& host) {
   return clock;
 }
 
+// The folder with profiler_info*.json, or else that of msprof's export. `device` is that in a folder's name
+// on the way.
+fs::path top_of(const fs::path& file, std::optional<int>& device) {
+  std::error_code means_no;
+  fs::path folder = full_path(fs::is_directory(file, means_no) ? file : file.parent_path());
+  const auto has_name = [&](std::string_view name) { return folder.filename() == name; };
+  if (has_name("summary") || has_name("timeline"))
+    device = number_between("device_", folder.parent_path().filename().native());
+  if (device) folder = folder.parent_path().parent_path();
+  if (std::ranges::any_of(export_folders, has_name)) folder = folder.parent_path();
+  const auto is_info = [](const fs::path& path) {
+    return path.filename().native().starts_with("profiler_info");
+  };
+  if (!folder.filename().native().starts_with("PROF_") ||
+      std::ranges::none_of(entries_of(folder.parent_path(), means_no), is_info))
+    return folder;
+  for (const fs::path& path : entries_of(folder, means_no)) {
+    if (!device) device = number_between("device_", path.filename().native());
+  }
+  return folder.parent_path();
+}
+
+std::vector<fs::path> job_files_in(const fs::path& top) {
+  std::vector<fs::path> files;
+  for (const fs::path& folder : {top, top / export_folders[0]}) {
+    for (const char* name : {"communication.json", "communication_matrix.json", "profiler_metadata.json"}) {
+      if (is_file(folder / name)) files.push_back(folder / name);
+    }
+  }
+  if (const fs::path steps = top / export_folders[0] / "step_trace_time.csv"; is_file(steps))
+    files.push_back(steps);
+  return files;
+}
+
 void set_clock(Surroundings& capture, const Json& info, const fs::path& host_folder) {
   HostFiles host;
   if (!host_folder.empty()) {
@@ -113,14 +150,12 @@ void set_clock(Surroundings& capture, const Json& info, const fs::path& host_fol
 
 }  // namespace
 
-Surroundings read_surroundings(const fs::path& table) {
-  fs::path folder = full_path(table.parent_path());
-  if (std::ranges::count(export_folders, folder.filename().native()) > 0) folder = folder.parent_path();
-
-  Surroundings capture{.folder = folder};
+Surroundings read_surroundings(const fs::path& file) {
+  std::optional<int> device;
+  const fs::path folder = top_of(file, device);
+  Surroundings capture{.folder = folder, .files = job_files_in(folder)};
   Json info;
   fs::path host_folder;
-  std::optional<int> device;
   std::error_code nothing_to_learn;
   for (const fs::path& path : entries_of(folder, nothing_to_learn)) {
     const std::string name = path.filename();
@@ -133,12 +168,14 @@ Surroundings read_surroundings(const fs::path& table) {
     if (name.starts_with("PROF_") && is_file(path / "host/start_info")) host_folder = path / "host";
   }
   if (const std::optional<int> rank = number_between("", text_at(info, "/rank_id"))) capture.rank = rank;
+  if (!capture.rank && file.extension() == ".db") capture.rank = rank_in_database(file);
   capture.device = device.value_or(capture.rank.value_or(0));
   for (const char* key : {"wait", "warmup", "skip_first"})
     capture.ran_before |= number_at(info, fmt::format("/config/common_config/schedule/{}", key).c_str()) > 0;
   capture.level = text_at(info, "/config/experimental_config/_profiler_level");
   if (const fs::path record = folder / "FRAMEWORK/torch.gc_record"; is_file(record)) {
     capture.gc_record = record;
+    capture.files.push_back(record);
     set_clock(capture, info, host_folder);
   }
   return capture;

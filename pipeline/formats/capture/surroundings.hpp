@@ -4,7 +4,8 @@
 
 namespace ada::capture {
 
-// Reads the files around a kernel table: its rank, its profiler's level, and the clock of its GC record.
-Surroundings read_surroundings(const std::filesystem::path& table);
+// Reads the files around a capture's table or timeline: its rank, its profiler's level, and the clock of its
+// GC record.
+Surroundings read_surroundings(const std::filesystem::path& file);
 
 }  // namespace ada::capture

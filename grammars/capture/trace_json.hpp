@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "grammars/capture/trace_event.hpp"
+
+namespace ada::capture {
+
+// Parses events with simdjson, whose header is slow to compile and so stays in one file.
+class EventParser {
+ public:
+  explicit EventParser(EventDetails details);
+  EventParser(const EventParser&) = delete;
+  EventParser& operator=(const EventParser&) = delete;
+  ~EventParser();
+
+  // `events` are objects with commas between them. Returns whether all of it is that; if not, `handle` may
+  // have had some of them.
+  bool parse(std::string_view events, const EventHandler& handle);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+// The text of a JSON string, given with its quotes.
+std::string unquoted(std::string_view quoted);
+
+}  // namespace ada::capture

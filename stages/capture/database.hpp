@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ada::capture {
+
+inline constexpr std::string_view sqlite_magic{"SQLite format 3\0", 16};
+
+// A profiler's SQLite file, read-only and without locks or journals, as captures lie on read-only and network
+// disks. For one thread at a time. A query that fails gives no further rows, and counts as a fault.
+class Database {
+ public:
+  static constexpr std::int64_t null = -1;
+
+  // Throws an Error if the file cannot be opened.
+  explicit Database(const std::filesystem::path& path);
+
+  // Appends the cells of every row.
+  void fetch(const std::string& query, std::vector<std::int64_t>& cells);
+
+  // The first cell, and the first column.
+  std::optional<std::int64_t> number(const std::string& query);
+  std::vector<std::string> texts(const std::string& query);
+
+  // From STRING_IDS. Empty for an unknown id, and for N/A.
+  std::string text_of(std::int64_t id);
+
+  // Empty if there is no such table.
+  std::vector<std::string> columns_of(std::string_view table);
+
+  // Since it was last asked.
+  std::int64_t take_faults();
+
+ private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  Statement prepare(const std::string& query);
+  bool step(const Statement& statement);
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::optional<Statement> text_query_;
+  std::int64_t faults_ = 0;
+};
+
+}  // namespace ada::capture
