@@ -9,8 +9,6 @@
 // Fits text into a terminal's columns. Text must be printable() already, unless a function says otherwise.
 namespace ada::cli {
 
-inline constexpr std::size_t screen_width = 80;
-
 // A Chinese character takes two columns.
 std::size_t width_of(std::string_view text);
 

@@ -20,7 +20,7 @@ std::string heading(const DumpReport& report) {
       fmt::format(": {}, {}", counted(report.dump.records, "record"), counted(report.profile.spans, "span"));
   if (report.profile.filtered_out > 0)
     counts += fmt::format(" ({} filtered out)", fmt::group_digits(report.profile.filtered_out));
-  const std::size_t room = screen_width - std::min(screen_width, counts.size());
+  const std::size_t room = terminal_width() - std::min(terminal_width(), counts.size());
   return styled(shortened(printable(report.title), room), "1") + counts + '\n';
 }
 

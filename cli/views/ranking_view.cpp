@@ -66,7 +66,8 @@ std::string bars_text(const Ranking& ranking) {
   Nanos rest = ranking.self;
   for (std::size_t i = 0; const OwnerTime& owner : ranking.owners) {
     const std::string drawn =
-        bar(owner.phases, ranking.owners.front().self, screen_width - name_width - figures_width);
+        bar(owner.phases, ranking.owners.front().self,
+            std::max(terminal_width(), name_width + figures_width) - name_width - figures_width);
     text += fmt::format(
         "{}{}{}\n",
         line(names[i++], duration_text(owner.self), percent_text(fraction(owner.self, ranking.self))),
@@ -89,7 +90,7 @@ std::string legend_text(const Ranking& ranking) {
     const std::string label = fmt::format(" {} {}", phase_names[phase],
                                           percent_text(fraction(ranking.phases[phase], ranking.self)));
     used += label.size() + 3;
-    if (used > screen_width) {
+    if (used > terminal_width()) {
       text += '\n';
       used = label.size() + 3;
     }

@@ -65,7 +65,14 @@ void parse(std::string_view text, const std::function<void(const Row&)>& take) {
   if (!header) throw ContentError("this is no ops report, as it lacks the columns op and event", advice);
   csv::Rows rows(text.substr(header->end), header->separator);
   const Cells cells(*header, rows);
-  while (rows.next()) {
+  const auto next_row = [&] {
+    try {
+      return rows.next();
+    } catch (const csv::LongRow& row) {
+      throw row.after(header->lines);
+    }
+  };
+  while (next_row()) {
     if (!rows.fits(header->names.size())) {
       throw ContentError(fmt::format("line {} has {} cells, and the header {}", cells.line(), rows.width(),
                                      header->names.size()),

@@ -71,7 +71,11 @@ void CsvParser::read_header() {
 
 void CsvParser::read_rows(std::size_t length) {
   csv::Rows rows(std::string_view(pending_).substr(0, length), separator_);
-  while (rows.next()) read_row(rows);
+  try {
+    while (rows.next()) read_row(rows);
+  } catch (const csv::LongRow& row) {
+    throw row.after(first_line_ - 1);
+  }
   first_line_ += rows.lines();
   pending_.erase(0, length);
 }

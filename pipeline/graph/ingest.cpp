@@ -7,6 +7,7 @@
 
 #include "core/model/error.hpp"
 #include "core/text/text_buffer.hpp"
+#include "pipeline/graph/stage_timer.hpp"
 
 namespace ada {
 
@@ -31,6 +32,7 @@ bool Ingest::drain(Source& source) {
   flow::graph graph;
   // The node may be called again after it has stopped, and must then leave the slots alone.
   flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
+    const StageTimer timer("read", StageTimer::Runs::serially);
     try {
       if (Slot& slot = slots[next % slots.size()]; fill(slot, source)) {
         slot.sequence = next++;
@@ -47,6 +49,7 @@ bool Ingest::drain(Source& source) {
   flow::function_node<Slot*, Slot*> parse(graph, flow::unlimited, [&](Slot* slot) {
     // Thrown here, a failure would cancel the reports that an earlier block is writing.
     try {
+      const StageTimer timer("parse", StageTimer::Runs::in_parallel);
       if (!slot->batch) slot->batch = reader_.make_batch();
       reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
     } catch (...) {
@@ -57,6 +60,7 @@ bool Ingest::drain(Source& source) {
   flow::sequencer_node<Slot*> order(graph, [](const Slot* slot) { return slot->sequence; });
   flow::function_node<Slot*> take(graph, flow::serial, [&](Slot* slot) {
     if (slot->parse_failure) std::rethrow_exception(slot->parse_failure);
+    const StageTimer timer("pair", StageTimer::Runs::serially);
     reader_.take(*slot->batch);
     if (on_block) on_block();
   });

@@ -40,7 +40,8 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   ReportFiles files(request.folder, dump.rank ? fmt::format("{}_rank{}", input.stem, *dump.rank) : input.stem,
                     number);
   const ReportContext context{
-      dump, request.options, filter, report.title, files, report.warnings, input.rank_of(dump)};
+      dump,          request.options, filter, report.title, files, report.warnings, input.rank_of(dump),
+      request.budget};
 
   const std::vector<const Reporter*> reporters =
       choose_reporters(format_named(dump.format), request.options.reporters);

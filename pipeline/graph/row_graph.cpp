@@ -2,10 +2,13 @@
 
 #include <tbb/flow_graph.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 
 #include "core/model/error.hpp"
+#include "pipeline/graph/stage_timer.hpp"
 
 namespace ada {
 namespace {
@@ -22,16 +25,25 @@ struct Slot {
   [[nodiscard]] RowBatch batch() const { return {rows, is_first}; }
 };
 
+// Each sink takes its rows beside the others, so each is a stage of its own.
+std::string_view stage_of(std::size_t sink) {
+  constexpr std::array<std::string_view, 6> names{"sink 1", "sink 2", "sink 3",
+                                                  "sink 4", "sink 5", "further sinks"};
+  return names[std::min(sink, names.size() - 1)];
+}
+
 // One sink's nodes. The sink that is the last to take a slot frees it.
 struct Branch {
   Branch(flow::graph& graph, flow::limiter_node<Slot*>& limit, Sink& sink, std::size_t number)
       : format(graph, flow::unlimited,
                [&sink, number](Slot* slot) {
+                 const StageTimer timer("format", StageTimer::Runs::in_parallel);
                  sink.format(slot->batch(), slot->pieces[number]);
                  return slot;
                }),
         order(graph, [](const Slot* slot) { return slot->sequence; }),
         take(graph, flow::serial, [&sink, &limit, number](Slot* slot) {
+          const StageTimer timer(stage_of(number), StageTimer::Runs::serially);
           sink.take(slot->batch(), slot->pieces[number]);
           if (--slot->sinks_left == 0) limit.decrementer().try_put({});
         }) {
@@ -57,6 +69,7 @@ void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::s
   flow::graph graph;
   // The node may be called again after it has stopped, and must then leave the slots alone.
   flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
+    const StageTimer timer("merge", StageTimer::Runs::serially);
     Slot& slot = slots[next % slots.size()];
     has_ended = has_ended || !supply(slot.rows);
     if (has_ended) {

@@ -64,13 +64,18 @@ class TableImporter : public Importer {
     batch.own_layout = block.repeated == 0 ? Layout::find(block.text) : std::nullopt;
     if (block.repeated == 0 && !batch.own_layout) refuse_as_no_table();
     const Layout& layout = layout_of(batch);
-    parser_.parse(block.text.substr(batch.own_layout ? layout.header().end : block.repeated), layout,
-                  batch.parsed);
+    try {
+      parser_.parse(block.text.substr(batch.own_layout ? layout.header().end : block.repeated), layout,
+                    batch.parsed);
+    } catch (const csv::LongRow& row) {
+      batch.long_row = row;  // only take() knows the line
+    }
   }
 
   void take(Batch& any_batch) override {
     const auto& batch = static_cast<const RowsBatch&>(any_batch);
     if (batch.own_layout) take_header(*batch.own_layout);
+    if (batch.long_row) throw batch.long_row->after(lines_);
     const ParsedRows& parsed = batch.parsed;
     if (parsed.fault) refuse(*parsed.fault, lines_ + parsed.fault->line);
     for (const auto& [kind, count, line] : parsed.problems) dump_.problems.add(*kind, lines_ + line, count);
@@ -85,6 +90,7 @@ class TableImporter : public Importer {
   struct RowsBatch : Batch {
     std::optional<Layout> own_layout;  // a first block may be all of its file, and never pass cut()
     ParsedRows parsed;
+    std::optional<csv::LongRow> long_row;
   };
 
   // 0 if it has not come yet.

@@ -67,9 +67,10 @@ std::vector<Finding> findings_beyond_verdict(const Ranking& ranking) {
 
 std::string selection_text(const Ranking& ranking) {
   if (!ranking.unselected_self) return {};
-  return fmt::format("the filter selects {} of {} ({}); shares are of what it selects",
+  return fmt::format("the filter selects {} of {} ({}){}; shares are of what it selects",
                      duration_text(ranking.self), duration_text(*ranking.unselected_self),
-                     percent_text(fraction(ranking.self, *ranking.unselected_self)));
+                     percent_text(fraction(ranking.self, *ranking.unselected_self)),
+                     ranking.tracks > 1 ? fmt::format(", summed over {} tracks", ranking.tracks) : "");
 }
 
 }  // namespace ada

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/text/text.hpp"
 #include "grammars/capture/kernel_names.hpp"

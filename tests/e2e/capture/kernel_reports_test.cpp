@@ -178,7 +178,7 @@ TEST_CASE("kernels: a table that cannot be used is refused with the cause") {
             {"\xFF\xFEN", "UTF-16"},
             {"a,b\n1,2\n", "no kernel table's header"},
             {"", "the file is empty"},
-            {table_of('"' + std::string(5 << 20, '\n')), "bytes in a table's row"}}) {
+            {table_of('"' + std::string(5 << 20, '\n')), "line 2: a quote opens a cell"}}) {
     const Conversion made(bad[0]);
     CHECK(made.result.status == 1);
     CHECK(contains(made.result.err, "kernel_details.csv: "));
