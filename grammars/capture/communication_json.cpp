@@ -29,34 +29,38 @@ void EntryScanner::feed(std::string_view piece) {
   for (std::size_t i = 0; i < piece.size(); ++i) {
     const char byte = piece[i];
     if (is_in_string_) {
-      is_in_string_ = is_escaped_ || byte != '"';
-      is_escaped_ = !is_escaped_ && byte == '\\';
-      if (is_in_string_ && depth_ < body_depth) limits::name_length.check((key_ += byte).size());
+      continue_string(byte);
     } else if (byte == '"') {
       is_in_string_ = true;
       if (depth_ < body_depth) key_.clear();
     } else if (byte == '{' || byte == '[') {
-      if (byte == '[' && depth_ < body_depth)
-        throw ContentError(fmt::format("byte {}: a list stands where an object should", offset_ + i));
-      open();
+      open(byte, offset_ + i);
       if (depth_ == body_depth) body_start = i;
     } else if (byte == '}' || byte == ']') {
-      if (depth_ == 0) throw ContentError(fmt::format("byte {}: nothing is open to be closed", offset_ + i));
       if (depth_ == body_depth) body_.append(piece.substr(body_start, i + 1 - body_start));
-      close();
+      close(offset_ + i);
     }
   }
   if (depth_ >= body_depth) body_length.check(body_.append(piece.substr(body_start)).size());
   offset_ += piece.size();
 }
 
-void EntryScanner::open() {
+void EntryScanner::continue_string(char byte) {
+  is_in_string_ = is_escaped_ || byte != '"';
+  is_escaped_ = !is_escaped_ && byte == '\\';
+  if (is_in_string_ && depth_ < body_depth) limits::name_length.check((key_ += byte).size());
+}
+
+void EntryScanner::open(char bracket, std::uint64_t offset) {
+  if (bracket == '[' && depth_ < body_depth)
+    throw ContentError(fmt::format("byte {}: a list stands where an object should", offset));
   has_begun_ = true;
   limits::json_depth.check(static_cast<std::size_t>(++depth_));
   if (depth_ == 2) step_ = step_number(key_);
 }
 
-void EntryScanner::close() {
+void EntryScanner::close(std::uint64_t offset) {
+  if (depth_ == 0) throw ContentError(fmt::format("byte {}: nothing is open to be closed", offset));
   if (depth_-- != body_depth) return;
   const std::string_view key = key_;
   const std::size_t at = key.find('@');
@@ -106,7 +110,7 @@ std::optional<std::vector<Transfer>> BodyParser::transfers(std::string_view body
 
 std::optional<std::int64_t> scaled(double figure, std::int64_t unit) {
   constexpr double most = 4e18;  // so that a start and a duration can be added
-  if (!(figure >= 0 && figure * static_cast<double>(unit) < most)) return std::nullopt;
+  if (std::isnan(figure) || figure < 0 || figure * static_cast<double>(unit) >= most) return std::nullopt;
   // In two parts, as a double cannot hold the nanoseconds since the epoch.
   const double whole = std::floor(figure);
   return (static_cast<std::int64_t>(whole) * unit) +

@@ -31,8 +31,9 @@ class EntryScanner {
   void finish() const;
 
  private:
-  void open();
-  void close();
+  void continue_string(char byte);
+  void open(char bracket, std::uint64_t offset);
+  void close(std::uint64_t offset);
 
   std::function<void(const Entry&)> take_;
   std::uint64_t offset_ = 0;  // of the piece

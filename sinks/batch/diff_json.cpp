@@ -96,7 +96,8 @@ void write_diff_json(const Diff& diff, const std::function<void(std::string_view
   write(summary + R"("changes":[)");
   for (std::size_t first = 0; first < diff.ops.changes.size(); first += changes_at_once) {
     const std::string list = json_text(some_changes_json(diff, first));
-    write((first == 0 ? "" : ",") + list.substr(1, list.size() - 2));
+    if (first > 0) write(",");
+    write(std::string_view(list).substr(1, list.size() - 2));
   }
   write("]}\n");
 }

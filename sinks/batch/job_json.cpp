@@ -97,7 +97,7 @@ Json step_rows_json(const Lateness& job) {
     for (const Lateness::Step& step : rank.steps) {
       Json& cell = row.emplace_back();
       if (!step.is_captured) continue;
-      for (const Nanos time : {step.computing, step.transfer(), step.waiting(), step.free, step.late})
+      for (const Nanos time : {step.computing, step.transfer(), step.waiting(), step.free, step.delay.late})
         cell.push_back(to_micros(time));
     }
   }

@@ -106,7 +106,7 @@ std::string cause_of_change(const Diff& diff) {
   const std::span<const StepChange::Part> parts = diff.steps->parts;
   const auto* part = largest_along(diff.measure == Measure::computing ? parts.first(1) : parts, whole);
   if (part == nullptr) return {};
-  const NamedChange* detail = largest_along<NamedChange>(part->details, whole);
+  const auto* detail = largest_along<NamedChange>(part->details, whole);
   const std::string largest =
       detail == nullptr ? "" : fmt::format("{} ({})", detail->name, signed_text(detail->delta()));
   if (diff.measure == Measure::computing) return largest.empty() ? "" : ", most of all in " + largest;

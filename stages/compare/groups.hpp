@@ -41,9 +41,9 @@ class Groups {
   void note_place(Id group, std::int64_t place);
   void note_traffic(std::int64_t rank, const std::vector<JobFacts::Traffic>& traffic);
 
-  [[nodiscard]] Member member(Id group, std::int64_t place) const;
+  [[nodiscard]] Member member(Id id, std::int64_t place) const;
   // For people: "dp of ranks 0, 1" or "…586".
-  [[nodiscard]] std::string title(Id group) const;
+  [[nodiscard]] std::string title(Id id) const;
 
   const Group& operator[](Id group) const { return groups_[group]; }
   [[nodiscard]] std::size_t size() const { return groups_.size(); }

@@ -48,7 +48,7 @@ Table step_delays(std::string key, std::string title, const Lateness& job,
                           {"waited_us", "waited", Unit::time}}};
   for (std::size_t step = 0; step < job.steps.size(); ++step) {
     const Lateness::Rank& rank = job.ranks[ranks[step]];
-    if (const Delay& delay = rank.steps[step]; delay.late > 0 && !job.steps[step].empty())
+    if (const Delay& delay = rank.steps[step].delay; delay.late > 0 && !job.steps[step].empty())
       table.rows.push_back({job.steps[step], rank.rank, delay.late, delay.waited});
   }
   sort_by_column(table, 2);
@@ -104,7 +104,7 @@ Table late_in_groups_table(const Lateness& job) {
 Table late_in_steps_table(const Lateness& job) {
   std::vector<std::size_t> latest;
   for (std::size_t step = 0; step < job.steps.size(); ++step) {
-    const auto late = [step](const Lateness::Rank& rank) { return rank.steps[step].late; };
+    const auto late = [step](const Lateness::Rank& rank) { return rank.steps[step].delay.late; };
     latest.push_back(
         static_cast<std::size_t>(std::ranges::max_element(job.ranks, {}, late) - job.ranks.begin()));
   }
@@ -160,7 +160,7 @@ Table rank_steps_table(const Lateness& job) {
                 const Lateness::Step& step = rank.steps[i];
                 if (!step.is_captured) continue;
                 handle({rank.rank, step_cell(job.steps[i]), step.computing, step.transfer(), step.waiting(),
-                        step.free, step.late, step.waited});
+                        step.free, step.delay.late, step.delay.waited});
               }
             }
           }};

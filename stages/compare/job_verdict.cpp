@@ -111,6 +111,7 @@ class Narrator {
         is_all_own ? "" : fmt::format(" ({} of that its own doing)", duration_text(straggler.own_lateness)),
         cause_phrase(straggler));
     std::vector<std::int64_t> others;
+    others.reserve(straggler.nearly_as_late.size());
     for (const std::size_t rank : straggler.nearly_as_late) others.push_back(number(rank));
     std::ranges::sort(others);
     const std::string company =

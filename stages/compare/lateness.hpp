@@ -23,7 +23,8 @@ struct Delay {
 
 // Who waited for whom, in a job whose ranks are devices.
 struct Lateness {
-  struct Step : TimeSplit, Delay {
+  struct Step : TimeSplit {
+    Delay delay;
     bool is_captured = false;
     Nanos seen_waiting = 0;  // also for ranks that were not captured, where the ops' parts show it
 

@@ -71,7 +71,7 @@ void LatenessBuilder::add(std::size_t rank, const RankWork& work, std::uint64_t 
   sums.time.add(work.total());
   for (const RankStep& step : work.steps) {
     if (Lateness::Step* sum = cell(rank, steps_.intern(step.step))) {
-      sum->TimeSplit::add(step);
+      sum->add(step);
       sum->is_captured = true;
     }
   }
@@ -114,7 +114,7 @@ void LatenessBuilder::add_match(const Match& match) {
     in_group.add(delay);
     in_group.is_matched = in_group.is_matched || match.arrivals.size() > 1;
     if (Lateness::Step* step = cell(arrival.rank, arrival.step)) {
-      step->Delay::add(delay);
+      step->delay.add(delay);
       step->seen_waiting =
           saturating_add(step->seen_waiting, std::max(delay.waited, static_cast<Nanos>(arrival.wait)));
     }

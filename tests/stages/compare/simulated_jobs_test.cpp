@@ -67,6 +67,7 @@ struct Judged {
   // Whether the latest rank stands out, if inherited lateness counts too.
   [[nodiscard]] bool has_plainly_late_rank() const {
     std::vector<Nanos> late;
+    late.reserve(lateness.ranks.size());
     for (const Lateness::Rank& rank : lateness.ranks) late.push_back(rank.late);
     std::ranges::sort(late);
     return late.back() - late[(late.size() - 1) / 2] > holdup.noise;
