@@ -77,9 +77,30 @@ TEST_CASE("groups that end in the same digits are kept apart, and a damaged file
   CHECK(late_column(site) == std::vector<std::int64_t>(4, 0));
 
   site.write("job/rank3_ascend_pt/ASCEND_PROFILER_OUTPUT/communication.json", R"({"step": {)");
-  const Result result = site.run({"job", "-o", "out"});
+  const Result result = site.run({"job", "-o", "out", "--resume"});
   CHECK(result.status == 0);
+  CHECK(contains(result.out, "1 converted, 3 up to date"));
   CHECK(contains(result.err, "communication.json is ignored from its fault on: it is cut short"));
+}
+
+TEST_CASE("a rank with only the vendor's totals takes part, and one with only raw data is missing") {
+  const Site site;
+  write_rank(site, 0, 100, 500, "5001");
+  write_rank(site, 1, 550, 50, "5001");
+  site.shell("rm job/rank1*/*/kernel_details.csv");
+  site.write("job/rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n,550.0,50.0,0,0\n");
+  const Json straggler = merged_job(site, "job")["straggler"];
+  CHECK(straggler["rank"] == 1);
+  CHECK(straggler["late_us"] == 450);
+  CHECK(straggler["busy_us"] == 550);
+
+  site.write("job/rank2_ascend_pt/FRAMEWORK/torch.op_range", "");
+  site.write("job/rank2_ascend_pt/PROF_000001_1/host/data/all_file.complete", "");
+  CHECK(site.run({"job", "-o", "out"}).status == 1);
+  const Result merged = site.run({"merge", "out", "--json"});
+  CHECK(merged.status == 1);
+  CHECK(contains(Json::parse(merged.out)["missing_inputs"].dump(), "rank2_ascend_pt"));
 }
 
 TEST_CASE("simulated captures give their fault, and the same reports for any number of shards") {
@@ -139,6 +160,23 @@ TEST_CASE("the late rank of real jobs" * needs_samples()) {
     CHECK(job["straggler"]["rank"] == 1);
     CHECK(late_column(site) == std::vector<std::int64_t>{57, 56'223});
     CHECK(job["warnings"].empty());
+    CHECK(contains(job["verdict"]["text"].get<std::string>(), "for rank 5, which was not captured"));
+    CHECK(job["waited_for"][0]["rank"] == 5);
+    CHECK(job["waited_for"][0]["captured"] == false);
+    CHECK(std::lround(job["waited_for"][0]["wait_us"].get<double>() / 1000) == 102);
+  }
+  SUBCASE("two pipeline stages, of which two ranks have no kernel table") {
+    const Json job = merged_job(site, sample("captures/job-pipeline"));
+    CHECK(job["straggler"]["rank"] == 3);
+    CHECK(job["straggler"]["nearly_as_late"] == Json{2});
+    CHECK(job["straggler"]["cause"] == "computing");
+    CHECK(late_column(site) == std::vector<std::int64_t>{1'689'523, 1'600'371, 3'163'438, 3'442'383});
+  }
+  SUBCASE("databases, whose groups and links are in analysis.db") {
+    const Json job = merged_job(site, sample("captures/db-level1"));
+    CHECK(job["unmatched"] == 0);
+    CHECK(job["warnings"].empty());
+    CHECK(read_csv(site / "out/job_links.csv").size() == 1 + 14);
   }
 }
 
