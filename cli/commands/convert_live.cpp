@@ -19,7 +19,7 @@ class LiveStatus {
   explicit LiveStatus(bool is_wanted) : is_shown_(is_wanted && has_status_line()) {}
   LiveStatus(const LiveStatus&) = delete;
   LiveStatus& operator=(const LiveStatus&) = delete;
-  ~LiveStatus() { show_status(""); }
+  ~LiveStatus() { erase_status(); }
 
   std::function<void(const OpenDumps&)> handler(const std::string& name) {
     if (!is_shown_) return {};

@@ -8,7 +8,7 @@
 
 namespace ada::cli {
 
-ProgressBar::~ProgressBar() { show_status(""); }
+ProgressBar::~ProgressBar() { erase_status(); }
 
 void ProgressBar::show(const Progress& progress) {
   const Clock::time_point now = Clock::now();

@@ -89,9 +89,13 @@ bool has_status_line() {
 void show_status(std::string_view text) {
   if (!has_status_line()) return;
   const std::scoped_lock lock(output_mutex);
-  if (status_is_shown.exchange(!text.empty()) || !text.empty()) {
-    write_to(stderr, fmt::format("{}{}", erase_line, shortened(printable(text), status_width())));
-  }
+  status_is_shown = true;
+  write_to(stderr, fmt::format("{}{}", erase_line, shortened(printable(text), status_width())));
+}
+
+void erase_status() {
+  const std::scoped_lock lock(output_mutex);
+  if (status_is_shown.exchange(false)) write_to(stderr, erase_line);
 }
 
 void abandon_status_line() {

@@ -21,8 +21,9 @@ void print_note(std::string_view text);
 
 // Whether standard error is a terminal.
 bool has_status_line();
-// Redraws the last line of the terminal, if there is one; other output erases it. Empty text erases it too.
+// Redraws the last line of the terminal, if there is one; other output erases it.
 void show_status(std::string_view text);
+void erase_status();
 // For a process about to exit at once; it waits for no lock.
 void abandon_status_line();
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -20,6 +19,19 @@ Block first_piece(Block block) {
   if (end == nullptr) return block;
   const std::size_t newline = text.find('\n', static_cast<std::size_t>(end - text.data()));
   return newline == std::string_view::npos ? block : Block{text.substr(0, newline + 1), block.repeated};
+}
+
+// Counting into one byte lets the compiler use whole vectors, which is several times as fast as std::count.
+std::uint64_t count_newlines(std::string_view text) {
+  std::uint64_t total = 0;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, 240);
+    std::uint8_t count = 0;
+    for (const char c : part) count = static_cast<std::uint8_t>(count + (c == '\n' ? 1 : 0));
+    total += count;
+    text.remove_prefix(part.size());
+  }
+  return total;
 }
 
 Problems moved_down(const Problems& problems, std::uint64_t lines) {
@@ -84,7 +96,7 @@ void RecoveringReader::finish() {
 
 void RecoveringReader::parse_piece(Block piece, OwnBatch& batch) const {
   batch.piece = piece;
-  batch.newlines = static_cast<std::uint64_t>(std::ranges::count(piece.text, '\n'));
+  batch.newlines = count_newlines(piece.text);
   if (!batch.parsed) batch.parsed = reader_->make_batch();
   reader_->parse(piece, *batch.parsed);
   batch.generation = generation_;
@@ -110,9 +122,8 @@ void RecoveringReader::recover(const std::exception& fault) {
   const std::scoped_lock lock(replacing_);
   is_discarding_ = true;
   try {
-    reader_->finish();  // gives up the text that it holds back, and names the open dumps
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): it follows from the fault that was reported
+    reader_->finish();               // gives up the text that it holds back, and names the open dumps
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it follows from the first fault
   }
   is_discarding_ = false;
   back_in_step_.clear();
