@@ -6,7 +6,7 @@ namespace ada::test {
 
 TEST_CASE("whatever may be a log can be followed") {
   const Scratch folder;
-  CHECK_FALSE(refusal_of_file(write_file(folder / "empty.json", "")));
+  CHECK_FALSE(refusal_of_file(write_file(folder / "empty.log", "")));
   CHECK_FALSE(refusal_of_file(write_file(folder / "job.out", "{\"loss\": 0.5}\n")));
   CHECK_FALSE(refusal_of_file(write_file(folder / "odd.json", GeLog().dump())));
   CHECK_FALSE(refusal_of_file(write_file(folder / "hole.log", std::string(100, '\0') + "text\n")));
