@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "cli/commands/command.hpp"
 #include "cli/commands/shared_options.hpp"
 #include "cli/terminal/layout.hpp"
@@ -109,8 +111,12 @@ class TimelineCommand : public Command {
   [[nodiscard]] std::string label_of(const Task& task, const Dump& dump) const {
     const std::optional<int> rank = task.input.rank_of(dump);
     if (!rank) return task.name;
-    return plan_.tasks.size() == 1 ? fmt::format("rank {}", *rank)
-                                   : fmt::format("rank {} ({})", *rank, task.name);
+    // Any log may turn out to hold this rank too.
+    const auto may_have_rank = [&](const Task& other) {
+      return &other != &task && other.input.rank.value_or(*rank) == *rank;
+    };
+    return std::ranges::any_of(plan_.tasks, may_have_rank) ? fmt::format("rank {} ({})", *rank, task.name)
+                                                           : fmt::format("rank {}", *rank);
   }
 
   [[nodiscard]] std::string summary(std::int64_t spans) const {

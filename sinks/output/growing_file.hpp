@@ -50,10 +50,11 @@ class RowTextSink : public Sink {
  protected:
   explicit RowTextSink(const GrowingFile& file) : file_(file) {}
 
-  virtual void put_rows(RowBatch batch, TextBuffer& text) const = 0;
   GrowingFile& file() { return file_; }
 
  private:
+  virtual void put_rows(RowBatch batch, TextBuffer& text) const = 0;
+
   GrowingFile file_;
 };
 

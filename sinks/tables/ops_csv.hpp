@@ -15,10 +15,6 @@ const std::vector<Table::Column>& ops_columns();
 // table.
 Table ops_table(const Profile& profile);
 
-inline constexpr std::string_view ops_csv_header =
-    "op,event,phase,count,total(us),self(us),first_self(us),first(us),steady_avg(us),min(us),p50(us),p90(us),"
-    "p99(us),max(us)\r\n";
-
 std::string ops_csv_row(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
                         const Sketch& durations);
 

@@ -20,7 +20,7 @@ CREATE TABLE kinds (id INTEGER PRIMARY KEY, event TEXT, phase TEXT, detail TEXT,
 CREATE TABLE arguments (kind INTEGER, name TEXT, value TEXT);
 CREATE TABLE span_rows (track INTEGER, step INTEGER, kind INTEGER, op INTEGER, relative_start_ns INTEGER,
   duration_ns INTEGER, owner INTEGER, depth INTEGER, self_ns INTEGER);
-CREATE TABLE timeline_rows (track INTEGER, step INTEGER, kind INTEGER, op INTEGER, relative_start_ns INTEGER,
+CREATE TABLE timeline_rows (track INTEGER, kind INTEGER, op INTEGER, relative_start_ns INTEGER,
   duration_ns INTEGER);
 
 CREATE VIEW spans AS
@@ -34,7 +34,7 @@ FROM span_rows r LEFT JOIN tracks t ON t.id = r.track LEFT JOIN kinds k ON k.id 
 CREATE VIEW timeline AS
 SELECT t.process AS track, t.thread, op.name AS op, k.event, k.phase,
   (SELECT origin_ns FROM dump) + r.relative_start_ns AS start_ns, r.duration_ns, k.detail,
-  r.relative_start_ns, (SELECT rank FROM dump) AS rank, r.step, t.title, t.side, r.kind
+  r.relative_start_ns, (SELECT rank FROM dump) AS rank, t.title, t.side, r.kind
 FROM timeline_rows r LEFT JOIN tracks t ON t.id = r.track LEFT JOIN kinds k ON k.id = r.kind
   LEFT JOIN names op ON op.id = r.op;
 )";
@@ -92,7 +92,7 @@ class RowInserter : public Sink {
         catalog_(catalog),
         origin_(origin),
         is_timeline_(is_timeline),
-        rows_(is_timeline ? database.inserter("timeline_rows", 6) : database.inserter("span_rows", 9)),
+        rows_(is_timeline ? database.inserter("timeline_rows", 5) : database.inserter("span_rows", 9)),
         name_ids_(catalog.ops.size()),
         track_ids_(catalog.tracks.size()),
         kind_ids_(catalog.kinds().size()) {}
@@ -104,11 +104,11 @@ class RowInserter : public Sink {
       std::uint32_t& kind = kind_ids_[row.kind];
       if (kind == 0) kind = referred_.add_kind(catalog_.kinds()[row.kind], catalog_);
       const std::uint32_t op = name_id(row.op);
-      const std::int64_t step = catalog_.place(row.place).step;
-      const auto known_step = step == Place::no_step ? std::nullopt : std::optional(step);
       if (is_timeline_) {
-        rows_.insert(track, known_step, kind, op, row.start - origin_, row.duration());
+        rows_.insert(track, kind, op, row.start - origin_, row.duration());
       } else {
+        const std::int64_t step = catalog_.place(row.place).step;
+        const auto known_step = step == Place::no_step ? std::nullopt : std::optional(step);
         rows_.insert(track, known_step, kind, op, row.start - origin_, row.duration(), name_id(row.owner),
                      row.depth, row.self);
       }

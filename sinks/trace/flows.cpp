@@ -36,11 +36,12 @@ Flows::Ends Flows::pair_up(const Dump& dump, Window window, FlowId& last_id) {
       source = *next_source;
     }
     if (!source || source->id != target->id) continue;
-    const bool is_in_window = std::min(source->time, target->time) >= window.from;
+    // Perfetto leads a flow from its earlier end, and the device's clock may put a task before its launch.
+    const Nanos start = std::min(source->time, std::max<Nanos>(0, target->time - 1));
+    const bool is_in_window = start >= window.from;
     ++last_id;
-    // Of equal times the later added comes first, and that must be the source.
-    for (const LinkEnd& end : {*target, *source})
-      ends.add({end.time, last_id, end.track, end.is_source, is_in_window});
+    ends.add({target->time, last_id, target->track, false, is_in_window});
+    ends.add({start, last_id, source->track, true, is_in_window});
   }
   ends.finish();
   return ends;

@@ -1,5 +1,9 @@
 #include "sinks/trace/perfetto_trace.hpp"
 
+#include <algorithm>
+
+#include "sinks/trace/compressed_packets.hpp"
+
 namespace ada::perfetto {
 
 Group Trace::group(const std::string& title, bool is_process) {
@@ -34,8 +38,15 @@ void Trace::finish() {
   file_.finish();
 }
 
+// Only a timeline has processes. Its arguments and names would take it past a fifth of its JSON's size.
 void Trace::write() {
-  file_.write(packets.bytes());
+  const bool has_timeline =
+      std::ranges::any_of(groups_, [](const auto& entry) { return entry.second.pid != 0; });
+  if (has_timeline) {
+    file_.write(compressed_packets(packets.bytes()));
+  } else {
+    file_.write(packets.bytes());
+  }
   packets.bytes().clear();
 }
 

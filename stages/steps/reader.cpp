@@ -31,8 +31,6 @@ class StepReader : public Reader {
   void take(Batch& batch) final { feed(dynamic_cast<Bytes&>(batch).bytes); }
 
  protected:
-  virtual void feed(std::string_view bytes) = 0;
-
   [[nodiscard]] const ReaderSetup& setup() const { return setup_; }
   Dump& dump() { return dump_; }
   [[nodiscard]] bool has_step() const { return table_ != nullptr; }
@@ -75,6 +73,8 @@ class StepReader : public Reader {
     TrackId track;
     bool is_reduce;
   };
+
+  virtual void feed(std::string_view bytes) = 0;
 
   void begin_table(const Columns& columns) {
     table_ = std::make_shared<StepTable>(columns, budget_);

@@ -1,6 +1,7 @@
 #include "tests/support/perfetto.hpp"
 
 #include <protozero/pbf_reader.hpp>
+#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
@@ -46,6 +47,24 @@ struct Message {
   std::map<std::uint32_t, std::vector<std::uint64_t>> numbers;
   std::map<std::uint32_t, Strings> texts;
 };
+
+std::string inflated(std::string_view bytes) {
+  std::string result(4 << 20, '\0');
+  uLongf size = result.size();
+  require(uncompress(reinterpret_cast<Bytef*>(result.data()), &size,
+                     reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) == Z_OK,
+          "compressed packets");
+  return result.substr(0, size);
+}
+
+std::vector<Message> packets_in(std::string_view bytes) {
+  std::vector<Message> packets;
+  for (protozero::pbf_reader trace(bytes.data(), bytes.size()); trace.next();) {
+    require(trace.tag() == 1, "something other than a packet");
+    packets.emplace_back(trace.get_string());
+  }
+  return packets;
+}
 
 class Parser {
  public:
@@ -122,6 +141,7 @@ class Parser {
                     sequence.texts.emplace(std::pair(table, entry.number(1)), entry.text(2)).second,
                 "a text's id");
         if (table == 2) trace_.names.push_back(entry.text(2));
+        if (table == 29) trace_.values.push_back(entry.text(2));
       }
     }
   }
@@ -159,9 +179,12 @@ class Parser {
 
 NativeTrace parse_perfetto(std::string_view bytes) {
   Parser parser;
-  for (protozero::pbf_reader trace(bytes.data(), bytes.size()); trace.next();) {
-    require(trace.tag() == 1, "something other than a packet");
-    parser.add_packet(Message(trace.get_string()));
+  for (Message& packet : packets_in(bytes)) {
+    if (!packet.has(50)) {
+      parser.add_packet(std::move(packet));
+      continue;
+    }
+    for (Message& inner : packets_in(inflated(packet.text(50)))) parser.add_packet(std::move(inner));
   }
   return std::move(parser).finish();
 }

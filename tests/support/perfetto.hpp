@@ -36,6 +36,7 @@ struct NativeTrace {
   Strings tracks;                                          // groups too, in file order
   std::vector<Slice> slices;                               // by start, then in file order
   Strings names;                                           // as interned
+  Strings values;                                          // of arguments, as interned
   std::vector<std::pair<std::size_t, std::size_t>> flows;  // from one of `slices` to another
   std::vector<Sample> samples;                             // of counters, by time
 };

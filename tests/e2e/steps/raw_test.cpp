@@ -9,7 +9,7 @@ namespace {
 constexpr const char* written_table = "step_trace_raw_0_detail_time.csv";
 constexpr std::uint64_t job_id = 70'000;
 
-std::string record(std::uint64_t tag, std::uint64_t count, std::uint64_t stream = 0) {
+std::string raw_record(std::uint64_t tag, std::uint64_t count, std::uint64_t stream = 0) {
   std::string bytes;
   for (const auto& [value, size] : {std::pair(tag, 8), {7, 2}, {stream, 2}, {count, 8}}) {
     for (int i = 0; i < size; ++i) bytes += static_cast<char>(value >> (8 * i));
@@ -18,12 +18,13 @@ std::string record(std::uint64_t tag, std::uint64_t count, std::uint64_t stream 
 }
 
 std::string reduce(std::uint64_t stream, std::uint64_t tag, std::uint64_t start, std::uint64_t end) {
-  return record(tag, start, stream) + record(tag + 1, end, stream);
+  return raw_record(tag, start, stream) + raw_record(tag + 1, end, stream);
 }
 
 std::string step(std::uint64_t forward, std::uint64_t backward, std::uint64_t end,
                  const std::string& reduces = "", std::uint64_t end_tag = 255) {
-  return record(job_id, 0) + record(1, forward) + reduces + record(2, backward) + record(end_tag, end);
+  return raw_record(job_id, 0) + raw_record(1, forward) + reduces + raw_record(2, backward) +
+         raw_record(end_tag, end);
 }
 
 std::string two_steps() { return step(100, 150, 160, reduce(9, 3, 110, 120)) + step(170, 220, 240); }
@@ -99,7 +100,7 @@ TEST_CASE("slices are one stream in the order of their numbers, for each device"
 }
 
 TEST_CASE("a cut step trace is read as far as it goes") {
-  Job job(two_steps() + record(job_id, 0) + record(1, 300) + "partial");
+  Job job(two_steps() + raw_record(job_id, 0) + raw_record(1, 300) + "partial");
   write_file(job.folder / slice_name(2), "");
   CHECK(job.table() == Job(two_steps()).table());
   CHECK(job.problems() == R"({"partial_record":1,"unfinished_step":2})");
@@ -113,9 +114,10 @@ TEST_CASE("the end tag is 65535 if that comes before the second forward pass") {
 }
 
 TEST_CASE("markers of two jobs are refused, and a trace without a step writes nothing") {
-  for (const auto& [trace, message] : {std::pair(two_steps() + record(job_id + 1, 0), "job id mismatch"),
-                                       {two_steps() + record(0, 0), "job id mismatch"},
-                                       {record(0, 0) + record(1, 5), "no complete step in 2 records"}}) {
+  for (const auto& [trace, message] :
+       {std::pair(two_steps() + raw_record(job_id + 1, 0), "job id mismatch"),
+        {two_steps() + raw_record(0, 0), "job id mismatch"},
+        {raw_record(0, 0) + raw_record(1, 5), "no complete step in 2 records"}}) {
     const Job job(trace);
     const Result result = run({job.folder.path()});
     CHECK(result.status == 1);
@@ -125,13 +127,15 @@ TEST_CASE("markers of two jobs are refused, and a trace without a step writes no
 }
 
 TEST_CASE("a lost end discards its step and the previous end") {
-  Job job(step(100, 150, 160) + record(job_id, 0) + record(1, 170) + record(2, 180) + step(300, 350, 360));
+  Job job(step(100, 150, 160) + raw_record(job_id, 0) + raw_record(1, 170) + raw_record(2, 180) +
+          step(300, 350, 360));
   CHECK(job.table()[2] == "2,300,360,60,300,350,0,50,10");
   CHECK(job.problems() == R"({"lost_ends":1})");
 }
 
 TEST_CASE("an incomplete step uses up its number, and the last of two points wins") {
-  Job job(step(100, 150, 160) + step(170, 0, 240) + step(245, 300, 310, record(1, 250) + record(2, 260)));
+  Job job(step(100, 150, 160) + step(170, 0, 240) +
+          step(245, 300, 310, raw_record(1, 250) + raw_record(2, 260)));
   CHECK(job.table()[2] == "3,240,310,70,250,300,10,50,10");
   CHECK(job.problems() == R"({"incomplete_steps":1})");
 }
@@ -145,7 +149,7 @@ TEST_CASE("the step that sets up the data queue is discarded") {
 }
 
 TEST_CASE("the first step fixes the reduces, and an odd stream gives none") {
-  Job job(step(100, 150, 160, reduce(9, 3, 110, 120) + record(5, 111, 8)) +
+  Job job(step(100, 150, 160, reduce(9, 3, 110, 120) + raw_record(5, 111, 8)) +
           step(170, 220, 240, reduce(8, 5, 171, 172) + reduce(9, 3, 180, 185) + reduce(9, 7, 190, 195)));
   CHECK(job.table()[2] == "2,160,240,80,170,220,10,50,20,180,185,5");
   CHECK(job.problems() == R"({"late_reduces":2,"unpaired_points":1})");

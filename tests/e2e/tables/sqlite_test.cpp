@@ -8,7 +8,7 @@
 namespace ada::test {
 namespace {
 
-const Path database_file = "run_profile_0.sqlite";
+constexpr const char* database_file = "run_profile_0.sqlite";
 
 // `view` has the columns of the CSV file, with the same values.
 void check_view(const Path& database, std::string_view view, const Path& csv) {

@@ -11,7 +11,7 @@
 namespace ada::test {
 namespace {
 
-const Path trace_file = "run_trace_0.pftrace";
+constexpr const char* trace_file = "run_trace_0.pftrace";
 
 NativeTrace trace_of(std::string_view log, Strings arguments = {}) {
   arguments.emplace_back("--reporter=perfetto");
@@ -90,7 +90,7 @@ TEST_CASE("perfetto: equal times come in stack order") {
 }
 
 TEST_CASE("perfetto: tangled spans all come back with their own times") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same case in every run
   GeLog log;
   Strings expected;
   for (int i = 0; i < 3000; ++i) {
@@ -140,7 +140,7 @@ TEST_CASE("perfetto: compressed traces hold the same bytes, with any number of t
   const std::string log = busy_dump(2000);
   const std::string plain = LogReports(log, {"--reporter=perfetto"}).bytes(trace_file);
   for (const auto& [tool, extension] : {std::pair("gzip", ".gz"), std::pair("zstd", ".zst")}) {
-    const Path file = trace_file.string() + extension;
+    const Path file = std::string(trace_file) + extension;
     const LogReports one(log, {"--reporter=perfetto", "--compress", tool, "-j1"});
     const LogReports many(log, {"--reporter=perfetto", "--compress", tool, "-j4"});
     CHECK((one.bytes(file) == many.bytes(file)));

@@ -32,6 +32,14 @@ TEST_CASE("timeline puts logs and ranks on one clock") {
   CHECK(slices_in(site / "some.pftrace").size() == 1);
 }
 
+TEST_CASE("timeline titles the inputs of a job by their rank alone") {
+  const Site site;
+  for (const std::string rank : {"0", "1"})
+    site.write("job/cpu_op_execute_timestamp_" + rank + ".txt", "A;HostCpuOps;1,1 ");
+  CHECK(contains(site.succeed({"timeline", "job", "-o", "t.pftrace"}), "2 spans"));
+  CHECK(parse_perfetto(read_file(site / "t.pftrace")).tracks.back() == "rank 1: Host CPU/Worker 0");
+}
+
 TEST_CASE("timeline writes nothing if an input is bad, and never over an input") {
   const Site site;
   site.write("a.log", step_dump(0));

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "tests/support/json.hpp"
 #include "tests/support/perfetto.hpp"
@@ -91,6 +93,40 @@ TEST_CASE("Perfetto finds every span of the other formats, alone and in one time
   REQUIRE(run(timeline).status == 0);
   std::ranges::sort(all);
   check_durations(scratch / "all.pftrace.gz", all);
+}
+
+// A capture's JSON against its native trace, to which only the gaps and the instants of flows are added.
+void check_capture(const Path& input, const Path& json) {
+  CAPTURE(input);
+  const Traces traces(sample("captures") / input, {"--compress=gzip"});
+  const Traces plain(sample("captures") / input, {});
+  const Path file = sample("captures") / json;
+  CHECK(std::filesystem::file_size(plain.file(".pftrace")) * 5 <= std::filesystem::file_size(file));
+
+  std::map<std::string, std::int64_t> counts;
+  double micros = 0;
+  for (const Json& event : read_json(file)) {
+    ++counts[event["ph"] == "f" ? event.value("cat", "") : event.value("ph", "")];
+    if (event["ph"] == "X") micros += event["dur"].get<double>();
+  }
+  const std::vector<Rows> found =
+      query_trace(traces.file(".pftrace.gz"),
+                  {"select count(*), sum(dur) from slice where category not in ('free', 'flow')",
+                   "select count(*) from flow", "select count(*) from counter"});
+  CHECK(std::stoll(found[0][0][0]) == counts["X"]);
+  // Each duration is cut to whole nanoseconds.
+  CHECK(std::abs(std::stod(found[0][0][1]) - (micros * 1000)) <= static_cast<double>(counts["X"]));
+  CHECK(std::stoll(found[1][0][0]) == counts["HostToDevice"]);
+  CHECK(std::stoll(found[2][0][0]) == counts["C"]);
+}
+
+TEST_CASE("Perfetto finds every span, flow and counter of real captures, in a fifth of the size" *
+          doctest::skip(needs_trace_processor().data || needs_samples().data)) {
+  for (const char* capture :
+       {"job-level0/rank0_ascend_pt", "job-level1/rank0_ascend_pt", "single-2026_ascend_pt"})
+    check_capture(capture, Path(capture) / "ASCEND_PROFILER_OUTPUT/trace_view.json");
+  for (const char* file : {"loose/msprof_0_2_1.json", "loose/trace_view_2024.json"})
+    check_capture(file, file);
 }
 
 GeLog threads_with_equal_low_bits() {

@@ -42,7 +42,7 @@ std::string only_member(std::string_view gzip, std::size_t size) {
 }
 
 TEST_CASE("gzip output is one member, whatever its pieces") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same case in every run
   std::string noise(300'000, '\0');
   for (char& byte : noise) byte = static_cast<char>(random());
   const Strings texts{"a", "", noise, "", std::string(500'000, 'x'), noise.substr(0, 7)};

@@ -66,8 +66,8 @@ TEST_CASE_FIXTURE(TimelineTrace, "a call stack is stored once, and a number keep
     span(main_thread, fmt::format("op{}", i), i, i + 1, "", {{"Call stack", stack}});
   span(main_thread, "odd", 200, 201, "",
        {{"a", "007"}, {"b", "-1"}, {"c", "99999999999999999999"}, {"d", "0"}});
-  CHECK(std::filesystem::file_size(report(make_perfetto_sink)) < 2 * stack.size() + 1000);
   const NativeTrace found = trace();
+  CHECK(found.values.size() == 4);
   CHECK(found.slices[99].arguments.at("Call stack") == stack);
   CHECK(Json(found.slices[100].arguments) ==
         Json{{"a", "007"}, {"b", "-1"}, {"c", "99999999999999999999"}, {"d", "0"}});
@@ -89,12 +89,13 @@ TEST_CASE_FIXTURE(TimelineTrace, "each target gets a flow from its source, and a
   CHECK(flow_texts(found) == Strings{"launch 0 > Task 10", "launch 0 > Task 20", "launch 40 > Task 50"});
 }
 
-TEST_CASE_FIXTURE(TimelineTrace, "a task whose clock is ahead of its launch keeps its flow") {
+TEST_CASE_FIXTURE(TimelineTrace,
+                  "a task that the clocks put before its launch is still the end of its flow") {
   span(stream, "Task", 10, 20);
   span(queue_thread, "launch", 12, 15);
   source(1, queue_thread, 12);
   target(1, stream, 10);
-  CHECK(flow_texts(trace()) == Strings{"Task 10 > launch 12"});
+  CHECK(flow_texts(trace()) == Strings{"flow start 9 > Task 10"});
 }
 
 TEST_CASE_FIXTURE(TimelineTrace, "a filter leaves no flow half drawn") {

@@ -22,7 +22,7 @@ TEST_CASE("CPU operators are summed by type, and both are sorted by time and the
 
 TEST_CASE("under a filter, only a CPU operator that loses nothing keeps its finer sum") {
   const auto catalog = std::make_shared<Catalog>();
-  cpu_op::Details details("0", {}, {{"Whole", 1, 0.0000014}, {"Cut", 2, 8}, {"Gone", 1, 3}});
+  cpu_op::Details analysis("0", {}, {{"Whole", 1, 0.0000014}, {"Cut", 2, 8}, {"Gone", 1, 3}});
   const Filter filter({.from = 1}, *catalog, 0);
   Profile profile;
   for (const auto& [owner, duration] : {std::pair<NameId, Nanos>(1, 1), {2, 5 * millisecond}}) {
@@ -31,11 +31,11 @@ TEST_CASE("under a filter, only a CPU operator that loses nothing keeps its fine
   }
   SortSpace space({});
   Dump dump(space, catalog);
-  details.start(filter);
-  details.finish(dump, profile);
-  REQUIRE(details.totals.operators.size() == 2);
-  CHECK(details.totals.operators[0].milliseconds == 5);
-  CHECK(details.totals.operators[1].milliseconds == 0.0000014);
+  analysis.start(filter);
+  analysis.finish(dump, profile);
+  REQUIRE(analysis.totals.operators.size() == 2);
+  CHECK(analysis.totals.operators[0].milliseconds == 5);
+  CHECK(analysis.totals.operators[1].milliseconds == 0.0000014);
   CHECK(dump.notes.tables.at(0).rows.size() == 2);
 }
 

@@ -1,0 +1,55 @@
+#include "sinks/trace/compressed_packets.hpp"
+
+#include <tbb/parallel_for.h>
+#include <zlib.h>
+
+#include <new>
+#include <optional>
+#include <vector>
+
+#include "core/text/protobuf.hpp"
+
+namespace ada::perfetto {
+namespace {
+
+// A packet must not be cut, as each group is read by itself.
+std::vector<std::string_view> packet_groups(std::string_view packets) {
+  constexpr std::size_t group_size = 128 << 10;
+  std::vector<std::string_view> groups;
+  protobuf::Reader reader(packets);
+  while (const std::optional<protobuf::Field> packet = reader.next_field()) {
+    const std::size_t size =
+        static_cast<std::size_t>(packet->bytes.data() - packets.data()) + packet->bytes.size();
+    if (size < group_size && !reader.empty()) continue;
+    groups.push_back(packets.substr(0, size));
+    packets.remove_prefix(size);
+  }
+  return groups;
+}
+
+std::string deflated(std::string_view bytes) {
+  uLongf size = compressBound(bytes.size());
+  std::string result(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(result.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
+                bytes.size(), Z_BEST_SPEED) != Z_OK)
+    throw std::bad_alloc();
+  result.resize(size);
+  return result;
+}
+
+}  // namespace
+
+std::string compressed_packets(std::string_view packets) {
+  constexpr int packet_number = 1;
+  constexpr int compressed_packets_number = 50;
+  const std::vector<std::string_view> groups = packet_groups(packets);
+  std::vector<std::string> contents(groups.size());
+  tbb::parallel_for(std::size_t{0}, groups.size(), [&](std::size_t i) { contents[i] = deflated(groups[i]); });
+  std::string bytes;
+  protobuf::Writer trace(bytes);
+  for (const std::string& content : contents)
+    protobuf::Writer(trace, packet_number).add_bytes(compressed_packets_number, content);
+  return bytes;
+}
+
+}  // namespace ada::perfetto
