@@ -12,6 +12,7 @@ foreach name : [
   'small_grammars',
   'step_records',
   'step_table',
+  'timeline',
 ]
   executable(
     f'@name@_fuzzer',

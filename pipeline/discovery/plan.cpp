@@ -43,7 +43,9 @@ class Planner {
     if (found == 0 && plan_.failures.size() == failures_before) {
       plan_.failures.emplace_back(
           fmt::format("no log or profile found in {}", folder.string()),
-          "A search leaves out hidden files and reports. A file that you name is always read.");
+          "It looks for logs, for a capture's kernel_details.csv, op_summary*.csv, trace_view.json, "
+          "msprof_*.json and database, and for MindSpore's files.\n"
+          "It leaves out hidden files, and other CSV and JSON files. A file that you name is always read.");
     }
   }
 

@@ -1,5 +1,6 @@
 #include "pipeline/graph/read_dumps.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "core/text/text.hpp"
+#include "pipeline/discovery/paths.hpp"
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/live/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
@@ -178,6 +180,12 @@ std::int64_t DumpCounter::next(const Dump& dump) {
 }
 
 void DumpCounter::check(const Input& input, const ReportOptions& options) const {
+  if (counts_.empty() && boost::iequals(uncompressed_name(input.path).extension().native(), ".csv")) {
+    throw NoDumpError(
+        fmt::format("No dump found in {}: it is no kernel table or step table", display_name(input)),
+        "Those have columns such as Name, Type and Duration(us), or step_num. For a capture's other tables, "
+        "name its folder.");
+  }
   if (counts_.empty()) throw no_dump_error(display_name(input));
   const std::int64_t most =
       std::ranges::max_element(counts_, {}, [](const auto& item) { return item.second; })->second;

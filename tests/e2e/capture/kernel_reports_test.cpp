@@ -87,7 +87,7 @@ TEST_CASE("kernels: the common reports show names, shapes and tracks") {
   REQUIRE(spans.size() == 6);
   CHECK(
       spans[0] ==
-      R"(NPU 0,2,0,aclnnMm_MatMulCommon_MatMulV2,MatMulV2,AI_CORE,compute,1750000000000000125,400000,400000,"512,1024;1024,4096")");
+      R"(NPU 0,2,0,aclnnMm_MatMulCommon_MatMulV2,MatMulV2,AI_CORE,compute,1750000000000000125,400000,400000,"512,1024;1024,4096",0,,1,FLOAT16;FLOAT16,aic_mac)");
   CHECK(
       contains(spans[1], "NPU 0 communication,0,0,hcom_allReduce__7_0_1,hcom_allReduce_,HCCL,communication"));
 }
@@ -103,7 +103,7 @@ TEST_CASE("kernels: filters apply to both reports") {
   CHECK(Conversion(example(), {"--op", "AddAiCore"}).body("op_statistic.csv") ==
         Strings{"Add,AI_VECTOR_CORE,2,125,50.5,62.5,74.5,100"});
   const Conversion window(example(), {"--from", "350us", "--to", "900us"});
-  CHECK(column(window.csv("op_statistic.csv"), "Total Time(us)") == Strings{"400", "50.5"});
+  CHECK(column(window.csv("op_statistic.csv"), "Total Time(us)") == Strings{"50.5", "50"});
   CHECK(window.body("step_trace_time.csv") == Strings{"1,100.5,200,50,250,100,400.5,0,200"});
   const Conversion communication(example(), {"--event", "HCCL"});
   CHECK(column(communication.csv("step_trace_time.csv"), "Computing") == Strings{"0", "0"});
@@ -172,7 +172,7 @@ TEST_CASE("kernels: a table that cannot be used is refused with the cause") {
        Rows{{table_of(add_row("1", "1") + add_row("1.69512E+15", "1")),
              "line 3: the start time 1.69512E+15 has an exponent, as when a spreadsheet has rounded it"},
             {table_of(add_row("1", "\"1,234\"")), "line 2: the comma in the duration 1,234"},
-            {replaced(example(), "Block Dim", "Blocks"), "\"Block Dim\""},
+            {replaced(example(), "Duration(us)", "Length"), "\"Duration(us)\""},
             {replaced(example(), "Start Time(us)", "Task Start Time"), "has no known unit"},
             {table_of(add_row("noon", "1")), "no row can be used; line 2"},
             {"\xFF\xFEN", "UTF-16"},

@@ -1,4 +1,4 @@
-// The faults of the other fault_*_test.cpp, for every other command and format.
+// The faults of this folder's other tests, for every other command and format.
 #include <fmt/core.h>
 
 #include <array>
@@ -43,6 +43,11 @@ std::vector<FaultJob> make_jobs() {
   const std::string log = busy_dump(fault_rows);
   const FaultSite::Files logs{{"logs/rank0.log", log}, {"logs/rank1.log", busy_dump(40)}};
   const auto kernel = [](std::uint64_t i) { return add_row(std::to_string(i * 7), "5"); };
+  const auto task = [](std::uint64_t i) {
+    return fmt::format(
+        R"(, {{"ph": "X", "name": "Add", "pid": 1, "ts": {}, "dur": 5, "args": {{"Task Type": "AI_CORE"}}}})",
+        i * 7);
+  };
   const auto cpu_run = [](std::uint64_t i) { return fmt::format("{}000,0.0005 ", i); };
   const auto step = [](std::uint64_t i) {
     return fmt::format("{0},{0}00,{0}90,90,{0}10,{0}50,10,40,40\n", i);
@@ -58,6 +63,11 @@ std::vector<FaultJob> make_jobs() {
       {"timeline $IN -o out/job.pftrace", "logs", logs},
       job_on("$IN -o out --reporter=perfetto", "kernel_details.csv",
              rows_after(details_columns() + '\n', kernel)),
+      job_on(
+          "$IN -o out --reporter=perfetto", "trace_view.json",
+          rows_after(R"([{"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "Ascend Hardware"}})",
+                     task) +
+              "]"),
       raw_steps_job("$IN -o out"),
       job_on("$IN -o out", "step_trace_raw_0_detail_time.csv", rows_after(step_header, step)),
       job_on("$IN -o out", "cpu_op_execute_timestamp_0.txt",

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "tests/support/json.hpp"
+#include "tests/support/support.hpp"
+
+// fixtures/train_ascend_pt has two steps of 10 ms. docs/captures.md works through its figures.
+namespace ada::test {
+
+inline Path made_capture() { return fixture("train_ascend_pt"); }
+inline std::string made_trace() {
+  return read_file(made_capture() / "ASCEND_PROFILER_OUTPUT/trace_view.json");
+}
+inline Json made_events() { return Json::parse(made_trace()); }
+
+// One run with --json.
+struct CaptureRun {
+  explicit CaptureRun(const Path& input, Strings flags = {}, const std::string& piped = {}) {
+    flags.insert(flags.end(), {input, "-o", out.path(), "--json"});
+    result = run(flags, {.input = piped});
+    if (result.status == 0) json = json_lines(result.out).at(0);
+  }
+
+  static CaptureRun on_trace(const std::string& text, const Strings& flags = {}) {
+    const Scratch folder;
+    return CaptureRun(write_file(folder / "trace_view.json", text), flags);
+  }
+
+  // Without the header.
+  [[nodiscard]] Strings rows(const std::string& report) const {
+    Strings text = lines(read_file(out / report));
+    for (std::string& line : text) line.pop_back();
+    return {text.begin() + 1, text.end()};
+  }
+
+  [[nodiscard]] std::string finding(const std::string& key) const {
+    for (const Json& found : json["ranking"]["findings"]) {
+      if (found["kind"] == key) return found["text"];
+    }
+    return {};
+  }
+
+  Scratch out;
+  Result result;
+  Json json;
+};
+
+inline Strings made_free_time() {
+  return {"not_issued,enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__,train.py(41): train,3000",
+          "queued,aclopCompileAndExecute,,1200",
+          "not_issued,ProfilerStep,,950",
+          "launched,,,300",
+          "not_issued,aten::mm,model.py(17): forward,100",
+          "queued,,,50",
+          "queued,Dequeue@aclnnMm,,50",
+          "not_issued,aclrtSynchronizeStream,train.py(52): train,40",
+          "not_issued,aten::item,train.py(52): train,10"};
+}
+
+}  // namespace ada::test
