@@ -47,10 +47,10 @@ Cut cut_between_events(std::string_view pending) {
   return {.length = pending.size() > limits::event_length.most ? pending.size() : 0};
 }
 
-std::optional<std::string_view> events_in_block(std::string_view block) {
+std::optional<std::size_t> comma_before_events(std::string_view block) {
   if (block.size() > limits::event_length.most || !block.ends_with('}') || leads_to_event(block) != true)
     return std::nullopt;
-  return block.substr(block.find(',') + 1);
+  return block.find(',');
 }
 
 std::optional<bool> begins_trace(std::string_view head) {

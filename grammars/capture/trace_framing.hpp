@@ -17,8 +17,9 @@ constexpr bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\r'
 // and the block then fails to parse by itself.
 Cut cut_between_events(std::string_view pending);
 
-// The events of a block that begins after a right guess. Nothing if it does not look so.
-std::optional<std::string_view> events_in_block(std::string_view block);
+// Of a block that begins after a right guess: where the comma before its events is. Nothing if it does not
+// look so.
+std::optional<std::size_t> comma_before_events(std::string_view block);
 
 // Whether a file or stream that begins so is a trace. Nothing if it is too short to tell.
 std::optional<bool> begins_trace(std::string_view head);

@@ -3,9 +3,13 @@
 #include <nlohmann/json.hpp>
 #include <simdjson.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <deque>
+#include <utility>
 
 #include "core/text/hash.hpp"
 #include "core/text/text_buffer.hpp"
@@ -18,19 +22,28 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-// `key` points behind the opening quote, into padded text.
-template <std::size_t Size>
-bool is_key(const char* key,
-            const char (&name)[Size]) {  // NOLINT(*-avoid-c-arrays): a literal has its length
-  return std::memcmp(key, name, Size - 1) == 0 && key[Size - 1] == '"';
-}
+// A key as it stands in the padded text, from behind its opening quote.
+class Key {
+ public:
+  explicit Key(const char* text) : text_(text) { std::memcpy(&first_bytes_, text, sizeof first_bytes_); }
 
-// A scalar as it is written. Its value is not consumed, so the parser passes over it later.
-[[gnu::always_inline]] inline std::string_view token_of(json::value& value) {
-  std::string_view token = value.raw_json_token();
-  while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
-  return token;
-}
+  // One comparison of words rules out nearly every other key.
+  [[nodiscard, gnu::always_inline]] bool is(std::string_view name) const {
+    std::uint64_t wanted = 0;
+    const std::size_t size = std::min(name.size() + 1, sizeof wanted);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < size; ++i)
+      wanted |= std::uint64_t{static_cast<unsigned char>(i < name.size() ? name[i] : '"')} << (8 * i);
+    return (first_bytes_ ^ wanted) << (64 - (8 * size)) == 0 &&
+           (name.size() < sizeof wanted || text() == name);
+  }
+
+  [[nodiscard]] std::string_view text() const { return {text_, std::strchr(text_, '"')}; }
+
+ private:
+  const char* text_;
+  std::uint64_t first_bytes_ = 0;
+};
 
 std::string_view without_quotes(std::string_view token) {
   return token.size() > 1 && token.front() == '"' ? token.substr(1, token.size() - 2) : token;
@@ -89,18 +102,50 @@ class EventParser::Impl {
  public:
   explicit Impl(EventDetails details) : details_(details) {}
 
-  [[gnu::flatten]] bool parse(std::string_view events, const EventHandler& handle) {
-    text_.clear();
-    char* begin = text_.room_for(events.size() + 2 + simdjson::SIMDJSON_PADDING);
-    text_.advance_to(put(put(put(begin, "["), events), "]"));
-    const std::size_t size = text_.size();
-    std::memset(begin + size, ' ', simdjson::SIMDJSON_PADDING);
-    // Growing in large steps spares allocations, as each block is a little longer or shorter.
-    if (parser_.capacity() < size && failed(parser_.allocate(size + (size / 8)))) throw std::bad_alloc();
+  bool parse(std::string_view events, const EventHandler& handle) {
+    copy_.clear();
+    char* room = copy_.room_for(events.size() + 1 + block_padding);
+    put(room + 1, events);
+    return parse_in_place({room, events.size() + 1}, handle);
+  }
 
+  bool parse_in_place(std::span<char> events, const EventHandler& handle) {
+    static_assert(block_padding > simdjson::SIMDJSON_PADDING);
+    const char first = std::exchange(events.front(), '[');
+    std::memset(events.data() + events.size(), ' ', block_padding);
+    *(events.data() + events.size()) = ']';
+    text_ = {events.data(), events.size() + 1};
+    const bool is_whole = parse_array(handle);
+    events.front() = first;
+    return is_whole;
+  }
+
+ private:
+  // Where a scalar is written, with any white space after it. Most events are of a kind that nobody wants,
+  // and say so last, so nothing is converted before an event's end.
+  struct Token {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+  };
+
+  struct Tokens {
+    Token phase, name, category, pid, tid, start, duration, id;
+  };
+
+  struct ArgTokens {
+    Token label, task_type, stack, data_type, count, correlation, peer;
+  };
+
+  static bool failed(simdjson::error_code code) { return code != simdjson::SUCCESS; }
+
+  [[gnu::flatten]] bool parse_array(const EventHandler& handle) {
+    // Growing in large steps spares allocations, as each block is a little longer or shorter.
+    if (parser_.capacity() < text_.size() && failed(parser_.allocate(text_.size() + (text_.size() / 8))))
+      throw std::bad_alloc();
     json::document document;
     json::array array;
-    if (failed(parser_.iterate(begin, size, size + simdjson::SIMDJSON_PADDING).get(document)) ||
+    if (failed(parser_.iterate(text_.data(), text_.size(), text_.size() + simdjson::SIMDJSON_PADDING)
+                   .get(document)) ||
         failed(document.get_array().get(array)))
       return false;
     for (auto item : array) {
@@ -111,115 +156,128 @@ class EventParser::Impl {
     return failed(document.current_location().error());  // nothing follows the array
   }
 
- private:
-  static bool failed(simdjson::error_code code) { return code != simdjson::SUCCESS; }
-
   // Calls `read(key, value)` for each field until it fails.
   template <class Read>
   static bool for_each_field(json::object& object, Read read) {
     for (auto result : object) {
       json::field field;
-      if (failed(std::move(result).get(field)) || !read(field.key().raw(), field.value())) return false;
+      if (failed(std::move(result).get(field)) || !read(Key(field.key().raw()), field.value())) return false;
     }
     return true;
   }
 
-  // Numbers stay text for now: most events are of a kind that nobody wants, and say so last.
   bool read_event(json::object& object) {
-    event_ = {};
     tokens_ = {};
-    arguments_.clear();
-    return for_each_field(object, [this](const char* key, json::value& value) {
-      if (is_key(key, "name")) return read_text(value, event_.name);
-      if (is_key(key, "ph")) return read_text(value, tokens_.phase);
-      if (is_key(key, "ts")) return read_token(value, tokens_.start);
-      if (is_key(key, "pid")) return read_token(value, tokens_.pid);
-      if (is_key(key, "tid")) return read_token(value, tokens_.tid);
-      if (is_key(key, "dur")) return read_token(value, tokens_.duration);
-      if (is_key(key, "cat")) return read_text(value, event_.category);
-      if (is_key(key, "id")) return read_token(value, tokens_.id);
-      return is_key(key, "args") ? read_args(value) : pass_over(value);
+    args_ = {};
+    other_args_.clear();
+    return for_each_field(object, [this](Key key, json::value& value) {
+      Token* token = token_for(key);
+      return token == nullptr && key.is("args") ? read_args(value) : read_token(value, token);
     });
   }
 
+  Token* token_for(Key key) {
+    if (key.is("name")) return &tokens_.name;
+    if (key.is("ph")) return &tokens_.phase;
+    if (key.is("ts")) return &tokens_.start;
+    if (key.is("pid")) return &tokens_.pid;
+    if (key.is("tid")) return &tokens_.tid;
+    if (key.is("dur")) return &tokens_.duration;
+    if (key.is("cat")) return &tokens_.category;
+    return key.is("id") ? &tokens_.id : nullptr;
+  }
+
+  Token* arg_token_for(Key key) {
+    if (key.is("Call stack")) return &args_.stack;
+    if (key.is("name") || key.is("labels")) return &args_.label;
+    if (key.is("Task Type")) return &args_.task_type;
+    if (key.is("correlation_id")) return &args_.correlation;
+    if (key.is("dst rank")) return &args_.peer;
+    if (key.is("data_type")) return &args_.data_type;
+    if (key.is("count")) return &args_.count;
+    return details_.arguments || details_.counters ? &other_args_.emplace_back(key, Token()).second : nullptr;
+  }
+
   bool read_args(json::value& args) {
-    if (!args.raw_json_token().starts_with('{')) return pass_over(args);
+    if (!args.raw_json_token().starts_with('{')) return read_token(args, nullptr);
     json::object object;
     return !failed(args.get_object().get(object)) &&
-           for_each_field(object, [this](const char* key, json::value& value) {
-             if (is_key(key, "Call stack")) return read_token(value, event_.quoted_stack);
-             if (is_key(key, "name") || is_key(key, "labels")) return read_text(value, event_.label);
-             if (is_key(key, "Task Type")) return read_text(value, event_.task_type);
-             if (is_key(key, "correlation_id")) return read_count(value, event_.correlation);
-             if (is_key(key, "dst rank")) return read_count(value, event_.peer);
-             if (is_key(key, "data_type")) return read_text(value, event_.data_type);
-             if (is_key(key, "count")) return read_count(value, event_.count);
-             if (!details_.arguments && !details_.counters) return pass_over(value);
-             return read_text(value, arguments_.emplace_back(Argument{{key, std::strchr(key, '"')}}).value);
-           });
+           for_each_field(
+               object, [this](Key key, json::value& value) { return read_token(value, arg_token_for(key)); });
   }
 
-  static bool is_container(std::string_view token) {
-    return token.starts_with('{') || token.starts_with('[');
-  }
-
-  // The parser would skip any depth, and unequal brackets too.
-  bool pass_over(json::value& value) const {
-    const std::string_view token = value.raw_json_token();
-    if (!is_container(token)) return true;
-    const std::string_view rest(token.data(), text_.view().data() + text_.size());
-    return scan_value(rest, 2).outcome == Scanned::Outcome::whole;
-  }
-
-  bool read_token(json::value& value, std::string_view& token) const {
-    token = token_of(value);
-    if (!is_container(token)) return true;
-    token = {};
-    return pass_over(value);
-  }
-
-  bool read_count(json::value& value, std::int64_t& count) const {
-    count = count_in(token_of(value));
-    return pass_over(value);
-  }
-
-  bool read_text(json::value& value, std::string_view& text) const {
-    if (!read_token(value, text)) return false;
-    if (text.starts_with('"') && text.find('\\') != std::string_view::npos)
-      return !failed(value.get_string().get(text));
-    text = text == "null" ? std::string_view() : without_quotes(text);
+  // The value is not consumed, so the parser passes over it later. It would pass over any depth, and unequal
+  // brackets too, so those are checked here.
+  bool read_token(json::value& value, Token* token) const {
+    const std::string_view written = value.raw_json_token();
+    const auto offset = static_cast<std::uint32_t>(written.data() - text_.data());
+    if (text_[offset] == '{' || text_[offset] == '[') [[unlikely]]
+      return scan_value(text_.substr(offset), 2).outcome == Scanned::Outcome::whole;
+    if (token != nullptr) *token = {offset, static_cast<std::uint32_t>(written.size())};
     return true;
   }
 
+  [[nodiscard]] std::string_view written(Token token) const {
+    std::string_view text(text_.data() + token.offset, token.size);
+    while (!text.empty() && is_json_space(text.back())) text.remove_suffix(1);
+    return text;
+  }
+
+  std::string_view decoded(Token token) {
+    const std::string_view text = written(token);
+    if (!text.starts_with('"')) return text.starts_with('n') ? std::string_view() : text;
+    if (text.find('\\') == std::string_view::npos) return without_quotes(text);
+    return unescaped_.emplace_back(unquoted(text));
+  }
+
+  [[nodiscard]] char phase() const {
+    const std::string_view text = written(tokens_.phase);
+    return text.size() == 3 && text.front() == '"' ? text[1] : '\0';
+  }
+
   [[nodiscard]] bool is_skipped() const {
-    if (tokens_.phase == "C") return !details_.counters;
-    return (tokens_.phase == "s" || tokens_.phase == "f") && event_.category != "HostToDevice";
+    if (phase() == 'C') return !details_.counters;
+    return (phase() == 's' || phase() == 'f') && written(tokens_.category) != R"("HostToDevice")";
   }
 
-  void hand_over(const EventHandler& handle) {
-    event_.phase = tokens_.phase.size() == 1 ? tokens_.phase.front() : '\0';
-    event_.pid = id_in(tokens_.pid);
-    event_.tid = tokens_.tid.empty() ? 0 : id_in(tokens_.tid);
-    event_.start = nanos_in(tokens_.start);
-    if (event_.phase == 'X') {
-      event_.duration = nanos_in(tokens_.duration);
-      std::erase_if(arguments_, [](const Argument& argument) { return is_serial(argument.name); });
-    } else {
-      event_.flow = static_cast<std::uint64_t>(id_in(tokens_.id));
+  [[gnu::noinline]] void hand_over(const EventHandler& handle) {
+    if (!unescaped_.empty()) unescaped_.clear();
+    const bool is_span = phase() == 'X';
+    const auto count_of = [this](Token token) {
+      return token.size == 0 ? TraceEvent::absent : count_in(written(token));
+    };
+    const TraceEvent event{.phase = phase(),
+                           .name = decoded(tokens_.name),
+                           .category = without_quotes(written(tokens_.category)),
+                           .pid = id_in(written(tokens_.pid)),
+                           .tid = tokens_.tid.size == 0 ? 0 : id_in(written(tokens_.tid)),
+                           .start = nanos_in(written(tokens_.start)),
+                           .duration = is_span ? nanos_in(written(tokens_.duration)) : TraceEvent::absent,
+                           .flow = is_span ? 0 : static_cast<std::uint64_t>(id_in(written(tokens_.id))),
+                           .label = decoded(args_.label),
+                           .task_type = decoded(args_.task_type),
+                           .quoted_stack = written(args_.stack),
+                           .data_type = decoded(args_.data_type),
+                           .count = count_of(args_.count),
+                           .correlation = count_of(args_.correlation),
+                           .peer = count_of(args_.peer)};
+    arguments_.clear();
+    for (const auto& [key, token] : other_args_) {
+      if (!is_span || !is_serial(key.text())) arguments_.push_back({key.text(), decoded(token)});
     }
-    handle(event_, arguments_);
+    handle(event, arguments_);
   }
-
-  struct Tokens {
-    std::string_view phase, pid, tid, start, duration, id;
-  };
 
   EventDetails details_;
   json::parser parser_;
-  TextBuffer text_;
+  TextBuffer copy_;
+  std::string_view text_;  // the array being parsed
 
-  TraceEvent event_;
+  // Of the latest event:
   Tokens tokens_;
+  ArgTokens args_;
+  std::vector<std::pair<Key, Token>> other_args_;
+  std::deque<std::string> unescaped_;
   EventArguments arguments_;
 };
 
@@ -228,6 +286,10 @@ EventParser::~EventParser() = default;
 
 bool EventParser::parse(std::string_view events, const EventHandler& handle) {
   return impl_->parse(events, handle);
+}
+
+bool EventParser::parse_in_place(std::span<char> events, const EventHandler& handle) {
+  return impl_->parse_in_place(events, handle);
 }
 
 std::string unquoted(std::string_view quoted) {

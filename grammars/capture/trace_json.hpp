@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "grammars/capture/trace_event.hpp"
@@ -18,6 +19,9 @@ class EventParser {
   // `events` are objects with commas between them. Returns whether all of it is that; if not, `handle` may
   // have had some of them.
   bool parse(std::string_view events, const EventHandler& handle);
+
+  // The same without a copy, for a Block's bytes from the comma before its first event.
+  bool parse_in_place(std::span<char> events, const EventHandler& handle);
 
  private:
   class Impl;

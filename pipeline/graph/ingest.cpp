@@ -51,7 +51,8 @@ bool Ingest::drain(Source& source) {
     try {
       const StageTimer timer("parse", StageTimer::Runs::in_parallel);
       if (!slot->batch) slot->batch = reader_.make_batch();
-      reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
+      char* bytes = slot->text.room_for(block_padding) - slot->text.size();
+      reader_.parse({slot->text.view(), slot->repeated, bytes}, *slot->batch);
     } catch (...) {
       slot->parse_failure = std::current_exception();
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <span>
 #include <utility>
 
 #include "core/io/file.hpp"
@@ -17,6 +18,19 @@ std::string immutable_uri(const std::filesystem::path& path) {
   for (const char c : std::filesystem::absolute(path).string())
     uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
   return uri + "?immutable=1";
+}
+
+void collect(sqlite3_context* context, int count, sqlite3_value** values) {
+  std::vector<std::int64_t>& cells = **static_cast<std::vector<std::int64_t>**>(sqlite3_user_data(context));
+  try {
+    for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count))) {
+      const std::int64_t number = sqlite3_value_int64(value);
+      cells.push_back(number == 0 && sqlite3_value_type(value) == SQLITE_NULL ? Database::null : number);
+    }
+  } catch (const std::bad_alloc&) {
+    cells.clear();
+    sqlite3_result_error_nomem(context);
+  }
 }
 
 std::string first_text(sqlite3_stmt* statement) {
@@ -35,6 +49,8 @@ Database::Database(const std::filesystem::path& path) : connection_(nullptr, sql
   if (status != SQLITE_OK)
     throw Error(fmt::format("cannot read {}: {}", path.string(), sqlite3_errstr(status)),
                 "Check the file and its disk, then run again.");
+  sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, collected_.get(), nullptr,
+                          collect, [](sqlite3_context* /*context*/) {});
   // Tables are read once from front to back, so a cache gains nothing. The first setting lets SQLite read
   // what there is of a file that was cut.
   sqlite3_exec(opened, "pragma writable_schema = on; pragma trusted_schema = off; pragma cache_size = -128",
@@ -54,14 +70,8 @@ bool Database::step(const Statement& statement) {
 }
 
 void Database::fetch(const std::string& query, std::vector<std::int64_t>& cells) {
-  const Statement statement = prepare(query);
-  const int columns = sqlite3_column_count(statement.get());
-  while (step(statement)) {
-    for (int column = 0; column < columns; ++column) {
-      sqlite3_value* value = sqlite3_column_value(statement.get(), column);
-      cells.push_back(sqlite3_value_type(value) == SQLITE_NULL ? null : sqlite3_value_int64(value));
-    }
-  }
+  *collected_ = &cells;
+  step(prepare(query));
 }
 
 std::optional<std::int64_t> Database::number(const std::string& query) {

@@ -24,7 +24,8 @@ class Database {
   // Throws an Error if the file cannot be opened.
   explicit Database(const std::filesystem::path& path);
 
-  // Appends the cells of every row.
+  // `query` selects collect(COLUMN...). That appends the cells of every row, in half the time of stepping
+  // through them.
   void fetch(const std::string& query, std::vector<std::int64_t>& cells);
 
   // The first cell, and the first column.
@@ -49,6 +50,8 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::optional<Statement> text_query_;
   std::int64_t faults_ = 0;
+  std::unique_ptr<std::vector<std::int64_t>*> collected_ =
+      std::make_unique<std::vector<std::int64_t>*>();  // where collect() puts cells
 };
 
 }  // namespace ada::capture

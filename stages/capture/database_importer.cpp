@@ -15,7 +15,7 @@ constexpr ProblemKind damaged_database{
     "damaged_database",
     "parts of the database cannot be read, so it was cut or is corrupt; the rest is reported"};
 
-constexpr std::int64_t rows_in_a_block = 4096;
+constexpr std::int64_t rows_in_a_block = 8192;
 
 // As SQL: the first of its names that the table has, with any factor, or else null.
 std::string selected(std::string_view column, const std::vector<std::string>& present) {
@@ -52,8 +52,8 @@ class DatabaseImporter : public Importer {
           planner_->number(fmt::format("select min(rowid) from {} where rowid >= {}", scan.table, next_row_));
       if (!first || *first > forever - rows_in_a_block) continue;
       next_row_ = *first + rows_in_a_block;
-      return fmt::format("{} select {} from {} where rowid >= {} and rowid < {} and {}\n", scan_, selection_,
-                         scan.table, *first, next_row_, scan.condition);
+      return fmt::format("{} select collect({}) from {} where rowid >= {} and rowid < {} and {}\n", scan_,
+                         selection_, scan.table, *first, next_row_, scan.condition);
     }
     return std::nullopt;
   }

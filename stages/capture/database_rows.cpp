@@ -1,10 +1,8 @@
 #include "stages/capture/database_rows.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <ranges>
-
+#include "core/model/limits.hpp"
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/timeline_names.hpp"
 
@@ -46,7 +44,8 @@ DatabaseRows::DatabaseRows(Database& database, bool details, const Budget& budge
                      .value_or(-2)] = type;
   }
   std::vector<std::int64_t> type_ids;
-  if (has("ENUM_HCCL_DATA_TYPE")) database.fetch("select id from ENUM_HCCL_DATA_TYPE limit 1000", type_ids);
+  if (has("ENUM_HCCL_DATA_TYPE"))
+    database.fetch("select collect(id) from ENUM_HCCL_DATA_TYPE where id between 0 and 65535", type_ids);
   for (const std::int64_t id : type_ids) {
     for (std::string& name :
          database.texts(fmt::format("select name from ENUM_HCCL_DATA_TYPE where id = {}", id)))
@@ -54,7 +53,7 @@ DatabaseRows::DatabaseRows(Database& database, bool details, const Budget& budge
   }
   std::vector<std::int64_t> ratio_names;
   if (has("TASK_PMU_INFO"))
-    database.fetch("select id from STRING_IDS where value like '%_ratio' order by id", ratio_names);
+    database.fetch("select collect(id) from STRING_IDS where value like '%_ratio'", ratio_names);
   for (const std::int64_t id : ratio_names) {
     const std::optional<std::string> pipe = pipe_of_column(database.text_of(id));
     if (!pipe || pipes_.size() == most_pipes) continue;
@@ -83,7 +82,8 @@ std::vector<DatabaseRows::TableScan> DatabaseRows::scans() const {
       {"TASK_PMU_INFO",
        {"globalTaskId", "name", "value*1e6"},
        &DatabaseRows::take_ratio,
-       fmt::format("name in ({})", fmt::join(std::views::keys(pipes_), ","))},
+       pipes_.empty() ? "0"
+                      : fmt::format("name between {} and {}", pipes_.begin()->first, pipes_.rbegin()->first)},
       {"COMMUNICATION_OP",
        {"startNs", "endNs", "deviceId", "opName", "groupName", "connectionId", "count", "dataType"},
        &DatabaseRows::take_collective},
@@ -143,15 +143,17 @@ ThreadKey DatabaseRows::group_thread(std::int64_t device, std::int64_t group) {
 }
 
 void DatabaseRows::take_frame(Cells row) {
-  const NameId frame = text(row[1]);
-  const auto [is_users, is_new] = user_frames_.try_emplace(frame);
-  if (is_new && is_user_frame(timeline_.texts[frame])) {
-    is_users->second = true;
-    timeline_.user_files.emplace(file_of_frame(timeline_.texts[frame]));
+  const auto [known, is_new] = user_frames_.try_emplace(row[1]);
+  if (const std::string written = is_new ? database_.text_of(row[1]) : std::string();
+      is_new && is_user_frame(written)) {
+    known->second = timeline_.texts.intern(written);
+    timeline_.user_files.emplace(file_of_frame(written));
   }
-  if (!is_users->second || !is_id(row[0])) return;
+  limits::distinct_names.check(user_frames_.size());
+  const NameId frame = known->second;
+  if (frame == no_name || !is_id(row[0])) return;
   const auto id = static_cast<std::uint64_t>(row[0]);
-  if (const Stack known = stacks_[id]; known.frame == no_name || row[2] < known.depth)
+  if (const Stack inner = stacks_[id]; inner.frame == no_name || row[2] < inner.depth)
     stacks_.set(id, {frame, row[2]});
 }
 
@@ -245,7 +247,7 @@ void DatabaseRows::take_task(Cells row) {
   const KindId kind = info.kind == TaskInfo::Kind::kernel
                           ? kernel_kind(info, stream, row[4], end - start)
                           : kind_of({stream.pid, stream.tid, Database::null, row[5]}, make_task).id;
-  if (!timeline_.thread_names.contains(stream))
+  if (kind + 1 == timeline_.kinds.size())
     timeline_.thread_names[stream] = fmt::format("Stream {}", stream.tid);
   timeline_.add_span(start, end, kind);
   if (row[6] >= 0)

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/io/spill_array.hpp"
+#include "core/text/hash.hpp"
 #include "stages/capture/database.hpp"
 #include "stages/capture/memory.hpp"
 #include "stages/capture/timeline_events.hpp"
@@ -49,6 +50,13 @@ class DatabaseRows {
   struct KnownKind {
     KindId id;
     std::optional<std::int64_t> step;  // if it marks one
+  };
+
+  struct KeyHash {
+    using is_avalanching = void;
+    std::size_t operator()(const std::array<std::int64_t, 8>& key) const {
+      return XXH3_64bits(key.data(), sizeof key);
+    }
   };
 
   void take_frame(Cells row);
@@ -95,8 +103,8 @@ class DatabaseRows {
 
   // Names that differ only in an address each have an id in the database, so this is emptied now and then.
   boost::unordered_flat_map<std::int64_t, NameId> texts_;
-  boost::unordered_flat_map<std::array<std::int64_t, 8>, KnownKind> kinds_;
-  boost::unordered_flat_map<NameId, bool> user_frames_;
+  boost::unordered_flat_map<std::array<std::int64_t, 8>, KnownKind, KeyHash> kinds_;
+  boost::unordered_flat_map<std::int64_t, NameId> user_frames_;  // no_name for a library's
 };
 
 }  // namespace ada::capture

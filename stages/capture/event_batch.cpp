@@ -12,7 +12,7 @@ namespace ada::capture {
 namespace {
 
 constexpr SharedNames::Id no_key = SharedNames::absent;
-constexpr std::size_t most_remembered_stacks = 8192;
+constexpr std::size_t most_remembered = 8192;
 
 template <class Value>
 std::string_view bytes_of(const Value& value) {
@@ -36,10 +36,17 @@ std::string_view within_limit(std::string_view text) { return text.substr(0, lim
 }  // namespace
 
 bool EventBatch::add(std::string_view events) {
+  return add_all_or_none([&](const EventHandler& handle) { return parser_.parse(events, handle); });
+}
+
+bool EventBatch::add_in_place(std::span<char> events) {
+  return add_all_or_none([&](const EventHandler& handle) { return parser_.parse_in_place(events, handle); });
+}
+
+template <class Parse>
+bool EventBatch::add_all_or_none(Parse parse) {
   const auto [records, namings, damaged] = std::tuple(records_.size(), namings_.size(), damaged_);
-  if (parser_.parse(events,
-                    [this](const auto& event, const auto& arguments) { add_event(event, arguments); }))
-    return true;
+  if (parse([this](const auto& event, const auto& arguments) { add_event(event, arguments); })) return true;
   records_.resize(records);
   namings_.resize(namings);
   damaged_ = damaged;
@@ -63,7 +70,7 @@ void EventBatch::add_event(const TraceEvent& event, const EventArguments& argume
   } else if (event.phase == 'X') {
     add_span(event, arguments);
   } else if (event.phase == 's' || event.phase == 'f') {
-    const SharedNames::Id thread = intern_kind({{event.pid, event.tid}, -1, no_key, no_key}, {}, {});
+    const SharedNames::Id thread = kind_of({{event.pid, event.tid}, -1, no_key, no_key}, {}).key;
     records_.push_back({event.start, 0, static_cast<std::int64_t>(event.flow), thread,
                         event.phase == 's' ? Role::flow_start : Role::flow_end});
   } else if (event.phase == 'C') {
@@ -72,24 +79,17 @@ void EventBatch::add_event(const TraceEvent& event, const EventArguments& argume
 }
 
 void EventBatch::add_span(const TraceEvent& event, const EventArguments& arguments) {
-  KindHead head{{event.pid, event.tid},
-                payload_bytes(event.count, event.data_type),
-                intern_stack(event.quoted_stack),
-                details_.arguments ? intern_arguments(event, arguments) : no_key};
+  const KindHead head{{event.pid, event.tid},
+                      payload_bytes(event.count, event.data_type),
+                      intern_stack(event.quoted_stack),
+                      details_.arguments ? intern_arguments(event, arguments) : no_key};
 
-  const std::string_view name =
-      event.name.starts_with('<') ? without_addresses(event.name, name_) : event.name;
-  Record record{event.start, event.start + event.duration, event.correlation, intern_kind(head, name, event),
-                Role::span};
-  if (event.correlation >= 0 && (event.category == "enqueue" || event.category == "dequeue")) {
-    record.role = event.category == "enqueue" ? Role::enqueue : Role::dequeue;
-  } else if (event.category.empty() && (moves_data(name) || waits_for_peer(name))) {
-    record.role = waits_for_peer(name) ? Role::wait : Role::transfer;
-    record.value = event.peer;
-  } else if (const std::optional<std::int64_t> step =
-                 name.starts_with('P') ? step_of_marker(name) : std::nullopt) {
-    record.role = Role::step;
-    record.value = *step;
+  const KnownKind kind = kind_of(head, event);
+  Record record{event.start, event.start + event.duration, event.peer, kind.key, kind.role};
+  if (kind.role == Role::step) record.value = kind.step;
+  if (kind.role == Role::enqueue || kind.role == Role::dequeue) {
+    record.value = event.correlation;
+    if (event.correlation < 0) record.role = Role::span;
   }
   records_.push_back(record);
 }
@@ -109,16 +109,32 @@ void EventBatch::add_counter(const TraceEvent& event, const EventArguments& valu
   }
 }
 
-SharedNames::Id EventBatch::intern_kind(const KindHead& head, std::string_view name,
-                                        const TraceEvent& event) {
-  return intern(keys_.kinds,
-                {bytes_of(head), name, within_limit(event.category), within_limit(event.task_type)}, key_);
+EventBatch::KnownKind EventBatch::kind_of(const KindHead& head, const TraceEvent& event) {
+  std::uint64_t hash = XXH3_64bits(&head, sizeof head);
+  for (const std::string_view text : {event.name, event.category, event.task_type})
+    hash = text.empty() ? hash + 1 : XXH3_64bits_withSeed(text.data(), text.size(), hash);
+  if (const auto known = kinds_.find(hash); known != kinds_.end()) return known->second;
+  if (kinds_.size() == most_remembered) kinds_.clear();
+  return kinds_[hash] = learn_kind(head, event);
+}
+
+EventBatch::KnownKind EventBatch::learn_kind(const KindHead& head, const TraceEvent& event) {
+  const std::string_view name = without_addresses(event.name, name_);
+  const std::optional<std::int64_t> step = step_of_marker(name);
+  Role role = step ? Role::step : Role::span;
+  if (event.category == "enqueue") role = Role::enqueue;
+  if (event.category == "dequeue") role = Role::dequeue;
+  if (moves_data(name)) role = Role::transfer;
+  if (waits_for_peer(name)) role = Role::wait;
+  return {intern(keys_.kinds,
+                 {bytes_of(head), name, within_limit(event.category), within_limit(event.task_type)}, key_),
+          role, step.value_or(0)};
 }
 
 // A stack comes down to its innermost user frame, and the files of all its user frames.
 SharedNames::Id EventBatch::intern_stack(std::string_view quoted) {
   if (quoted.empty()) return no_key;
-  if (stacks_.size() == most_remembered_stacks) stacks_.clear();
+  if (stacks_.size() == most_remembered) stacks_.clear();
   const auto [known, is_new] = stacks_.try_emplace(hash_of(quoted), no_key);
   if (!is_new) return known->second;
 

@@ -25,6 +25,7 @@ class EventBatch {
 
   // Adds all of these events or, if it returns false, none.
   bool add(std::string_view events);
+  bool add_in_place(std::span<char> events);  // see EventParser
 
   // Serial, in the order of the file. Both leave the batch empty.
   void move_to(TimelineEvents& timeline, Problems& problems);
@@ -60,16 +61,25 @@ class EventBatch {
     SharedNames::Id arguments;
   };
 
+  struct KnownKind {
+    SharedNames::Id key;
+    Role role;
+    std::int64_t step;
+  };
+
   struct Naming {
     ThreadKey thread;
     std::string what;
     std::string text;
   };
 
+  template <class Parse>
+  bool add_all_or_none(Parse parse);
   void add_event(const TraceEvent& event, const EventArguments& arguments);
   void add_span(const TraceEvent& event, const EventArguments& arguments);
   void add_counter(const TraceEvent& event, const EventArguments& values);
-  SharedNames::Id intern_kind(const KindHead& head, std::string_view name, const TraceEvent& event);
+  KnownKind kind_of(const KindHead& head, const TraceEvent& event);
+  KnownKind learn_kind(const KindHead& head, const TraceEvent& event);
   SharedNames::Id intern_stack(std::string_view quoted);
   SharedNames::Id intern_arguments(const TraceEvent& event, const EventArguments& arguments);
   KindId add_kind(SharedNames::Id key, TimelineEvents& timeline) const;
@@ -81,7 +91,9 @@ class EventBatch {
   std::vector<Record> records_;
   std::vector<Naming> namings_;
   std::int64_t damaged_ = 0;
-  boost::unordered_flat_map<std::uint64_t, SharedNames::Id> stacks_;  // by the hash of their quoted text
+  // Both by a hash of what the event says, which spares most events all other work.
+  boost::unordered_flat_map<std::uint64_t, SharedNames::Id> stacks_;
+  boost::unordered_flat_map<std::uint64_t, KnownKind> kinds_;
   std::string key_;
   std::string name_;
 };

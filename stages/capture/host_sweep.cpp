@@ -1,7 +1,6 @@
 #include "stages/capture/host_sweep.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace ada::capture {
 namespace {
@@ -9,7 +8,7 @@ namespace {
 constexpr std::size_t most_long_gaps = 2000;
 
 // Python allows 1,000 frames by default. Looking no further bounds the work on any file.
-constexpr std::ptrdiff_t deepest_look = 2048;
+constexpr std::size_t deepest_look = 2048;
 
 // A longer gap after a short kernel has some other cause than the next launch.
 constexpr Nanos longest_launch = 50 * microsecond;
@@ -60,7 +59,7 @@ void HostSweep::add(std::span<const Row> rows) {
     Thread& thread = threads_[row.track];
     advance(thread, row.start);
     if (kind.is_sync) add_sync(thread, row);
-    thread.open.push_back({row.end, row.kind});
+    thread.open.push_back({row.end, row.kind, within(doing_at(thread, row.start), row.end, row.kind)});
     // A span that another outlives stays beneath it, and a long chain of those would pile up.
     if (thread.open.size() == thread.tidy_at) {
       std::erase_if(thread.open, [&](const OpenSpan& span) { return span.end <= row.start; });
@@ -136,39 +135,50 @@ inline void HostSweep::advance(Thread& thread, Nanos until) {
   while (!thread.open.empty() && thread.open.back().end <= until) thread.open.pop_back();
 }
 
+HostSweep::Doing HostSweep::within(Doing outer, Nanos end, KindId kind) const {
+  const Kind& names = catalog_.kinds()[kind];
+  const KindFacts& facts = facts_.kinds[kind];
+  return {.call = names.owner,
+          .source = names.detail == no_name ? outer.source : names.detail,
+          .compiler = outer.compiler == no_name && facts.compiles ? names.owner : outer.compiler,
+          .loads_data = outer.loads_data || facts.loads_data,
+          .is_in_python = facts.is_python_function,
+          .syncs = outer.syncs || facts.is_sync,
+          .until = std::min(outer.until, end)};
+}
+
+inline HostSweep::Doing HostSweep::doing_at(const Thread& thread, Nanos time) const {
+  const auto innermost = std::ranges::find_if(thread.open.rbegin(), thread.open.rend(),
+                                              [&](const OpenSpan& span) { return span.end > time; });
+  if (innermost == thread.open.rend()) return {};
+  if (time < innermost->doing.until) return innermost->doing;
+  // It has outlived a span around it.
+  Doing doing;
+  for (const OpenSpan& span : std::span(thread.open).last(std::min(thread.open.size(), deepest_look))) {
+    if (span.end > time) doing = within(doing, span.end, span.kind);
+  }
+  return doing;
+}
+
 void HostSweep::blame(const Thread& thread, Piece& piece, Nanos until) {
   until = std::min(until, piece.time.to);
   for (Nanos& now = piece.time.from; now < until;) {
-    const OpenSpan* innermost = nullptr;
-    NameId source = no_name;
-    NameId compiler = no_name;
-    bool loads_data = false;
-    Nanos next_change = until;
-    for (const OpenSpan& span : thread.open | std::views::reverse | std::views::take(deepest_look)) {
-      if (span.end <= now) continue;
-      const Kind& kind = catalog_.kinds()[span.kind];
-      if (innermost == nullptr) innermost = &span;
-      if (source == no_name) source = kind.detail;
-      if (facts_.kinds[span.kind].compiles) compiler = kind.owner;
-      loads_data = loads_data || facts_.kinds[span.kind].loads_data;
-      next_change = std::min(next_change, span.end);
-    }
-    const Nanos length = next_change - now;
-    now = next_change;
+    const Doing doing = doing_at(thread, now);
+    const Nanos length = std::min(until, doing.until) - now;
+    now += length;
     if (thread.is_of_collector) {
-      answers_.collecting_garbage += innermost == nullptr ? 0 : length;
+      answers_.collecting_garbage += doing.call == no_name ? 0 : length;
       continue;
     }
-    book(piece, innermost == nullptr ? no_name : catalog_.kinds()[innermost->kind].owner, source, length);
-    if (compiler != no_name) answers_.compiling[{piece.cause, compiler}] += length;
-    if (loads_data) answers_.loading_data += length;
-    if (!loads_data && innermost != nullptr && facts_.kinds[innermost->kind].is_python_function)
-      answers_.in_python += length;
+    book(piece, doing.call, doing.source, length);
+    if (doing.compiler != no_name) answers_.compiling[{piece.cause, doing.compiler}] += length;
+    if (doing.loads_data) answers_.loading_data += length;
+    if (doing.is_in_python && !doing.loads_data) answers_.in_python += length;
   }
 }
 
 void HostSweep::book(Piece& piece, NameId call, NameId source, Nanos time) {
-  answers_.free_time[{piece.device, piece.cause, call, source}] += time;
+  answers_.free_time[{piece.device, static_cast<std::uint32_t>(piece.cause), call, source}] += time;
   if (piece.long_gap != nullptr) piece.parts[{call, source}] += time;
 }
 
@@ -185,12 +195,9 @@ void HostSweep::close_piece(const Piece& piece) const {
 void HostSweep::add_sync(const Thread& thread, const Row& row) {
   if (row.start >= windows_.syncs.to || (row.end <= windows_.syncs.from && row.start < windows_.syncs.from))
     return;
-  NameId source = no_name;
-  for (const OpenSpan& span : thread.open | std::views::reverse | std::views::take(deepest_look)) {
-    if (span.end <= row.start) continue;
-    if (facts_.kinds[span.kind].is_sync) return;  // this is its twin in the runtime
-    if (source == no_name) source = catalog_.kinds()[span.kind].detail;
-  }
+  const Doing around = doing_at(thread, row.start);
+  if (around.syncs) return;  // this is its twin in the runtime
+  const NameId source = around.source;
   SyncTime& sum = answers_.syncs[{row.owner, source}];
   ++sum.count;
   sum.blocked += windows_.syncs.clamp(row.end) - windows_.syncs.clamp(row.start);

@@ -4,9 +4,9 @@
 
 #include <map>
 #include <queue>
-#include <tuple>
 #include <vector>
 
+#include "core/text/hash.hpp"
 #include "stages/capture/device_sweep.hpp"
 
 namespace ada::capture {
@@ -20,9 +20,21 @@ struct SyncTime {
 // What the host was doing while the devices were free. Calls are in Catalog::ops, and sources in
 // Catalog::details.
 struct HostAnswers {
-  using Blame = std::tuple<std::int32_t, FreeCause, NameId, NameId>;  // device, cause, call and source
+  struct Blame {
+    std::int32_t device;
+    std::uint32_t cause;
+    NameId call;
+    NameId source;
 
-  boost::unordered_flat_map<Blame, Nanos> free_time;
+    bool operator==(const Blame&) const = default;
+  };
+
+  struct BlameHash {
+    using is_avalanching = void;
+    std::size_t operator()(const Blame& blame) const { return XXH3_64bits(&blame, sizeof blame); }
+  };
+
+  boost::unordered_flat_map<Blame, Nanos, BlameHash> free_time;
   std::map<std::pair<NameId, NameId>, SyncTime> syncs;  // by call and source
   std::vector<Gap> longest_gaps;
 
@@ -52,9 +64,21 @@ class HostSweep {
   HostAnswers finish() &&;
 
  private:
+  // What a thread is doing, by the spans that cover an instant.
+  struct Doing {
+    NameId call = no_name;
+    NameId source = no_name;
+    NameId compiler = no_name;  // the outermost call that compiles
+    bool loads_data = false;
+    bool is_in_python = false;
+    bool syncs = false;
+    Nanos until = forever;  // the first of those spans ends
+  };
+
   struct OpenSpan {
     Nanos end;
     KindId kind;
+    Doing doing;  // while it is the innermost, up to `doing.until`
   };
 
   // A part of a gap that waits to be blamed on what a thread does.
@@ -88,6 +112,8 @@ class HostSweep {
   Gap* note_if_long(const DeviceGap& gap);
   void add_piece(Thread& thread, Piece piece);
   void advance(Thread& thread, Nanos until);
+  [[nodiscard]] Doing within(Doing outer, Nanos end, KindId kind) const;
+  [[nodiscard]] Doing doing_at(const Thread& thread, Nanos time) const;
   void blame(const Thread& thread, Piece& piece, Nanos until);
   void book(Piece& piece, NameId call, NameId source, Nanos time);
   void close_piece(const Piece& piece) const;

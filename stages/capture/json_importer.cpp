@@ -26,9 +26,9 @@ class JsonImporter : public Importer {
 
   void parse(Block block, Batch& any_batch) const override {
     auto& batch = static_cast<JsonBatch&>(any_batch);
-    const std::optional<std::string_view> events = events_in_block(block.text);
+    const std::optional<std::size_t> comma = comma_before_events(block.text);
     batch.text = block.text;
-    batch.is_parsed = events && batch.events.add(*events);
+    batch.is_parsed = comma && batch.events.add_in_place({block.bytes + *comma, block.text.size() - *comma});
   }
 
   void take(Batch& any_batch) override {

@@ -34,7 +34,7 @@ std::vector<FreeTime> TimelineAnalysis::free_time() const {
   std::vector<FreeTime> lines;
   for (const auto& [blame, time] : answers.free_time) {
     const auto [device, cause, call, source] = blame;
-    lines.push_back({std::to_string(device), cause, std::string(catalog->ops[call]),
+    lines.push_back({std::to_string(device), static_cast<FreeCause>(cause), std::string(catalog->ops[call]),
                      std::string(catalog->details[source]), time});
   }
   std::ranges::sort(lines, {}, [](const FreeTime& line) {

@@ -60,7 +60,7 @@ class ExternalSorter {
     if (file_.use_count() > 1) discard(runs_);
   }
 
-  void add(const Record& record) {
+  [[gnu::always_inline]] void add(const Record& record) {
     if (filling_.size() == filling_.capacity()) [[unlikely]] {
       make_room();
     }

@@ -22,7 +22,7 @@ class SpanStore : private ExternalSorter<Span, ReportOrder> {
   using ExternalSorter::read;
   using ExternalSorter::size;
 
-  void add(const Span& span) {
+  [[gnu::always_inline]] void add(const Span& span) {
     ExternalSorter::add(span);
     cover(span.start, span.end, span.end - span.start);
   }
