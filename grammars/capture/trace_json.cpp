@@ -22,29 +22,6 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-// A key as it stands in the padded text, from behind its opening quote.
-class Key {
- public:
-  explicit Key(const char* text) : text_(text) { std::memcpy(&first_bytes_, text, sizeof first_bytes_); }
-
-  // One comparison of words rules out nearly every other key.
-  [[nodiscard, gnu::always_inline]] bool is(std::string_view name) const {
-    std::uint64_t wanted = 0;
-    const std::size_t size = std::min(name.size() + 1, sizeof wanted);
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < size; ++i)
-      wanted |= std::uint64_t{static_cast<unsigned char>(i < name.size() ? name[i] : '"')} << (8 * i);
-    return (first_bytes_ ^ wanted) << (64 - (8 * size)) == 0 &&
-           (name.size() < sizeof wanted || text() == name);
-  }
-
-  [[nodiscard]] std::string_view text() const { return {text_, std::strchr(text_, '"')}; }
-
- private:
-  const char* text_;
-  std::uint64_t first_bytes_ = 0;
-};
-
 std::string_view without_quotes(std::string_view token) {
   return token.size() > 1 && token.front() == '"' ? token.substr(1, token.size() - 2) : token;
 }
@@ -58,7 +35,7 @@ std::string_view without_quotes(std::string_view token) {
 }
 
 // From decimal microseconds, exactly: further decimals are cut off.
-Nanos nanos_in(std::string_view token) {
+[[gnu::flatten]] Nanos nanos_in(std::string_view token) {
   const std::string_view text = without_quotes(token);
   const char* at = text.data();
   const char* end = at + text.size();
@@ -72,7 +49,7 @@ Nanos nanos_in(std::string_view token) {
   return at == end ? time : nanos_with_exponent(text);
 }
 
-std::int64_t count_in(std::string_view token) {
+[[gnu::flatten]] std::int64_t count_in(std::string_view token) {
   const std::string_view text = without_quotes(token);
   const char* at = text.data();
   const char* end = at + text.size();
@@ -97,6 +74,31 @@ bool is_serial(std::string_view name) {
 }
 
 }  // namespace
+
+// A key as it stands in the padded text, from behind its opening quote.
+class PaddedKey {
+ public:
+  explicit PaddedKey(const char* text) : text_(text) {
+    std::memcpy(&first_bytes_, text, sizeof first_bytes_);
+  }
+
+  // One comparison of words rules out nearly every other key.
+  [[nodiscard, gnu::always_inline]] bool is(std::string_view name) const {
+    std::uint64_t wanted = 0;
+    const std::size_t size = std::min(name.size() + 1, sizeof wanted);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < size; ++i)
+      wanted |= std::uint64_t{static_cast<unsigned char>(i < name.size() ? name[i] : '"')} << (8 * i);
+    return (first_bytes_ ^ wanted) << (64 - (8 * size)) == 0 &&
+           (name.size() < sizeof wanted || text() == name);
+  }
+
+  [[nodiscard]] std::string_view text() const { return {text_, std::strchr(text_, '"')}; }
+
+ private:
+  const char* text_;
+  std::uint64_t first_bytes_ = 0;
+};
 
 class EventParser::Impl {
  public:
@@ -161,7 +163,8 @@ class EventParser::Impl {
   static bool for_each_field(json::object& object, Read read) {
     for (auto result : object) {
       json::field field;
-      if (failed(std::move(result).get(field)) || !read(Key(field.key().raw()), field.value())) return false;
+      if (failed(std::move(result).get(field)) || !read(PaddedKey(field.key().raw()), field.value()))
+        return false;
     }
     return true;
   }
@@ -170,13 +173,13 @@ class EventParser::Impl {
     tokens_ = {};
     args_ = {};
     other_args_.clear();
-    return for_each_field(object, [this](Key key, json::value& value) {
+    return for_each_field(object, [this](PaddedKey key, json::value& value) {
       Token* token = token_for(key);
       return token == nullptr && key.is("args") ? read_args(value) : read_token(value, token);
     });
   }
 
-  Token* token_for(Key key) {
+  Token* token_for(PaddedKey key) {
     if (key.is("name")) return &tokens_.name;
     if (key.is("ph")) return &tokens_.phase;
     if (key.is("ts")) return &tokens_.start;
@@ -187,7 +190,7 @@ class EventParser::Impl {
     return key.is("id") ? &tokens_.id : nullptr;
   }
 
-  Token* arg_token_for(Key key) {
+  Token* arg_token_for(PaddedKey key) {
     if (key.is("Call stack")) return &args_.stack;
     if (key.is("name") || key.is("labels")) return &args_.label;
     if (key.is("Task Type")) return &args_.task_type;
@@ -202,8 +205,9 @@ class EventParser::Impl {
     if (!args.raw_json_token().starts_with('{')) return read_token(args, nullptr);
     json::object object;
     return !failed(args.get_object().get(object)) &&
-           for_each_field(
-               object, [this](Key key, json::value& value) { return read_token(value, arg_token_for(key)); });
+           for_each_field(object, [this](PaddedKey key, json::value& value) {
+             return read_token(value, arg_token_for(key));
+           });
   }
 
   // The value is not consumed, so the parser passes over it later. It would pass over any depth, and unequal
@@ -276,7 +280,7 @@ class EventParser::Impl {
   // Of the latest event:
   Tokens tokens_;
   ArgTokens args_;
-  std::vector<std::pair<Key, Token>> other_args_;
+  std::vector<std::pair<PaddedKey, Token>> other_args_;
   std::deque<std::string> unescaped_;
   EventArguments arguments_;
 };
