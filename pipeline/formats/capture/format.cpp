@@ -54,7 +54,7 @@ Needs needs_of(const ReportOptions& options) {
 
 std::vector<CaptureFile> files_of(const Input& input, const ReportOptions& options) {
   if (std::error_code means_no; fs::is_directory(input.path, means_no)) {
-    throw ContentError("this capture has only raw data, as it was never exported",
+    throw ContentError("this capture has no table or timeline, so it was never exported",
                        "On a machine with CANN, run torch_npu.profiler.profiler.analyse(DIR) or msprof "
                        "--export=on --output=DIR.");
   }

@@ -68,7 +68,8 @@ class CaptureSearch {
  private:
   void visit(FolderListing& folder) {
     const std::size_t found_before = found_.size();
-    const bool is_of_torch = holds(folder, export_folders[0]) || holds(folder, "FRAMEWORK");
+    const bool is_of_torch = holds(folder, export_folders[0]) || holds(folder, "FRAMEWORK") ||
+                             folder.path.native().ends_with("_ascend_pt");
     if (is_of_torch) {
       add_torch_capture(folder);
     } else {
@@ -100,9 +101,10 @@ class CaptureSearch {
     }
     if (holdings.empty() && found_.size() == found_before) holdings = msprof_holdings(top);
     add(holdings, top.path);
-    const fs::path communication = output.path / "communication.json";
-    if (found_.size() == found_before && std::ranges::count(output.files, communication) > 0)
-      found_.push_back({.path = communication, .home = top.path});
+    for (const char* totals : {"communication.json", "analysis.db"}) {
+      if (found_.size() == found_before && std::ranges::count(output.files, output.path / totals) > 0)
+        found_.push_back({.path = output.path / totals, .home = top.path});
+    }
   }
 
   // Also for any folder of loose files.
@@ -131,8 +133,10 @@ class CaptureSearch {
   // MindSpore leaves a PROF_* beside files of its own, which are the export.
   static bool is_raw(const FolderListing& folder, bool is_of_torch) {
     const auto is_prof = [](const fs::path& path) { return has_name(path, "PROF_"); };
-    if (is_of_torch || folder.path.native().ends_with("_ascend_pt"))
-      return holds(folder, "FRAMEWORK") || std::ranges::any_of(folder.subfolders, is_prof);
+    const auto is_info = [](const fs::path& path) { return has_name(path, "profiler_info"); };
+    if (is_of_torch)
+      return holds(folder, "FRAMEWORK") || std::ranges::any_of(folder.subfolders, is_prof) ||
+             std::ranges::any_of(folder.files, is_info);
     return is_prof(folder.path) && holds(folder, "host") &&
            folder.path.parent_path().filename() != "profiler";
   }

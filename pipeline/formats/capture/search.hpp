@@ -9,7 +9,7 @@
 namespace ada::capture {
 
 struct FoundCapture {
-  // Its first file. For one that has nothing to read, its communication.json or, if it was never exported,
+  // Its first file. For one that has nothing to read, the vendor's totals or, if it was never exported,
   // its folder.
   std::filesystem::path path;
   std::vector<std::filesystem::path> files;

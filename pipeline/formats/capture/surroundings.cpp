@@ -115,7 +115,8 @@ fs::path top_of(const fs::path& file, std::optional<int>& device) {
 std::vector<fs::path> job_files_in(const fs::path& top) {
   std::vector<fs::path> files;
   for (const fs::path& folder : {top, top / export_folders[0]}) {
-    for (const char* name : {"communication.json", "communication_matrix.json", "profiler_metadata.json"}) {
+    for (const char* name :
+         {"communication.json", "communication_matrix.json", "analysis.db", "profiler_metadata.json"}) {
       if (is_file(folder / name)) files.push_back(folder / name);
     }
   }

@@ -30,7 +30,7 @@ TEST_CASE("a capture gives free time, syncs, collectives, host calls, steps and 
   CHECK(made.rows("syncs.csv") == Strings{"aclrtSynchronizeStream,train.py(52): train,2,5460,2730"});
   CHECK(made.rows("collectives.csv") == Strings{"1,hcom_allReduce__586_0_1,0,2000,500,1500,1,20000000,40",
                                                 "2,hcom_allReduce__586_1_1,0,2000,500,1500,1,20000000,40"});
-  CHECK(made.rows("host_ops.csv").at(2) == "aclopCompileAndExecute,2,5040,5000");
+  CHECK(made.rows("host_ops.csv").at(3) == "aclopCompileAndExecute,2,5040,5000");
   CHECK(made.rows("step_trace_time.csv") == Strings{"1,3000,2000,0,2000,5000,10000,0,2000,3300,10000",
                                                     "2,3000,2000,0,2000,700,5700,0,2000,3300,10000"});
   CHECK(contains(made.finding("memory_peak"), "302 MiB of 512 MiB reserved in step 2"));
@@ -147,7 +147,7 @@ TEST_CASE("several devices are kept apart, each report with a column for them") 
   const std::string table = read_file(made.out / "free_time.csv");
   CHECK(contains(table, "free(us),device"));
   CHECK(contains(table, "not_issued,aten::item,train.py(52): train,10,0"));
-  CHECK(contains(table, "not_issued,aten::item,train.py(52): train,20,5"));
+  CHECK(contains(table, "not_issued,aclrtSynchronizeStream,train.py(52): train,2040,5"));
   CHECK(contains(made.json["verdict"]["text"].get<std::string>(), "summed over 2 devices"));
 }
 

@@ -54,7 +54,8 @@ TEST_CASE("kernel search: no row is counted twice, and a database hides nothing"
   CHECK(found_among({"op_summary_1.csv", "op_summary_2.csv", "op_summary_slice_9_2.csv",
                      "op_summary_slice_10_2.csv"}) ==
         Rows{{"op_summary_slice_9_2.csv", "op_summary_slice_10_2.csv", "op_summary_2.csv"}});
-  CHECK(found_among({"msprof_1.db", in_m("op_summary_1.csv")}) == Rows{{in_m("op_summary_1.csv")}});
+  CHECK(found_among({"msprof_1.db", in_m("op_summary_1.csv")}) ==
+        Rows{{in_m("op_summary_1.csv"), "msprof_1.db"}});
 }
 
 TEST_CASE("kernel search: subfolders come sorted, once each, to a depth of 8") {

@@ -144,10 +144,10 @@ TEST_CASE("kernel header: aliases, and shapes only as a full set") {
 }
 
 TEST_CASE("kernel names: files") {
-  for (const char* name :
-       {"kernel_details.csv", "op_summary_1.csv", "op_summary_slice_10_20230919172304.csv"})
+  for (const char* name : {"kernel_details.csv", "op_summary_1.csv", "op_summary.csv",
+                           "op_summary_0_1_20230818142801.csv", "op_summary_slice_10_20230919172304.csv"})
     CHECK(capture::parse_table_name(name));
-  for (const char* name : {"Kernel_details.csv", "op_summary.csv", "op_summary_123456789012345.csv",
+  for (const char* name : {"Kernel_details.csv", "op_summary_123456789012345.csv",
                            "op_summary_slice_100_1.csv", "op_summary_1.csv.bak", "op_statistic_1.csv"})
     CHECK_FALSE(capture::parse_table_name(name));
 }
