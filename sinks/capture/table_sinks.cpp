@@ -47,8 +47,10 @@ std::unique_ptr<Sink> make_timeline_sink(const ReportContext& context, std::stri
 }  // namespace
 
 std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
-  const Index& index = context.dump.result<CaptureAnalysis>().index;
-  if (index.contents.types || (index.groups.empty() && !index.contents.is_from_timeline))
+  const auto& capture = context.dump.result<CaptureAnalysis>();
+  const Index& index = capture.index;
+  const bool has_table = !capture.options.files.empty() && !index.contents.is_from_timeline;
+  if (index.contents.types || (index.groups.empty() && has_table))
     return std::make_unique<TableSink>(context, "op_statistic", "op_statistic.csv");
   if (std::ranges::count(context.options.reporters, "op-statistic") > 0) {
     context.warnings.emplace_back(

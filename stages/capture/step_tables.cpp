@@ -38,22 +38,23 @@ Table step_table(const Evidence& evidence) {
       std::ranges::any_of(steps, [](const StepTime& step) { return step.host.has_value(); });
 
   const auto with_timeline = [&](const char* header) { return evidence.work->has_timeline ? header : ""; };
-  Table table{.key = "steps",
-              .title = has.steps ? "By step" : "Device time (there are no steps)",
-              .columns = {{"device", evidence.has_several_devices() ? "NPU" : "", text,
-                           has.devices || evidence.has_several_devices() ? "Device_id" : ""},
-                          {"step", "step", text, "Step"},
-                          {"span_us", "on device", time},
-                          {"computing_us", "computing", time, "Computing"},
-                          {"not_overlapped_us", "", time, "Communication(Not Overlapped)"},
-                          {"overlapped_us", "overlapped", time, "Overlapped"},
-                          {"communication_us", "communication", time, "Communication"},
-                          {"free_us", "free", time, "Free"},
-                          {"", "", time, "Stage"},
-                          {"bubble_us", "", time, "Bubble"},
-                          {"", "", time, "Communication(Not Overlapped and Exclude Receive)"},
-                          {"preparing_us", "", time, with_timeline("Preparing")},
-                          {"host_us", has_host ? "on host" : "", time, with_timeline("Host")}}};
+  Table table{
+      .key = "steps",
+      .title = !steps.empty() && !steps.front().step.empty() ? "By step" : "Device time (there are no steps)",
+      .columns = {{"device", evidence.has_several_devices() ? "NPU" : "", text,
+                   has.devices || evidence.has_several_devices() ? "Device_id" : ""},
+                  {"step", "step", text, "Step"},
+                  {"span_us", "on device", time},
+                  {"computing_us", "computing", time, "Computing"},
+                  {"not_overlapped_us", "", time, "Communication(Not Overlapped)"},
+                  {"overlapped_us", "overlapped", time, "Overlapped"},
+                  {"communication_us", "communication", time, "Communication"},
+                  {"free_us", "free", time, "Free"},
+                  {"", "", time, "Stage"},
+                  {"bubble_us", "", time, "Bubble"},
+                  {"", "", time, "Communication(Not Overlapped and Exclude Receive)"},
+                  {"preparing_us", "", time, with_timeline("Preparing")},
+                  {"host_us", has_host ? "on host" : "", time, with_timeline("Host")}}};
   for (const StepTime& step : std::span(steps).first(shown_rows(steps.size(), evidence.top, "first", table)))
     table.rows.push_back(step_cells(step));
   table.all_rows = [work = evidence.work](const Table::RowHandler& handle) {
