@@ -16,6 +16,7 @@
 #include "stages/overview/event_profile.hpp"
 #include "stages/overview/histogram.hpp"
 #include "stages/overview/overview.hpp"
+#include "stages/reduce/verdict.hpp"
 
 // Makes the data that sinks/html/page/report.js draws. Each part has a cap, and the strip gets the
 // room that they leave of 5 MB.
@@ -186,7 +187,7 @@ class HtmlSink : public Sink {
     data["ranking"] = ranking_json(profile);
     data["devices"] = ranking.device_time ? ranking.device_time->devices : 0;
     data["verdict"] = page_json(ranking.verdict);
-    data["findings"] = page_json(ranking.findings);
+    data["findings"] = page_json(findings_beyond_verdict(ranking));
     data["problems"] = page_json(dump.problems);
     data["tables"] = page_json(dump.notes.tables);
     data["charts"] = page_json(charts_to_draw(dump));

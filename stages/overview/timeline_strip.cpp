@@ -96,7 +96,8 @@ TimelineStrip make_strip(const Dump& timeline, const Filter& filter, const Devic
       ++strip.lanes[lane].spans;
       strip.sample.add(row);
       const Phase phase = catalog.traits(row.event).phase;
-      if (row.end <= covered_until[lane] || phase == Phase::wait) continue;
+      const bool is_work = phase == Phase::compute || phase == Phase::communication;
+      if (!is_work || row.end <= covered_until[lane]) continue;
       strip.coverage.add(lane, std::max(row.start, covered_until[lane]), row.end, phase);
       covered_until[lane] = row.end;
     }

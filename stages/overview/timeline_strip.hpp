@@ -24,7 +24,7 @@ struct TimelineStrip {
 
   std::vector<Lane> lanes;  // host before device
   SpanSample sample;
-  Activity coverage;  // for each lane, the time in any span but a wait, also in those that the sample lacks
+  Activity coverage;              // for each lane, the time in kernels and collectives, sampled or not
   std::int64_t other_tracks = 0;  // that have spans and no lane
   std::int64_t other_spans = 0;   // on those
 };

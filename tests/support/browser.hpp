@@ -7,7 +7,7 @@
 
 namespace ada::test {
 
-// Skipped without the browsers, Node.js, or the packages in build-browser/ (see docs/web-page.md).
+// Skipped without the browsers, Node.js, or the packages in build-browser/ (see docs/development.md).
 doctest::skip needs_browser();
 
 // Loads the page in Chromium and in Firefox, runs `script` there as the body of an async function, and gives

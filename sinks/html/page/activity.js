@@ -31,7 +31,7 @@ function activitySection(activity, ...remarks) {
   const hasProcesses = new Set(lanes.map(({ process }) => process).filter(Boolean)).size > 1;
   const shared = lanes.find(({ title }) => title === null);
   return section("activity", "Activity over time",
-    `The share of every ${timeText(slice_us)} that each phase took. Times count from the first span, as --from and --to do.`,
+    `The share of every ${timeText(slice_us)} that each phase took. Time 0 is where --from and --to count from.`,
     el("div", { class: lanes.length > 6 ? "lanes many" : "lanes" },
       lanes.map(({ title, process, tracks, phases }) => {
         const name = title ?? counted(tracks, "other track");

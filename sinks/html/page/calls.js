@@ -27,7 +27,7 @@ const callColumns = [
 // The scale is that of stages/overview/histogram.hpp.
 function histogram({ op, event, phase, count, bins, min, max, p50, p90, p99 }) {
   const [low, high] = [min, max].map((time) => Math.log1p(time * 1e3));
-  const microsAt = (place) => Math.expm1(low + place * (high - low)) / 1e3;
+  const microsAt = (place) => Math.round(Math.expm1(low + place * (high - low))) / 1e3;
   const isNarrow = max > min && max < 1.01 * min; // four digits would not tell its ends apart
   const timeAt = (place) => (isNarrow ? instantText(microsAt(place), (max - min) / 10) : timeText(microsAt(place)));
   const linesAt = (i) => [counted(bins[i], "call"), `${timeAt(i / bins.length)} to ${timeAt((i + 1) / bins.length)}`];

@@ -34,15 +34,16 @@ const warningsSection = (warnings) =>
   warnings.length > 0 && section("warnings", "Warnings", null, findingsList(warnings.map((text) => ({ text }))));
 
 const partsSection = (parts) =>
-  section("parts", "Where the change is", `Each part with its largest changes, ${mostDetails} at most.`,
-    movements(parts.flatMap((part) => [
+  section("parts", "Where the change is", `The parts of the median step, as means over the ranks. Under each are its ${mostDetails} largest ` +
+    "changes at most, as means over all steps; a collective's time includes what computing overlaps.",
+    movements([...parts].sort((a, b) => Math.abs(b.change_us) - Math.abs(a.change_us)).flatMap((part) => [
       { name: el("strong", {}, partNames[part.part] ?? part.part), remark: beforeAndAfter(part), change: part.change_us },
       ...part.details.slice(0, mostDetails).map((detail) =>
         ({ name: nameText(detail.name), remark: beforeAndAfter(detail), change: detail.change_us, isDetail: true }))])));
 
 const ranksSection = (ranks) =>
   ranks.length > 0 &&
-  section("ranks", "Change by rank", "The rank whose own work grew most comes first.", dataTable({
+  section("ranks", "Change by rank", "In a mean step. The rank whose own work grew most comes first.", dataTable({
     rows: ranks, screenful: 10,
     columns: [{ key: "rank", title: "rank", unit: "count", draw: String }, ...["computing", "communication", "free"].map((part) =>
       ({ key: `${part}_change_us`, title: part, unit: "time", draw: signedTime }))],
@@ -99,5 +100,5 @@ show(
   ranksSection(data.ranks),
   data.changes.length === 0
     ? section("changes", "All changes", "No op's calls or self time changed.")
-    : [largestSection(data.changes), changesSection(data.changes, data.change_count)],
+    : [data.parts.length === 0 && largestSection(data.changes), changesSection(data.changes, data.change_count)],
 );

@@ -19,7 +19,7 @@ function sourceRow({ source, call, causes_us }, gaps, strip) {
   const parts = partsOf(causeKinds, causes_us);
   const [{ key: cause, name: causeName } = {}] = parts;
   const gap = gaps.find((other) => other.source === source && (source || (other.call === call && (call || other.cause === cause))));
-  const naming = source ? { name: source, remark: call && ["most in ", nameText(call)] }
+  const naming = source ? { name: source, remark: call && ["largest part in ", nameText(call)] }
     : call ? { name: call, remark: "no source line" }
       : { name: `(${causeName})`, remark: blamesHost(cause) ? "outside any call" : causeMeanings[cause] };
   return { ...naming, parts, onChoose: strip && gap && (() => strip.revealGap(gap)) };
@@ -31,7 +31,7 @@ function freeSection({ free, gaps, steps }, strip) {
   const whole = timeOfParts(parts);
   return section("free", "Free time by source line",
     `What the host was doing in the ${timeText(whole)} that ${steps.count > 1 ? `the ${steps.count} devices were free, summed` : "the device was free"}. ` +
-      "Choose a line to see its longest gap.",
+      "Choose a line to see the longest gap in which it has the largest part.",
     barList({ rows: free.items.map((source) => sourceRow(source, gaps.items, strip)), whole, count: free.count, noun: "line",
       beyond: "free_time.csv has all" }),
     partsLegend(parts));

@@ -4,7 +4,7 @@
 const stepKinds = {
   computing: ["computing", "var(--compute)"],
   communication: ["communication that nothing overlaps", "var(--communication)"],
-  free: ["free", "var(--tiling)"],
+  free: [picksSpans ? "in no span that the filter kept" : "free", "var(--tiling)"],
 };
 const mostStepRows = 12; // more are drawn as columns
 

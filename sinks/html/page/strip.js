@@ -7,17 +7,20 @@ function stripRemarks(source, lanes, gaps) {
   const [kept, count] = ["kept", "count"].map((key) => sum(lanes.map((lane) => lane[key] ?? 0)));
   return foldNote(
     kept < count && `The page holds ${countText(kept)} of ${counted(count, "span")}: the longest of all, of the slowest and the median ` +
-      "step, and around the longest gaps. Grey columns show how busy each stream was with all its spans.",
+      "step, and around the longest gaps. Grey columns show the time in all kernels and collectives.",
     source.other_tracks > 0 && `It leaves out ${counted(source.other_tracks, "less busy track")} with ${counted(source.other_spans, "span")}.`,
     gaps.length > 0 && `The ${counted(gaps.length, "longest gap")} can be chosen.`);
 }
 
 // What the view is, and the flags that give a page or a trace of it alone.
-function viewText(view, losses) {
+function viewText(view, { losses, from_us, to_us }) {
   const at = (time) => instantText(time, (view.to - view.from) / 100);
+  const range = `${at(view.from)} to ${at(view.to)}.`;
   const longest = longestLeftOut(losses, view);
+  if (longest === null) return range;
   const flags = `${view.from > 0 ? `--from ${Math.floor(view.from)}us ` : ""}--to ${Math.max(1, Math.ceil(view.to))}us`;
-  return `${at(view.from)} to ${at(view.to)}.${longest === null ? "" : ` Spans of ${timeText(longest)} or less may be missing here; for more, run with ${flags}.`}`;
+  const advice = view.to - view.from < (to_us - from_us) / 2 ? `; for more, run with ${flags}` : "";
+  return `${range} Spans of ${timeText(longest)} or less may be missing here${advice}.`;
 }
 
 // `gaps` come the longest first. Returns the section, and ways to lead the reader to a place in it.
@@ -52,7 +55,7 @@ function timelineStrip(source, gaps) {
   function draw() {
     for (const lane of lanes) lane.paint(strip.view);
     fill(times, timeAxis(strip.view.from, strip.view.to));
-    fill(status, viewText(strip.view, source.losses));
+    fill(status, viewText(strip.view, source));
     fill(overlay, chosen && gapMarks());
   }
 
@@ -102,7 +105,8 @@ function timelineStrip(source, gaps) {
   const button = (title, onclick) => el("button", { onclick }, title);
   const showAll = button("Show all", () => strip.frame(whole.from, whole.to));
   const card = section("timeline", "Timeline",
-    "Drag to move, Ctrl and the wheel to zoom, and double-click to fit a span. Choose a gap to see why the device was free.",
+    "Drag to move, Ctrl and the wheel to zoom, and double-click to fit a span. Choose a gap to see why the device was free. " +
+      "Time 0 is where --from and --to count from.",
     gaps.length > 0 && [
       el("div", { class: "controls" }, button("Zoom to the gap", stepThroughGaps(0)), button("Longer", stepThroughGaps(-1)),
         button("Shorter", stepThroughGaps(1)), gapPlace),
@@ -110,7 +114,7 @@ function timelineStrip(source, gaps) {
     el("div", { class: "controls" }, button("Zoom in", () => strip.zoom(0.5)), button("Zoom out", () => strip.zoom(2)),
       button("Earlier", () => strip.pan(-0.5)), button("Later", () => strip.pan(0.5)), showAll),
     area, status,
-    legend([...new Set(source.kinds.map(([, , phase]) => phase))].sort().map((phase) => [phaseColour(phase), phase])),
+    legend([...new Map(spanKinds(source).map(({ group, colour }) => [group, colour]))].sort().map(([group, colour]) => [colour, group])),
     stripRemarks(source, lanes, gaps));
 
   for (const lane of lanes) useMouseIn(lane, strip);
@@ -127,7 +131,8 @@ function timelineStrip(source, gaps) {
     // Once the section is on the page, and has a width.
     start() {
       draw();
-      if (gaps.length > 0) strip.chooseGap(gaps[0]);
+      // All of a long capture is only a blur.
+      if (gaps.length > 0) (lanes.some(({ kept, count }) => kept < count) ? zoomToGap : strip.chooseGap)(gaps[0]);
       new ResizeObserver(draw).observe(times);
     },
     reveal: leadTo((from, to) => strip.frame(from, to, 0)),

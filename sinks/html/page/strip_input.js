@@ -1,11 +1,11 @@
 // The mouse and the keyboard in the strip. `strip` has the view and the actions of strip.js.
 "use strict";
 
-function spanLines(lane, { start, end, name, event, phase, detail, gap }) {
+function spanLines(lane, { start, end, name, event, detail, group, colour, gap }) {
   const when = `${timeText(end - start)} from ${instantText(start, (end - start) / 100)}`;
   return gap
     ? [lane.title, when, ...partLines(partsOf(causeKinds, gap.causes_us)), gap.source && nameText(gap.source)]
-    : [nameText(name), when, [swatch(phaseColour(phase)), event !== name && event ? nameText(event) : phase],
+    : [nameText(name), when, [swatch(colour), event !== name && event ? nameText(event) : group],
       detail && nameText(detail), nameText(lane.title)];
 }
 

@@ -2,21 +2,26 @@
 "use strict";
 
 const stripRowHeight = 18;
-const mostStripRows = 9;
+const mostThreadRows = 9;
+const mostStreamRows = 2;
 
 function laneCanvas(lane, { from_us, slice_us }) {
-  const rows = clamp(lane.levels.length, 1, mostStripRows);
+  const rows = clamp(lane.levels.length, 1, lane.on_device ? mostStreamRows : mostThreadRows);
   const canvas = el("canvas", { style: { height: `${rows * stripRowHeight}px` } });
   const pen = canvas.getContext("2d");
   let view = null;
   let skipped = 0;
 
-  // A deep stack loses the outer levels that fill the whole view, and its last row shows the innermost span.
+  // In a deep stack the outer levels that fill most of the view share the first row, and the inner ones the last.
   const rowOf = (level) => clamp(level - skipped, 0, rows - 1);
   function levelsToSkip() {
     const first = lane.levels.map((spans) => spans[firstEndingAfter(spans, view.from)]);
     const depth = first.findLastIndex((span) => span?.start < view.to) + 1;
-    const filling = first.findIndex((span) => !(span?.start <= view.from && span.end >= view.to));
+    const fills = (spans) => {
+      const { start, end } = nearestSpan(spans, (view.from + view.to) / 2);
+      return Math.min(end, view.to) - Math.max(start, view.from) > 0.7 * (view.to - view.from);
+    };
+    const filling = lane.levels.findIndex((spans) => !fills(spans));
     return Math.max(0, Math.min(depth - rows, filling < 0 ? depth : filling - 1));
   }
 
@@ -43,9 +48,9 @@ function laneCanvas(lane, { from_us, slice_us }) {
         pen.fillRect(left, height, right - left, (-height * share) / 1000);
       });
     }
-    function paintSpan({ start, end, name, phase, gap }, top) {
+    function paintSpan({ start, end, name, colour, gap }, top) {
       let time = start;
-      for (const part of gap ? partsOf(causeKinds, gap.causes_us) : [{ colour: phaseColour(phase), time: end - start }]) {
+      for (const part of gap ? partsOf(causeKinds, gap.causes_us) : [{ colour, time: end - start }]) {
         use(part.colour);
         pen.fillRect(xOf(time), top, Math.max(1, xOf(time + part.time) - xOf(time)), stripRowHeight - 1);
         time += part.time;
@@ -53,11 +58,11 @@ function laneCanvas(lane, { from_us, slice_us }) {
       const [left, right] = [xOf(start), xOf(end)];
       use("var(--card)");
       if (right - left > 3) pen.fillRect(left, top, 0.5, stripRowHeight - 1);
-      if (right - left < 30) return;
+      if (right - left < 40) return;
       pen.fillStyle = "#10151d";
       pen.fillText(fitted(printable(gap ? gap.source || gap.call : name), right - left - 8), left + 4, top + 13);
     }
-    // The end of a name says more than its start: a file's folders come first.
+    // Names tend to differ at either end.
     function fitted(text, room) {
       const share = room / pen.measureText(text).width;
       if (share >= 1) return text;
@@ -69,7 +74,6 @@ function laneCanvas(lane, { from_us, slice_us }) {
     // A slice's average would mislead in a view of only a few slices.
     if (lane.on_device && lane.kept < lane.count && view.to - view.from > 20 * slice_us) paintCoverage();
     lane.levels.forEach((spans, level) => {
-      if (level < skipped) return;
       let paintedUntil = -Infinity;
       for (let i = firstEndingAfter(spans, view.from); spans[i]?.start < view.to; ++i) {
         if (xOf(spans[i].end) < paintedUntil) continue;
@@ -86,7 +90,7 @@ function laneCanvas(lane, { from_us, slice_us }) {
     const time = view.from + (clientX - box.left) * pixel;
     const row = Math.floor((clientY - box.top) / stripRowHeight);
     const near = lane.levels.map((spans, level) => ({ level, span: nearestSpan(spans, time) }))
-      .filter(({ level }) => level >= skipped && rowOf(level) === row);
+      .filter(({ level }) => rowOf(level) === row);
     const within = (reach) => near.findLast(({ span }) => distanceTo(span, time) <= reach);
     return within(0) ?? within(4 * pixel) ?? null;
   }

@@ -1,5 +1,5 @@
 // The strip's lanes, from the data of sinks/html/html_strip.cpp. A lane has levels, and a level has spans that
-// do not overlap, in order. A span is {start, end, name, event, phase, detail}, or {start, end, gap}.
+// do not overlap, in order. A span is {start, end, name, event, detail, group, colour}, or {start, end, gap}.
 "use strict";
 
 // Each span goes to the first level that is free, which for spans that nest is their depth.
@@ -24,10 +24,21 @@ function gapLanes(gaps) {
   }));
 }
 
+// Most of the host's spans have no phase, so their colour tells the layer that they come from.
+const hostLayers = new Map([
+  ["cpu_op", ["PyTorch op", "var(--memory)"]], ["enqueue", ["queue", "var(--tiling)"]], ["dequeue", ["queue", "var(--tiling)"]],
+  ["CANN", ["CANN call", "var(--launch)"]],
+]);
+
+const spanKinds = ({ kinds, names }) =>
+  kinds.map(([op, event, phase, detail]) => {
+    const [group, colour] = (phase === "other" && hostLayers.get(names[event])) || [phase, phaseColour(phase)];
+    return { name: names[op] || names[event], event: names[event], detail: names[detail], group, colour };
+  });
+
 // The host's threads, the gaps, then the device's streams.
 function stripLanes(strip, gaps) {
-  const kinds = strip.kinds.map(([op, event, phase, detail]) =>
-    ({ name: strip.names[op] || strip.names[event], event: strip.names[event], phase, detail: strip.names[detail] }));
+  const kinds = spanKinds(strip);
   const lanes = strip.lanes.map(({ spans, ...lane }) => ({ ...lane, kept: spans.length / 3, levels: levelsOf(spans, kinds) }));
   return [...lanes.filter(({ on_device }) => !on_device), ...gapLanes(gaps), ...lanes.filter(({ on_device }) => on_device)];
 }

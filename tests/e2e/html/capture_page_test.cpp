@@ -14,8 +14,6 @@
 namespace ada::test {
 namespace {
 
-constexpr Nanos us = microsecond;
-
 struct MadeCapture {
   MadeCapture() {
     catalog->ranks_device = true;
@@ -41,38 +39,38 @@ struct MadeCapture {
   // Gives the step's end.
   Nanos add_step(Nanos start, Nanos free) {
     const std::string number = std::to_string(work->steps.size() + 1);
-    const Nanos resumed = start + (100 * us) + free;
-    call("train", start, resumed + (400 * us));
-    call("aten::item", start + (100 * us), resumed - (50 * us));
-    call("launch", resumed - (50 * us), resumed - (49 * us));
-    task("Add", start, start + (100 * us));
-    task("MatMul", resumed, resumed + (100 * us));
-    task("AllReduce", resumed + (100 * us), resumed + (400 * us), Phase::communication);
+    const Nanos resumed = start + (100 * microsecond) + free;
+    call("train", start, resumed + (400 * microsecond));
+    call("aten::item", start + (100 * microsecond), resumed - (50 * microsecond));
+    call("launch", resumed - (50 * microsecond), resumed - (49 * microsecond));
+    task("Add", start, start + (100 * microsecond));
+    task("MatMul", resumed, resumed + (100 * microsecond));
+    task("AllReduce", resumed + (100 * microsecond), resumed + (400 * microsecond), Phase::communication);
     work->steps.push_back({.device = "0",
                            .step = number,
                            .start = start,
-                           .span = free + (500 * us),
-                           .computing = 200 * us,
-                           .communication = 300 * us,
+                           .span = free + (500 * microsecond),
+                           .computing = 200 * microsecond,
+                           .communication = 300 * microsecond,
                            .free = free,
-                           .host = free + (500 * us)});
-    work->collectives.push_back({.start = resumed + (100 * us),
-                                 .duration = 300 * us,
+                           .host = free + (500 * microsecond)});
+    work->collectives.push_back({.start = resumed + (100 * microsecond),
+                                 .duration = 300 * microsecond,
                                  .name_start = work->names.intern("allReduce_" + number),
                                  .step = work->names.intern(number),
-                                 .transfer = 60 * us,
+                                 .transfer = 60 * microsecond,
                                  .bytes = 4096,
                                  .waited_for = 5});
     work->longest_gaps.push_back(
-        {.start = start + (100 * us),
+        {.start = start + (100 * microsecond),
          .end = resumed,
-         .by_cause = {free - (50 * us), 0, 50 * us, 0},
+         .by_cause = {free - (50 * microsecond), 0, 50 * microsecond, 0},
          .largest_part = {"0", FreeCause::not_issued, "aten::item",
-                          fmt::format("main.py({}): <train>", number), free - (50 * us)},
+                          fmt::format("main.py({}): <train>", number), free - (50 * microsecond)},
          .task = "MatMul",
-         .launch = resumed - (50 * us),
+         .launch = resumed - (50 * microsecond),
          .launch_thread = 77});
-    return resumed + (400 * us);
+    return resumed + (400 * microsecond);
   }
 
   Path page() {
@@ -96,18 +94,18 @@ struct MadeCapture {
 
 // Three steps in 2.5 ms, with gaps from 100 to 300, 800 to 1,400 and 1,900 to 2,100 µs.
 Path page_of_three_steps(MadeCapture& capture) {
-  for (Nanos start = second; const Nanos free : {200 * us, 600 * us, 200 * us})
+  for (Nanos start = second; const Nanos free : {200 * microsecond, 600 * microsecond, 200 * microsecond})
     start = capture.add_step(start, free);
   capture.work->free_time = {
-      {"0", FreeCause::not_issued, "aten::item", "main.py(2): <train>", 550 * us},
-      {"0", FreeCause::launched, "", "", 150 * us},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(1): <train>", 150 * us},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(3): <train>", 140 * us},
-      {"0", FreeCause::queued, "aclopCompileAndExecute", "main.py(2): <train>", 10 * us}};
+      {"0", FreeCause::not_issued, "aten::item", "main.py(2): <train>", 550 * microsecond},
+      {"0", FreeCause::launched, "", "", 150 * microsecond},
+      {"0", FreeCause::not_issued, "aten::item", "main.py(1): <train>", 150 * microsecond},
+      {"0", FreeCause::not_issued, "aten::item", "main.py(3): <train>", 140 * microsecond},
+      {"0", FreeCause::queued, "aclopCompileAndExecute", "main.py(2): <train>", 10 * microsecond}};
   capture.work->memory = {{second, 1 << 20, 4 << 20},
                           {second + millisecond, 3 << 20, 4 << 20},
-                          {second + (1500 * us), 2 << 20, 8 << 20},
-                          {second + (2500 * us), 1 << 20, 8 << 20}};
+                          {second + (1500 * microsecond), 2 << 20, 8 << 20},
+                          {second + (2500 * microsecond), 1 << 20, 8 << 20}};
   return capture.page();
 }
 
@@ -129,7 +127,7 @@ TEST_CASE("capture page: steps, free time, collectives and memory" * needs_brows
     CHECK(contains(page["titles"].dump(), title));
   CHECK(page["steps"] == R"js(["The slowest is step 2: 1.1 ms, 1.6 times the median. Show it in the timeline",
       ["step 2", "computing 200 µs (18%)", "communication that nothing overlaps 300 µs (27%)", "free 600 µs (55%)"]])js"_json);
-  CHECK(page["free"] == R"js([["main.py(2): <train>most in aten::item", "560 µs", "56%", ""],
+  CHECK(page["free"] == R"js([["main.py(2): <train>largest part in aten::item", "560 µs", "56%", ""],
       ["(launched)the task was on its way, or behind a copy or an event", "150 µs", "15%", ""]])js"_json);
   CHECK(page["collectives"] ==
         R"js([["allReduce_1step 1, longest wait for rank 5 of its group", "300 µs", "33%", ""],
@@ -195,14 +193,18 @@ TEST_CASE("capture page: a long capture fits, keeps its slow step whole, and say
   for (int step = 1; step <= 3000; ++step) {
     // Names that take much room, and are all different.
     for (Nanos i = 0; i < 15; ++i)
-      capture.call(fmt::format("{}{}", (step * Nanos{15}) + i, std::string(45, '<')), start + (i * us) + 1,
-                   start + (i * us) + 500);
-    start = capture.add_step(start, step == 1700 ? 3000 * us : 200 * us);
+      capture.call(fmt::format("{}{}", (step * Nanos{15}) + i, std::string(45, '<')),
+                   start + (i * microsecond) + 1, start + (i * microsecond) + 500);
+    start = capture.add_step(start, step == 1700 ? 3000 * microsecond : 200 * microsecond);
   }
   const Path file = capture.page();
   CHECK(read_file(file).size() < 5'000'000);
   Json page = in_browser(file, R"js(
-    const seen = { slowest: texts(".slowest")[0], folded: texts(".folded").join(" "), whole: texts(".view")[0] };
+    const seen = { slowest: texts(".slowest")[0], folded: texts(".folded").join(" "), first: texts(".view")[0] };
+    withText("#timeline button", "Show all").click();
+    withText("#timeline button", "Zoom in").click();
+    withText("#timeline button", "Zoom in").click();
+    seen.quarter = texts(".view")[0];
     await tabTo("#steps .plot");
     seen.step = tipLines().slice(0, 2);
     await press("Enter");
@@ -211,11 +213,28 @@ TEST_CASE("capture page: a long capture fits, keeps its slow step whole, and say
   CHECK(contains(page["slowest"].get<std::string>(), "step 1700: 3.5 ms, 5 times the median"));
   CHECK(page["step"] == R"(["step 1700", "3.5 ms on the host"])"_json);
   CHECK(page["view"] == "1.1893 s to 1.1928 s.");
-  CHECK(contains(page["whole"].get<std::string>(),
-                 "Spans of 499 ns or less may be missing here; for more, run with --to 2102800us."));
+  CHECK(contains(page["first"].get<std::string>(), "1.18865 s to 1.19315 s."));
+  CHECK(contains(
+      page["quarter"].get<std::string>(),
+      "Spans of 499 ns or less may be missing here; for more, run with --from 788550us --to 1314250us."));
   for (const char* remark :
        {"slowest of 3 in a row, of 3,000", " of 63,000 spans", " longest gaps can be chosen"})
     CHECK(contains(page["folded"].get<std::string>(), remark));
+}
+
+TEST_CASE("capture page: a real capture's page agrees with its verdict" *
+          doctest::skip(needs_samples().data || needs_browser().data)) {
+  const Scratch scratch;
+  REQUIRE(
+      run({"--reporter=html", sample("captures/job-level1/rank0_ascend_pt"), "-o", scratch.path()}).status ==
+      0);
+  Json page = in_browser(scratch / "kernel_details_report_0.html", R"js(
+    one("#free .bar-row").click();
+    return [cells("#free .bar-row")[0][1], texts(".facts dd")[3], texts(".verdict-lines .detail")[0],
+            texts(".strip .lane-name").filter((name) => /free|overlap/i.test(name)), texts("#collectives .legend > *")])js");
+  CHECK(page ==
+        R"js(["6.695 ms", "alexnet.py(51): forward", "6.695 msalexnet.py(51): forward", ["NPU 0 free"],
+                      ["transfer 3.9%", "wait 96%"]])js"_json);
 }
 
 }  // namespace

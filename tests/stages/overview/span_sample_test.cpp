@@ -1,5 +1,7 @@
 #include "stages/overview/span_sample.hpp"
 
+#include <cstdint>
+#include <map>
 #include <vector>
 
 #include "tests/support/checks.hpp"
@@ -9,9 +11,10 @@ namespace {
 
 TEST_CASE("span sample: each window keeps its longest spans, and knows the longest that it lacks") {
   SpanSample sample({{{500, 530}, 10}, {{0, forever}, 2}, {{805, 805}, 1}});
-  // One every 10 ns. They last 1 ns, but for those at 100, 200, 300 and 800.
+  // One every 10 ns. All others last 1 ns.
+  const std::map<Nanos, Nanos> durations{{100, 7}, {200, 8}, {300, 9}, {800, 6}};
   for (Nanos start = 0; start < 1000; start += 10) {
-    const Nanos duration = start == 800 ? 6 : start % 100 == 0 && start <= 300 ? 6 + (start / 100) : 1;
+    const Nanos duration = durations.contains(start) ? durations.at(start) : 1;
     sample.add({.start = start, .end = start + duration, .index = static_cast<std::uint64_t>(start)});
   }
   sample.finish();
