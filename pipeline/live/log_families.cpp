@@ -38,23 +38,23 @@ bool LogFamilies::add(const fs::path& log) {
 }
 
 LogFamilies::Membership LogFamilies::join(const fs::path& log, std::optional<std::uint64_t> former) {
-  const auto settle = [&](std::uint64_t family, bool is_rotated) {
+  const auto join = [&](std::uint64_t family, bool is_rotated) {
     by_path_[hash_of(log.native())] = family;
     return Membership{family, is_rotated};
   };
   for (const std::string& name : names_before_rotation(log)) {
-    if (const auto family = family_near(log.parent_path(), name)) return settle(*family, true);
+    if (const auto family = family_near(log.parent_path(), name)) return join(*family, true);
   }
   if (is_compressed(log)) {
     const auto plain = by_path_.find(hash_of((log.parent_path() / log.stem()).native()));
-    if (plain != by_path_.end()) return settle(plain->second, true);
+    if (plain != by_path_.end()) return join(plain->second, true);
   }
-  if (former) return settle(*former, false);
+  if (former) return join(*former, false);
   // train.log.1 and train.log.2.gz belong together while there is no train.log; workerlog.0 and .1 do not.
   const fs::path name = uncompressed_name(log);
   const std::vector<std::string> rests = without_rotation_suffix(name);
   const bool had_extension = !rests.empty() && fs::path(rests.front()).has_extension();
-  return settle(hash_of((log.parent_path() / (had_extension ? rests.front() : name.string())).native()),
+  return join(hash_of((log.parent_path() / (had_extension ? rests.front() : name.string())).native()),
                 false);
 }
 
