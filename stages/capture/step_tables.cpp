@@ -49,7 +49,7 @@ Table step_table(const Evidence& evidence) {
                   {"not_overlapped_us", "", time, "Communication(Not Overlapped)"},
                   {"overlapped_us", "overlapped", time, "Overlapped"},
                   {"communication_us", "communication", time, "Communication"},
-                  {"free_us", "free", time, "Free"},
+                  {"free_us", evidence.filter.selects_spans() ? "free or left out" : "free", time, "Free"},
                   {"", "", time, "Stage"},
                   {"bubble_us", "", time, "Bubble"},
                   {"", "", time, "Communication(Not Overlapped and Exclude Receive)"},
