@@ -44,7 +44,8 @@ std::string_view without_quotes(std::string_view token) {
     return TraceEvent::absent;
   Nanos time = whole.value * microsecond;
   if (at != end && *at == '.') {
-    for (Nanos unit = 100; ++at != end && grammar::is_digit(*at); unit /= 10) time += unit * (*at - '0');
+    ++at;
+    for (Nanos unit = 100; at != end && grammar::is_digit(*at); unit /= 10) time += unit * (*at++ - '0');
   }
   return at == end ? time : nanos_with_exponent(text);
 }
@@ -75,31 +76,6 @@ bool is_serial(std::string_view name) {
 
 }  // namespace
 
-// A key as it stands in the padded text, from behind its opening quote.
-class PaddedKey {
- public:
-  explicit PaddedKey(const char* text) : text_(text) {
-    std::memcpy(&first_bytes_, text, sizeof first_bytes_);
-  }
-
-  // One comparison of words rules out nearly every other key.
-  [[nodiscard, gnu::always_inline]] bool is(std::string_view name) const {
-    std::uint64_t wanted = 0;
-    const std::size_t size = std::min(name.size() + 1, sizeof wanted);
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < size; ++i)
-      wanted |= std::uint64_t{static_cast<unsigned char>(i < name.size() ? name[i] : '"')} << (8 * i);
-    return (first_bytes_ ^ wanted) << (64 - (8 * size)) == 0 &&
-           (name.size() < sizeof wanted || text() == name);
-  }
-
-  [[nodiscard]] std::string_view text() const { return {text_, std::strchr(text_, '"')}; }
-
- private:
-  const char* text_;
-  std::uint64_t first_bytes_ = 0;
-};
-
 class EventParser::Impl {
  public:
   explicit Impl(EventDetails details) : details_(details) {}
@@ -123,6 +99,31 @@ class EventParser::Impl {
   }
 
  private:
+  // A key as it stands in the padded text, from behind its opening quote.
+  class PaddedKey {
+   public:
+    explicit PaddedKey(const char* text) : text_(text) {
+      std::memcpy(&first_bytes_, text, sizeof first_bytes_);
+    }
+
+    // One comparison of words rules out nearly every other key.
+    [[nodiscard, gnu::always_inline]] bool is(std::string_view name) const {
+      std::uint64_t wanted = 0;
+      const std::size_t size = std::min(name.size() + 1, sizeof wanted);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < size; ++i)
+        wanted |= std::uint64_t{static_cast<unsigned char>(i < name.size() ? name[i] : '"')} << (8 * i);
+      return (first_bytes_ ^ wanted) << (64 - (8 * size)) == 0 &&
+             (name.size() < sizeof wanted || text() == name);
+    }
+
+    [[nodiscard]] std::string_view text() const { return {text_, std::strchr(text_, '"')}; }
+
+   private:
+    const char* text_;
+    std::uint64_t first_bytes_ = 0;
+  };
+
   // Where a scalar is written, with any white space after it. Most events are of a kind that nobody wants,
   // and say so last, so nothing is converted before an event's end.
   struct Token {

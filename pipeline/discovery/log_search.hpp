@@ -15,6 +15,6 @@ struct LogSearch {
 
 // The files at any depth of a folder that may be GE logs: not reports, weights, hidden files or a vendor
 // capture's own. Links are followed unless they lead back into what is searched anyway.
-LogSearch search_for_logs(const std::filesystem::path& folder);
+LogSearch search_for_logs(const std::filesystem::path& root);
 
 }  // namespace ada

@@ -50,7 +50,8 @@ class InputReading {
       if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
       for (const std::filesystem::path& path : input_.files) {
         if (reader_ && !reader_->wants_file(path)) continue;
-        if (!read_file(current = path)) return;
+        current = path;
+        if (!read_file(path)) return;
       }
       current = input_.files.size() > 1 ? input_.path : current;
       reader_->finish();

@@ -49,8 +49,9 @@ Database::Database(const std::filesystem::path& path) : connection_(nullptr, sql
   if (status != SQLITE_OK)
     throw Error(fmt::format("cannot read {}: {}", path.string(), sqlite3_errstr(status)),
                 "Check the file and its disk, then run again.");
-  sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, collected_.get(), nullptr,
-                          collect, [](sqlite3_context* /*context*/) {});
+  sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                          static_cast<void*>(collected_.get()), nullptr, collect,
+                          [](sqlite3_context* /*context*/) {});
   // Tables are read once from front to back, so a cache gains nothing. The first setting lets SQLite read
   // what there is of a file that was cut.
   sqlite3_exec(opened, "pragma writable_schema = on; pragma trusted_schema = off; pragma cache_size = -128",

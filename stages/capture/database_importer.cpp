@@ -115,6 +115,7 @@ class DatabaseImporter : public Importer {
     const std::vector<std::string> present = planner_->columns_of(scan.table);
     if (present.empty()) return false;
     std::vector<std::string> columns;
+    columns.reserve(scan.columns.size());
     for (const std::string_view column : scan.columns) columns.push_back(selected(column, present));
     selection_ = fmt::format("{}", fmt::join(columns, ", "));
     next_row_ = -forever;

@@ -173,9 +173,9 @@ class Classifier {
       if (process == Process::overlap && name == "Computing") facts.role = SpanRole::vendors_computing;
       if (process == Process::gc) facts.role = SpanRole::gc_pause;
       const bool on_device = devices_.contains(thread.pid);
+      const std::string_view side = on_device ? "on device" : "on host";
       kind.event =
-          event(process == Process::communication ? "collective part" : (on_device ? "on device" : "on host"),
-                Phase::other, on_device);
+          event(process == Process::communication ? "collective part" : side, Phase::other, on_device);
     }
   }
 

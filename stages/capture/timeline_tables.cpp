@@ -23,7 +23,7 @@ Table::Column device_column(const Evidence& evidence) {
 
 // People get the first rows, and files all of them. `cells_of` lasts as long as the dump.
 template <class CellsOf>
-void fill_rows(Table& table, std::size_t count, std::size_t top, CellsOf cells_of) {
+void fill_rows(Table& table, std::size_t count, std::size_t top, const CellsOf& cells_of) {
   for (std::size_t i = 0, shown = shown_rows(count, top, "largest", table); i < shown; ++i)
     table.rows.push_back(cells_of(i));
   table.all_rows = [count, cells_of](const Table::RowHandler& handle) {

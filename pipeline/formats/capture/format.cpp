@@ -59,6 +59,7 @@ std::vector<CaptureFile> files_of(const Input& input, const ReportOptions& optio
                        "--export=on --output=DIR.");
   }
   std::vector<CaptureFile> files;
+  files.reserve(input.files.size());
   // A pipe has no name to go by, and is only taken if it begins as a trace.
   for (const fs::path& file : input.files)
     files.push_back(

@@ -27,7 +27,7 @@ std::int64_t scan_analysis_table(Database& database, std::string_view table,
                                  const AnalysisRowHandler& take) {
   constexpr int page_length = 4096;
   if (database.columns_of(table).empty()) return 0;  // an empty table may be absent
-  std::string figures = "rowid";
+  std::string figures = "number";
   for (const auto& [column, unit] : figure_columns) {
     figures += fmt::format(
         ", CASE WHEN {0} * {1} BETWEEN -1000 AND 4e18 THEN CAST(max(0, round({0} * {1})) AS INTEGER) END",
@@ -39,7 +39,8 @@ std::int64_t scan_analysis_table(Database& database, std::string_view table,
     const std::string page =
         fmt::format("FROM {} WHERE rowid > {} ORDER BY rowid LIMIT {}", table, last, page_length);
     std::vector<std::int64_t> cells;
-    database.fetch(fmt::format("SELECT {} {}", figures, page), cells);
+    database.fetch(fmt::format("SELECT collect({}) FROM (SELECT rowid AS number, * {})", figures, page),
+                   cells);
     std::vector<std::vector<std::string>> rows(cells.size() / width);
     for (const std::string_view column : text_columns) {
       std::vector<std::string> texts = database.texts(fmt::format("SELECT ifnull({}, '') {}", column, page));

@@ -171,7 +171,7 @@ std::map<std::string, double> sums_by(const Rows& table, const Strings& keys, co
   Strings names(figures.size());
   for (const std::string& key : keys)
     std::ranges::transform(names, column(table, key), names.begin(), [&](const auto& name, const auto& part) {
-      return key == keys[0] ? part : name + ' ' + part;
+      return key == keys[0] ? part : fmt::format("{} {}", name, part);
     });
   for (std::size_t i = 0; i < names.size(); ++i)
     sums[names[i]] += figures[i].empty() ? 0 : std::stod(figures[i]);

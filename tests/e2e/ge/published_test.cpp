@@ -121,10 +121,10 @@ TEST_CASE("a real ACL log, whose parents follow their children" * needs_samples(
 TEST_CASE("a real executor log, and its executions by type" * needs_samples()) {
   const Converted executor(sample("ge/real/pytorch_ns.log"), "single-op");
   CHECK(executor.summary("[Execute]").at(2) == "397.9");
-  const Rows types = read_csv(executor.folder() / "single-op/pytorch_ns_single_op_summary_0.csv");
-  CHECK(column(types, "execution_type") == Strings{"aicore_single_op", "subgraph", "all"});
-  CHECK(column(types, "count") == Strings{"6", "1", "7"});
-  CHECK(column(types, "total(us)") == Strings{"282.21", "115.69", "397.9"});
+  const Rows by_type = read_csv(executor.folder() / "single-op/pytorch_ns_single_op_summary_0.csv");
+  CHECK(column(by_type, "execution_type") == Strings{"aicore_single_op", "subgraph", "all"});
+  CHECK(column(by_type, "count") == Strings{"6", "1", "7"});
+  CHECK(column(by_type, "total(us)") == Strings{"282.21", "115.69", "397.9"});
 }
 
 }  // namespace ada::test
