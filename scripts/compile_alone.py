@@ -19,6 +19,7 @@ from pathlib import Path
 Headers = frozenset[str]
 
 INCLUDE = re.compile(r'^#include ([<"])(.+?)[>"]', re.MULTILINE)
+COMPILER = "clang++-22"  # its precompiled headers load far sooner than GCC's; the real build judges warnings
 PRECOMPILING_COST = 3  # in readings of the same headers
 
 
@@ -41,8 +42,9 @@ class Compiler:
         self.folder = folder
         commands = json.loads((folder / "compile_commands.json").read_text())
         words = shlex.split(next(entry["command"] for entry in commands if entry["output"].startswith("ada-pa.p/")))
-        words = words[words[0].endswith("ccache"):words.index("-MD")]
-        self.command = [*words, "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", "-fdiagnostics-color=never", "-xc++"]
+        flags = words[words[0].endswith("ccache") + 1:words.index("-MD")]
+        self.command = [COMPILER, *flags, "-w", "-fpch-instantiate-templates", "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS",
+                        "-fdiagnostics-color=never", "-xc++"]
 
     def run(self, *arguments: str | Path, source: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run([*self.command, *arguments], cwd=self.folder, input=source, capture_output=True,
