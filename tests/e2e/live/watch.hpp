@@ -15,6 +15,8 @@ class Watch : public Site {
     shell("mkdir run");
     arguments.insert(arguments.end(), {"-o", "live"});
     process.emplace(ada_pa(arguments), launch(base));
+    // A signal during its start would end it without reports.
+    REQUIRE(wait_until([&] { return !process->running() || is_waiting(); }));
   }
 
   void await(const Path& report) const {
@@ -40,6 +42,13 @@ class Watch : public Site {
   }
 
   std::optional<Process> process;
+
+ private:
+  // Its second thread is the one that takes signals.
+  [[nodiscard]] bool is_waiting() const {
+    const std::string status = read_file(Path("/proc") / std::to_string(process->pid()) / "status");
+    return contains(status, "State:\tS").found && !contains(status, "Threads:\t1\n").found;
+  }
 };
 
 }  // namespace ada::test
