@@ -30,5 +30,13 @@ foreach file : run_command('sh', '-c', 'grep -rl --include="*.cpp" TEST_CASE *',
   foreach part : fs.parent(file).split('/')
     parents += parents.length() == 0 ? part : parents[-1] / part
   endforeach
-  test(file, test_program, args: f'--source-file=*tests/@file@', suite: parents, depends: program, timeout: 1800)
+  test(
+    file,
+    test_program,
+    args: f'--source-file=*tests/@file@',
+    suite: parents,
+    depends: program,
+    timeout: 1800,
+    priority: file.startswith('properties/') ? 1 : 0,  # the longest, which would otherwise end alone
+  )
 endforeach
