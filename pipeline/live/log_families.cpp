@@ -54,8 +54,7 @@ LogFamilies::Membership LogFamilies::join(const fs::path& log, std::optional<std
   const fs::path name = uncompressed_name(log);
   const std::vector<std::string> rests = without_rotation_suffix(name);
   const bool had_extension = !rests.empty() && fs::path(rests.front()).has_extension();
-  return join(hash_of((log.parent_path() / (had_extension ? rests.front() : name.string())).native()),
-                false);
+  return join(hash_of((log.parent_path() / (had_extension ? rests.front() : name.string())).native()), false);
 }
 
 // Rotated files stay beside their log, or go to a folder below it or elsewhere.
