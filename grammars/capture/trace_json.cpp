@@ -219,7 +219,8 @@ class EventParser::Impl {
     if (text_[offset] == '{' || text_[offset] == '[') [[unlikely]]
       return scan_value(text_.substr(offset), 2).outcome == Scanned::Outcome::whole;
     if (token != nullptr) *token = {offset, static_cast<std::uint32_t>(written.size())};
-    return text_[offset + written.size()] != ':';  // the parser would pass over it as a key
+    // The parser would pass over a token before a colon as a key. After the last token comes the padding.
+    return *(written.data() + written.size()) != ':';
   }
 
   [[nodiscard]] std::string_view written(Token token) const {
