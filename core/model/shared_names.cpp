@@ -6,7 +6,7 @@ namespace ada {
 
 SharedNames::SharedNames() : current_(nullptr) { current_ = &tables_.emplace_back(1024); }
 
-SharedNames::Id SharedNames::add(std::string_view text, std::uint64_t hash) {
+[[gnu::noinline]] SharedNames::Id SharedNames::add(std::string_view text, std::uint64_t hash) {
   const std::scoped_lock lock(adding_);
   if (const Id id = find(text, hash); id != absent) return id;
 

@@ -35,8 +35,7 @@ std::string_view without_quotes(std::string_view token) {
 }
 
 // From decimal microseconds, exactly: further decimals are cut off.
-[[gnu::flatten]] Nanos nanos_in(std::string_view token) {
-  const std::string_view text = without_quotes(token);
+[[gnu::noinline]] Nanos nanos_in_any(std::string_view text) {
   const char* at = text.data();
   const char* end = at + text.size();
   grammar::Digits whole;
@@ -48,6 +47,13 @@ std::string_view without_quotes(std::string_view token) {
     for (Nanos unit = 100; at != end && grammar::is_digit(*at); unit /= 10) time += unit * (*at++ - '0');
   }
   return at == end ? time : nanos_with_exponent(text);
+}
+
+[[gnu::flatten]] Nanos nanos_in(std::string_view token) {
+  const std::string_view text = without_quotes(token);
+  grammar::UsualNumber number;
+  return number.read(text) && number.whole < forever / 2 / microsecond ? number.thousandths()
+                                                                       : nanos_in_any(text);
 }
 
 [[gnu::flatten]] std::int64_t count_in(std::string_view token) {

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/model/error.hpp"
 #include "core/text/text.hpp"
+#include "grammars/common/byte_window.hpp"
 
 namespace ada::csv {
 namespace {
@@ -17,33 +19,14 @@ namespace x3 = boost::spirit::x3;
 
 constexpr std::size_t none = std::string_view::npos;
 
-// Eight bytes at a time. A mask has the top bit set in each byte that it selects.
-class Word {
- public:
-  // Bytes past the end read as line ends.
-  Word(const char* at, const char* last) {
-    if (last - at >= 8) [[likely]] {
-      std::memcpy(&bytes_, at, 8);
-    } else {
-      std::copy(at, last, reinterpret_cast<char*>(&bytes_));  // NOLINT(*-reinterpret-cast)
-    }
-  }
+using Window = grammar::ByteWindow<32>;
 
-  [[nodiscard]] std::uint64_t mask_of(char byte) const {
-    const std::uint64_t differences = bytes_ ^ (ones * static_cast<unsigned char>(byte));
-    return ~(((differences & low_bits) + low_bits) | differences | low_bits);
-  }
-  [[nodiscard]] std::uint64_t line_ends() const { return mask_of('\n') | mask_of('\r'); }
-
-  static int first(std::uint64_t mask) { return std::countr_zero(mask) / 8; }
-  static std::size_t count(std::uint64_t mask) { return (mask >> 7) * ones >> 56; }
-
- private:
-  static constexpr std::uint64_t ones = 0x01010101'01010101;
-  static constexpr std::uint64_t low_bits = ones * 0x7F;
-
-  std::uint64_t bytes_ = ones * '\n';
-};
+// For a Window's bits. std::popcount is a library call on x86-64 unless the build excludes old cores.
+std::size_t bit_count(std::uint64_t bits) {
+  bits -= (bits >> 1) & 0x55555555;
+  bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333);
+  return ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101) >> 24) & 0xFF;
+}
 
 // An X3 primitive that never fails, from a function that returns where its match ends.
 template <class Scan>
@@ -62,45 +45,24 @@ struct Scanner : x3::parser<Scanner<Scan>> {
   Scan scan;
 };
 
-const char* end_of_bare_cell(const char* at, const char* last, char separator) {
-  for (;; at += 8) {
-    const Word word(at, last);
-    if (const std::uint64_t stops = word.mask_of(separator) | word.line_ends())
-      return at + Word::first(stops);
-  }
-}
-
-// Runs to the next quote or line end, and counts the separators on the way.
-const char* end_of_bare_cells(const char* at, const char* last, char separator, std::size_t& count) {
-  for (std::size_t seen = 0;; at += 8) {
-    const Word word(at, last);
-    const std::uint64_t stops = word.mask_of('"') | word.line_ends();
-    seen += Word::count(word.mask_of(separator) & (stops - 1) & ~stops);
-    if (stops != 0) {
-      count += seen;
-      return at + Word::first(stops);
-    }
-  }
-}
-
 // Runs to the closing quote, and counts the lines on the way.
 const char* end_of_quoted(const char* at, const char* last, std::uint64_t& lines, bool& has_quotes) {
-  while (at != last) {
-    const Word word(at, last);
-    const std::uint64_t stops = word.mask_of('"') | word.mask_of('\n');
-    at += Word::first(stops);
-    if (stops == 0 || at == last) continue;
-    if (*at == '\n') {
-      ++lines;
-      ++at;
-    } else if (last - at > 1 && at[1] == '"') {
+  while (at < last) {
+    const char* next = at + std::min<std::ptrdiff_t>(Window::size, last - at);
+    for (std::uint64_t stops = Window(at, last, ' ').find('"', '\n'); stops != 0; stops &= stops - 1) {
+      const char* stop = at + std::countr_zero(stops);
+      if (*stop == '\n') {
+        ++lines;
+        continue;
+      }
+      if (last - stop == 1 || stop[1] != '"') return stop;
       has_quotes = true;
-      at += 2;
-    } else {
-      break;
+      stops &= stops - 1;  // passes over the second quote, unless that lies behind the window
+      next = std::max(next, stop + 2);
     }
+    at = next;
   }
-  return at;
+  return last;
 }
 
 // A quote opens a cell only at its start; elsewhere it is text.
@@ -167,55 +129,71 @@ bool Rows::next() {
     read_row();
     if (row_.size() > limits::row_length.most) throw LongRow(line_, has_open_quote_ || lines_ > line_ + 1);
     if (is_blank(row_, separator_)) continue;
-    limits::columns.check(width_);
-    undouble_quotes();
+    limits::columns.check(width());
+    unquote();
     return true;
   }
   return false;
 }
 
+// Runs to the next quote or line end, and ends a cell at each separator on the way.
+const char* Rows::split_bare_cells(const char* at, const char* last) {
+  for (std::size_t ended = ended_;; at += Window::size) {
+    const Window window(at, last, '\n');
+    const std::uint64_t stops = window.find('"', '\r', '\n');
+    std::uint64_t separators = window.find(separator_) & (stops - 1) & ~stops;
+    if (ended >= wanted_) {
+      ended += bit_count(separators);
+    } else {
+      if (cells_.size() <= ended + Window::size) cells_.resize(2 * (ended + Window::size));
+      const char* begin = cell_begin_;
+      for (std::string_view* cells = cells_.data(); separators != 0; separators &= separators - 1) {
+        const char* end = at + std::countr_zero(separators);
+        cells[ended++] = {std::exchange(begin, end + 1), end};
+      }
+      cell_begin_ = begin;
+    }
+    if (stops != 0) {
+      ended_ = ended;
+      return at + std::countr_zero(stops);
+    }
+  }
+}
+
 [[gnu::flatten]] void Rows::read_row() {
   using Text = const char*;
-  cells_.clear();
-  with_quotes_.clear();
-  has_open_quote_ = false;
-  line_ = lines_;
-  const char separator = separator_;
   const Text begin = rest_.data();
   const Text last = begin + rest_.size();
-  std::size_t more = 0;
-  bool has_quotes = false;
+  quoted_.clear();
+  has_open_quote_ = false;
+  line_ = lines_;
+  ended_ = 0;
+  cell_begin_ = begin;
 
-  const auto keep = [&](auto& context) {
-    if (std::exchange(has_quotes, false)) with_quotes_.push_back(cells_.size());
-    cells_.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end());
-  };
-  const auto is_wanted = x3::eps[([&](auto& context) { x3::_pass(context) = cells_.size() < wanted_; })];
-  const Scanner bare([&](Text at, Text end) { return end_of_bare_cell(at, end, separator); });
-  const Scanner inside([&](Text at, Text end) { return end_of_quoted(at, end, lines_, has_quotes); });
-  const auto close = '"' | x3::eoi[([&](auto& /*context*/) { has_open_quote_ = true; })];
-  const auto cell = (*x3::lit(' ') >> '"' >> x3::raw[inside][keep] >> close >> bare) | x3::raw[bare][keep];
-
-  const Scanner bare_cells([&](Text at, Text end) { return end_of_bare_cells(at, end, separator, more); });
-  const Scanner cell_start([&](Text at, Text end) {
-    return starts_cell({begin, at - 1}, separator) ? end_of_quoted(at, end, lines_, has_quotes) : at - 1;
+  const Scanner bare_cells([this](Text at, Text end) { return split_bare_cells(at, end); });
+  const Scanner inside([&](Text at, Text end) {
+    if (!starts_cell({begin, at - 1}, separator_)) return at - 1;  // so that this quote is also `close`
+    bool has_quotes = false;
+    const Text close = end_of_quoted(at, end, lines_, has_quotes);
+    if (ended_ < wanted_) quoted_.push_back({ended_, {at, close}, has_quotes});
+    return close;
   });
-  const auto unwanted = bare_cells >> *('"' >> cell_start >> close >> bare_cells);
+  const auto close = '"' | x3::eoi[([&](auto& /*context*/) { has_open_quote_ = true; })];
 
   Text at = begin;
-  x3::parse(at, last, x3::omit[cell >> *(is_wanted >> separator >> cell) >> unwanted]);
+  x3::parse(at, last, x3::omit[bare_cells >> *('"' >> inside >> close >> bare_cells)]);
+  if (ended_ < wanted_) cells_[ended_] = {cell_begin_, at};
   row_ = {begin, at};
-  width_ = cells_.size() + more;
   if (x3::parse(at, last, (*x3::lit('\r') >> '\n') | +x3::lit('\r'))) ++lines_;
   rest_ = {at, last};
 }
 
-void Rows::undouble_quotes() {
-  if (with_quotes_.empty()) return;
-  if (decoded_.size() < row_.size()) decoded_.resize(row_.size());
+void Rows::unquote() {
+  if (decoded_.size() < row_.size() && !quoted_.empty()) decoded_.resize(row_.size());
   char* out = decoded_.data();
-  for (const std::size_t column : with_quotes_) {
-    const std::string_view cell = cells_[column];
+  for (const auto& [column, cell, has_quotes] : quoted_) {
+    cells_[column] = cell;
+    if (!has_quotes) continue;
     const char* begin = out;
     for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2U : 1U) *out++ = cell[i];
     cells_[column] = {begin, out};
@@ -223,9 +201,9 @@ void Rows::undouble_quotes() {
 }
 
 bool Rows::fits(std::size_t columns) const {
-  if (has_open_quote_ || width_ <= columns) return !has_open_quote_ && width_ == columns;
+  if (has_open_quote_ || width() <= columns) return !has_open_quote_ && width() == columns;
   const std::string_view padding = row_.substr(row_.find_last_not_of(std::string{separator_, ' ', '"'}) + 1);
-  return width_ - static_cast<std::size_t>(std::ranges::count(padding, separator_)) <= columns;
+  return width() - static_cast<std::size_t>(std::ranges::count(padding, separator_)) <= columns;
 }
 
 Cut cut(std::string_view pending, char separator) {

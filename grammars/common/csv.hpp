@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -59,13 +60,15 @@ class Rows {
   bool next();
 
   // Unquoted but not trimmed. Valid until next().
-  [[nodiscard]] std::span<const std::string_view> cells() const { return cells_; }
+  [[nodiscard]] std::span<const std::string_view> cells() const {
+    return {cells_.data(), std::min(width(), wanted_)};
+  }
   // Empty beyond the last cell.
   [[nodiscard]] std::string_view operator[](std::size_t column) const {
-    return column < cells_.size() ? cells_[column] : std::string_view();
+    return column < cells().size() ? cells_[column] : std::string_view();
   }
   // How many cells the row has, wanted or not.
-  [[nodiscard]] std::size_t width() const { return width_; }
+  [[nodiscard]] std::size_t width() const { return ended_ + 1; }
   // Whether the row has this many cells, empty ones beyond them aside, and all its quotes are closed.
   [[nodiscard]] bool fits(std::size_t columns) const;
 
@@ -76,17 +79,25 @@ class Rows {
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
+  struct QuotedCell {
+    std::size_t column;
+    std::string_view inside;
+    bool has_quotes;  // doubled ones
+  };
+
   void read_row();
-  void undouble_quotes();
+  const char* split_bare_cells(const char* at, const char* last);
+  void unquote();
 
   std::string_view rest_;
   char separator_;
   std::size_t wanted_;
-  std::string_view row_;  // without its line end
-  std::vector<std::string_view> cells_;
-  std::vector<std::size_t> with_quotes_;  // those of `cells_` that hold doubled quotes
+  std::string_view row_;                 // without its line end
+  std::vector<std::string_view> cells_;  // with spare ones at the end
+  std::vector<QuotedCell> quoted_;
   std::string decoded_;
-  std::size_t width_ = 0;
+  std::size_t ended_ = 0;             // cells that a separator has ended
+  const char* cell_begin_ = nullptr;  // of the next
   bool has_open_quote_ = false;
   std::uint64_t line_ = 0;
   std::uint64_t lines_ = 0;
@@ -97,7 +108,15 @@ class Rows {
 Cut cut(std::string_view pending, char separator);
 
 // Without spaces, tabs and line ends around it.
-std::string_view trimmed(std::string_view cell);
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view cell) {
+  const auto is_padding = [](char c) {
+    return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
+  };
+  while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
+  while (!cell.empty() && is_padding(cell.front())) cell.remove_prefix(1);
+  return cell;
+}
+
 // Whether two names are equal, letter case and padding aside, and with '_' as a space.
 bool same_name(std::string_view a, std::string_view b);
 // Without the apostrophe that csv_cell() puts before a formula.

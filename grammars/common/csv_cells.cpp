@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -114,7 +113,7 @@ std::optional<std::string> without_exponent(std::string_view text) {
 }
 
 template <auto ParsePlain>
-auto parse_number(std::string_view cell) {
+[[gnu::noinline]] auto parse_number(std::string_view cell) {
   const std::string_view text = trimmed(cell);
   auto value = ParsePlain(text);
   if (value || text.size() < std::size("1e0") - 1) return value;
@@ -123,14 +122,11 @@ auto parse_number(std::string_view cell) {
   return plain ? ParsePlain(*plain) : value;
 }
 
-}  // namespace
-
-std::string_view trimmed(std::string_view cell) {
-  const auto is_padding = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
-  while (!cell.empty() && is_padding(cell.front())) cell.remove_prefix(1);
-  return cell;
+[[gnu::noinline]] bool has_one_comma_group(std::string_view text) {
+  return matches(text, -sign >> first_group >> ',' >> group);
 }
+
+}  // namespace
 
 bool same_name(std::string_view a, std::string_view b) {
   const auto folded = [](char c) { return c == '_' ? ' ' : c; };
@@ -142,11 +138,22 @@ std::string_view unguarded(std::string_view cell) {
   return cell.starts_with('\'') && is_formula(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
-std::optional<Nanos> parse_micros(std::string_view cell) { return parse_number<plain_micros>(cell); }
+[[gnu::flatten]] std::optional<Nanos> parse_micros(std::string_view cell) {
+  if (grammar::UsualNumber number; number.read(trimmed(cell)) && number.whole < forever / microsecond)
+    return number.thousandths();
+  return parse_number<plain_micros>(cell);
+}
 
 std::optional<std::int64_t> parse_integer(std::string_view cell) { return parse_number<plain_integer>(cell); }
 
-std::optional<double> parse_real(std::string_view cell) { return parse_number<plain_real>(cell); }
+[[gnu::flatten]] std::optional<double> parse_real(std::string_view cell) {
+  // Up to 15 digits and their scale are both exact as doubles, so one division rounds correctly.
+  if (grammar::UsualNumber number; number.read(cell) && number.whole < 100'000'000) {
+    return static_cast<double>((number.whole * number.scale()) + number.decimals.value) /
+           static_cast<double>(number.scale());
+  }
+  return parse_number<plain_real>(cell);
+}
 
 bool is_rounded(std::string_view cell) {
   const std::optional<Scientific> number = parse_scientific(trimmed(cell));
@@ -154,7 +161,8 @@ bool is_rounded(std::string_view cell) {
 }
 
 bool is_ambiguous(std::string_view cell, char separator) {
-  return separator == ',' && matches(trimmed(cell), -sign >> first_group >> ',' >> group);
+  const std::string_view text = trimmed(cell);
+  return separator == ',' && text.size() > 4 && text[text.size() - 4] == ',' && has_one_comma_group(text);
 }
 
 }  // namespace ada::csv

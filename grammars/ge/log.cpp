@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/text/hash.hpp"
+#include "grammars/common/line_ends.hpp"
 #include "grammars/ge/line_parser.hpp"
 #include "grammars/ge/syntax.hpp"
 
@@ -21,34 +22,23 @@ class BlockParser {
  public:
   BlockParser(SharedNames& keys, Parsed& parsed) : keys_(keys), parsed_(parsed), lines_(keys, parsed) {}
 
-  [[gnu::flatten]] void parse(Block block, Shortcut shortcut) {
-    const char* at = block.text.data();
-    const char* end = at + block.text.size();
-    std::uint32_t number = 0;
-    for (std::size_t repeated = block.repeated; at != end; repeated = 0, ++number) {
-      const auto* newline =
-          static_cast<const char*>(std::memchr(at, '\n', static_cast<std::size_t>(end - at)));
-      if (newline == nullptr || repeated > 0 || shortcut == Shortcut::off ||
-          !queue_usual_line(at, newline, number)) {
-        take_queued_lines();
-        take_any_line({at, newline == nullptr ? end : newline}, number, repeated, newline != nullptr);
-        if (newline == nullptr) break;
-      } else if (queue_size_ == queue_.size()) {
-        take_queued_lines();
-      }
-      at = newline + 1;
-    }
-    take_queued_lines();
-    parsed_.newlines = number;
+  void parse(Block block, Shortcut shortcut) {
+    at_ = block.text.data();
+    repeated_ = block.repeated;
+    parsed_.newlines = 0;
+    grammar::LineEnds line_ends(block.text);
+    for (Newlines newlines; !(newlines = line_ends.next()).empty();) take_lines(newlines, shortcut);
+    const std::string_view unfinished(at_, block.text.data() + block.text.size());
+    if (!unfinished.empty()) take_any_line(unfinished, parsed_.newlines, repeated_, false);
   }
 
  private:
+  using Newlines = std::span<const char* const>;
+
   struct QueuedLine {
-    const char* start;
     Record record;
-    const char* newline;
-    std::uint64_t hash;
     std::string_view key;
+    std::uint64_t hash;
   };
 
   struct RecentLabel {
@@ -56,26 +46,32 @@ class BlockParser {
     StreamId stream = unlabelled;
   };
 
+  void take_lines(Newlines newlines, Shortcut shortcut) {
+    while (!newlines.empty()) {
+      const std::size_t usual = repeated_ == 0 && shortcut == Shortcut::on ? queue_usual_lines(newlines) : 0;
+      if (usual > 0) take_queued_lines(newlines.first(usual));
+      if (usual == newlines.size()) return;
+      take_any_line({at_, newlines[usual]}, parsed_.newlines++, std::exchange(repeated_, 0), true);
+      at_ = newlines[usual] + 1;
+      newlines = newlines.subspan(usual + 1);
+    }
+  }
+
   // The shortcut. The usual line is one Start or End with a full time, after at most a label. Whatever lies
   // between the stamp and the mark is looked up as one key, so the grammar checks each key only when it is
-  // first seen. Lines wait in a queue, so that the cache misses of their lookups overlap.
-  bool queue_usual_line(const char* start, const char* newline, std::uint32_t number) {
-    std::string_view text(start, newline);
-    if (text.ends_with('\r')) text.remove_suffix(1);
-    QueuedLine& queued = queue_[queue_size_];
-    Record& record = queued.record;
-    if (!syntax::take_last_mark(text, record.mark)) return false;
-
-    record.stream = unlabelled;
-    if (!take_stamp(text, record) && !take_label_and_stamp(text, record)) return false;
-    record.line = number;
-    queued.start = start;
-    queued.newline = newline;
-    queued.key = text;
-    queued.hash = hash_of(text);
-    keys_.prefetch_slot(queued.hash);
-    ++queue_size_;
-    return true;
+  // first seen. Returns how many lines at the front are like that.
+  [[gnu::noinline, gnu::flatten]] std::size_t queue_usual_lines(Newlines newlines) {
+    const char* start = at_;
+    for (std::size_t i = 0; i < newlines.size(); start = newlines[i++] + 1) {
+      std::string_view text(start, newlines[i]);
+      if (text.ends_with('\r')) text.remove_suffix(1);
+      Record& record = queue_[i].record;
+      if (!syntax::take_last_mark(text, record.mark)) return i;
+      record.stream = unlabelled;
+      if (!take_stamp(text, record) && !take_label_and_stamp(text, record)) return i;
+      queue_[i].key = text;
+    }
+    return newlines.size();
   }
 
   // Labels repeat and are mostly of one length, so the text of that length is first looked for among recent
@@ -106,26 +102,34 @@ class BlockParser {
             parsed_.stream_of(label)};
   }
 
-  [[gnu::noinline]] void take_queued_lines() {
-    const std::span<const QueuedLine> lines(queue_.data(), std::exchange(queue_size_, 0));
+  // Each step is done for all the lines before the next, so that their cache misses overlap.
+  [[gnu::noinline, gnu::flatten]] void take_queued_lines(Newlines newlines) {
+    const std::span<QueuedLine> lines(queue_.data(), newlines.size());
+    for (QueuedLine& queued : lines) keys_.prefetch_slot(queued.hash = hash_of(queued.key));
     for (const QueuedLine& queued : lines) keys_.prefetch_entry(queued.hash);
-    for (const QueuedLine& queued : lines) {
+    const std::uint32_t first = parsed_.newlines;
+    for (std::uint32_t i = 0; i < lines.size(); ++i) {
+      const QueuedLine& queued = lines[i];
       SharedNames::Id key = keys_.find(queued.key, queued.hash);
       if (key == SharedNames::absent) [[unlikely]] {
         if (!is_key(queued.key)) {
-          take_any_line({queued.start, queued.newline}, queued.record.line, 0, true);
+          take_any_line({i == 0 ? at_ : newlines[i - 1] + 1, newlines[i]}, first + i, 0, true);
           continue;
         }
         key = keys_.add(queued.key, queued.hash);
       }
-      parsed_.records.emplace_back(queued.record).key = key;
+      Record& record = parsed_.records.emplace_back(queued.record);
+      record.key = key;
+      record.line = first + i;
     }
+    parsed_.newlines += static_cast<std::uint32_t>(lines.size());
+    at_ = newlines.back() + 1;
   }
 
-  static bool take_stamp(std::string_view& line, Record& record) {
+  bool take_stamp(std::string_view& line, Record& record) {
     const char* at = line.data();
     const char* end = at + line.size();
-    if (!x3::parse(at, end, syntax::stamp(record, grammar::nineteen_digits))) return false;
+    if (!x3::parse(at, end, syntax::stamp(record, grammar::NineteenDigitsParser(recent_time_)))) return false;
     line = {at, end};
     return true;
   }
@@ -206,10 +210,12 @@ class BlockParser {
   SharedNames& keys_;
   Parsed& parsed_;
   LineParser lines_;
-  std::array<QueuedLine, 64> queue_{};
-  std::size_t queue_size_ = 0;
+  const char* at_ = nullptr;  // the next line
+  std::size_t repeated_ = 0;  // of that line
+  std::array<QueuedLine, grammar::LineEnds::most> queue_{};
   std::array<RecentLabel, 512> recent_labels_;
   std::size_t label_length_ = 0;
+  grammar::NineteenDigitsParser::Memory recent_time_;
   boost::unordered_flat_set<StreamId> at_line_start_;
 };
 

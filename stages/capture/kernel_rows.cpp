@@ -26,10 +26,7 @@ Nanos time_in(const csv::Rows& row, const Layout& layout, Field field, ParsedRow
   return time.value_or(-1);
 }
 
-double ratio_in(std::string_view cell) {
-  if (cell == "0" || cell == "0.0") return 0;  // as for every pipe of the idle core
-  return cell == "N/A" ? -1 : csv::parse_real(cell).value_or(-1);
-}
+double ratio_in(std::string_view cell) { return cell == "N/A" ? -1 : csv::parse_real(cell).value_or(-1); }
 
 }  // namespace
 
@@ -63,7 +60,8 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   parsed.lines = rows.lines();
 }
 
-void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string& key, ParsedRows& parsed) {
+[[gnu::flatten]] void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string& key,
+                                         ParsedRows& parsed) {
   const Nanos start = time_in(row, layout, Field::start, parsed);
   const Nanos duration = time_in(row, layout, Field::duration, parsed);
   if (start < 0 || duration < 0 || duration > forever - start) {

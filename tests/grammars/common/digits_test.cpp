@@ -39,11 +39,16 @@ TEST_CASE("digits are read as from_chars reads them, at any length and before an
       text += static_cast<char>('0' + (random() % 10));
     if (!text.empty() && random() % 2 == 0) text[random() % text.size()] = static_cast<char>(random() | 2);
   }
+  // These share their first digits with the text before.
+  texts.insert(texts.end(), {"1700000000001000349", "1700000000099999999", "17000000000x0000000",
+                             "1700000000100000000", "9223372036854775807", "9223372036854775808"});
+  grammar::NineteenDigitsParser::Memory memory;
   for (const std::string& text : texts) {
     CAPTURE(text);
     CHECK((read_by(grammar::digits, text) == read_by_from_chars(text)));
     const DigitsRead front = read_by_from_chars(text.substr(0, 19));
-    CHECK((read_by(grammar::nineteen_digits, text) == (front && front->second == 19 ? front : std::nullopt)));
+    CHECK((read_by(grammar::NineteenDigitsParser(memory), text) ==
+           (front && front->second == 19 ? front : std::nullopt)));
   }
 }
 

@@ -1,0 +1,63 @@
+#pragma once
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace ada::grammar {
+
+using ByteVector [[gnu::vector_size(16)]] = signed char;
+
+// `Size` bytes of text, searched all at once. It uses the 16-byte vectors that every x86-64 and aarch64 core
+// has, so nothing is chosen at run time. Highway could choose wider ones, but Debian 12's build of it
+// calibrates a timer as it loads, which takes half as long as a whole run on a small log.
+template <std::size_t Size>
+class ByteWindow {
+ public:
+  static constexpr std::size_t size = Size;
+
+  // Bytes from `last` on read as `filler`.
+  [[gnu::always_inline]] ByteWindow(const char* at, const char* last, char filler) {
+    std::array<char, Size> padded;
+    if (last - at < std::ssize(padded)) [[unlikely]] {
+      std::fill(std::copy(at, last, padded.begin()), padded.end(), filler);
+      at = padded.data();
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < vectors_.size(); ++i)
+      std::memcpy(&vectors_[i], at + (i * sizeof(ByteVector)), sizeof(ByteVector));
+  }
+
+  // Bit i is set if byte i is one of `wanted`.
+  [[nodiscard, gnu::always_inline]] std::uint64_t find(auto... wanted) const {
+    std::uint64_t found = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < vectors_.size(); ++i)
+      found |= bits_of(((vectors_[i] == static_cast<signed char>(wanted)) | ...)) << (i * sizeof(ByteVector));
+    return found;
+  }
+
+ private:
+  // Each byte of `matches` is all ones or all zeros.
+  static std::uint64_t bits_of(auto matches) {
+#if defined(__SSE2__)
+    return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(matches)));
+#else
+    const auto gathered = [](std::uint64_t bytes) {
+      return (bytes & 0x80402010'08040201) * 0x01010101'01010101 >> 56;
+    };
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2> >(matches);
+    return gathered(low) | (gathered(high) << 8);
+#endif
+  }
+
+  std::array<ByteVector, Size / sizeof(ByteVector)> vectors_;
+};
+
+}  // namespace ada::grammar
