@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <utility>
 
 #include "core/io/file.hpp"
 
@@ -26,6 +27,14 @@ class SpillFile {
   void write(std::uint64_t offset, std::span<const Record> records) {
     file_.write_at(offset, std::as_bytes(records));
     size_ = std::max(size_, offset + records.size_bytes());
+  }
+
+  // Sets a stretch at the end aside, and returns where it begins. Any thread may then write to that stretch.
+  std::uint64_t reserve(std::uint64_t bytes) { return std::exchange(size_, size_ + bytes); }
+
+  template <class Record>
+  void write_reserved(std::uint64_t offset, std::span<const Record> records) const {
+    file_.write_at(offset, std::as_bytes(records));
   }
 
   template <class Record>

@@ -28,6 +28,7 @@ class Reducer : public Sink {
         builder_(dump.catalog, sketches),
         attributor_(analysis_of(dump).make_attributor(
             {catalog_, filter.window(), budget, [this](auto rows) { reduce(rows); }})) {
+    stage = "self time";
     if (catalog_.ranks_device) devices_.emplace(catalog_);
   }
 
@@ -76,7 +77,7 @@ class Reducer : public Sink {
 
 class AnalysisSink : public Sink {
  public:
-  explicit AnalysisSink(Analysis& analysis) : analysis_(analysis) {}
+  explicit AnalysisSink(Analysis& analysis) : analysis_(analysis) { stage = "analysis"; }
 
   void take(RowBatch batch, Piece& /*piece*/) override { analysis_.add(batch.rows); }
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {}

@@ -3,10 +3,10 @@
 #include <tbb/flow_graph.h>
 
 #include <exception>
-#include <vector>
 
 #include "core/model/error.hpp"
 #include "core/text/text_buffer.hpp"
+#include "pipeline/graph/slot_pool.hpp"
 #include "pipeline/graph/stage_timer.hpp"
 
 namespace ada {
@@ -23,8 +23,7 @@ struct Ingest::Slot {
 
 bool Ingest::drain(Source& source) {
   const std::size_t in_flight = budget_.in_flight(budget_.block_size * 7 / 4);  // text and records
-  // Blocks retire in order, so slots go round. The input node fills one more than the limiter lets through.
-  std::vector<Slot> slots(in_flight + 1);
+  SlotPool<Slot> slots(in_flight + 1);  // the input node fills one more than the limiter lets through
   std::size_t next = 0;
   std::exception_ptr read_failure;
   has_ended_.reset();
@@ -34,9 +33,9 @@ bool Ingest::drain(Source& source) {
   flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
     const StageTimer timer("read", StageTimer::Runs::serially);
     try {
-      if (Slot& slot = slots[next % slots.size()]; fill(slot, source)) {
-        slot.sequence = next++;
-        return &slot;
+      if (Slot* slot = has_ended_ ? nullptr : slots.take(); slot != nullptr && fill(*slot, source)) {
+        slot->sequence = next++;
+        return slot;
       }
     } catch (...) {
       read_failure = std::current_exception();
@@ -63,6 +62,7 @@ bool Ingest::drain(Source& source) {
     if (slot->parse_failure) std::rethrow_exception(slot->parse_failure);
     const StageTimer timer("pair", StageTimer::Runs::serially);
     reader_.take(*slot->batch);
+    slots.give_back(slot);
     if (on_block) on_block();
   });
 
@@ -80,7 +80,6 @@ bool Ingest::drain(Source& source) {
 
 // Returns whether the slot got a block.
 bool Ingest::fill(Slot& slot, Source& source) {
-  if (has_ended_) return false;
   TextBuffer& text = slot.text;
   text.clear();
   text.room_for(rest.text.size() + budget_.block_size + (budget_.block_size / 64));  // spares growing later

@@ -10,6 +10,7 @@
 
 #include "core/text/text.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/graph/background_sorting.hpp"
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/live/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
@@ -45,6 +46,7 @@ class InputReading {
       : input_(std::move(input)), options_(options), space_(budget), handle_(handle), hooks_(hooks) {}
 
   void run() {
+    const BackgroundSorting sorting(space_);
     std::filesystem::path current = input_.path;
     try {
       if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();

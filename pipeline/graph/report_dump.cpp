@@ -50,6 +50,7 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   AnalysisRequest analysis{.sketches = request.sketches, .on_progress = request.on_progress};
   for (const Reporter* reporter : reporters) {
     sinks.push_back(reporter->make(context));
+    sinks.back()->stage = reporter->name;
     if (reporter->rows != Rows::none) analysis.row_sinks.push_back(sinks.back().get());
     if (Sink* sink = sinks.back()->timeline_sink()) analysis.timeline_sinks.push_back(sink);
     analysis.attributed_rows = analysis.attributed_rows || reporter->rows == Rows::attributed;

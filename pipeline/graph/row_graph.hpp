@@ -12,7 +12,7 @@ namespace ada {
 // Replaces the vector's content with the next rows, which may be none. Returns false at the end.
 using RowSupply = std::function<bool(std::vector<Row>&)>;
 
-// The second half of the main path: supply → for each sink, format (parallel) → take in order.
+// The second half of the main path: supply → format (parallel) → for each sink, take in order.
 // It throws unless every sink has had every row.
 void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight);
 

@@ -43,6 +43,8 @@ class Sink {
   virtual Sink* timeline_sink() { return nullptr; }
 
   virtual void finish(const Profile& profile, const Ranking& ranking) = 0;
+
+  std::string_view stage = "report";  // what a profile of ada-pa calls take()
 };
 
 // What a sink is made with. It outlives the sink.

@@ -1,6 +1,7 @@
 #include "stages/attribute/row_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/model/limits.hpp"
 #include "core/model/prefetch.hpp"
@@ -10,40 +11,38 @@ namespace ada {
 RowReader::RowReader(const SpanStore& spans, const Catalog& catalog)
     : catalog_(catalog), merger_(spans.read()), size_(spans.size()), named_(catalog.tracks.size()) {}
 
-bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
-  // Other cores have just read these rows. Zeroing all at once wins their cache lines back sooner than
-  // filling them field by field would.
+[[gnu::flatten]] bool RowReader::read(std::vector<Row>& rows, std::size_t most) {
   rows.resize(std::min<std::uint64_t>(most, size_ - next_index_));
-  std::ranges::fill(std::as_writable_bytes(std::span(rows)), std::byte{});
   for (std::span<Row> empty = rows; !empty.empty();) {
     const std::span<const Span> spans = merger_.next(empty.size());
     fill(empty, spans);
     empty = empty.subspan(spans.size());
   }
-  for (Row& row : rows) attribute(row);
+
   return !rows.empty();
 }
 
 inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
   const std::span<const Kind> kinds = catalog_.kinds();
   const std::span<const Place> places = catalog_.places;
+  const std::uint64_t first_index = std::exchange(next_index_, next_index_ + spans.size());
   // A loop of its own lets these cache misses overlap.
   for (const Span& span : spans) fetch_ahead(&kinds[span.kind]);
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const Kind& kind = kinds[spans[i].kind];
-    Row& row = rows[i];
-    row.start = spans[i].start;
-    row.end = spans[i].end;
-    row.index = next_index_ + i;
-    row.place = spans[i].place;
-    row.track = places.empty() ? row.place : places[row.place].track;
-    row.event = kind.event;
-    row.op = kind.op;
-    row.owner = kind.owner;
-    row.kind = spans[i].kind;
-    row.named = kind.op != no_name;
+    const PlaceId place = spans[i].place;
+    rows[i] = {.start = spans[i].start,
+               .end = spans[i].end,
+               .index = first_index + i,
+               .track = places.empty() ? place : places[place].track,
+               .event = kind.event,
+               .op = kind.op,
+               .owner = kind.owner,
+               .kind = spans[i].kind,
+               .place = place,
+               .named = kind.op != no_name};
+    attribute(rows[i]);
   }
-  next_index_ += spans.size();
 }
 
 inline void RowReader::attribute(Row& row) {

@@ -10,7 +10,7 @@ namespace ada::ge {
 
 CatalogBuilder::CatalogBuilder() { catalog_->whole_events = whole_events; }
 
-void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
+[[gnu::noinline]] void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   if (std::exchange(generation_, keys.generation) != keys.generation) meanings_.clear();
   if (key >= meanings_.size()) meanings_.resize(key + 1, {.kind = unknown});
 
@@ -20,7 +20,7 @@ void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
   meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
 }
 
-TrackId CatalogBuilder::find_track(std::int64_t thread) {
+[[gnu::noinline]] TrackId CatalogBuilder::find_track(std::int64_t thread) {
   if (const auto known = tracks_.find(thread); known != tracks_.end()) return known->second;
   if (!tracks_.empty()) recent_tracks_.resize(64);
   const TrackId id = catalog_->add_track(

@@ -13,7 +13,8 @@
 namespace ada::ge {
 namespace {
 
-std::uint64_t fingerprint_of(const Record& record, const Keys& keys, std::string_view process) {
+[[gnu::noinline]] std::uint64_t fingerprint_of(const Record& record, const Keys& keys,
+                                               std::string_view process) {
   return hash_of(fmt::format("{}{} {} {} {}", process, record.time, record.thread,
                              keys.names.text(record.key), static_cast<int>(record.mark)));
 }
@@ -25,7 +26,8 @@ bool has_only_thread_zero(const Catalog& catalog) {
 
 }  // namespace
 
-void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line, const Keys& keys) {
+[[gnu::flatten]] void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line,
+                                            const Keys& keys) {
   if (part_ == nullptr) start_part(first_line + records.front().line);
   if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys, process_);
   // Looking up a number of records before pairing them lets their cache misses overlap.
@@ -102,7 +104,7 @@ void OpenDump::close(const DumpHandler& handle) {
   }
 }
 
-void OpenDump::start_part(std::uint64_t line) {
+[[gnu::noinline]] void OpenDump::start_part(std::uint64_t line) {
   limits::open_headers.check(parts_.size() + 1);
   part_ = parts_
               .emplace_back(

@@ -4,13 +4,14 @@
 
 namespace ada::ge {
 
-void Pairer::add_node() {
+[[gnu::noinline]] void Pairer::add_node() {
   limits::open_spans.check(nodes_.size() + indexed_.size() + 1);
   free_ = static_cast<std::uint32_t>(nodes_.size());
   nodes_.push_back({.earlier = none});
 }
 
-std::optional<OpenStart> Pairer::close_unusual(KindId kind, std::int64_t thread, bool list_is_long) {
+[[gnu::noinline]] std::optional<OpenStart> Pairer::close_unusual(KindId kind, std::int64_t thread,
+                                                                 bool list_is_long) {
   constexpr auto last_order = ~std::uint64_t{0};
   if (list_is_long) move_to_index(kind);
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "stages/sort/background_run.hpp"
 #include "stages/sort/run_merger.hpp"
 #include "stages/sort/sort_space.hpp"
 
@@ -57,13 +58,16 @@ class ExternalSorter {
   ExternalSorter(const ExternalSorter&) = delete;
   ExternalSorter& operator=(const ExternalSorter&) = delete;
   ~ExternalSorter() {
+    if (background_) background_->abandon();
     if (file_.use_count() > 1) discard(runs_);
   }
 
-  [[gnu::always_inline]] void add(const Record& record) {
+  [[gnu::always_inline, gnu::flatten]] void add(const Record& record) {
     if (filling_.size() == filling_.capacity()) [[unlikely]] {
       make_room();
     }
+    if (filling_.size() == filling_.capacity())
+      __builtin_unreachable();  // keeps growing out of the inlined code
     filling_.push_back(record);
   }
 
@@ -81,6 +85,7 @@ class ExternalSorter {
   // Sorts what is still unsorted, which read() needs. More may be added afterwards.
   void finish() {
     close_run();
+    if (background_) std::exchange(background_, nullptr)->abandon();
     filling_ = std::vector<Record>();
     filling_lease_ = {};
     while (file_ && Merger::overlap(runs_) > space_->fan_in()) merge_neighbours();
@@ -104,12 +109,32 @@ class ExternalSorter {
     if (larger > size && (larger <= shortest_run ||
                           filling_lease_.extend(space_->filling, (larger - size) * sizeof(Record)))) {
       filling_.reserve(larger);
-    } else {
+    } else if (!close_run_in_background()) {
       close_run();
     }
   }
 
+  // This takes a second buffer, and is for runs of full length that must spill.
+  bool close_run_in_background() {
+    const std::size_t length = filling_.size();
+    const std::size_t bytes = length * sizeof(Record);
+    if (!space_->run_in_background || length < space_->budget().run_length || space_->sorted.left() >= bytes)
+      return false;
+    if (!background_) {
+      if (!filling_lease_.extend(space_->filling, bytes)) return false;
+      background_ = std::make_shared<BackgroundRun<Record, Order>>();
+    }
+    background_->finish(runs_);
+    file_ = space_->spill_file();
+    background_->begin(filling_, *file_);
+    size_ += length;
+    filling_.reserve(length);
+    space_->run_in_background([run = background_] { run->work(); });
+    return true;
+  }
+
   void close_run() {
+    if (background_) background_->finish(runs_);
     if (filling_.empty()) return;
     Order::sort(std::span(filling_));
     size_ += filling_.size();
@@ -159,10 +184,11 @@ class ExternalSorter {
   SortSpace* space_;
   std::vector<Record> filling_;
   Allowance::Lease filling_lease_;
-  std::vector<Run> runs_;  // in the order of adding
+  std::shared_ptr<BackgroundRun<Record, Order>> background_;  // comes after all of `runs_`
+  std::vector<Run> runs_;                                     // in the order of adding
   std::vector<Allowance::Lease> run_leases_;
   std::shared_ptr<SpillFile> file_;
-  std::uint64_t size_ = 0;  // in `runs_`
+  std::uint64_t size_ = 0;  // all but those in `filling_`
 };
 
 }  // namespace ada

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -13,6 +14,8 @@ namespace ada {
 class Allowance {
  public:
   explicit Allowance(std::size_t bytes) : left_(bytes) {}
+
+  [[nodiscard]] std::size_t left() const { return left_; }
 
   // Gives its bytes back when it ends.
   class Lease {
@@ -53,6 +56,9 @@ class SortSpace {
 
   Allowance filling;  // for runs that are still growing
   Allowance sorted;   // for finished runs
+
+  // If set, it has another thread do a job, at any time or never. Jobs do not throw.
+  std::function<void(std::function<void()>)> run_in_background;
 
  private:
   Budget budget_;
