@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/huge_pages.hpp"
 #include "core/text/text_buffer.hpp"
 
 namespace ada {
@@ -17,7 +18,7 @@ class TextArena {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
-  std::vector<std::vector<char>> pages_;
+  std::vector<LookupVector<char>> pages_;
   std::span<char> free_;
   std::size_t size_ = 0;
 };

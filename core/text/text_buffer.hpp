@@ -142,4 +142,30 @@ inline char* put_integer(char* out, std::uint64_t value) {
   return out + decimals[3];
 }
 
+// As put_micros(), for times that mostly lie in the millisecond of the one before.
+class RisingTimes {
+ public:
+  [[gnu::always_inline]] char* put(char* out, Nanos time) {
+    if (time < millisecond) return put_micros(out, time);
+    auto nanos = static_cast<std::uint64_t>(time - whole_);
+    if (nanos >= millisecond) [[unlikely]] {
+      nanos = static_cast<std::uint64_t>(time % millisecond);
+      whole_ = time - (time % millisecond);
+      length_ = put_integer(text_.data(), static_cast<std::uint64_t>(time / millisecond)) - text_.data();
+    }
+    std::memcpy(out, text_.data(), 16);
+    out += length_;
+    const auto& decimals = detail::digit_triples[nanos % 1000];
+    std::memcpy(out, detail::digit_triples[nanos / 1000].data(), 4);
+    out[3] = '.';
+    std::memcpy(out + 4, decimals.data(), decimals.size());
+    return out + 4 + decimals[3];
+  }
+
+ private:
+  Nanos whole_ = 0;
+  std::array<char, longest_number> text_{};  // of `whole_`, in milliseconds: 13 digits at most
+  std::ptrdiff_t length_ = 0;
+};
+
 }  // namespace ada

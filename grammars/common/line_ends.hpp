@@ -12,7 +12,7 @@ namespace ada::grammar {
 // Finds the newlines of a text many at a time, so that no line's parse waits for the search for its end.
 class LineEnds {
  public:
-  static constexpr std::size_t most = 128;  // at a time
+  static constexpr std::size_t most = 320;  // at a time
 
   explicit LineEnds(std::string_view text) : text_(text) {}
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -106,9 +107,11 @@ class BlockParser {
   [[gnu::noinline, gnu::flatten]] void take_queued_lines(Newlines newlines) {
     const std::span<QueuedLine> lines(queue_.data(), newlines.size());
     for (QueuedLine& queued : lines) keys_.prefetch_slot(queued.hash = hash_of(queued.key));
-    for (const QueuedLine& queued : lines) keys_.prefetch_entry(queued.hash);
+    constexpr std::size_t distance = 16;
+    for (const QueuedLine& queued : lines | std::views::take(distance)) keys_.prefetch_entry(queued.hash);
     const std::uint32_t first = parsed_.newlines;
     for (std::uint32_t i = 0; i < lines.size(); ++i) {
+      keys_.prefetch_entry(item_ahead(lines, i, distance).hash);
       const QueuedLine& queued = lines[i];
       SharedNames::Id key = keys_.find(queued.key, queued.hash);
       if (key == SharedNames::absent) [[unlikely]] {

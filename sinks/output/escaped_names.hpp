@@ -30,14 +30,14 @@ class EscapedNames {
   }
 
   PaddedText operator[](std::uint32_t id) const { return texts_[id]; }
-  // With many ops, fetching those of a whole batch first lets their cache misses overlap.
-  void prefetch_ops(std::span<const Row> rows) const {
+  // For a loop that has come to `row`. With many ops, looking one up misses the cache twice.
+  void prefetch_ops(std::span<const Row> rows, const Row& row) const {
     if (texts_.size() < 1024) return;
-    for (const Row& row : rows) {
-      const PaddedText text = texts_[row.op];
-      fetch_ahead(text.data);
-      fetch_ahead(text.data + text.size);
-    }
+    const auto index = static_cast<std::size_t>(&row - rows.data());
+    fetch_ahead(&texts_[item_ahead(rows, index, 96).op]);
+    const PaddedText text = texts_[item_ahead(rows, index, 48).op];
+    fetch_ahead(text.data);
+    fetch_ahead(text.data + text.size);
   }
   [[nodiscard]] std::size_t longest() const { return longest_; }
 

@@ -21,9 +21,9 @@ class OpStatSink : public RowTextSink {
  private:
   void put_rows(RowBatch batch, TextBuffer& text) const override {
     const std::size_t longest_row = ops_.longest() + events_.longest() + longest_number;
-    ops_.prefetch_ops(batch.rows);
     char* out = text.room_for(longest_row * batch.rows.size());
     for (const Row& row : batch.rows) {
+      ops_.prefetch_ops(batch.rows, row);
       out = put(out, ops_[row.op]);
       out = put(out, events_[row.event]);
       out = put_micros(out, row.duration());

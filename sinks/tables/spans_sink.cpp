@@ -66,8 +66,8 @@ class SpansSink : public RowTextSink {
     const std::size_t longest_row = tracks_.longest() + (2 * ops_.longest()) + events_.longest() +
                                     details_.longest() + places_.longest() + arguments_.longest() +
                                     (6 * longest_number);
-    ops_.prefetch_ops(batch.rows);
     for (const Row& row : batch.rows) {
+      ops_.prefetch_ops(batch.rows, row);
       char* out = put(text.room_for(longest_row), tracks_[row.track]);
       out = put(put_integer(out, row.depth), ",");
       for (const PaddedText name : {ops_[row.op], ops_[row.owner], events_[row.event]})

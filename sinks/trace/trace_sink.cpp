@@ -64,17 +64,18 @@ class TraceSink : public RowTextSink {
     const std::size_t longest_row =
         ops_.longest() + events_.longest() + tracks_.longest() + (3 * longest_number);
     std::int64_t short_spans = 0;
+    RisingTimes starts;
     bool needs_comma = !batch.is_first;
-    ops_.prefetch_ops(batch.rows);
     char* out = text.room_for(longest_row * batch.rows.size());
     for (const Row& row : batch.rows) {
+      ops_.prefetch_ops(batch.rows, row);
       out = put_if(out, ',', std::exchange(needs_comma, true));
       out = put(out, "\n{\"name\":\"");
       out = put(out, ops_[row.named ? row.op : no_name]);
       out = put_if(out, '@', row.named);
       out = put(out, events_[row.event]);
       out = put(out, tracks_[row.track]);
-      out = put_micros(out, row.start - base_);
+      out = starts.put(out, row.start - base_);
       out = put(out, ",\"dur\":");
       out = put_micros(out, row.duration());
       out = put(out, "}");

@@ -26,9 +26,9 @@ inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
   const std::span<const Kind> kinds = catalog_.kinds();
   const std::span<const Place> places = catalog_.places;
   const std::uint64_t first_index = std::exchange(next_index_, next_index_ + spans.size());
-  // A loop of its own lets these cache misses overlap.
-  for (const Span& span : spans) fetch_ahead(&kinds[span.kind]);
+
   for (std::size_t i = 0; i < spans.size(); ++i) {
+    fetch_ahead(&kinds[item_ahead(spans, i, 48).kind]);
     const Kind& kind = kinds[spans[i].kind];
     const PlaceId place = spans[i].place;
     rows[i] = {.start = spans[i].start,

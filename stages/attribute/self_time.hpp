@@ -50,7 +50,7 @@ class RowOutput {
   }
 
  private:
-  static constexpr std::size_t batch_length = 256;
+  static constexpr std::size_t batch_length = 512;
 
   std::function<void(std::span<const Row>)> output_;
   std::vector<Row> rows_;

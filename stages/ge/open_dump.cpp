@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/text/hash.hpp"
@@ -30,17 +29,13 @@ bool has_only_thread_zero(const Catalog& catalog) {
                                             const Keys& keys) {
   if (part_ == nullptr) start_part(first_line + records.front().line);
   if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys, process_);
-  // Looking up a number of records before pairing them lets their cache misses overlap.
-  std::array<CatalogBuilder::Meaning, 64> meanings;
-  while (!records.empty()) {
-    const std::size_t count = std::min(records.size(), meanings.size());
-    for (std::size_t i = 0; i < count; ++i) names_.prefetch_meaning(records[i].key);
-    for (std::size_t i = 0; i < count; ++i) {
-      meanings[i] = names_.meaning_of(keys, records[i].key);
-      pairer_.prepare(meanings[i].kind);
-    }
-    for (std::size_t i = 0; i < count; ++i) add_record(records[i], first_line + records[i].line, meanings[i]);
-    records = records.subspan(count);
+  // Each table is fetched some records ahead of its use, so that the cache misses overlap.
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    names_.prefetch_meaning(item_ahead(records, i, 48).key);
+    const Record& record = records[i];
+    const CatalogBuilder::Meaning meaning = names_.meaning_of(keys, record.key);
+    pairer_.prepare(meaning.kind);
+    add_record(record, first_line + record.line, meaning);
   }
 }
 

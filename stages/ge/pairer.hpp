@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/model/limits.hpp"
-#include "core/model/prefetch.hpp"
 #include "core/model/span.hpp"
 
 namespace ada::ge {
@@ -23,12 +22,11 @@ struct OpenStart {
 // Holds the Starts that wait for their End.
 class Pairer {
  public:
-  // Must come before each open() or close() of that kind. Calling it some records early hides a cache miss.
+  // Must come before each open() or close() of that kind.
   void prepare(KindId kind) {
     if (kind >= latest_.size()) [[unlikely]] {
       latest_.resize(kind + 1, none);
     }
-    fetch_ahead(&latest_[kind]);
   }
 
   void open(KindId kind, const OpenStart& start) {

@@ -29,19 +29,21 @@ ProfileBuilder::ProfileBuilder(std::shared_ptr<const Catalog> catalog, bool with
       grid_width_(std::min(profile_.catalog->events().size(), grid_cells / profile_.catalog->ops.size())),
       grid_(grid_width_ * profile_.catalog->ops.size()) {}
 
-void ProfileBuilder::add(std::span<const Row> rows) {
+[[gnu::flatten]] void ProfileBuilder::add(std::span<const Row> rows) {
   // Finding all places first lets the cache misses of many rows overlap.
   batch_places_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (const Row& later = item_ahead(rows, i, 64); later.event < grid_width_) fetch_ahead(&place_of(later));
     std::uint32_t& place = place_of(rows[i]);
     if (place == 0) [[unlikely]] {
       place = add_totals(rows[i]);
     }
     batch_places_[i] = place - 1;
-    fetch_ahead(&profile_.ops[batch_places_[i]].count);
-    fetch_ahead(&profile_.ops[batch_places_[i]].first_index);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    const OpTotals& later = profile_.ops[item_ahead(std::span(batch_places_), i, 16)];
+    fetch_ahead(&later.count);
+    fetch_ahead(&later.first_index);
     const Row& row = rows[i];
     OpTotals& totals = profile_.ops[batch_places_[i]];
     totals.add(row.duration());
@@ -62,7 +64,7 @@ inline std::uint32_t& ProfileBuilder::place_of(const Row& row) {
   return beyond_grid_[(std::uint64_t{row.owner} << 32) | row.event];
 }
 
-std::uint32_t ProfileBuilder::add_totals(const Row& row) {
+[[gnu::noinline]] std::uint32_t ProfileBuilder::add_totals(const Row& row) {
   OpTotals& totals = profile_.ops.emplace_back();
   totals.owner = row.owner;
   totals.event = row.event;
