@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 namespace ada::grammar {
 
@@ -59,5 +60,17 @@ class ByteWindow {
 
   std::array<ByteVector, Size / sizeof(ByteVector)> vectors_;
 };
+
+// As text.find() of two bytes, but quick even where the first is frequent, as in a progress bar.
+inline std::size_t find_pair(std::string_view text, char first, char second, std::size_t from) {
+  using Window = ByteWindow<32>;
+  const char* last = text.data() + text.size();
+  for (; text.size() - from > Window::size; from += Window::size) {
+    const char* at = text.data() + from;
+    if (const std::uint64_t found = Window(at, last, 0).find(first) & Window(at + 1, last, 0).find(second))
+      return from + static_cast<std::size_t>(std::countr_zero(found));
+  }
+  return text.find(std::array{first, second}.data(), from, 2);
+}
 
 }  // namespace ada::grammar

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "grammars/common/byte_window.hpp"
 #include "grammars/ge/syntax.hpp"
 
 namespace ada::ge {
@@ -152,7 +153,8 @@ std::string text_of(const Label& label) {
 }
 
 std::optional<Tag> find_tag(std::string_view text) {
-  for (std::size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
+  for (std::size_t at = text.find('<'); at != std::string_view::npos;
+       at = grammar::find_pair(text, '<', 's', at + 1)) {
     if (!text.substr(at).starts_with("<std")) continue;
     const std::size_t from = at - std::min(at, longest_label / 2);
     const std::size_t bracket = text.substr(from, at - from).rfind('[');

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/text/hash.hpp"
+#include "grammars/common/byte_window.hpp"
 
 namespace ada::ge {
 namespace {
@@ -13,7 +14,8 @@ bool has_full_time(std::string_view text) {
 }
 
 bool has_stray_mark(std::string_view line) {
-  for (std::size_t at = line.find(']'); at != std::string_view::npos; at = line.find(']', at + 1)) {
+  for (std::size_t at = line.find(']'); at != std::string_view::npos;
+       at = grammar::find_pair(line, ']', ' ', at + 1)) {
     if (grammar::parse_prefix(line.substr(at), syntax::stray_mark)) return true;
   }
   const auto* bracket = static_cast<const char*>(::memrchr(line.data(), '[', line.size()));

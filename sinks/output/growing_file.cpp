@@ -5,12 +5,10 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <memory>
 #include <new>
-#include <utility>
 #include <vector>
 
 namespace ada {
@@ -61,7 +59,7 @@ std::string_view extension_of(Compression compression) {
 }
 
 GrowingFile::GrowingFile(StagedFile& file, Compression compression) : file_(file), compression_(compression) {
-  if (compression_ == Compression::gzip) write_aligned(gzip_header);
+  if (compression_ == Compression::gzip) file_.write(gzip_header);
 }
 
 GrowingFile::GrowingFile(const ReportContext& context, std::string_view kind, std::string_view extension)
@@ -87,14 +85,14 @@ void GrowingFile::write(const Piece& piece) {
   if (compression_ == Compression::gzip)
     crc_ =
         static_cast<std::uint32_t>(crc32_combine(crc_, piece.crc, static_cast<z_off_t>(piece.text.size())));
-  write_aligned(compression_ == Compression::none ? piece.text.view() : piece.compressed.view());
+  file_.write(compression_ == Compression::none ? piece.text.view() : piece.compressed.view());
 }
 
 void GrowingFile::write(std::string_view text) {
   constexpr std::size_t piece_size = 128 << 10;
   if (compression_ == Compression::none) {
     size_ += text.size();
-    write_aligned(text);
+    file_.write(text);
     return;
   }
   std::vector<Piece> pieces((text.size() + piece_size - 1) / piece_size);
@@ -106,26 +104,11 @@ void GrowingFile::write(std::string_view text) {
 }
 
 void GrowingFile::finish() {
-  if (compression_ == Compression::gzip) {
-    const std::array checks{crc_, static_cast<std::uint32_t>(size_)};
-    const auto trailer = std::bit_cast<std::array<char, sizeof checks>>(checks);
-    write_aligned(last_deflate_block);
-    write_aligned({trailer.data(), trailer.size()});
-  }
-  file_.write(std::exchange(held_, {}));
-}
-
-// The kernel can keep whole, aligned stretches in large pages, which saves a third of the time of writing.
-void GrowingFile::write_aligned(std::string_view bytes) {
-  constexpr std::size_t stretch = 64 << 10;
-  const std::size_t missing = std::min(bytes.size(), stretch - held_.size());
-  held_ += bytes.substr(0, missing);
-  if (held_.size() < stretch) return;
-  file_.write(held_);
-  bytes.remove_prefix(missing);
-  const std::size_t whole = bytes.size() / stretch * stretch;
-  file_.write(bytes.substr(0, whole));
-  held_ = bytes.substr(whole);
+  if (compression_ != Compression::gzip) return;
+  const std::array checks{crc_, static_cast<std::uint32_t>(size_)};
+  const auto trailer = std::bit_cast<std::array<char, sizeof checks>>(checks);
+  file_.write(last_deflate_block);
+  file_.write({trailer.data(), trailer.size()});
 }
 
 }  // namespace ada

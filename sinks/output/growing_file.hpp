@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "sinks/output/sink.hpp"
@@ -31,10 +30,7 @@ class GrowingFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
-  void write_aligned(std::string_view bytes);
-
   StagedFile& file_;
-  std::string held_;  // the bytes behind the last whole stretch
   Compression compression_;
   std::uint64_t size_ = 0;
   std::uint32_t crc_ = 0;

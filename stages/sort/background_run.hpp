@@ -11,17 +11,23 @@
 namespace ada {
 
 // A full run that another thread may sort and spill while its sorter fills the next. Whichever comes first
-// does the work, so the sorter never waits for a thread that has not begun.
+// does the work, so it is done even if no other thread is free.
 template <class Record, class Order>
 class BackgroundRun {
  public:
-  // Takes the records, and leaves the buffer of the run before in their place.
-  void begin(std::vector<Record>& records, SpillFile& file) {
+  // Takes the records, and leaves the buffer of the run before in their place. The run gets its place among
+  // `runs` at once, and its first and last record from finish().
+  void begin(std::vector<Record>& records, SpillFile& file, std::vector<SortedRun<Record>>& runs) {
     const std::scoped_lock lock(mutex_);
     records_.swap(records);
     offset_ = file.reserve(records_.size() * sizeof(Record));
+    place_ = runs.size();
+    runs.push_back({.length = records_.size(), .offset = offset_});
     file_ = &file;
   }
+
+  // Whether another thread is at work on it.
+  bool is_busy() { return !std::unique_lock(mutex_, std::try_to_lock).owns_lock(); }
 
   // For any thread, any number of times.
   void work() {
@@ -36,13 +42,12 @@ class BackgroundRun {
     file_ = nullptr;
   }
 
-  // Adds the run, if one has begun.
   void finish(std::vector<SortedRun<Record>>& runs) {
     work();
     if (failure_) std::rethrow_exception(failure_);
     if (records_.empty()) return;
-    runs.push_back(
-        {.first = records_.front(), .last = records_.back(), .length = records_.size(), .offset = offset_});
+    runs[place_].first = records_.front();
+    runs[place_].last = records_.back();
     records_.clear();
   }
 
@@ -58,6 +63,7 @@ class BackgroundRun {
   std::vector<Record> records_;
   const SpillFile* file_ = nullptr;  // null unless work is left
   std::uint64_t offset_ = 0;
+  std::size_t place_ = 0;
   std::exception_ptr failure_;
 };
 

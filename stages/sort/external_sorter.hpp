@@ -74,8 +74,8 @@ class ExternalSorter {
   // Takes over records that were added after all of ours.
   void append(ExternalSorter&& later) {
     ExternalSorter taken(std::move(later));
-    close_run();
-    taken.close_run();
+    close_all_runs();
+    taken.close_all_runs();
     std::ranges::move(taken.runs_, std::back_inserter(runs_));
     std::ranges::move(taken.run_leases_, std::back_inserter(run_leases_));
     if (taken.file_) file_ = std::move(taken.file_);
@@ -84,7 +84,7 @@ class ExternalSorter {
 
   // Sorts what is still unsorted, which read() needs. More may be added afterwards.
   void finish() {
-    close_run();
+    close_all_runs();
     if (background_) std::exchange(background_, nullptr)->abandon();
     filling_ = std::vector<Record>();
     filling_lease_ = {};
@@ -124,17 +124,22 @@ class ExternalSorter {
       if (!filling_lease_.extend(space_->filling, bytes)) return false;
       background_ = std::make_shared<BackgroundRun<Record, Order>>();
     }
+    if (background_->is_busy()) return false;
     background_->finish(runs_);
     file_ = space_->spill_file();
-    background_->begin(filling_, *file_);
+    background_->begin(filling_, *file_, runs_);
     size_ += length;
     filling_.reserve(length);
     space_->run_in_background([run = background_] { run->work(); });
     return true;
   }
 
-  void close_run() {
+  void close_all_runs() {
+    close_run();
     if (background_) background_->finish(runs_);
+  }
+
+  void close_run() {
     if (filling_.empty()) return;
     Order::sort(std::span(filling_));
     size_ += filling_.size();
@@ -184,11 +189,11 @@ class ExternalSorter {
   SortSpace* space_;
   std::vector<Record> filling_;
   Allowance::Lease filling_lease_;
-  std::shared_ptr<BackgroundRun<Record, Order>> background_;  // comes after all of `runs_`
-  std::vector<Run> runs_;                                     // in the order of adding
+  std::shared_ptr<BackgroundRun<Record, Order>> background_;
+  std::vector<Run> runs_;  // in the order of adding
   std::vector<Allowance::Lease> run_leases_;
   std::shared_ptr<SpillFile> file_;
-  std::uint64_t size_ = 0;  // all but those in `filling_`
+  std::uint64_t size_ = 0;  // in `runs_`
 };
 
 }  // namespace ada
