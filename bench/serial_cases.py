@@ -11,6 +11,20 @@ from bench.measure import Cost
 from bench.report import Row, Target
 from bench.timeline_cases import STEPS
 
+READING = {"read", "parse", "pair", "sort and spill"}
+OUTSIDE = "outside the stages"
+Share = tuple[float, str, str]  # of the CPU time; the stage; how it runs
+
+
+def projected_gain(shares: list[Share], cores: int) -> float:
+    """Reading, reporting and the rest follow each other, and none is faster than its largest serial stage."""
+    phases: dict[str, list[Share]] = defaultdict(list)
+    for share, name, runs in shares:
+        phases["reading" if name in READING else name if name == OUTSIDE else "reporting"].append((share, name, runs))
+    least = sum(max(sum(share for share, _, _ in phase) / cores,
+                    *(share for share, _, runs in phase if runs == "serially")) for phase in phases.values())
+    return sum(share for share, _, _ in shares) / least
+
 
 def stage_shares(bench: Bench, work: str, source: Path) -> Row:
     # With one thread, no CPU time goes to workers that spin while they wait.
@@ -28,8 +42,10 @@ def stage_shares(bench: Bench, work: str, source: Path) -> Row:
     shares = sorted(((statistics.median(found), *stage) for stage, found in samples.items()), reverse=True)
     largest, name = max((share, name) for share, name, runs in shares if runs == "serially")
     cost = Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+    stage_note = "; ".join(f"{name} {share:.1%} {runs}" for share, name, runs in shares)
+    projection = ", ".join(f"{projected_gain(shares, cores):.1f}× on {cores} cores" for cores in (2, 8, 64))
     return Row(f"largest serial stage, {work}, -j 1", cost, [Target(f"{name}: {largest:.1%}", "≤ 10%", largest <= 0.1)],
-               note="; ".join(f"{name} {share:.1%} {runs}" for share, name, runs in shares))
+               note=f"{stage_note}; projected: {projection}")
 
 
 def serial(bench: Bench) -> Iterator[Row]:

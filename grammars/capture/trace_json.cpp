@@ -34,13 +34,18 @@ std::string_view without_quotes(std::string_view token) {
   return fits ? std::llround(micros * microsecond) : TraceEvent::absent;
 }
 
+// A token lies in the padded text and no digit follows it, so even a short one is read as a whole word.
+bool take_digits(const char*& at, const char* end, grammar::Digits& digits) {
+  return grammar::x3::parse(at, end + sizeof(std::uint64_t), grammar::digits, digits) && at <= end;
+}
+
 // From decimal microseconds, exactly: further decimals are cut off.
-[[gnu::noinline]] Nanos nanos_in_any(std::string_view text) {
+[[gnu::flatten]] Nanos nanos_in(std::string_view token) {
+  const std::string_view text = without_quotes(token);
   const char* at = text.data();
   const char* end = at + text.size();
   grammar::Digits whole;
-  if (!grammar::x3::parse(at, end, grammar::digits, whole) || whole.value >= forever / 2 / microsecond)
-    return TraceEvent::absent;
+  if (!take_digits(at, end, whole) || whole.value >= forever / 2 / microsecond) return TraceEvent::absent;
   Nanos time = whole.value * microsecond;
   if (at != end && *at == '.') {
     ++at;
@@ -49,20 +54,12 @@ std::string_view without_quotes(std::string_view token) {
   return at == end ? time : nanos_with_exponent(text);
 }
 
-[[gnu::flatten]] Nanos nanos_in(std::string_view token) {
-  const std::string_view text = without_quotes(token);
-  grammar::UsualNumber number;
-  return number.read(text) && number.whole < forever / 2 / microsecond ? number.thousandths()
-                                                                       : nanos_in_any(text);
-}
-
 [[gnu::flatten]] std::int64_t count_in(std::string_view token) {
   const std::string_view text = without_quotes(token);
   const char* at = text.data();
   const char* end = at + text.size();
   grammar::Digits number;
-  return grammar::x3::parse(at, end, grammar::digits, number) && at == end ? number.value
-                                                                           : TraceEvent::absent;
+  return take_digits(at, end, number) && at == end ? number.value : TraceEvent::absent;
 }
 
 // An id may be any text. A number stands for itself, which keeps ids nearly in order.

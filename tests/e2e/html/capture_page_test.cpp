@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "pipeline/graph/report_dump.hpp"
 #include "stages/reduce/device_work.hpp"
+#include "tests/e2e/html/device_dump.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
 
@@ -14,18 +14,12 @@
 namespace ada::test {
 namespace {
 
-struct MadeCapture {
+struct MadeCapture : DeviceDump {
   MadeCapture() {
-    catalog->ranks_device = true;
     dump.timeline = std::make_unique<Dump>(space, catalog);
     dump.device_work = work;
   }
 
-  KindId kind(std::string_view op, std::string_view event, Phase phase, bool on_device) {
-    const NameId name = catalog->ops.intern(op);
-    const auto traits = [&](std::string_view) { return EventTraits{.phase = phase, .on_device = on_device}; };
-    return catalog->add_kind({.op = name, .owner = name, .event = catalog->add_event(event, traits)});
-  }
   void call(std::string_view name, Nanos from, Nanos to) {
     dump.timeline->spans.add({from, to, kind(name, "cpu_op", Phase::other, false), thread});
   }
@@ -73,22 +67,9 @@ struct MadeCapture {
     return resumed + (400 * microsecond);
   }
 
-  Path page() {
-    Input input;
-    input.stem = "run";
-    input.format = &ge::format();
-    dump.format = "ge";
-    report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
-    return scratch / "run_report_0.html";
-  }
-
-  Scratch scratch;
-  SortSpace space{Budget{}};
-  std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
   TrackId thread = catalog->add_track({.process = "Host", .thread = 77, .title = "Thread 77"});
   TrackId stream =
       catalog->add_track({.process = "NPU 0", .title = "Stream 2", .on_device = true, .nests = false});
-  Dump dump{space, catalog};
   std::shared_ptr<DeviceWork> work = std::make_shared<DeviceWork>(space.budget());
 };
 

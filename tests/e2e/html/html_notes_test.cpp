@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "pipeline/graph/report_dump.hpp"
+#include "tests/e2e/html/device_dump.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
 
@@ -9,39 +9,18 @@ namespace ada::test {
 namespace {
 
 // Two kernels that overlap on one stream, one of them within the other.
-struct DeviceDump {
-  DeviceDump() {
-    catalog->ranks_device = true;
+struct OverlappingKernels : DeviceDump {
+  OverlappingKernels() {
     const TrackId stream =
         catalog->add_track({.process = "NPU", .title = "Stream 2", .on_device = true, .nests = false});
     dump.spans.add({0, 4800, kind("MatMul", "AI_CORE", Phase::compute), stream});
     dump.spans.add({1200, 2400, kind("AllReduce", "HCCL", Phase::communication), stream});
   }
-
-  KindId kind(std::string_view op, std::string_view event, Phase phase) {
-    const NameId name = catalog->ops.intern(op);
-    const auto traits = [&](std::string_view) { return EventTraits{.phase = phase, .on_device = true}; };
-    return catalog->add_kind({.op = name, .owner = name, .event = catalog->add_event(event, traits)});
-  }
-
-  Path page() {
-    Input input;
-    input.stem = "run";
-    input.format = &ge::format();
-    dump.format = "ge";
-    report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
-    return scratch / "run_report_0.html";
-  }
-
-  Scratch scratch;
-  SortSpace space{Budget{}};
-  std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
-  Dump dump{space, catalog};
 };
 
 TEST_CASE("html: kernels overlap without nesting, beside their format's notes" * needs_browser()) {
   using enum Table::Unit;
-  DeviceDump device;
+  OverlappingKernels device;
   device.dump.notes = {
       .findings = {{"bound", "MatMul is <memory> bound", 0.5}},
       .tables =
@@ -73,7 +52,7 @@ TEST_CASE("html: kernels overlap without nesting, beside their format's notes" *
 }
 
 TEST_CASE("html: a slow step is pointed out under its own number" * needs_browser()) {
-  DeviceDump device;
+  OverlappingKernels device;
   for (const int steps : {900, 2900}) {
     Chart chart{"Steps", "step", "ms", {}, {{"tail"}, {"total"}}};
     for (int step = 1; step <= steps; ++step) {
@@ -103,7 +82,7 @@ TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_br
   Chart chart{"Long", "step", "ms", Strings(4000, "1")};
   chart.lines.resize(20, {"line", std::vector(4000, 1.0 / 3)});
   chart.lines[0].values.back() = 77;
-  DeviceDump device;
+  OverlappingKernels device;
   device.dump.notes = {.findings = std::vector(1000, Finding{"long", std::string(2000, 'x'), 0}),
                        .tables = {table, table},
                        .charts = std::vector(9, chart)};

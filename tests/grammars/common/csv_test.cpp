@@ -1,5 +1,6 @@
 #include "grammars/common/csv.hpp"
 
+#include <fmt/core.h>
 #include <rapidcheck.h>
 
 #include "core/model/error.hpp"
@@ -104,6 +105,16 @@ TEST_CASE("csv: a cut changes no row") {
   }));
 }
 
+TEST_CASE("csv: quotes, separators and line ends count alike at every distance from a row's start") {
+  for (std::size_t length = 1; length < 100; ++length) {
+    const std::string pad(length, 'x');
+    CAPTURE(length);
+    CHECK(rows_of(fmt::format("{0},\"{0}\"\"\"\"\n,\"\"\",{0}\"\r\n\"{0}\"", pad)) ==
+          Rows{{pad, pad + "\"\"\n,\"", pad + '"'}, {pad}});
+    CHECK(rows_of(std::string(length, ',') + 'x').at(0).size() == length + 1);
+  }
+}
+
 TEST_CASE("csv: counting cells agrees with splitting them") {
   CHECK(rc::check([] {
     const std::string text = *any_table_text();
@@ -127,6 +138,20 @@ TEST_CASE("csv: microseconds become nanoseconds on the text") {
     CHECK(csv::parse_micros(grouped) == 1234500);
   for (const char* invalid : {"1757124456975771.qw0", "N/A", "", ".", "1e3", "1.2.3", "9223372036854776"})
     CHECK_FALSE(csv::parse_micros(invalid));
+}
+
+TEST_CASE("csv: a usual number reads as by the full grammar, which a plus sign calls for") {
+  CHECK(rc::check([] {
+    const auto digits = [](std::size_t most) {
+      return *rc::gen::container<std::string>(*rc::gen::inRange<std::size_t>(1, most),
+                                              rc::gen::inRange('0', ':'));
+    };
+    const std::string whole = digits(19);
+    for (const std::string& number : {whole, whole + '.' + digits(10)}) {
+      RC_ASSERT(csv::parse_micros(number) == csv::parse_micros('+' + number));
+      RC_ASSERT(csv::parse_real(number) == csv::parse_real('+' + number));
+    }
+  }));
 }
 
 TEST_CASE("csv: integers, reals and spoilt numbers") {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <random>
 
 #include "stages/sort/sort_run.hpp"
@@ -7,32 +8,82 @@
 
 namespace ada::test {
 
-TEST_CASE("a span store sorts alike in memory, spilled, and in several merge passes") {
+namespace {
+
+// Their kinds count up.
+std::vector<Span> spans_with_ties() {
   std::mt19937 random(1);
   std::vector<Span> spans;
   for (KindId serial = 0; serial < 5000; ++serial) {
-    const auto start = static_cast<Nanos>(random() % 300);  // many ties
+    const auto start = static_cast<Nanos>(random() % 300);
     spans.push_back({start, start + static_cast<Nanos>(random() % 3), serial, 0});
   }
-  std::vector<Span> sorted(spans.rbegin(), spans.rend());
-  std::ranges::stable_sort(sorted, precedes);
+  return spans;
+}
+
+std::vector<Span> in_report_order(std::vector<Span> spans) {
+  std::ranges::reverse(spans);
+  std::ranges::stable_sort(spans, precedes);
+  return spans;
+}
+
+std::vector<Span> sorted_in(SortSpace& space, const std::vector<Span>& spans) {
+  SpanStore store(space);
+  for (const Span& span : spans) store.add(span);
+  store.finish();
+  std::vector<Span> read;
+  SpanStore::Merger merger = store.read();
+  for (auto some = merger.next(9); !some.empty(); some = merger.next(9))
+    read.insert(read.end(), some.begin(), some.end());
+  return read;
+}
+
+}  // namespace
+
+TEST_CASE("a span store sorts alike in memory, spilled, and in several merge passes") {
+  const std::vector<Span> spans = spans_with_ties();
+  const std::vector<Span> sorted = in_report_order(spans);
 
   const Scratch temp;
   for (const std::size_t memory : {std::size_t{1} << 10, std::size_t{1} << 19, std::size_t{64} << 20}) {
     for (const std::size_t run_length : {1U, 7U, 10'000U}) {
       SortSpace space({.memory = memory, .temp_dir = temp.path(), .run_length = run_length});
-      SpanStore store(space);
-      for (const Span& span : spans) store.add(span);
-      store.finish();
-      std::vector<Span> read;
-      SpanStore::Merger merger = store.read();
-      for (auto some = merger.next(9); !some.empty(); some = merger.next(9)) {
-        read.insert(read.end(), some.begin(), some.end());
-      }
-      CHECK(std::ranges::equal(read, sorted, {}, &Span::kind, &Span::kind));
+      CHECK(std::ranges::equal(sorted_in(space, spans), sorted, {}, &Span::kind, &Span::kind));
       CHECK(list_files(temp.path()).empty());
     }
   }
+}
+
+TEST_CASE("runs sort alike whether their background jobs are done at once, on other threads, or too late") {
+  const std::vector<Span> spans = spans_with_ties();
+  for (const std::launch policy : {std::launch::async, std::launch::deferred}) {
+    for (const bool waits : {true, false}) {
+      const Scratch temp;
+      SortSpace space({.memory = 1 << 18, .temp_dir = temp.path(), .run_length = 100});
+      std::vector<std::future<void>> jobs;
+      space.run_in_background = [&](std::function<void()> job) {
+        jobs.push_back(std::async(policy, std::move(job)));
+        if (waits) jobs.back().wait();
+      };
+      CHECK(
+          std::ranges::equal(sorted_in(space, spans), in_report_order(spans), {}, &Span::kind, &Span::kind));
+      CHECK_FALSE(jobs.empty());
+      for (std::future<void>& job : jobs) CHECK_NOTHROW(job.get());
+    }
+  }
+}
+
+TEST_CASE("a failure in a background job is thrown by the sorter") {
+  struct FailingOrder : ReportOrder {
+    static void sort(std::span<Span> /*spans*/) { throw std::bad_alloc(); }
+  };
+  const Scratch temp;
+  SortSpace space({.temp_dir = temp.path(), .run_length = 8});
+  space.sorted = Allowance(0);
+  space.run_in_background = [](const std::function<void()>& job) { CHECK_NOTHROW(job()); };
+  ExternalSorter<Span, FailingOrder> sorter(space);
+  for (int i = 0; i < 16; ++i) sorter.add({});
+  CHECK_THROWS_AS(sorter.add({}), std::bad_alloc);
 }
 
 TEST_CASE("a run sorts alike whether its spans are near their places, scattered, or squeezed by an outlier") {
@@ -46,8 +97,7 @@ TEST_CASE("a run sorts alike whether its spans are near their places, scattered,
       }
       spans.push_back({last_end, last_end, 20'000, 0});
       spans.push_back({0, last_end, 20'001, 0});
-      std::vector<Span> sorted(spans.rbegin(), spans.rend());
-      std::ranges::stable_sort(sorted, precedes);
+      const std::vector<Span> sorted = in_report_order(spans);
       sort_run(spans);
       CHECK(std::ranges::equal(spans, sorted, {}, &Span::kind, &Span::kind));
     }
