@@ -11,9 +11,7 @@ PaddedText TextArena::add(std::string_view text) {
 
 char* TextArena::allocate(std::size_t size) {
   if (pages_.empty() || free_.size() < size) {
-    const std::size_t usual = size_ < huge_page_size / 4 ? std::clamp<std::size_t>(size_, 512, 64 << 10)
-                                                         : huge_page_size - text_slack;
-    const std::size_t page = std::max(size, usual);
+    const std::size_t page = std::max(size, std::clamp<std::size_t>(size_, 512, 64 << 10));
     free_ = std::span(pages_.emplace_back(page + text_slack)).first(page);
   }
   char* start = free_.data();

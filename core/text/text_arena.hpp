@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/huge_pages.hpp"
 #include "core/text/text_buffer.hpp"
 
 namespace ada {
@@ -18,7 +17,7 @@ class TextArena {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
-  std::vector<LookupVector<char>> pages_;
+  std::vector<std::vector<char>> pages_;
   std::span<char> free_;
   std::size_t size_ = 0;
 };

@@ -26,7 +26,7 @@ class ByteWindow {
   // Bytes from `last` on read as `filler`.
   [[gnu::always_inline]] ByteWindow(const char* at, const char* last, char filler) {
     std::array<char, Size> padded;
-    if (last - at < std::ssize(padded)) [[unlikely]] {
+    if (last - at < std::ptrdiff_t{Size}) [[unlikely]] {
       std::fill(std::copy(at, last, padded.begin()), padded.end(), filler);
       at = padded.data();
     }

@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "core/io/huge_pages.hpp"
 #include "core/model/catalog.hpp"
 #include "core/model/durations.hpp"
 #include "core/model/notes.hpp"
@@ -40,7 +39,7 @@ struct DeviceTime {
 // All that a dump's spans reduce to.
 struct Profile {
   std::shared_ptr<const Catalog> catalog;
-  LookupVector<OpTotals> ops;    // in no meaningful order
+  std::vector<OpTotals> ops;     // in no meaningful order
   std::vector<Sketch> sketches;  // of durations, beside `ops`, if they were asked for
   std::vector<TrackTime> tracks;
   std::int64_t spans = 0;  // that the filter kept
@@ -72,7 +71,7 @@ class ProfileBuilder {
   bool with_sketches_;
   // Places in `ops`, counted from 1: a grid of owners and the first events, and a map for further events.
   std::size_t grid_width_;
-  LookupVector<std::uint32_t> grid_;
+  std::vector<std::uint32_t> grid_;
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> beyond_grid_;
   std::vector<std::uint32_t> batch_places_;
 };
