@@ -11,8 +11,8 @@ inline void fetch_ahead(const void* address) {
   asm volatile("");  // GCC drops a loop that does nothing but prefetch
 }
 
-// The item some way on, or else the last. A loop fetches for that one while it works on its own, as a
-// processor drops fetches that come in a burst.
+// The item some way on, or else the last. A loop fetches for that one while it works on its own, which hides
+// more of the wait than fetching for all items first.
 template <class Item>
 const Item& item_ahead(std::span<Item> items, std::size_t index, std::size_t distance) {
   return items[std::min(index + distance, items.size() - 1)];

@@ -1,6 +1,6 @@
 #pragma once
 
-#if defined(__SSE2__)
+#ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
@@ -47,7 +47,7 @@ class ByteWindow {
  private:
   // Each byte of `matches` is all ones or all zeros.
   static std::uint64_t bits_of(auto matches) {
-#if defined(__SSE2__)
+#ifdef __SSE2__
     return static_cast<unsigned>(_mm_movemask_epi8(std::bit_cast<__m128i>(matches)));
 #else
     const auto gathered = [](std::uint64_t bytes) {

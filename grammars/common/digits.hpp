@@ -123,7 +123,8 @@ struct UsualNumber {
     if (!digits.parse(at, last, unused, unused, before_point)) return false;
     whole = before_point.value;
     if (at == last) return true;
-    return *at++ == '.' && last - at < 8 && digits.parse(at, last, unused, unused, decimals) && at == last;
+    if (*at++ != '.') return false;
+    return last - at < 8 && digits.parse(at, last, unused, unused, decimals) && at == last;
   }
 
   [[nodiscard]] std::int64_t scale() const {

@@ -25,11 +25,12 @@ bool has_only_thread_zero(const Catalog& catalog) {
 
 }  // namespace
 
+// This runs for every record, so all that it calls is inlined, but for the rare paths that are marked
+// noinline.
 [[gnu::flatten]] void OpenDump::add_records(std::span<const Record> records, std::uint64_t first_line,
                                             const Keys& keys) {
   if (part_ == nullptr) start_part(first_line + records.front().line);
   if (!part_->dump.fingerprint) part_->dump.fingerprint = fingerprint_of(records.front(), keys, process_);
-  // Each table is fetched some records ahead of its use, so that the cache misses overlap.
   for (std::size_t i = 0; i < records.size(); ++i) {
     names_.prefetch_meaning(item_ahead(records, i, 48).key);
     const Record& record = records[i];

@@ -30,7 +30,7 @@ ProfileBuilder::ProfileBuilder(std::shared_ptr<const Catalog> catalog, bool with
       grid_(grid_width_ * profile_.catalog->ops.size()) {}
 
 [[gnu::flatten]] void ProfileBuilder::add(std::span<const Row> rows) {
-  // Finding all places first lets the cache misses of many rows overlap.
+  // All places are found first, so that their totals can be fetched ahead.
   batch_places_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (const Row& later = item_ahead(rows, i, 64); later.event < grid_width_) fetch_ahead(&place_of(later));
@@ -41,7 +41,7 @@ ProfileBuilder::ProfileBuilder(std::shared_ptr<const Catalog> catalog, bool with
     batch_places_[i] = place - 1;
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const OpTotals& later = profile_.ops[item_ahead(std::span(batch_places_), i, 16)];
+    const OpTotals& later = profile_.ops[item_ahead(std::span(batch_places_), i, 48)];
     fetch_ahead(&later.count);
     fetch_ahead(&later.first_index);
     const Row& row = rows[i];

@@ -42,6 +42,7 @@ class BackgroundRun {
     file_ = nullptr;
   }
 
+  // Completes the run, if one has begun.
   void finish(std::vector<SortedRun<Record>>& runs) {
     work();
     if (failure_) std::rethrow_exception(failure_);

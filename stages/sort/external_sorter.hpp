@@ -66,8 +66,8 @@ class ExternalSorter {
     if (filling_.size() == filling_.capacity()) [[unlikely]] {
       make_room();
     }
-    if (filling_.size() == filling_.capacity())
-      __builtin_unreachable();  // keeps growing out of the inlined code
+    // This keeps the vector's own growing out of the inlined code.
+    if (filling_.size() == filling_.capacity()) __builtin_unreachable();
     filling_.push_back(record);
   }
 
