@@ -14,8 +14,8 @@ namespace {
 // Syncing a whole file system is quicker for many files, but also waits for what other programs wrote.
 constexpr std::size_t most_synced_singly = 32;
 
-// The work of about this long is done again after a kill.
-constexpr std::chrono::seconds publishing_interval{1};
+// The work of about this long is done again after a kill, and the end of a batch waits for its files.
+constexpr std::chrono::milliseconds publishing_interval{250};
 
 void sync_items(const std::vector<Publisher::Item>& items, const std::filesystem::path& folder) {
   std::size_t files = 0;

@@ -4,6 +4,18 @@
 #include <bit>
 
 namespace ada {
+namespace {
+
+// Without a branch on the comparison, which no processor can predict.
+std::size_t buckets_below(std::span<const Sketch::Bucket> buckets, unsigned number) {
+  if (buckets.empty()) return 0;
+  std::size_t first = 0;
+  for (std::size_t left = buckets.size(); left > 1; left -= left / 2)
+    first += left / 2 * static_cast<std::size_t>(buckets[first + (left / 2)].number < number);
+  return first + static_cast<std::size_t>(buckets[first].number < number);
+}
+
+}  // namespace
 
 // A bucket is a duration's top seven bits, after the number of bits below them.
 unsigned Sketch::bucket_of(Nanos duration) {
@@ -19,10 +31,13 @@ Nanos Sketch::middle_of(unsigned bucket) {
 
 void Sketch::add_to_bucket(unsigned number, std::uint64_t count) {
   constexpr std::uint64_t count_mask = (std::uint64_t{1} << 48) - 1;
-  auto place = std::ranges::partition_point(buckets_, [&](Bucket bucket) { return bucket.number < number; });
-  if (place == buckets_.end() || place->number != number)
-    place = buckets_.insert(place, {number & 0xFFFF, 0});
-  place->count = (place->count + count) & count_mask;
+  constexpr std::size_t usual_size = 16;
+  const std::size_t place = buckets_below(buckets_, number);
+  if (place == buckets_.size() || buckets_[place].number != number) {
+    if (buckets_.size() == 1) buckets_.reserve(usual_size);  // an op is called once, or else often
+    buckets_.insert(buckets_.begin() + static_cast<std::ptrdiff_t>(place), {number & 0xFFFF, 0});
+  }
+  buckets_[place].count = (buckets_[place].count + count) & count_mask;
 }
 
 void Sketch::merge(const Sketch& other) {
