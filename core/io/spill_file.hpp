@@ -25,7 +25,7 @@ class SpillFile {
 
   template <class Record>
   void write(std::uint64_t offset, std::span<const Record> records) {
-    file_.write_at(offset, std::as_bytes(records));
+    write_reserved(offset, records);
     size_ = std::max(size_, offset + records.size_bytes());
   }
 

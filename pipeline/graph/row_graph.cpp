@@ -24,22 +24,6 @@ struct Slot {
   [[nodiscard]] RowBatch batch() const { return {rows, is_first}; }
 };
 
-// One sink's serial stage. The sink that is the last to take a slot frees it.
-struct Branch {
-  Branch(flow::graph& graph, Sink& sink, std::size_t number, const std::function<void(Slot*)>& free)
-      : order(graph, [](const Slot* slot) { return slot->sequence; }),
-        take(graph, flow::serial, [&sink, &free, number](Slot* slot) {
-          const StageTimer timer(sink.stage, StageTimer::Runs::serially);
-          sink.take(slot->batch(), slot->pieces[number]);
-          if (--slot->sinks_left == 0) free(slot);
-        }) {
-    flow::make_edge(order, take);
-  }
-
-  flow::sequencer_node<Slot*> order;
-  flow::function_node<Slot*> take;
-};
-
 }  // namespace
 
 void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight) {
@@ -72,15 +56,23 @@ void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::s
     for (std::size_t i = 0; i < sinks.size(); ++i) sinks[i]->format(slot->batch(), slot->pieces[i]);
     return slot;
   });
+  flow::sequencer_node<Slot*> order(graph, [](const Slot* slot) { return slot->sequence; });
+  flow::broadcast_node<Slot*> hand_out(graph);
   flow::make_edge(read, limit);
   flow::make_edge(limit, format);
-  const std::function<void(Slot*)> free = [&](Slot* slot) {
-    slots.give_back(slot);
-    limit.decrementer().try_put({});
-  };
-  std::deque<Branch> branches;
-  for (Sink* sink : sinks)
-    flow::make_edge(format, branches.emplace_back(graph, *sink, branches.size(), free).order);
+  flow::make_edge(format, order);
+  flow::make_edge(order, hand_out);
+  // Each sink has a serial stage. The one that is the last to take a slot frees it.
+  std::deque<flow::function_node<Slot*>> takers;
+  for (std::size_t i = 0; i < sinks.size(); ++i) {
+    flow::make_edge(hand_out, takers.emplace_back(graph, flow::serial, [&, i](Slot* slot) {
+      const StageTimer timer(sinks[i]->stage, StageTimer::Runs::serially);
+      sinks[i]->take(slot->batch(), slot->pieces[i]);
+      if (--slot->sinks_left > 0) return;
+      slots.give_back(slot);
+      limit.decrementer().try_put({});
+    }));
+  }
   read.activate();
   graph.wait_for_all();
   // A failure in an enclosing graph cancels this one without an exception, and the sinks then lack rows.
