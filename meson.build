@@ -27,6 +27,14 @@ if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-Wno-sign-conversion', language: 'cpp')
 endif
 
+# Shared, SQLite calls its own functions through a table, which is a tenth of a database's time.
+# Asking pkg-config for a static one would make libm and zlib static too.
+sqlite = dependency('sqlite3', include_type: 'system')
+static_sqlite = cpp.find_library('sqlite3', dirs: sqlite.get_variable('libdir'), static: true, required: false)
+if static_sqlite.found()
+  sqlite = [sqlite.partial_dependency(compile_args: true, includes: true), static_sqlite]
+endif
+
 libraries = [
   dependency('boost', version: '>=1.81', include_type: 'system'),
   dependency('CLI11', include_type: 'system'),
@@ -36,8 +44,7 @@ libraries = [
   dependency('nlohmann_json', include_type: 'system'),
   dependency('re2', include_type: 'system'),
   dependency('simdjson', include_type: 'system'),
-  # As a shared library, it calls its own functions through a table, which is a tenth of a database's time.
-  dependency('sqlite3', include_type: 'system', static: true),
+  sqlite,
   dependency('tbb', include_type: 'system'),
   dependency('threads'),
   dependency('zlib', include_type: 'system'),

@@ -24,6 +24,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-ada-pa} <${DEBEMAIL:-ada-pa@localhost}>
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
 Depends: ${depends#shlibs:Depends=}
+Static-Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version})' libsqlite3-dev)
 Section: devel
 Priority: optional
 Description: analyser for Huawei Ascend profiling data
