@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/io/file.hpp"
 #include "core/text/hash.hpp"
@@ -58,6 +59,21 @@ std::optional<std::string> StaleReports::warning(const Input& input,
   };
   for (const auto& [rank, last] : by_rank_) look_from(last.number + 1, last.files, last.number);
   if (by_rank_.empty()) look_from(0, {input.stem + "_summary_0.csv"}, 0);
+
+  // A rank that has gone is sought beside those that remain, since listing the folder for each input is slow.
+  const auto has_gone = [&](std::int64_t rank) {
+    if (!std::in_range<int>(rank) || by_rank_.contains(static_cast<int>(rank))) return false;
+    const std::int64_t before = dumps;
+    look_from(0, {fmt::format("{}_rank{}_summary_0.csv", input.stem, rank)}, 0);
+    return dumps > before;
+  };
+  bool is_lowest = true;
+  for (const auto& [rank, last] : by_rank_) {
+    if (!rank) continue;
+    for (std::int64_t below = *rank; is_lowest && has_gone(below - 1);) --below;
+    for (std::int64_t above = *rank; has_gone(above + 1);) ++above;
+    is_lowest = false;
+  }
   if (dumps == 0) return std::nullopt;
   return fmt::format("{} has fewer dumps than before: the reports of {} are stale, such as {}",
                      display_name(input), counted(dumps, "dump"), example);

@@ -142,6 +142,19 @@ TEST_CASE("reports of dumps that an input no longer has are called stale") {
   CHECK(contains(site.run({"a.log", "-o", "out"}).err, "the reports of 3 dumps are stale"));
 }
 
+TEST_CASE("reports of ranks that an input no longer has are called stale") {
+  const Site site;
+  const auto convert = [&](std::initializer_list<int> ranks) {
+    std::string log;
+    for (const int rank : ranks) log += labelled("[rank" + std::to_string(rank) + "]:", step_dump(0));
+    site.write("a.log", log);
+    return site.run({"a.log", "-o", "out", "-q"}).err;
+  };
+  CHECK(convert({0, 1, 2, 3, 4, 5}).empty());
+  CHECK(contains(convert({1, 3}), "the reports of 4 dumps are stale, such as out/a_rank0_summary_0.csv"));
+  CHECK(convert({0, 1, 2, 3, 4, 5}).empty());
+}
+
 TEST_CASE("--strict remembers the problems of an input that --resume skips") {
   const Site site;
   site.write("logs/a.log", GeLog().span("Add", "Tiling", 0, 9).records());
