@@ -64,8 +64,10 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, std::vector<Finding>& f
         {"missing_stacks",
          facts.has_python
              ? "the timeline has no call stacks, so no source line can be named; profile with with_stack=True"
-             : "the timeline has no Python, so no op or source line can be named; torch_npu's "
-               "trace_view.json has them, with with_stack=True",
+             : "the timeline has no Python, so no op or source line can be named, and any time in "
+               "torch_npu's "
+               "queue counts as not yet issued; torch_npu's trace_view.json, with with_stack=True, shows "
+               "them",
          1});
   }
 }
