@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stages/compare/comparison.hpp"
+#include "stages/job/comparison.hpp"
 
 namespace ada::cli {
 

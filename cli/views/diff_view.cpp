@@ -11,7 +11,7 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/comparison_view.hpp"
 #include "core/text/text.hpp"
-#include "stages/compare/job_tables.hpp"
+#include "stages/job/job_tables.hpp"
 
 namespace ada::cli {
 namespace {

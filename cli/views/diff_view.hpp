@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stages/compare/gate.hpp"
+#include "stages/diff/gate.hpp"
 
 namespace ada::cli {
 

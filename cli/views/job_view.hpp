@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stages/compare/job.hpp"
+#include "stages/job/job.hpp"
 
 namespace ada::cli {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/views/comparison_view.hpp"
-#include "stages/compare/comparison.hpp"
+#include "stages/job/comparison.hpp"
 
 namespace ada::cli {
 namespace {

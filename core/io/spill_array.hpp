@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/io/budget.hpp"
 #include "core/io/spill_file.hpp"
 
 namespace ada {
@@ -22,6 +23,9 @@ class SpillArray {
         page_length_(
             std::bit_floor(std::max<std::size_t>(1, std::min(memory / 2, page_bytes) / sizeof(Record)))),
         pages_(std::bit_floor(std::max<std::size_t>(2, memory / sizeof(Record) / page_length_))) {}
+
+  SpillArray(const Budget& budget, Budget::Cache cache)
+      : SpillArray(budget.temp_dir, budget.bytes_for(cache)) {}
 
   // One that was never set is all zero bytes.
   [[nodiscard]] Record operator[](std::uint64_t index) const {

@@ -10,6 +10,7 @@
 #include "core/model/names.hpp"
 #include "core/model/phase.hpp"
 #include "core/model/span.hpp"
+#include "core/model/step.hpp"
 
 namespace ada {
 
@@ -41,10 +42,8 @@ struct Track {
 
 // A track within one step. A span has room for only one id, so this stands for both.
 struct Place {
-  static constexpr std::int64_t no_step = -1;
-
   TrackId track = 0;
-  std::int64_t step = no_step;
+  StepNumber step = no_step;
 };
 
 // Something more that the input says about a span, such as a kernel's data types.

@@ -14,9 +14,9 @@
 #include "core/text/text.hpp"
 #include "pipeline/batch/batch_folder.hpp"
 #include "pipeline/formats/format.hpp"
-#include "stages/compare/comparison.hpp"
-#include "stages/compare/lateness_builder.hpp"
-#include "stages/compare/path_ranks.hpp"
+#include "stages/job/comparison.hpp"
+#include "stages/job/lateness_builder.hpp"
+#include "stages/job/path_ranks.hpp"
 
 namespace ada {
 namespace {

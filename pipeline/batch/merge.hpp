@@ -6,7 +6,7 @@
 
 #include "core/io/budget.hpp"
 #include "pipeline/batch/records.hpp"
-#include "stages/compare/job.hpp"
+#include "stages/job/job.hpp"
 
 namespace ada {
 

@@ -15,7 +15,7 @@ namespace ada::batch {
 // The records of a batch that has no output folder. They serve its verdict, and end with the process.
 class ScratchStore : public Store {
  public:
-  explicit ScratchStore(const Budget& budget) : blocks_(budget.temp_dir, budget.memory / 64) {}
+  explicit ScratchStore(const Budget& budget) : blocks_(budget, Budget::Cache::lookups) {}
 
   // Writing never fails, as the reports matter more than the verdict.
   std::unique_ptr<Draft> begin_record(const std::string& id) override;

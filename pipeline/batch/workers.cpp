@@ -26,7 +26,7 @@ std::size_t workers_for(const Input& input, const Budget& budget) {
     if (no_regular_file) return 1;
     memory += size * memory_for_each_byte * (is_compressed(file) ? usual_compression : 1);
   }
-  return std::max<std::size_t>(1, budget.memory / 4 * 3 / memory);
+  return std::max<std::size_t>(1, budget.working_memory() / memory);
 }
 
 void run_side_by_side(std::span<const Task> tasks, std::size_t workers, const Budget& budget,

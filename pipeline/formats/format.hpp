@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "sinks/output/sink.hpp"
+#include "stages/model/reader.hpp"
 #include "stages/reduce/op_table.hpp"
-#include "stages/sort/reader.hpp"
 
 namespace ada {
 

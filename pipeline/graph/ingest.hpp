@@ -5,7 +5,7 @@
 
 #include "core/io/budget.hpp"
 #include "pipeline/sources/source.hpp"
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada {
 

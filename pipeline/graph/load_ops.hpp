@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "pipeline/graph/analysis.hpp"
-#include "stages/compare/run.hpp"
+#include "stages/diff/run.hpp"
 
 namespace ada {
 

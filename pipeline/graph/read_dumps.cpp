@@ -12,7 +12,7 @@
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/graph/background_sorting.hpp"
 #include "pipeline/graph/ingest.hpp"
-#include "pipeline/live/recovering_reader.hpp"
+#include "pipeline/graph/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
 #include "pipeline/sources/line_source.hpp"
 #include "pipeline/sources/stream_source.hpp"

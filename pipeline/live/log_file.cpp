@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "pipeline/live/recovering_reader.hpp"
+#include "pipeline/graph/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
 
 namespace ada {

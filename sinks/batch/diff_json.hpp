@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "stages/compare/gate.hpp"
+#include "stages/diff/gate.hpp"
 
 // The results of `diff`. docs/comparing.md describes the keys.
 namespace ada {

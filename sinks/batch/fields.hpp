@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "stages/compare/job.hpp"
+#include "stages/job/job.hpp"
 
 // The protobuf field numbers of a batch's state. None may ever change its meaning.
 namespace ada::batch::field {

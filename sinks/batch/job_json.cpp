@@ -5,8 +5,8 @@
 
 #include "sinks/batch/job_reports.hpp"
 #include "sinks/html/html_page.hpp"
-#include "stages/compare/job_tables.hpp"
-#include "stages/compare/job_verdict.hpp"
+#include "stages/job/job_tables.hpp"
+#include "stages/job/job_verdict.hpp"
 
 namespace ada {
 namespace {

@@ -11,7 +11,7 @@
 #include "sinks/tables/ops_csv.hpp"
 #include "sinks/tables/summary_csv.hpp"
 #include "sinks/tables/table_csv.hpp"
-#include "stages/compare/job_tables.hpp"
+#include "stages/job/job_tables.hpp"
 
 namespace ada {
 namespace {

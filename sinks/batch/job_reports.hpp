@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sinks/tables/json_views.hpp"
-#include "stages/compare/job.hpp"
+#include "stages/job/job.hpp"
 
 // The reports of a merge. The job has a rank.
 namespace ada {

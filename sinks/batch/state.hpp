@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/compare/job.hpp"
-#include "stages/compare/op_sums.hpp"
+#include "stages/job/job.hpp"
+#include "stages/job/op_sums.hpp"
 
 // What a batch stores for --resume and merge: the payloads of the frames. docs/batch.md has the format,
 // which every later release must read.

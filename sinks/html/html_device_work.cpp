@@ -53,12 +53,13 @@ Json causes_json(const std::array<Nanos, free_cause_names.size()>& by_cause) {
   return causes;
 }
 
-Json device_steps_json(std::span<const StepTime> steps, std::size_t most, Nanos origin) {
+Json device_steps_json(const StepIndex& index, std::span<const StepTime> steps, std::size_t most,
+                       Nanos origin) {
   const auto step_time = [](const StepTime& step) { return time_of(step); };
   const std::size_t stride = stride_for(steps.size(), most);
   Json rows = Json::array();
   for (const StepTime* step : peaks_of(steps, stride, step_time)) {
-    rows.push_back({abridged(step->step, 30), to_micros(window_of(*step).from - origin),
+    rows.push_back({abridged(index.name_of(step->step), 30), to_micros(window_of(*step).from - origin),
                     to_micros(window_of(*step).to - origin), to_micros(step->computing),
                     to_micros(step->not_overlapped()), to_micros(step->free), micros_or_null(step->host)});
   }
@@ -72,7 +73,7 @@ Json device_steps_json(std::span<const StepTime> steps, std::size_t most, Nanos 
           {"rows", std::move(rows)}};
 }
 
-Json steps_json(std::span<const StepTime> steps, Nanos origin) {
+Json steps_json(const StepIndex& index, std::span<const StepTime> steps, Nanos origin) {
   std::vector<std::span<const StepTime>> devices;
   while (!steps.empty()) {
     const auto past = std::ranges::find_if(
@@ -82,7 +83,7 @@ Json steps_json(std::span<const StepTime> steps, Nanos origin) {
   }
   return list_within(steps_room, devices, [&](std::span<const StepTime> of_device) {
     return device_steps_json(
-        of_device, std::clamp<std::size_t>(most_steps_in_all / devices.size(), 1, most_steps), origin);
+        index, of_device, std::clamp<std::size_t>(most_steps_in_all / devices.size(), 1, most_steps), origin);
   });
 }
 
@@ -143,7 +144,7 @@ Json collectives_json(const DeviceWork& work, Nanos origin) {
   };
   Json json = list_within(collectives_room, longest, [&](const Collective& call) {
     return Json{{"name", abridged(work.name_of(call))},
-                {"step", abridged(work.names[call.step], 30)},
+                {"step", abridged(work.step_index.name_of(call.step), 30)},
                 {"device", abridged(work.names[call.device], 60)},
                 {"start", to_micros(call.start - origin)},
                 {"duration", to_micros(call.duration)},
@@ -168,7 +169,7 @@ Json memory_json(std::span<const MemorySample> samples, Nanos origin) {
 }  // namespace
 
 Json page_json(const DeviceWork& work, Nanos origin) {
-  return {{"steps", steps_json(work.steps, origin)},
+  return {{"steps", steps_json(work.step_index, work.steps, origin)},
           {"free", sources_json(work.free_time)},
           {"gaps", gaps_json(work.longest_gaps, origin)},
           {"collectives", collectives_json(work, origin)},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sinks/tables/json_views.hpp"
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 
 namespace ada {
 

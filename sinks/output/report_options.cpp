@@ -16,6 +16,9 @@ std::string ReportOptions::signature() const {
   if (filter.steps) later += fmt::format(" step={}-{}", filter.steps->first, filter.steps->last);
   if (filter.side) later += fmt::format(" side={}", static_cast<int>(*filter.side));
   if (skips_timeline) later += " no-timeline";
+  if (reads_raw) later += " raw";
+  if (iteration_at) later += " iteration-at=" + pattern(iteration_at);
+  if (peak_tflops) later += fmt::format(" peak-tflops={}", *peak_tflops);
   return fmt::format(
       "reporters={} from={} to={} min-duration={} op={} event={} dump={} array={} absolute={} compression={} "
       "gc-threshold={} step-layout={}{}",

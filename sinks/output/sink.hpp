@@ -11,8 +11,8 @@
 #include "core/text/text_buffer.hpp"
 #include "sinks/output/report_files.hpp"
 #include "sinks/output/report_options.hpp"
+#include "stages/model/dump.hpp"
 #include "stages/reduce/ranking.hpp"
-#include "stages/sort/dump.hpp"
 
 namespace ada {
 

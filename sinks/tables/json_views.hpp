@@ -6,7 +6,7 @@
 
 #include "core/model/notes.hpp"
 #include "core/model/problems.hpp"
-#include "stages/compare/comparison.hpp"
+#include "stages/job/comparison.hpp"
 #include "stages/reduce/ranking.hpp"
 
 // Results as JSON, for --json and the web page. docs/json.md describes the keys.

@@ -23,7 +23,7 @@ EscapedNames ranks_and_steps(const Catalog& catalog, std::optional<int> rank) {
   return {ids_below(catalog.place_count()), [&](PlaceId place) {
             const std::int64_t step = catalog.place(place).step;
             return fmt::format(",{},{},", rank ? std::to_string(*rank) : "",
-                               step == Place::no_step ? "" : std::to_string(step));
+                               step < 0 ? "" : std::to_string(step));
           }};
 }
 

@@ -108,7 +108,7 @@ class RowInserter : public Sink {
         rows_.insert(track, kind, op, row.start - origin_, row.duration());
       } else {
         const std::int64_t step = catalog_.place(row.place).step;
-        const auto known_step = step == Place::no_step ? std::nullopt : std::optional(step);
+        const auto known_step = step < 0 ? std::nullopt : std::optional(step);
         rows_.insert(track, known_step, kind, op, row.start - origin_, row.duration(), name_id(row.owner),
                      row.depth, row.self);
       }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sinks/trace/perfetto_packets.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 
 namespace ada::perfetto {
 

@@ -3,7 +3,7 @@
 namespace ada {
 
 AttributionStore::AttributionStore(std::size_t tracks, const Budget& budget)
-    : by_index_(budget.temp_dir, budget.memory / 32), category_openers_(tracks, Row{.end = -1}) {}
+    : by_index_(budget, Budget::Cache::attribution), category_openers_(tracks, Row{.end = -1}) {}
 
 void AttributionStore::record(std::span<const Row> attributed) {
   for (const Row& row : attributed)

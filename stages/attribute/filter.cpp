@@ -21,8 +21,7 @@ std::vector<bool> places_in_scope(const Catalog& catalog, const FilterOptions& o
   for (PlaceId id = 0; id < kept.size(); ++id) {
     const auto [track, step] = catalog.place(id);
     const Side other_side = catalog.tracks[track].on_device ? Side::host : Side::device;
-    kept[id] = options.side != other_side &&
-               (!options.steps || step == Place::no_step || options.steps->holds(step));
+    kept[id] = options.side != other_side && (!options.steps || step < 0 || options.steps->holds(step));
   }
   return kept;
 }

@@ -58,6 +58,7 @@ struct Window {
   Nanos to = forever;
 
   [[nodiscard]] Nanos clamp(Nanos time) const { return std::clamp(time, from, to); }
+  void widen(Window other) { *this = {std::min(from, other.from), std::max(to, other.to)}; }
 };
 
 // Decides which attributed rows of one dump the reports get.

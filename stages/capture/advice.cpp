@@ -136,10 +136,9 @@ Finding memory_finding(const Evidence& evidence) {
   const MemoryPeak& peak = *evidence.memory;
   std::string text = fmt::format("memory peaks at {}", bytes_text(peak.at.allocated));
   if (peak.at.reserved > 0) text += fmt::format(" of {} reserved", bytes_text(peak.at.reserved));
-  const std::int64_t step = evidence.timeline == nullptr
-                                ? Place::no_step
-                                : StepClock(evidence.timeline->host_steps).step_at(peak.at.time);
-  if (step != Place::no_step) text += fmt::format(" in step {}", step);
+  const std::int64_t step =
+      evidence.timeline == nullptr ? no_step : StepClock(evidence.timeline->host_steps).step_at(peak.at.time);
+  if (step != no_step) text += fmt::format(" in step {}", step);
   const auto named =
       std::ranges::find_if(peak.alive, [](const MemoryPeak::Holder& holder) { return !holder.op.empty(); });
   if (named != peak.alive.end())

@@ -9,9 +9,10 @@ namespace ada::capture {
 
 CaptureAnalysis::CaptureAnalysis(ReadOptions read_options, const Budget& budget)
     : options(std::move(read_options)),
-      index(options.surroundings.device),
+      work(std::make_shared<DeviceWork>(budget)),
+      index(options.surroundings.device, work->step_index),
       memory(budget),
-      unplaced_pauses(budget.temp_dir, budget.memory / 512) {}
+      unplaced_pauses(budget, Budget::Cache::results) {}
 
 bool CaptureAnalysis::start(const Filter& filter) {
   filter_ = &filter;
@@ -50,7 +51,7 @@ void CaptureAnalysis::add_host_steps(DeviceWork& work) const {
   const FilterOptions by_time{.from = filter_->options().from, .to = filter_->options().to};
   const Window window = Filter(by_time, *index.catalog, filter_->origin()).window();
   for (StepTime& step : work.steps) {
-    const auto host = timeline->host_steps.find(parse_count(step.step).value_or(Place::no_step));
+    const auto host = timeline->host_steps.find(step.step);
     if (host == timeline->host_steps.end()) continue;
     step.host = window.clamp(host->second.to) - window.clamp(host->second.from);
     step.preparing = std::max<Nanos>(0, step.start - window.clamp(host->second.from));
@@ -78,8 +79,7 @@ void CaptureAnalysis::keep_collectives(DeviceWork& work) const {
   const bool has_all = timeline && timeline->tasks.collectives.size() >= collectives->size();
   for (auto collective = (has_all ? timeline->tasks.collectives : *collectives).cursor(); collective;
        collective.advance()) {
-    const std::int64_t step = steps ? parse_count(work.names[collective->step]).value_or(Place::no_step) : 0;
-    if ((!steps || steps->holds(step)) && collective->start < window.to &&
+    if ((!steps || steps->holds(collective->step)) && collective->start < window.to &&
         collective->start + collective->duration >= window.from)
       work.collectives.push_back(*collective);
   }

@@ -28,6 +28,7 @@ class CaptureAnalysis : public Analysis {
   void finish(Dump& dump, Profile& profile) override;
 
   ReadOptions options;
+  std::shared_ptr<DeviceWork> work;
   Index index;
   std::optional<CollectiveSorter> collectives;
   std::shared_ptr<TimelineAnalysis> timeline;  // null without one

@@ -31,10 +31,10 @@ DatabaseRows::DatabaseRows(Database& database, bool details, const Budget& budge
       timeline_(timeline),
       memory_(memory),
       problems_(problems),
-      stacks_(budget.temp_dir, budget.memory / 128),
-      correlations_(budget.temp_dir, budget.memory / 128),
-      tasks_(budget.temp_dir, budget.memory / 64),
-      ratios_(budget.temp_dir, budget.memory / 64) {
+      stacks_(budget, Budget::Cache::links),
+      correlations_(budget, Budget::Cache::links),
+      tasks_(budget, Budget::Cache::lookups),
+      ratios_(budget, Budget::Cache::lookups) {
   timeline.process_names = {{python_pid, "Python"}, {cann_pid, "CANN"}, {gc_pid, "Python GC"}};
   const auto has = [&](std::string_view table) { return !database.columns_of(table).empty(); };
   if (has("TASK")) usual_device_ = database.number("select deviceId from TASK limit 1").value_or(0);

@@ -8,7 +8,7 @@
 namespace ada::capture {
 namespace {
 
-std::string step_text(std::int64_t step) { return step == Place::no_step ? "" : std::to_string(step); }
+std::string step_text(std::int64_t step) { return step == no_step ? "" : std::to_string(step); }
 
 // Makes the rows of a kernel table from a timeline's tasks.
 class TaskRows {
@@ -153,8 +153,8 @@ class DeviceSweep {
     Collective collective{.start = span.start,
                           .duration = span.end - span.start,
                           .group = work_.names.intern(facts_.group_names.at(span.place)),
-                          .step = work_.names.intern(step_text(step)),
                           .device = work_.names.intern(std::to_string(device_number(span))),
+                          .step = step,
                           .bytes = raw.bytes};
     work_.set_name(collective, timeline_.texts[raw.name]);
     splitter_.add(collective, span.place);

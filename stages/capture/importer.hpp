@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/model/error.hpp"
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada::capture {
 

@@ -7,7 +7,7 @@
 #include "core/model/durations.hpp"
 #include "core/model/limits.hpp"
 #include "grammars/common/quantities.hpp"
-#include "stages/compare/rank_work.hpp"
+#include "stages/job/rank_work.hpp"
 
 namespace ada::capture {
 
@@ -15,7 +15,7 @@ JobRecords::JobRecords(DeviceWork& work, bool has_tasks, const FilterOptions& fi
     : work_(work), has_tasks_(has_tasks), filter_(filter), space_(budget.share(2)) {}
 
 bool JobRecords::is_chosen(std::string_view step) const {
-  return !filter_.steps || filter_.steps->holds(parse_count(step).value_or(Place::no_step));
+  return !filter_.steps || filter_.steps->holds(parse_count(step).value_or(no_step));
 }
 
 void JobRecords::add_group(const JobFacts::Group& group) { groups_[group.id] = group; }
@@ -33,7 +33,7 @@ void JobRecords::add_op(std::string_view step, std::string_view name, std::strin
   Collective op{.start = time.start,
                 .duration = time.duration,
                 .group = work_.names.intern(group),
-                .step = work_.names.intern(step)};
+                .step = work_.step_index.named(step)};
   work_.set_name(op, name);
   ops_.add(op);
 }
@@ -56,7 +56,7 @@ void JobRecords::add_transfer(std::string_view step, std::string_view group,
 void JobRecords::add_step(const VendorStep& step) {
   if (has_tasks_ || !is_chosen(step.step)) return;
   work_.steps.push_back({.device = step.device,
-                         .step = step.step,
+                         .step = work_.step_index.named(step.step),
                          .span = step.computing + step.not_overlapped + step.free,
                          .computing = step.computing,
                          .communication = step.not_overlapped + step.overlapped,
@@ -118,7 +118,7 @@ void JobRecords::adopt_ops() {
     Nanos start = forever;
     IntervalUnion<> busy;
   };
-  std::map<NameId, Extent> extents;  // by step
+  std::map<StepNumber, Extent> extents;
   for (auto op = ops_.cursor(); op; op.advance()) {
     work_.collectives.push_back(*op);
     Extent& extent = extents[op->step];
@@ -128,7 +128,7 @@ void JobRecords::adopt_ops() {
   if (has_tasks_ || !work_.steps.empty()) return;
   // Without step_trace_time.csv, all that is known of a step is its communication.
   for (const auto& [step, extent] : extents) {
-    work_.steps.push_back({.step = std::string(work_.names[step]),
+    work_.steps.push_back({.step = step,
                            .start = extent.start,
                            .span = extent.busy.end() - extent.start,
                            .communication = extent.busy.length()});

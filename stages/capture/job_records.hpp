@@ -8,7 +8,7 @@
 #include "grammars/capture/communication_json.hpp"
 #include "grammars/capture/job_step_times.hpp"
 #include "stages/attribute/filter.hpp"
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 #include "stages/sort/external_sorter.hpp"
 
 namespace ada::capture {

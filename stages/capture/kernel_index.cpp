@@ -7,18 +7,9 @@
 #include "grammars/common/quantities.hpp"
 
 namespace ada::capture {
-namespace {
-
-// pandas saves step 3 as 3.0 if any row has no step.
-std::string step_label(std::string_view cell) {
-  const bool has_decimals = cell.find_first_of(".,") != std::string_view::npos;
-  const std::optional<std::int64_t> number = has_decimals ? csv::parse_integer(cell) : std::nullopt;
-  return number ? std::to_string(*number) : std::string(cell);
+Index::Index(int capture_device, StepIndex& step_index) : steps(step_index), capture_device_(capture_device) {
+  catalog->ranks_device = true;
 }
-
-}  // namespace
-
-Index::Index(int capture_device) : capture_device_(capture_device) { catalog->ranks_device = true; }
 
 std::uint32_t Index::add_group(const Work& work) {
   const NameId type = catalog->ops.intern(work.type);
@@ -62,12 +53,10 @@ PlaceId Index::add_place(const Position& position) {
                  .on_device = true,
                  .nests = false,
                  .device = static_cast<int>(number)});
-  const std::string step = step_label(position.step);
-  catalog->places.push_back({track, parse_count(step).value_or(Place::no_step)});
+  catalog->places.push_back({track, steps.named(position.step)});
   places.push_back({.part = position.part,
                     .has_type = position.has_type,
                     .device = labels.intern(device),
-                    .step = labels.intern(step),
                     .model = labels.intern(position.model)});
   contents.types = contents.types || position.has_type;
   return static_cast<PlaceId>(places.size() - 1);

@@ -7,6 +7,7 @@
 #include "core/model/catalog.hpp"
 #include "stages/capture/gc_pauses.hpp"
 #include "stages/capture/kernel_rows.hpp"
+#include "stages/model/step_index.hpp"
 
 namespace ada::capture {
 
@@ -31,7 +32,6 @@ struct PlaceFacts {
   Part part;
   bool has_type;
   NameId device;  // all three in Index::labels
-  NameId step;
   NameId model;
 };
 
@@ -50,11 +50,13 @@ struct Contents {
 // What the spans of a table refer to. Everything is numbered in the order of the rows.
 class Index {
  public:
-  explicit Index(int capture_device);
+  Index(int capture_device, StepIndex& step_index);
+
+  StepIndex& steps;
 
   std::uint32_t add_group(const Work& work);
   PlaceId add_place(const Position& position);
-  PlaceId add_host_place(Track track, std::int64_t step = Place::no_step);
+  PlaceId add_host_place(Track track, std::int64_t step = no_step);
   KindId add_named_kind(std::uint32_t group, std::string_view name, NameId arguments);
   KindId add_host_kind(const Kind& kind);
   std::size_t add_pipe(const std::string& pipe);

@@ -28,11 +28,11 @@ KernelSweep::KernelSweep(const Index& index, const Filter& filter)
       chosen_steps_(filter.options().steps),
       step_window_(filter.window()) {
   summary_.groups.resize(index.groups.size());
-  boost::unordered_flat_map<std::pair<NameId, NameId>, std::size_t> known;
+  boost::unordered_flat_map<std::pair<NameId, StepNumber>, std::size_t> known;
   for (PlaceId id = 0; const PlaceFacts& place : index.places) {
     const std::int64_t number = index.catalog->places[id++].step;
-    const auto [step, is_new] = known.try_emplace({place.device, place.step}, steps_.size());
-    if (is_new) steps_.push_back({.device = place.device, .step = place.step, .number = number});
+    const auto [step, is_new] = known.try_emplace({place.device, number}, steps_.size());
+    if (is_new) steps_.push_back({.device = place.device, .number = number});
     step_of_place_.push_back(step->second);
   }
 }
@@ -107,7 +107,7 @@ void KernelSweep::list_types() {
 
 void KernelSweep::list_steps() {
   std::erase_if(steps_, [this](const OpenStep& step) {
-    return step.start == forever || (index_.contents.steps && step.step == no_name);
+    return step.start == forever || (index_.contents.steps && step.number == no_step);
   });
   std::ranges::stable_sort(steps_, {}, [this](const OpenStep& step) {
     return std::pair(number_order(index_.labels[step.device]), step.start);
@@ -119,7 +119,7 @@ void KernelSweep::list_steps() {
     const Nanos span = (is_last ? step.end : steps_[i + 1].start) - step.start;
     summary_.steps.push_back(
         {.device = std::string(index_.labels[step.device]),
-         .step = std::string(index_.labels[step.step]),
+         .step = step.number,
          .start = step.start,
          .span = span,
          .computing = step.computing.length(),

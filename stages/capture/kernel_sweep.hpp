@@ -5,7 +5,7 @@
 #include "core/model/durations.hpp"
 #include "stages/attribute/filter.hpp"
 #include "stages/capture/kernel_index.hpp"
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 
 namespace ada::capture {
 
@@ -42,8 +42,7 @@ class KernelSweep {
  private:
   struct OpenStep {
     NameId device;
-    NameId step;
-    std::int64_t number;
+    StepNumber number;
     Nanos start = forever;
     Nanos end = 0;
     IntervalUnion<> computing;

@@ -14,8 +14,8 @@ void Kernels::add_communication(const Span& span, std::string_view name) {
   DeviceWork& work = *dump_.device_work;
   Collective collective{.start = span.start,
                         .duration = span.end - span.start,
-                        .step = work.names.intern(index_.labels[place.step]),
-                        .device = work.names.intern(index_.labels[place.device])};
+                        .device = work.names.intern(index_.labels[place.device]),
+                        .step = index_.catalog->places[span.place].step};
   work.set_name(collective, name);
   collectives_.add(collective);
 }
@@ -41,7 +41,7 @@ std::map<std::pair<int, std::int64_t>, Window> Kernels::step_extents() const {
   std::map<std::pair<int, std::int64_t>, Window> steps;
   for (PlaceId place = 0; place < extents_.size(); ++place) {
     const auto [track, step] = index_.catalog->places[place];
-    if (step == Place::no_step || extents_[place].from == forever) continue;
+    if (step < 0 || extents_[place].from == forever) continue;
     Window& extent =
         steps.try_emplace({index_.catalog->tracks[track].device, step}, extents_[place]).first->second;
     extent = {std::min(extent.from, extents_[place].from), std::max(extent.to, extents_[place].to)};

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "stages/capture/kernel_index.hpp"
-#include "stages/reduce/device_work.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/device_work.hpp"
+#include "stages/model/dump.hpp"
 
 namespace ada::capture {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stages/attribute/filter.hpp"
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 
 namespace ada::capture {
 
@@ -27,7 +27,7 @@ struct MemoryPeak {
 class MemoryLog {
  public:
   explicit MemoryLog(const Budget& budget)
-      : records_(budget.temp_dir, budget.memory / 256), allocations_(budget.temp_dir, budget.memory / 256) {}
+      : records_(budget, Budget::Cache::results), allocations_(budget, Budget::Cache::results) {}
 
   // A negative figure is one that the file does not have.
   void add_record(std::string_view component, std::int64_t device, const MemorySample& sample);

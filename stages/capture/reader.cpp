@@ -29,7 +29,7 @@ class CaptureReader : public Reader {
         dump_(space, index().catalog),
         kernels_(space, dump_, index()) {
     dump_.analysis = analysis_;
-    dump_.device_work = std::make_shared<DeviceWork>(space.budget());
+    dump_.device_work = analysis_->work;
   }
 
   bool wants_file(const std::filesystem::path& path) override {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/capture/analysis.hpp"
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada::capture {
 

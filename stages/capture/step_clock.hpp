@@ -35,7 +35,7 @@ class StepClock {
   }
 
   [[nodiscard]] std::int64_t step_number(std::size_t begun) const {
-    return begun == 0 ? Place::no_step : starts_[begun - 1].second;
+    return begun == 0 ? no_step : starts_[begun - 1].second;
   }
 
   std::vector<std::pair<Nanos, std::int64_t>> starts_;

@@ -11,10 +11,10 @@ Table::Cell time_or_empty(const std::optional<Nanos>& time) {
   return time ? Table::Cell(*time) : Table::Cell();
 }
 
-Table::Cells step_cells(const StepTime& step) {
+Table::Cells step_cells(const DeviceWork& work, const StepTime& step) {
   const auto at_least_zero = [](Nanos time) { return std::max<Nanos>(0, time); };
   return {step.device,
-          step.step.empty() ? Table::Cell() : step.step,
+          step.step == no_step ? Table::Cell() : work.step_index.name_of(step.step),
           step.span,
           step.computing,
           step.not_overlapped(),
@@ -40,7 +40,8 @@ Table step_table(const Evidence& evidence) {
   const auto with_timeline = [&](const char* header) { return evidence.work->has_timeline ? header : ""; };
   Table table{
       .key = "steps",
-      .title = !steps.empty() && !steps.front().step.empty() ? "By step" : "Device time (there are no steps)",
+      .title =
+          !steps.empty() && steps.front().step != no_step ? "By step" : "Device time (there are no steps)",
       .columns = {{"device", evidence.has_several_devices() ? "NPU" : "", text,
                    has.devices || evidence.has_several_devices() ? "Device_id" : ""},
                   {"step", "step", text, "Step"},
@@ -56,9 +57,9 @@ Table step_table(const Evidence& evidence) {
                   {"preparing_us", "", time, with_timeline("Preparing")},
                   {"host_us", has_host ? "on host" : "", time, with_timeline("Host")}}};
   for (const StepTime& step : std::span(steps).first(shown_rows(steps.size(), evidence.top, "first", table)))
-    table.rows.push_back(step_cells(step));
+    table.rows.push_back(step_cells(*evidence.work, step));
   table.all_rows = [work = evidence.work](const Table::RowHandler& handle) {
-    for (const StepTime& step : work->steps) handle(step_cells(step));
+    for (const StepTime& step : work->steps) handle(step_cells(*work, step));
   };
   return table;
 }
@@ -74,7 +75,7 @@ std::vector<Chart> step_charts(const DeviceWork& work) {
                         .lines = {{"computing"}, {"communication"}, {"overlapped"}, {"free"}}});
     }
     device = &step.device;
-    charts.back().labels.push_back(step.step);
+    charts.back().labels.push_back(work.step_index.name_of(step.step));
     for (std::size_t line = 0;
          const Nanos time : {step.computing, step.communication, step.overlapped, step.free})
       charts.back().lines[line++].values.push_back(fraction(time, millisecond));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stages/capture/timeline_events.hpp"
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 
 namespace ada::capture {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stages/capture/kernel_index.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 
 // A timeline as its importers leave it. Processes may be named last, so nothing is classified yet.
 namespace ada::capture {

@@ -99,7 +99,7 @@ Table::Cells collective_cells(const DeviceWork& work, const Collective& collecti
   const Table::Cell bandwidth = collective.transfer > 0 && collective.bytes >= 0
                                     ? Table::Cell(fraction(collective.bytes, collective.transfer))
                                     : Table::Cell();
-  return {text_cell(work.names[collective.step]),
+  return {text_cell(work.step_index.name_of(collective.step)),
           work.name_of(collective),
           text_cell(work.names[collective.group]),
           collective.duration,

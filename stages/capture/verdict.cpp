@@ -28,15 +28,16 @@ StepTime sum_of(const std::vector<StepTime>& steps) {
 // "rank 0, step 50: 156 ms on the host, 137 ms on the device"
 std::string headline_of(const Evidence& evidence, Nanos on_device) {
   const std::vector<StepTime>& steps = evidence.work->steps;
-  std::map<std::string_view, std::optional<Nanos>> host_times;  // by step
+  std::map<StepNumber, std::optional<Nanos>> host_times;
   std::set<std::string_view> devices;
   for (const StepTime& step : steps) {
-    if (!step.step.empty()) host_times[step.step] = step.host;
+    if (step.step != no_step) host_times[step.step] = step.host;
     devices.insert(step.device);
   }
   std::vector<std::string> subject;
   if (evidence.surroundings.rank) subject.push_back(fmt::format("rank {}", *evidence.surroundings.rank));
-  if (host_times.size() == 1) subject.push_back(fmt::format("step {}", host_times.begin()->first));
+  if (host_times.size() == 1)
+    subject.push_back(fmt::format("step {}", evidence.work->step_index.name_of(host_times.begin()->first)));
   if (host_times.size() > 1)
     subject.push_back(fmt::format("{} in all", counted(std::ssize(host_times), "step")));
   if (evidence.filter.has_window()) subject.emplace_back("within the window");

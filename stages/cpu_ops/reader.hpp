@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada::cpu_op {
 

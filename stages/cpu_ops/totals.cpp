@@ -5,7 +5,7 @@
 #include <map>
 
 #include "grammars/cpu_ops/calls.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 
 namespace ada::cpu_op {
 namespace {

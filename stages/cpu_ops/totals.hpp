@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/model/notes.hpp"
-#include "stages/reduce/analysis.hpp"
+#include "stages/model/analysis.hpp"
 
 namespace ada::cpu_op {
 

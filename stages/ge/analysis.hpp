@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stages/reduce/analysis.hpp"
+#include "stages/model/analysis.hpp"
 
 namespace ada::ge {
 

@@ -8,7 +8,7 @@ ExecutionRule::ExecutionRule(const Attributor::Setup& setup, RowOutput& output)
     : output_(output),
       model_(setup.catalog.ops.find("[Model]").value_or(~NameId{0})),
       open_(setup.catalog.tracks.size()),
-      held_(setup.budget.temp_dir, setup.budget.memory / 64) {
+      held_(setup.budget, Budget::Cache::lookups) {
   const Names& events = setup.catalog.events();
   for (NameId event = 0; event < events.size(); ++event) roles_.push_back(role_of(events[event]));
 }

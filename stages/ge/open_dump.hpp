@@ -10,7 +10,7 @@
 #include "grammars/ge/log.hpp"
 #include "stages/ge/catalog_builder.hpp"
 #include "stages/ge/pairer.hpp"
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada::ge {
 

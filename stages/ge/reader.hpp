@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 
 namespace ada::ge {
 

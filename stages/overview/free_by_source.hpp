@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 
 namespace ada {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "stages/attribute/filter.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 
 namespace ada {
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "stages/model/device_work.hpp"
+#include "stages/model/dump.hpp"
 #include "stages/overview/activity.hpp"
 #include "stages/overview/span_sample.hpp"
-#include "stages/reduce/device_work.hpp"
-#include "stages/sort/dump.hpp"
 
 namespace ada {
 

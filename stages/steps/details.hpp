@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/model/durations.hpp"
-#include "stages/reduce/analysis.hpp"
+#include "stages/model/analysis.hpp"
 #include "stages/steps/table.hpp"
 
 namespace ada::step {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "grammars/steps/records.hpp"
-#include "stages/sort/reader.hpp"
+#include "stages/model/reader.hpp"
 #include "stages/steps/details.hpp"
 
 namespace ada::step {

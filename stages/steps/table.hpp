@@ -13,7 +13,7 @@ namespace ada::step {
 class StepTable {
  public:
   StepTable(Columns columns, const Budget& budget)
-      : columns_(std::move(columns)), cells_(budget.temp_dir, budget.memory / 64) {}
+      : columns_(std::move(columns)), cells_(budget, Budget::Cache::lookups) {}
 
   void add(const Cells& row);
   void set_average(Cells row) { average_ = std::move(row); }

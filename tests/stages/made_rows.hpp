@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/attribute/row_reader.hpp"
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {

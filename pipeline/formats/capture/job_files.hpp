@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "stages/sort/dump.hpp"
+#include "stages/model/dump.hpp"
 
 namespace ada::capture {
 

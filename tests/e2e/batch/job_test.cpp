@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "tests/e2e/batch/batch_site.hpp"
-#include "tests/stages/compare/job_simulator.hpp"
+#include "tests/stages/job/job_simulator.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/kernel_table.hpp"
 

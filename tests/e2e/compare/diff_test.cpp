@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "tests/stages/compare/job_simulator.hpp"
+#include "tests/stages/job/job_simulator.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 

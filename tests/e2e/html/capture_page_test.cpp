@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "stages/reduce/device_work.hpp"
+#include "stages/model/device_work.hpp"
 #include "tests/e2e/html/device_dump.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
@@ -41,7 +41,7 @@ struct MadeCapture : DeviceDump {
     task("MatMul", resumed, resumed + (100 * microsecond));
     task("AllReduce", resumed + (100 * microsecond), resumed + (400 * microsecond), Phase::communication);
     work->steps.push_back({.device = "0",
-                           .step = number,
+                           .step = work->step_index.named(number),
                            .start = start,
                            .span = free + (500 * microsecond),
                            .computing = 200 * microsecond,
@@ -51,7 +51,7 @@ struct MadeCapture : DeviceDump {
     work->collectives.push_back({.start = resumed + (100 * microsecond),
                                  .duration = 300 * microsecond,
                                  .name_start = work->names.intern("allReduce_" + number),
-                                 .step = work->names.intern(number),
+                                 .step = work->step_index.named(number),
                                  .transfer = 60 * microsecond,
                                  .bytes = 4096,
                                  .waited_for = 5});

@@ -60,7 +60,8 @@ class Sample {
   }
 
   [[nodiscard]] std::string device(int capture_device) const {
-    capture::Index index(capture_device);
+    StepIndex steps;
+    capture::Index index(capture_device, steps);
     index.add_place({.device = layout_.text(rows_, Field::device)});
     return std::string(index.labels[index.places.front().device]);
   }

@@ -61,7 +61,8 @@ TEST_CASE_FIXTURE(MadeRows, "a collective takes only its own group's parts, and 
 TEST_CASE("kernels are reduced by step, and a twin counts only where it stands alone") {
   using capture::Part;
   SortSpace space{Budget{}};
-  capture::Index index(0);
+  StepIndex step_index;
+  capture::Index index(0, step_index);
   Dump dump(space, index.catalog);
   dump.device_work = std::make_shared<DeviceWork>(space.budget());
   capture::Kernels kernels(space, dump, index);
@@ -88,7 +89,7 @@ TEST_CASE("kernels are reduced by step, and a twin counts only where it stands a
 
 TEST_CASE("a task is of the step that issued it, unless that was long before") {
   const capture::StepClock clock({{1, {10, 19}}, {2, {20, 29}}, {3, {30, 39}}, {4, {40, 49}}});
-  CHECK(clock.step_at(5) == Place::no_step);
+  CHECK(clock.step_at(5) == no_step);
   CHECK(clock.step_of_task(25, 15) == 1);
   CHECK(clock.step_of_task(45, 15) == 4);
   CHECK(clock.step_of_task(25, std::nullopt) == 2);

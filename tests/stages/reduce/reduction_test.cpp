@@ -1,5 +1,5 @@
+#include "stages/model/device_work.hpp"
 #include "stages/reduce/device_time.hpp"
-#include "stages/reduce/device_work.hpp"
 #include "stages/reduce/op_table.hpp"
 #include "stages/reduce/ranking.hpp"
 #include "tests/stages/made_rows.hpp"

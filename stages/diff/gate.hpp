@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stages/diff/step_change.hpp"
+
+namespace ada {
+
+enum class Measure : std::uint8_t { step, computing, busy };
+inline constexpr std::array<std::string_view, 3> measure_names{"step", "computing", "busy"};
+
+struct GateOptions {
+  std::optional<Measure> measure;  // by default step time, where both sides have it
+  std::optional<double> limit;     // the growth that is allowed, as a share
+  bool allows_incomplete = false;
+  bool selects_spans = false;  // a filter chose spans by what they are, which step time does not follow
+};
+
+// Whether AFTER is slower than BEFORE, and why.
+struct Diff {
+  enum class Outcome : std::uint8_t { passed, failed, undecided };
+  static constexpr std::array<std::string_view, 3> outcome_names{"passed", "failed", "undecided"};
+
+  // Why a gate cannot judge.
+  struct Obstacle {
+    std::string reason;
+    std::string advice;
+  };
+
+  Comparison ops;
+  std::optional<StepChange> steps;  // if both sides are captures
+
+  Measure measure = Measure::busy;
+  Nanos before = 0;
+  Nanos after = 0;
+  std::optional<double> limit;
+  std::optional<Obstacle> obstacle;
+  std::vector<std::string> warnings;
+
+  // As a share of the time before, if there was any.
+  [[nodiscard]] std::optional<double> growth() const;
+  // Nothing without a limit.
+  [[nodiscard]] std::optional<Outcome> outcome() const;
+  // Null for busy time, which is a total.
+  [[nodiscard]] const StepChange::Spreads* spreads() const;
+  // For people: "step time on the host".
+  [[nodiscard]] std::string measure_title() const;
+  // One sentence.
+  [[nodiscard]] std::string verdict() const;
+};
+
+Diff diff_runs(const Run& before, const Run& after, const GateOptions& options);
+
+}  // namespace ada

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "stages/job/comparison.hpp"
+#include "stages/job/straggler.hpp"
+
+namespace ada {
+
+// Where the time of one or more dumps went. A device is busy while it computes and idle while it is free;
+// the times of a host are sums over its threads.
+struct Load {
+  std::int64_t dumps = 0;
+  std::int64_t spans = 0;
+  std::int64_t problems = 0;
+  Nanos wall = 0;
+  Nanos busy = 0;
+  Nanos waiting = 0;
+  Nanos idle = 0;
+  PhaseTimes phases{};
+
+  void add(const Load& other);
+};
+
+struct RankLoad : Load {
+  std::int64_t rank = 0;
+  std::vector<std::string> inputs;
+};
+
+struct MissingInput {
+  std::string name;
+  std::optional<std::int64_t> shard;
+  std::string reason;
+};
+
+// All ranks of a batch together.
+struct Job {
+  std::string format;
+  bool is_about_device = false;
+  std::vector<RankLoad> ranks;  // by rank
+  OpTable ops;
+  std::vector<std::string> events;                 // in order of first span
+  std::span<const std::string_view> whole_events;  // see Catalog
+
+  // Places in `ranks`. Of an even number, the median is the lower.
+  std::size_t median = 0;
+  std::size_t busiest = 0;
+  Comparison difference;  // from reference() to the straggler, the largest excess first
+
+  // Of ranks that are devices. Its ranks lie beside `ranks`.
+  std::optional<Lateness> lateness;
+  Holdup holdup;
+  std::vector<NamedChange> computing_difference;  // likewise, by op type
+  std::vector<NamedChange> free_difference;       // by source line and cause
+  bool lacks_collectives = false;                 // they were not stored, so nobody can be called late
+  bool has_doubtful_ranks = false;                // the inputs may not be one job
+
+  std::int64_t shards = 1;
+  std::vector<std::int64_t> missing_shards;  // that did not finish
+  std::vector<MissingInput> missing;
+  std::vector<std::string> skipped;  // files that held no dump
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] Load total() const;
+  // Sets `median` and `busiest`. There is a rank.
+  void weigh_ranks();
+  // How much busier than the median rank, as a share of that one's time, if it has any.
+  [[nodiscard]] std::optional<double> excess(const RankLoad& rank) const;
+  [[nodiscard]] Nanos median_wall() const;
+  // Whether the ranks communicate. Then the straggler is the one that is late, and otherwise the busiest.
+  [[nodiscard]] bool is_judged_by_lateness() const { return lateness && lateness->collectives > 0; }
+  // Places in `ranks`: the rank that stands out, and the one that it is compared with.
+  [[nodiscard]] std::optional<std::size_t> straggler() const;
+  [[nodiscard]] std::size_t reference() const {
+    return holdup.straggler ? holdup.straggler->reference : median;
+  }
+};
+
+}  // namespace ada

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stages/job/groups.hpp"
+#include "stages/job/links.hpp"
+#include "stages/job/rank_work.hpp"
+
+namespace ada {
+
+// Sums over communication ops; see Match.
+struct Delay {
+  Nanos late = 0;
+  Nanos waited = 0;
+
+  void add(const Delay& other) {
+    late = saturating_add(late, other.late);
+    waited = saturating_add(waited, other.waited);
+  }
+};
+
+// Who waited for whom, in a job whose ranks are devices.
+struct Lateness {
+  struct Step : TimeSplit {
+    Delay delay;
+    bool is_captured = false;
+    Nanos seen_waiting = 0;  // also for ranks that were not captured, where the ops' parts show it
+
+    // The two parts of `communication`.
+    [[nodiscard]] Nanos waiting() const { return std::min(communication, seen_waiting); }
+    [[nodiscard]] Nanos transfer() const { return communication - waiting(); }
+  };
+
+  struct Rank : Delay {
+    std::int64_t rank = 0;
+    TimeSplit time;
+    std::vector<Step> steps;     // beside Lateness::steps
+    std::uint64_t op_types = 0;  // a hash of the types of its kernels; 0 if it has none
+    std::size_t peers = 0;       // the same for ranks that groups connect, however indirectly
+  };
+
+  struct InGroup : Delay {
+    Groups::Id group = 0;
+    std::size_t rank = 0;  // a place in `ranks`
+    bool is_matched = false;
+  };
+
+  // A member that others were seen to wait for.
+  struct Awaited {
+    Member member;
+    Groups::Id group = 0;
+    bool is_captured = false;
+    Nanos wait = 0;         // over the ops, the longest that any rank waited for it
+    Nanos wait_of_all = 0;  // the wait of the last captured rank to arrive, which no captured rank caused
+  };
+
+  std::vector<std::string> steps;  // "13", or "10-19" where there are too many to keep apart
+  std::vector<Rank> ranks;         // by rank
+  Groups groups;
+  std::vector<InGroup> in_groups;   // by group, then rank
+  std::vector<Awaited> waited_for;  // the longest wait first
+  std::vector<RankLink> links;      // the costliest first
+  std::int64_t collectives = 0;     // each rank's counts
+  std::int64_t unmatched = 0;
+  std::optional<std::int64_t> world_size;
+
+  // The place in `ranks`.
+  [[nodiscard]] std::optional<std::size_t> find(const Member& member) const;
+};
+
+}  // namespace ada

@@ -1,0 +1,64 @@
+#include "pipeline/graph/recovering_reader.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "stages/ge/reader.hpp"
+#include "tests/support/support.hpp"
+
+namespace ada::test {
+namespace {
+
+// Feeds blocks by hand, and keeps what comes out.
+struct Recovery {
+  void feed(const std::string& text) {
+    const auto batch = reader.make_batch();
+    reader.parse({text}, *batch);
+    reader.take(*batch);
+  }
+
+  DumpHandler noting(const std::string& word) {
+    return [this, word](const Dump& dump) {
+      events.push_back(word + " " + std::to_string(dump.rank.value_or(-1)));
+    };
+  }
+
+  Strings events;
+  std::string passed;
+  SortSpace space{{}};
+  RecoveringReader reader{
+      {.make_reader =
+           [this](DumpHandler handle, ReadListeners listeners) {
+             return ge::make_reader(space, std::move(handle), std::move(listeners));
+           },
+       .on_dump = noting("dump"),
+       .on_lost_dump = noting("lost"),
+       .on_fault = [this](const std::exception& /*fault*/) { events.emplace_back("fault"); },
+       .listeners = {.pass_text = [this](std::string_view text) { passed += text; }}}};
+};
+
+}  // namespace
+
+TEST_CASE("a fault costs the open dumps of all ranks, and their rests are not reported") {
+  const std::string span = GeLog().span("Add", "Tiling", 0, 9).records();
+  const std::string too_long = GeLog().start(std::string(20'000, 'x'), "Tiling", 0).records();
+  const std::string end(GeLog::end_marker);
+  Recovery recovery;
+  recovery.feed(labelled("[rank1]:", GeLog::header(4) + span) +
+                labelled("[rank0]:", GeLog::header(1) + too_long));
+  recovery.feed(labelled("[rank0]:", end) + labelled("[rank1]:", span + end + GeLog::header(2) + span + end) +
+                "text\n");
+  std::ranges::sort(recovery.events);
+  CHECK(recovery.events == Strings{"dump 1", "fault", "lost 0", "lost 1"});
+  CHECK(recovery.passed.ends_with("text\n"));
+  CHECK(recovery.reader.lines() == 14);
+  CHECK_FALSE(recovery.reader.has_open_dump());
+}
+
+TEST_CASE("any exception gets the log's name and says what was lost") {
+  const Error error = lost_dump_error(std::bad_alloc(), "a.log");
+  CHECK(std::string(error.what()) == "a.log: out of memory");
+  CHECK(contains(error.advice(), "get no reports"));
+}
+
+}  // namespace ada::test

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "stages/model/job_facts.hpp"
+
+// Makes the captures of a training job with data, tensor and pipeline groups. Kernels jitter, every rank has
+// a clock of its own, and a communication op ends when its last member has arrived and the data has moved.
+namespace ada::test {
+
+enum class Fault : std::uint8_t { none, slow_kernels, host_stall, slow_link };
+
+struct SimulatedTask {
+  int step = 0;
+  std::string name;
+  std::string group;  // empty for a kernel
+  Nanos start = 0;
+  Nanos duration = 0;
+};
+
+struct SimulatedRank {
+  std::vector<SimulatedTask> tasks;  // by start
+  JobFacts facts;
+};
+
+struct SimulatedJob {
+  std::vector<SimulatedRank> ranks;
+  std::vector<std::int64_t> culprits;  // the faulty rank, or the two ends of the link
+};
+
+// The seed chooses the shape of the job, of 4 to 32 ranks, and the place and size of the fault.
+SimulatedJob simulate_job(std::uint64_t seed, Fault fault);
+
+// As torch_npu writes them at Level1, without timelines: <folder>/rank<N>_ascend_pt.
+void write_captures(const SimulatedJob& job, const std::filesystem::path& folder);
+
+}  // namespace ada::test
