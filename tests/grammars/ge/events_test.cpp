@@ -12,7 +12,7 @@ TEST_CASE("the manual shows the rules for phases, in their order") {
   std::string table;
   for (const ge::PhaseRule& rule : ge::phase_rules())
     table += fmt::format("| {} | `{}` |\n", name_of(rule.phase), rule.patterns);
-  CHECK(contains(read_file(source_file("docs/phases.md")), table));
+  CHECK(contains(read_file(source_file("docs/reference/phases.md")), table));
 }
 
 TEST_CASE("each of GE's event names has its phase") {
