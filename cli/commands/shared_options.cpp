@@ -1,8 +1,10 @@
 #include "cli/commands/shared_options.hpp"
 
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -10,6 +12,7 @@
 #include "cli/terminal/layout.hpp"
 #include "core/io/file.hpp"
 #include "core/model/error.hpp"
+#include "grammars/common/csv.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/formats/format.hpp"
 #include "pipeline/graph/thread_pool.hpp"
@@ -42,6 +45,13 @@ StepRange steps_from(Text text) {
   const std::size_t dash = text.find('-', 1);
   const std::int64_t first = count_from(text.substr(0, dash), 0);
   return {first, dash == std::string::npos ? first : count_from(text.substr(dash + 1), first)};
+}
+
+double tflops_from(Text text) {
+  const std::optional<double> rate = csv::parse_real(text);
+  if (rate && *rate > 0 && std::isfinite(*rate)) return *rate;
+  throw UsageError(fmt::format("\"{}\" is not a number above 0", text),
+                   "Give the card's peak for 16-bit matmuls: 376, 989.4.");
 }
 
 void check_window(const FilterOptions& filter) {
@@ -93,7 +103,7 @@ void declare_filters(Arguments& arguments, ReportOptions& options) {
   arguments.option("--event", "REGEX", "Keep spans whose event matches", set_pattern(filter.event));
   arguments.option("--min-duration", "TIME", "Leave out shorter spans",
                    [&](Text text) { filter.min_duration = duration_from(text); });
-  arguments.option("--step", "N[-M]", "Only these steps of a capture",
+  arguments.option("--step", "N[-M]", "Only these steps or iterations of a capture",
                    [&](Text text) { filter.steps = steps_from(text); });
   arguments.option("--side", "SIDE", "Spans of the host, the device or both", [&](Text text) {
     filter.side = static_cast<Side>(choice_from(text, {"host", "device", "both"}));
@@ -103,17 +113,29 @@ void declare_filters(Arguments& arguments, ReportOptions& options) {
                    [&](Text text) { options.dump = count_from(text, 0); });
   arguments.option("--gc-threshold", "MS", "Leave out shorter Python GC pauses",
                    [&](Text text) { options.gc_threshold = duration_from(text, millisecond); });
+
+  arguments.section("Reading a capture");
+  arguments.option("--iteration-at", "REGEX", "The host span or kernel that begins each iteration",
+                   set_pattern(options.iteration_at));
+  arguments.option("--peak-tflops", "N", "The card's peak, where the capture does not tell it",
+                   [&](Text text) { options.peak_tflops = tflops_from(text); });
+  arguments.flag("--raw", options.reads_raw, "Read its raw data, even if it has been exported");
 }
 
 void declare_reports(Arguments& arguments, ReportOptions& options) {
   const auto add_reporter = [&](Text text) {
-    choice_from(text, reporter_names());
-    options.reporters.push_back(text);
+    std::vector<std::string> names;
+    boost::split(names, text, [](char letter) { return letter == ','; });
+    for (const std::string& name : names) {
+      choice_from(name, reporter_names());
+      options.reporters.push_back(name);
+    }
   };
   arguments.section("");
   arguments.option("--r,--re,--rep,--repo,--repor,--report,--reporte", "NAME", "", add_reporter);
   arguments.section("Reports");
-  arguments.option("--reporter", "NAME", "A report to write, from the list below; may repeat", add_reporter);
+  arguments.option("--reporter", "NAME", "Reports to write, from the list below: html,sqlite", add_reporter);
+  arguments.flag("--all-tables", options.shows_all_tables, "Print all of a capture's tables and advice");
   arguments.option("--trace-format", "FORM", "object (default), or array as in 2022 releases",
                    [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
   arguments.flag("--absolute-time", options.absolute_time, "Count the trace's times from the epoch");

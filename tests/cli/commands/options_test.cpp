@@ -29,6 +29,20 @@ TEST_CASE("a value or a file that looks like an option stays as it is") {
   CHECK(site.summaries(".") == Strings{"--h/-o=a_summary_0.csv"});
 }
 
+TEST_CASE("--reporter takes a list") {
+  const Site site;
+  site.write("a.log", step_dump(0));
+  site.succeed({"a.log", "--reporter", "summary,ops", "-o", "out"});
+  CHECK(site.summaries(".") == Strings{"out/a_summary_0.csv"});
+  CHECK(contains(run({"a.log", "--reporter", "summary,nope"}).err, "\"nope\""));
+}
+
+TEST_CASE("a peak is a number above 0") {
+  for (const std::string peak : {"0", "-3", "nan", "inf", "fast"}) {
+    CHECK(contains(run({"a.log", "--peak-tflops=" + peak}).err, "is not a number above 0"));
+  }
+}
+
 TEST_CASE("every command checks --temp-dir before it reads") {
   for (Strings arguments :
        {Strings{"a.log"}, {"-f", "a.log"}, {"diff", "a", "b"}, {"timeline", "a"}, {"steps", "a"}}) {
