@@ -25,20 +25,28 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__,
                                      epilog=f"cases:{listing}\n{ENVIRONMENT}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help="all by default")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help="all by default; shapes:acl is one row of a case")
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (5)")
+    parser.add_argument("--peer-runs", type=int, metavar="RUNS", help="fewer runs of DuckDB, which takes longest")
     parser.add_argument("--scale", type=float, default=1, help="size of the inputs; 0.01 is a quick trial")
-    parser.add_argument("--svg", type=Path, metavar="FILE", help="also draw the results there")
-    parser.add_argument("--program", type=Path, default=Path("build/ada-pa"), help="another build to measure")
+    parser.add_argument("--program", type=Path, help="a program that is already built, in place of this tree's")
     parser.add_argument("--against", default=RELEASED, metavar="COMMIT",
                         help=f"run that commit's program beside each row ({RELEASED}, the release; 'none' for none)")
     parser.add_argument("--against-program", type=Path, metavar="FILE", help="that program, if it is already built")
     args = parser.parse_args()
-    if unknown := set(args.cases) - set(CASES):
+    if unknown := {name.partition(":")[0] for name in args.cases} - set(CASES):
         parser.error(f"no case {', '.join(sorted(unknown))}; there are {', '.join(CASES)}")
-    if args.runs < 1 or not args.scale > 0:
-        parser.error("--runs and --scale must be positive")
+    if args.peer_runs is None:
+        args.peer_runs = args.runs
+    if args.runs < 1 or args.peer_runs < 1 or not args.scale > 0:
+        parser.error("--runs, --peer-runs and --scale must be positive")
     return args
+
+
+def program_of(args: argparse.Namespace) -> Path:
+    if not args.program and subprocess.run(["./dev", "build-release"], stdout=sys.stderr).returncode != 0:
+        sys.exit(1)
+    return Path(args.program or "build-release/ada-pa").resolve()
 
 
 def baseline_of(args: argparse.Namespace) -> Baseline | None:
@@ -58,12 +66,12 @@ def main() -> None:
     data.mkdir(parents=True, exist_ok=True)
     rows: list[report.Row] = []
     skipped: list[str] = []
-    baseline = baseline_of(args)
+    program, baseline = program_of(args), baseline_of(args)
     try:
         with tempfile.TemporaryDirectory(dir=data, prefix="outputs-") as outputs:
-            watch = Stopwatch(Path(outputs), args.runs)
-            bench = Bench(args.program.resolve(), Inputs(data, args.scale), watch, baseline)
-            for name in args.cases or CASES:
+            watch = Stopwatch(Path(outputs), args.runs, args.peer_runs)
+            for name, _, row in (case.partition(":") for case in args.cases or CASES):
+                bench = Bench(program, Inputs(data, args.scale), watch, baseline, row)
                 print(f"{name}: {CASES[name].__doc__}", file=sys.stderr)
                 try:
                     rows.extend(CASES[name](bench))
@@ -72,9 +80,8 @@ def main() -> None:
     finally:  # a case that fails does not cost the results before it
         commit = baseline.commit if baseline else ""
         notes = [f"{row.work}: {row.note}" for row in rows if row.note]
-        print(report.conditions(args.runs, args.scale), report.table(rows, commit), *notes, *skipped, sep="\n\n")
-        if args.svg:
-            args.svg.write_text(report.chart(rows, commit), encoding="utf-8")
+        conditions = report.conditions(args.runs, args.peer_runs, args.scale)
+        print(conditions, report.table(rows, commit), *notes, *skipped, sep="\n\n")
 
 
 if __name__ == "__main__":

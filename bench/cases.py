@@ -1,16 +1,18 @@
-"""The cases, by the names that the command line gives them."""
+"""The cases, by the names that the command line gives them.
+
+A case is a function of a file `*_case.py` or `*_cases.py` that takes only a Bench, and yields rows.
+"""
+import importlib
+import inspect
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from bench.harness import Bench
-from bench.job_merge_case import job_merge
-from bench.kernel_cases import kernels
-from bench.log_cases import batch, long, many_threads, merge, mixed, other, rough, shapes, startup, threads, zstd
 from bench.report import Row
-from bench.serial_cases import serial
-from bench.timeline_cases import database, long_timeline, timeline
 
 CASES: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    case.__name__: case
-    for case in (shapes, other, threads, long, many_threads, zstd, mixed, startup, rough, batch, merge,
-                 job_merge, kernels, timeline, long_timeline, database, serial)
+    name: function
+    for path in sorted(Path(__file__).parent.glob("*_case*.py"))
+    for name, function in vars(importlib.import_module(f"bench.{path.stem}")).items()
+    if inspect.isgeneratorfunction(function) and function.__annotations__ == {"bench": Bench, "return": Iterator[Row]}
 }

@@ -3,12 +3,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import peers
-from bench.inputs import Inputs
+from bench.inputs import Inputs, Unavailable
 from bench.measure import Command, Cost, Stopwatch
 from bench.report import Target
 
 BUDGET = 64
-RELEASED = "5127dcd"
+RELEASED = "f846628"
 
 
 @dataclass
@@ -24,6 +24,12 @@ class Bench:
     inputs: Inputs
     watch: Stopwatch
     baseline: Baseline | None = None
+    row: str = ""  # of a case with several, as after the colon in shapes:acl
+
+    def chosen(self, names: list[str]) -> list[str]:
+        if self.row and self.row not in names:
+            raise Unavailable(f"there is no {self.row}, only {', '.join(names)}")
+        return [self.row] if self.row else names
 
     def convert(self, source: Path, *flags: str) -> Command:
         return [self.program, source, "-o", self.watch.out, *flags]
@@ -39,12 +45,6 @@ class Bench:
             return measure(ours, *others)
         cost, baseline, *rest = measure(ours, earlier or [self.baseline.program, *ours[1:]], *others)
         return [replace(cost, baseline=baseline), *rest]
-
-    def gain(self, ours: Cost, least: float) -> list[Target]:
-        """A target for the speed against the released program, if that is the baseline."""
-        if not (self.baseline and self.baseline.commit == RELEASED and ours.baseline):
-            return []
-        return [Target("", f"≥ {least}× {RELEASED}", ours.baseline.seconds / ours.seconds >= least)]
 
 
 def faster(ours: Cost, other: Cost, least: float) -> Target:

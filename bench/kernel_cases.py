@@ -14,4 +14,4 @@ def kernels(bench: Bench) -> Iterator[Row]:
     yield Row("2M kernels to op_statistic.csv", ours, [faster(ours, peer, 3), within(ours)], "DuckDB", peer, floor)
 
     ours, floor = bench.compare(bench.convert(table), bench.copy(table))
-    yield Row("2M kernels, default run", ours, [*bench.gain(ours, 1.5), within(ours)], floor=floor)
+    yield Row("2M kernels, default run", ours, [within(ours)], floor=floor)

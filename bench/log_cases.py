@@ -17,12 +17,12 @@ RECORDS = 10_000_000
 def against_duckdb(bench: Bench, shape: str, work: str) -> Row:
     log = bench.inputs.log(shape, RECORDS)
     ours, peer, floor = bench.compare(bench.convert(log), peers.basic_reports(log, bench.watch.out), bench.copy(log))
-    return Row(work, ours, [faster(ours, peer, 12), *bench.gain(ours, 1.25), within(ours)], "DuckDB", peer, floor)
+    return Row(work, ours, [faster(ours, peer, 12), within(ours)], "DuckDB", peer, floor)
 
 
 def shapes(bench: Bench) -> Iterator[Row]:
     """10,000,000 records of each shape, against DuckDB"""
-    for shape in SHAPES:
+    for shape in bench.chosen(SHAPES):
         yield against_duckdb(bench, shape, f"10M records, {shape}")
 
 
@@ -33,7 +33,7 @@ def other(bench: Bench) -> Iterator[Row]:
 
 def threads(bench: Bench) -> Iterator[Row]:
     """-j 2 against -j 1"""
-    for shape in SHAPES:
+    for shape in bench.chosen(SHAPES):
         log = bench.inputs.log(shape, RECORDS)
         two, one = bench.compare(bench.convert(log, "-j2"), bench.convert(log, "-j1"))
         yield Row(f"-j 2, {shape}", two, [faster(two, one, 1.7)], "-j 1", one)
@@ -130,4 +130,4 @@ def merge(bench: Bench) -> Iterator[Row]:
     [ours] = bench.compare(converted_by(bench.program, "ours"),
                            earlier=converted_by(bench.baseline.program, "earlier") if bench.baseline else None)
     shutil.rmtree(batches)
-    yield Row("merge of 4,096 ranks", ours, [*bench.gain(ours, 3), within(ours)])
+    yield Row("merge of 4,096 ranks", ours, [within(ours)])

@@ -12,6 +12,10 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 
+class Peer(list[str | Path]):
+    """Another program's command, which is slow enough that it may be given fewer runs."""
+
+
 @dataclass
 class Cost:
     seconds: float
@@ -40,9 +44,10 @@ def most_threads(command: Command) -> int:
 
 
 class Stopwatch:
-    def __init__(self, folder: Path, runs: int) -> None:
+    def __init__(self, folder: Path, runs: int, peer_runs: int) -> None:
         self.folder = folder
         self.runs = runs
+        self.peer_runs = peer_runs
         self.out = folder / "out"  # empty at the start of every run
 
     def clear(self) -> None:
@@ -59,10 +64,14 @@ class Stopwatch:
 
     def compare(self, *commands: Command) -> list[Cost]:
         """The median time and the highest peak of each, from alternating runs after one that warms up."""
-        rounds = [[self.once(command) for command in commands] for _ in range(1 + self.runs)]
+        found: list[list[Cost]] = [[] for _ in commands]
+        for turn in range(1 + self.runs):
+            for command, costs in zip(commands, found):
+                if not isinstance(command, Peer) or self.peer_runs >= self.runs or 0 < turn <= self.peer_runs:
+                    costs.append(self.once(command))
         self.clear()
-        return [Cost(statistics.median(cost.seconds for cost in costs[1:]), max(cost.mebibytes for cost in costs))
-                for costs in zip(*rounds)]
+        return [Cost(statistics.median(cost.seconds for cost in costs[-self.runs:]),
+                     max(cost.mebibytes for cost in costs)) for costs in found]
 
     def compare_brief(self, *commands: Command) -> list[Cost]:
         """The same for commands of a millisecond or so: many more runs, and nothing wrapped around them."""

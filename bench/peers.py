@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.measure import Command
+from bench.measure import Command, Peer
 
 OP_STATISTIC = """
 copy (select Device_id, Type as "OP Type", "Accelerator Core" as "Core Type", count(*) as Count,
@@ -31,15 +31,15 @@ def duckdb() -> str:
 
 
 def basic_reports(log: Path, out: Path) -> Command:
-    return ["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_peer.sh"), log, out]
+    return Peer(["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_peer.sh"), log, out])
 
 
 def free_time(trace: Path, out: Path) -> Command:
-    return ["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_timeline_peer.sh"), trace, out]
+    return Peer(["env", f"DUCKDB={duckdb()}", Path(__file__).with_name("duckdb_timeline_peer.sh"), trace, out])
 
 
 def op_statistic(table: Path, out: Path) -> Command:
-    return [duckdb(), "-c", OP_STATISTIC.format(table=table, out=out)]
+    return Peer([duckdb(), "-c", OP_STATISTIC.format(table=table, out=out)])
 
 
 def copy(file: Path, out: Path) -> Command:

@@ -50,6 +50,6 @@ def stage_shares(bench: Bench, work: str, source: Path) -> Row:
 
 def serial(bench: Bench) -> Iterator[Row]:
     """each stage's share of the CPU time, for GE logs and a timeline"""
-    for shape in SHAPES:
-        yield stage_shares(bench, shape, bench.inputs.log(shape, RECORDS))
-    yield stage_shares(bench, "timeline", bench.inputs.trace(STEPS))
+    for name in bench.chosen([*SHAPES, "timeline"]):
+        source = bench.inputs.log(name, RECORDS) if name in SHAPES else bench.inputs.trace(STEPS)
+        yield stage_shares(bench, name, source)

@@ -25,6 +25,8 @@ SAMPLES = Path(os.environ.get("ADA_PA_SAMPLES") or "/no-samples").resolve()
 LOG_REPORTERS = [f"--reporter={name}" for name in "basic single-op ops spans html perfetto".split()]
 TABLE_REPORTERS = [f"--reporter={name}" for name in "basic ops spans".split()]
 OUT = ["-o", "out", "--json"]
+# These keys must stay, but what they hold is text for people. `lines` and `remarks` are those of a verdict.
+FOR_PEOPLE = {"text", "warnings", "lines", "remarks"}
 
 Arguments = Sequence[str | Path]
 
@@ -54,19 +56,29 @@ def commands() -> Iterator[Command]:
         for flags in ("--trace-format=array", "--absolute-time", "--op=Conv", "--event=Tiling", "--min-duration=5us",
                       "--from=100us --to=5ms", "--dump=0 --top=3 -j1 --memory=128M"):
             yield Command([log, *OUT, *flags.split()])
-    for name in "kernels", "steps", "cpu-ops":
+    for name in "kernels", "steps", "cpu-ops", "train_ascend_pt":
         yield Command([FIXTURES / name, *OUT, *TABLE_REPORTERS])
     for name in ("kernels/job-level0/rank0_ascend_pt", "kernels/job-level1/rank1_ascend_pt", "kernels/msprof-2026",
                  "kernels/single-2026_ascend_pt", "kernels/loose/arithmetic-2023", "step-trace/JOB1",
                  "step-trace/pipeline-rank0", "cpu-ops/linear-net", "captures/job-level1/rank0_ascend_pt",
                  "captures/single-2026_ascend_pt"):
         yield Command([SAMPLES / name, *OUT, *TABLE_REPORTERS])
+    captures, jobs = SAMPLES / "captures", FIXTURES / "jobs"
+    for name in ("job-level0/rank1_ascend_pt", "db-level1/rank0_ascend_pt", "job-pipeline/rank_2_ascend_pt",
+                 "loose/trace_view_2024.json"):
+        yield Command([captures / name, *OUT])
+    for capture, numbers in (FIXTURES / "train_ascend_pt", "2"), (captures / "single-2026_ascend_pt", "3-4"):
+        yield Command([capture, *OUT, f"--step={numbers}", "--side=both", "--reporter=ops"])
+    ranks = [captures / f"job-level1/rank{rank}_ascend_pt" for rank in (0, 1)]
+    for before, after in ranks, (jobs / "healthy", jobs / "slow"):
+        yield Command(["diff", before, after, "--json", "--fail-above=5"])
     for pair in (FIXTURES / "sn0.log", FIXTURES / "sn1.log"), (acl, ns):
         yield Command(["diff", *pair, "--json", "--fail-above=5%"])
         yield Command(["timeline", *pair, "-o", "job.pftrace"])
     for steps in FIXTURES / "steps", SAMPLES / "step-trace/JOB1":
         yield Command(["steps", steps, "--json"])
-    for job in ((FIXTURES / "sn0.log", FIXTURES / "sn1.log"), (SAMPLES / "ge/real", acl), (SAMPLES / "cpu-ops", acl)):
+    for job in ([FIXTURES / "sn0.log", FIXTURES / "sn1.log"], [jobs / "slow"], [SAMPLES / "ge/real", acl],
+                [SAMPLES / "cpu-ops", acl], [captures / "job-level1"], [captures / "job-pipeline"]):
         yield Command(["merge", "out", "--json"], preparation=[*job, "-o", "out"])
     yield Command(["no-such.log"])
     yield Command(["--no-such-flag"])
@@ -86,7 +98,7 @@ def lost(old: object, new: object, where: str) -> Iterator[Change]:
                 yield Change(f"{where}.{key} is gone")
             elif key == "findings":
                 yield from lost([f["kind"] for f in value], [f["kind"] for f in new[key]], f"{where}.kinds")
-            elif key not in ("text", "warnings"):
+            elif key not in FOR_PEOPLE and not (key == "verdict" and isinstance(value, str)):
                 yield from lost(value, new[key], f"{where}.{key}")
     elif isinstance(old, list) and isinstance(new, list):
         if where.endswith((".files", ".kinds")):

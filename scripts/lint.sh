@@ -24,7 +24,7 @@ if ((${#python[@]})); then
   mypy --strict --no-error-summary --cache-dir .cache/mypy "${python[@]}" || status=1
 fi
 if ((${#cpp[@]})); then
-  scripts/check_layers.sh || status=1
+  python3 scripts/check_layers.py || status=1
   clang-format-19 --dry-run --Werror "${cpp[@]}" || status=1
   python3 scripts/tidy.py "$build" "${cpp[@]}" || status=1
 fi

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/locations.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/process.hpp"
 
@@ -17,11 +18,10 @@ doctest::skip needs_command(std::string_view name) {
 }
 
 bool runs_natively() {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  return false;
-#else
-  return environment("MESON_EXE_WRAPPER").empty();
+#ifdef ADA_PA_SANITIZED
+  if (environment("ADA_PA_UNDER_TEST").empty()) return false;
 #endif
+  return environment("MESON_EXE_WRAPPER").empty();
 }
 
 }  // namespace ada::test

@@ -66,7 +66,9 @@ pid_t spawn(Strings command, const Streams& streams) {
 }  // namespace
 
 Strings ada_pa(const Strings& arguments) {
-  return split(environment("MESON_EXE_WRAPPER"), ' ') + Strings{ADA_PA_PROGRAM} + arguments;
+  const std::string other = environment("ADA_PA_UNDER_TEST");
+  return split(environment("MESON_EXE_WRAPPER"), ' ') + Strings{other.empty() ? ADA_PA_PROGRAM : other} +
+         arguments;
 }
 
 Process::Process(const Strings& command, const Launch& launch) : timeout_(launch.timeout) {
