@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "sinks/html/html_names.hpp"
+#include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_page.hpp"
 
 namespace ada {
@@ -30,10 +31,11 @@ Json shortened_copy(const Json& value) {
 
 }  // namespace
 
-std::string diff_page(std::string_view title, const Json& diff) {
+std::string diff_page(std::string_view title, const Json& diff, std::span<const Table> tables) {
   Json data = shortened_copy(diff);
   data.emplace("change_count", diff.at("changes").size());  // unless the caller has cut the list already
-  return html_page(title, data, {"diff.css", "movements.js", "diff.js"});
+  data["tables"] = page_json(tables);
+  return html_page(title, data, {"diff.css", "charts/movements.js", "diff.js"});
 }
 
 }  // namespace ada

@@ -8,8 +8,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sinks/html/html_list.hpp"
@@ -28,10 +30,6 @@ constexpr std::size_t gaps_room = 500'000;
 constexpr std::size_t most_collectives = 200;
 constexpr std::size_t collectives_room = 60'000;
 constexpr std::size_t most_memory_samples = 2000;
-
-std::size_t stride_for(std::size_t count, std::size_t most) {
-  return std::max<std::size_t>(1, (count + most - 1) / most);
-}
 
 // Of each `stride` items in a row, the first with the largest `measure`.
 template <class Item, class Measure>
@@ -60,8 +58,9 @@ Json device_steps_json(const StepIndex& index, std::span<const StepTime> steps, 
   Json rows = Json::array();
   for (const StepTime* step : peaks_of(steps, stride, step_time)) {
     rows.push_back({abridged(index.name_of(step->step), 30), to_micros(window_of(*step).from - origin),
-                    to_micros(window_of(*step).to - origin), to_micros(step->computing),
-                    to_micros(step->not_overlapped()), to_micros(step->free), micros_or_null(step->host)});
+                    to_micros(step->start - origin), to_micros(window_of(*step).to - origin),
+                    to_micros(step->computing), to_micros(step->not_overlapped()), to_micros(step->free),
+                    micros_or_null(step->host)});
   }
   std::vector<Nanos> times(steps.size());
   std::ranges::transform(steps, times.begin(), step_time);
@@ -87,6 +86,21 @@ Json steps_json(const StepIndex& index, std::span<const StepTime> steps, Nanos o
   });
 }
 
+Json totals_json(std::span<const StepTime> steps) {
+  const auto total = [&](auto time_of_step) {
+    Nanos sum = 0;
+    for (const StepTime& step : steps) sum = saturating_add(sum, std::invoke(time_of_step, step));
+    return to_micros(sum);
+  };
+  std::set<std::string_view> devices;
+  for (const StepTime& step : steps) devices.insert(step.device);
+  return {{"devices", devices.size()},
+          {"span_us", total(&StepTime::span)},
+          {"computing_us", total(&StepTime::computing)},
+          {"communication_us", total(&StepTime::not_overlapped)},
+          {"free_us", total(&StepTime::free)}};
+}
+
 Json sources_json(std::span<const FreeTime> free_time) {
   const std::vector<SourceTime> sources = free_by_source(free_time);
   Json json = list_within(sources_room, sources, [](const SourceTime& source) {
@@ -95,22 +109,22 @@ Json sources_json(std::span<const FreeTime> free_time) {
                 {"causes_us", causes_json(source.by_cause)}};
   });
   std::array<Nanos, free_cause_names.size()> by_cause{};
-  for (const FreeTime& part : free_time) by_cause[static_cast<std::size_t>(part.cause)] += part.time;
+  for (const FreeTime& row : free_time) by_cause[static_cast<std::size_t>(row.cause)] += row.time;
   json["causes_us"] = causes_json(by_cause);
   return json;
 }
 
 Json gaps_json(const std::vector<Gap>& gaps, Nanos origin) {
   return list_within(gaps_room, longest_first(gaps, gaps.size()), [&](const Gap* gap) {
-    const FreeTime& part = gap->largest_part;
+    const FreeTime& largest = gap->largest_part;
     return Json{{"start", to_micros(gap->start - origin)},
                 {"end", to_micros(gap->end - origin)},
                 {"causes_us", causes_json(gap->by_cause)},
-                {"device", abridged(part.device, 60)},
-                {"cause", name_of(part.cause)},
-                {"call", abridged(part.call)},
-                {"source", abridged(part.source)},
-                {"part_us", to_micros(part.time)},
+                {"device", abridged(largest.device, 60)},
+                {"cause", name_of(largest.cause)},
+                {"call", abridged(largest.call)},
+                {"source", abridged(largest.source)},
+                {"call_us", to_micros(largest.time)},
                 {"task", abridged(gap->task)},
                 {"launch", gap->launch ? Json(to_micros(*gap->launch - origin)) : Json()},
                 {"thread", std::to_string(gap->launch_thread)}};
@@ -153,7 +167,7 @@ Json collectives_json(const DeviceWork& work, Nanos origin) {
                 {"waited_for", known(call.waited_for) ? Json(call.waited_for) : Json()}};
   });
   json["count"] = work.collectives.size();
-  json["parts_us"] = {
+  json["times_us"] = {
       {"transfer", to_micros(transfer)}, {"wait", to_micros(wait)}, {"unsplit", to_micros(unsplit)}};
   return json;
 }
@@ -169,7 +183,10 @@ Json memory_json(std::span<const MemorySample> samples, Nanos origin) {
 }  // namespace
 
 Json page_json(const DeviceWork& work, Nanos origin) {
-  return {{"steps", steps_json(work.step_index, work.steps, origin)},
+  return {{"device_name", work.device_name},
+          {"level", abridged(work.level)},
+          {"totals", totals_json(work.steps)},
+          {"steps", steps_json(work.step_index, work.steps, origin)},
           {"free", sources_json(work.free_time)},
           {"gaps", gaps_json(work.longest_gaps, origin)},
           {"collectives", collectives_json(work, origin)},

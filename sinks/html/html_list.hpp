@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <iterator>
 #include <utility>
@@ -9,6 +10,11 @@
 #include "sinks/html/html_page.hpp"
 
 namespace ada {
+
+// How many of `count` items in a row one must stand for, so that there are at most `most`.
+inline std::size_t stride_for(std::size_t count, std::size_t most) {
+  return std::max<std::size_t>(1, (count + most - 1) / most);
+}
 
 // The first items, as far as their JSON fits in `room` bytes: {"items": [...], "count": how many there were}.
 template <class Items, class JsonOf>

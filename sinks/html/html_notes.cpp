@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t sentences_room = 50'000;
 constexpr std::size_t tables_room = 500'000;
 constexpr std::size_t charts_room = 300'000;
-constexpr std::size_t most_cells = 20'000;  // of a table
+constexpr std::size_t most_cells = 36'000;  // of a table
 constexpr std::size_t most_lines = 16;      // of a chart
 constexpr std::size_t most_points = 1000;   // of a line
 constexpr std::size_t most_values = 6400;   // of a chart
@@ -27,24 +27,6 @@ Json cells_json(const Json& row) {
   for (const Json& cell : row)
     cells.push_back(cell.is_string() ? Json(abridged(cell.get<std::string>(), cell_room)) : cell);
   return cells;
-}
-
-Json table_json(const Table& table, std::size_t room) {
-  constexpr std::array<std::string_view, 6> units{"text", "count", "time", "share", "bytes", "number"};
-  Json columns = Json::array();
-  for (const Table::Column& column : table.columns) {
-    columns.push_back({{"key", columns.size()},
-                       {"title", abridged(column.title)},
-                       {"unit", units[static_cast<std::size_t>(column.unit)]}});
-  }
-  const std::size_t heading = embedded(columns).size() + 1000;
-  Json rows = list_within(room - std::min(room, heading),
-                          json_of(table, most_cells / std::max<std::size_t>(1, columns.size())), cells_json);
-  rows["count"] = table.rows.size();
-  return {{"key", table.key},
-          {"title", abridged(table.title)},
-          {"columns", std::move(columns)},
-          {"rows", std::move(rows)}};
 }
 
 // The line named "total", or else the sum of the lines.
@@ -74,7 +56,7 @@ std::vector<std::size_t> peak_points(const Chart& chart, std::size_t stride) {
 Json chart_json(const Chart& chart) {
   const auto shown_lines = std::span(chart.lines).first(std::min(most_lines, chart.lines.size()));
   const std::size_t room = std::min(most_points, most_values / std::max<std::size_t>(1, shown_lines.size()));
-  const std::size_t stride = std::max<std::size_t>(1, (chart.labels.size() + room - 1) / room);
+  const std::size_t stride = stride_for(chart.labels.size(), room);
   const std::vector<std::size_t> points = peak_points(chart, stride);
   Json labels = Json::array();
   for (const std::size_t point : points) labels.push_back(abridged(chart.labels[point], 60));
@@ -95,6 +77,27 @@ Json chart_json(const Chart& chart) {
 
 }  // namespace
 
+Json table_json(const Table& table, std::size_t room) {
+  constexpr std::array<std::string_view, 6> units{"text", "count", "time", "share", "bytes", "number"};
+  const auto titled =
+      std::ranges::count_if(table.columns, [](const auto& one) { return !one.title.empty(); });
+  Table shown = table.for_people(most_cells / std::max<std::size_t>(1, static_cast<std::size_t>(titled)));
+  Json columns = Json::array();
+  for (Table::Column& column : shown.columns) {
+    if (column.key.empty()) column.key = std::to_string(columns.size());
+    columns.push_back({{"key", column.key},
+                       {"title", abridged(column.title)},
+                       {"unit", units[static_cast<std::size_t>(column.unit)]}});
+  }
+  const std::size_t heading = embedded(columns).size() + 1000;
+  Json rows = list_within(room - std::min(room, heading), json_of(shown, shown.rows.size()), cells_json);
+  rows["count"] = table.rows.size();
+  return {{"key", table.key},
+          {"title", abridged(table.title)},
+          {"columns", std::move(columns)},
+          {"rows", std::move(rows)}};
+}
+
 Json page_json(Verdict verdict) {
   verdict.headline = abridged(verdict.headline, 1500);
   for (Verdict::Line& line : verdict.lines) line.text = abridged(line.text, 1500);
@@ -107,9 +110,8 @@ Json page_json(std::span<const Finding> findings) {
 }
 
 Json page_json(std::span<const Table> tables) {
-  return list_within(tables_room, tables, [&](const Table& table) {
-    return table_json(table.for_people(), tables_room / tables.size());
-  });
+  return list_within(tables_room, tables,
+                     [&](const Table& table) { return table_json(table, tables_room / tables.size()); });
 }
 
 Json page_json(std::span<const Chart> charts) { return list_within(charts_room, charts, chart_json); }

@@ -15,9 +15,12 @@ std::string elements_of(std::initializer_list<std::string_view> names) {
 #include "sinks/html/page/files.inc"
   };
   std::string elements;
-  for (const std::string_view name : names)
-    elements +=
-        fmt::format("<{0}>\n{1}</{0}>\n", name.ends_with(".css") ? "style" : "script", files.at(name));
+  for (const std::string_view name : names) {
+    for (const auto& [path, text] : files) {
+      if (path.starts_with(name))
+        elements += fmt::format("<{0}>\n{1}</{0}>\n", path.ends_with(".css") ? "style" : "script", text);
+    }
+  }
   return elements;
 }
 
@@ -48,10 +51,8 @@ std::string html_page(std::string_view title, const Json& data,
 <main><h1>{0}</h1><noscript>This report is drawn by JavaScript. Save it and open it in a browser.</noscript></main>
 <script type="application/json" id="data">)",
                                          html_escaped(title));
-  const std::string after = fmt::format(
-      "</script>\n{}{}</body>\n</html>\n",
-      elements_of({"shared.css", "elements.js", "figures.js", "tooltip.js", "parts.js", "table.js"}),
-      elements_of(files));
+  const std::string after =
+      fmt::format("</script>\n{}{}</body>\n</html>\n", elements_of({"common/"}), elements_of(files));
   return before + embedded(data) + after;
 }
 

@@ -8,8 +8,8 @@
 
 namespace ada {
 
-// A page that needs no other file. `files` names scripts and style sheets in sinks/html/page/, which follow
-// those that every page has, in the order given. The scripts find `data` under that name.
+// A page that needs no other file. `files` names scripts and style sheets in sinks/html/page/, or whole
+// folders of them such as "charts/". They follow common/ in the order given, and find `data` under that name.
 std::string html_page(std::string_view title, const Json& data,
                       std::initializer_list<std::string_view> files);
 

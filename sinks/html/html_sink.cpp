@@ -7,28 +7,26 @@
 #include <optional>
 
 #include "core/text/text.hpp"
+#include "sinks/html/html_calls.hpp"
 #include "sinks/html/html_device_work.hpp"
+#include "sinks/html/html_model.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_page.hpp"
 #include "sinks/html/html_strip.hpp"
 #include "sinks/reporters.hpp"
-#include "stages/overview/event_profile.hpp"
-#include "stages/overview/histogram.hpp"
 #include "stages/overview/overview.hpp"
 #include "stages/reduce/verdict.hpp"
 
-// Makes the data that sinks/html/page/report.js draws. Each part has a cap, and the strip gets the
+// Makes the data that sinks/html/page/report.js draws. Each section has a cap, and the strip gets the
 // room that they leave of 5 MB.
 namespace ada {
 namespace {
 
 constexpr std::size_t most_owners = 50;
-constexpr std::size_t most_rows = 2000;
-constexpr std::size_t most_event_rows = 100;
 constexpr std::size_t most_frames = 3000;
 constexpr std::size_t strip_room = 3'000'000;
-constexpr std::size_t data_room = 4'800'000;  // the rest of 5 MB is for the scripts
+constexpr std::size_t data_room = 4'750'000;  // the rest of 5 MB is for the scripts
 
 // As flags, so that a reader can make the same page.
 std::string filter_text(const FilterOptions& filter) {
@@ -56,43 +54,10 @@ std::vector<Chart> charts_to_draw(const Dump& dump) {
   return charts;
 }
 
-// Of its own length, as --top does not change a report.
-Json ranking_json(const Profile& profile) {
-  Ranking ranking = rank_owners(profile, most_owners);
+Json ranking_json(Ranking ranking) {
   ranking.findings.clear();
   for (OwnerTime& owner : ranking.owners) owner.name = abridged(owner.name);
   return json_of(ranking);
-}
-
-Json row_json(const Profile& profile, std::size_t place, PageNames& names) {
-  const Catalog& catalog = *profile.catalog;
-  const OpTotals& calls = profile.ops[place];
-  const Sketch& durations = profile.sketches[place];
-  Json row{
-      names.place_of(catalog.ops[calls.owner]),
-      names.place_of(catalog.events()[calls.event]),
-      name_of(shown_phase(catalog, calls.event)),
-      is_ranked(catalog, calls.event),
-      calls.count,
-      log_histogram(durations, calls.min, calls.max, std::min<std::int64_t>(32, 12 + (calls.count / 8)))};
-  for (const Nanos time : {calls.self, calls.total, calls.first, calls.min, calls.max})
-    row.push_back(to_micros(time));
-  for (const int percent : {50, 90, 99})
-    row.push_back(to_micros(durations.percentile(percent, calls.min, calls.max)));
-  return row;
-}
-
-Json rows_json(const Profile& profile, PageNames& names) {
-  Json rows = Json::array();
-  Nanos folded = 0;
-  for (const std::size_t place : profile.by_self_time()) {
-    if (rows.size() < most_rows) {
-      rows.push_back(row_json(profile, place, names));
-    } else {
-      folded += profile.ops[place].self;
-    }
-  }
-  return {{"items", std::move(rows)}, {"count", profile.ops.size()}, {"folded_us", to_micros(folded)}};
 }
 
 Json frames_json(const CallTree& tree, const Catalog& catalog, PageNames& names) {
@@ -108,11 +73,11 @@ Json frames_json(const CallTree& tree, const Catalog& catalog, PageNames& names)
 }
 
 // For each phase that occurs, thousandths of each slice: 1 at least, so that no work is invisible.
-Json slices_json(const Activity& activity, std::size_t strip, std::int64_t tracks) {
+Json slices_json(const Activity& activity, std::size_t lane, std::int64_t tracks) {
   Json phases = Json::object();
   for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
     std::vector<long> shares;
-    for (const PhaseTimes& times : activity.slices(strip)) {
+    for (const PhaseTimes& times : activity.slices(lane)) {
       const double share =
           fraction(times[phase], activity.length_of(shares.size())) / static_cast<double>(tracks);
       shares.push_back(share == 0 ? 0 : std::max(1L, std::lround(share * 1000)));
@@ -124,19 +89,19 @@ Json slices_json(const Activity& activity, std::size_t strip, std::int64_t track
 
 Json activity_json(const Overview& overview, Nanos origin) {
   const Activity& activity = overview.activity();
-  Json strips = Json::array();
-  for (std::size_t i = 0; i < overview.strips().size(); ++i) {
-    const auto& [track, tracks] = overview.strips()[i];
+  Json lanes = Json::array();
+  for (std::size_t i = 0; i < overview.lanes().size(); ++i) {
+    const auto& [track, tracks] = overview.lanes()[i];
     if (tracks == 0) continue;
-    strips.push_back({{"title", track == nullptr ? Json() : Json(abridged(track->title))},
-                      {"process", track == nullptr ? Json() : Json(abridged(track->process))},
-                      {"tracks", tracks},
-                      {"phases", slices_json(activity, i, tracks)}});
+    lanes.push_back({{"title", track == nullptr ? Json() : Json(abridged(track->title))},
+                     {"process", track == nullptr ? Json() : Json(abridged(track->process))},
+                     {"tracks", tracks},
+                     {"phases", slices_json(activity, i, tracks)}});
   }
   return {{"from_us", to_micros(activity.window().from - origin)},
           {"slice_us", to_micros(activity.slice_length())},
           {"slices", activity.slices(0).size()},
-          {"lanes", std::move(strips)}};
+          {"lanes", std::move(lanes)}};
 }
 
 class HtmlSink : public Sink {
@@ -154,12 +119,7 @@ class HtmlSink : public Sink {
     overview_.reset();  // makes room for the strip and the text
     if (context_.dump.device_work) add_device_work(data);
     file_.write(
-        html_page(context_.title, data,
-                  {"charts.css",  "report.css",     "strip.css",     "charts.js",      "line_chart.js",
-                   "bar_list.js", "notes.js",       "ranking.js",    "activity.js",    "flame_graph.js",
-                   "flame.js",    "calls.js",       "steps.js",      "free_time.js",   "collectives.js",
-                   "memory.js",   "strip_model.js", "strip_lane.js", "strip_input.js", "strip.js",
-                   "report.js"}));
+        html_page(context_.title, data, {"charts/", "ops/", "device/", "model/", "timeline/", "report.js"}));
   }
 
  private:
@@ -168,6 +128,7 @@ class HtmlSink : public Sink {
     const Dump& dump = context_.dump;
     const Nanos origin = context_.filter.origin();
     data["device_work"] = page_json(*dump.device_work, origin);
+    data["model"] = model_json(*dump.device_work, origin);
     if (!dump.timeline || !dump.timeline_filter) return;
     const std::size_t room = std::min(strip_room, data_room - std::min(data_room, embedded(data).size()));
     data["strip"] = strip_json(make_strip(*dump.timeline, *dump.timeline_filter, *dump.device_work),
@@ -184,15 +145,15 @@ class HtmlSink : public Sink {
     data["filter"] = filter_text(context_.options.filter);
     data["filtered_out"] = profile.filtered_out;
     data["about_device"] = dump.catalog->ranks_device;
-    data["ranking"] = ranking_json(profile);
+    const Ranking own_ranking = rank_owners(profile, most_owners);  // --top does not change a report
+    data["ranking"] = ranking_json(own_ranking);
     data["devices"] = ranking.device_time ? ranking.device_time->devices : 0;
     data["verdict"] = page_json(ranking.verdict);
     data["findings"] = page_json(findings_beyond_verdict(ranking));
     data["problems"] = page_json(dump.problems);
     data["tables"] = page_json(dump.notes.tables);
     data["charts"] = page_json(charts_to_draw(dump));
-    data["calls"]["by_op"] = rows_json(profile, names);
-    data["calls"]["by_event"] = rows_json(summed_over_owners(profile, most_event_rows), names);
+    data["calls"] = calls_json(profile, own_ranking);
     data["activity"] = activity_json(*overview_, context_.filter.origin());
     data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);
     data["flame"]["by_event"] = frames_json(overview_->by_event(), *dump.catalog, names);

@@ -7,15 +7,15 @@
 namespace ada {
 namespace {
 
-void add(OpTotals& sum, const OpTotals& part) {
-  sum.event = part.event;
-  sum.merge(part);
-  sum.self += part.self;
+void add(OpTotals& sum, const OpTotals& calls) {
+  sum.event = calls.event;
+  sum.merge(calls);
+  sum.self += calls.self;
 
-  if (part.first_index > sum.first_index) return;
-  sum.first_index = part.first_index;
-  sum.first = part.first;
-  sum.first_self = part.first_self;
+  if (calls.first_index > sum.first_index) return;
+  sum.first_index = calls.first_index;
+  sum.first = calls.first;
+  sum.first_self = calls.first_self;
 }
 
 }  // namespace

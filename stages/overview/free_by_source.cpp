@@ -12,13 +12,13 @@ std::vector<SourceTime> free_by_source(std::span<const FreeTime> free_time) {
   using Key = std::tuple<std::string_view, std::string_view, FreeCause>;
   std::vector<SourceTime> sources;
   std::map<Key, std::size_t> places;
-  for (const FreeTime& part : free_time) {
-    Key key{part.source, {}, {}};
-    if (part.source.empty()) key = {{}, part.call, part.call.empty() ? part.cause : FreeCause{}};
+  for (const FreeTime& row : free_time) {
+    Key key{row.source, {}, {}};
+    if (row.source.empty()) key = {{}, row.call, row.call.empty() ? row.cause : FreeCause{}};
     const auto [place, is_new] = places.try_emplace(key, sources.size());
-    if (is_new) sources.push_back({.source = part.source, .call = part.call});
-    sources[place->second].time += part.time;
-    sources[place->second].by_cause[static_cast<std::size_t>(part.cause)] += part.time;
+    if (is_new) sources.push_back({.source = row.source, .call = row.call});
+    sources[place->second].time += row.time;
+    sources[place->second].by_cause[static_cast<std::size_t>(row.cause)] += row.time;
   }
   std::ranges::stable_sort(sources, std::greater<>(), &SourceTime::time);
   return sources;

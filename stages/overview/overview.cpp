@@ -7,14 +7,14 @@
 namespace ada {
 namespace {
 
-std::vector<Overview::Strip> strips_of(const Catalog& catalog, const Prominent& prominent) {
-  std::vector<Overview::Strip> strips;
+std::vector<Overview::Lane> lanes_of(const Catalog& catalog, const Prominent& prominent) {
+  std::vector<Overview::Lane> lanes;
   for (std::size_t id = 0; id < catalog.tracks.size(); ++id) {
-    if (prominent.tracks[id]) strips.push_back({&catalog.tracks[id]});
+    if (prominent.tracks[id]) lanes.push_back({&catalog.tracks[id]});
   }
-  std::ranges::sort(strips, {}, [](const Overview::Strip& strip) { return display_key(*strip.track); });
-  strips.emplace_back();
-  return strips;
+  std::ranges::sort(lanes, {}, [](const Overview::Lane& lane) { return display_key(*lane.track); });
+  lanes.emplace_back();
+  return lanes;
 }
 
 Window covered_window(const Dump& dump, const Filter& filter) {
@@ -32,13 +32,12 @@ Phase shown_phase(const Catalog& catalog, NameId event) {
 Overview::Overview(const Dump& dump, const Filter& filter)
     : catalog_(*dump.catalog),
       prominent_(find_prominent(dump, filter, most_names, most_tracks)),
-      strips_(strips_of(catalog_, prominent_)),
+      lanes_(lanes_of(catalog_, prominent_)),
       tracks_(catalog_.tracks.size()),
-      activity_(covered_window(dump, filter), most_slices, strips_.size()) {
+      activity_(covered_window(dump, filter), most_slices, lanes_.size()) {
   for (std::size_t id = 0; id < tracks_.size(); ++id) {
-    const auto strip =
-        std::ranges::find(strips_.begin(), strips_.end() - 1, &catalog_.tracks[id], &Strip::track);
-    tracks_[id].strip = static_cast<std::size_t>(strip - strips_.begin());
+    const auto lane = std::ranges::find(lanes_.begin(), lanes_.end() - 1, &catalog_.tracks[id], &Lane::track);
+    tracks_[id].lane = static_cast<std::size_t>(lane - lanes_.begin());
   }
 }
 
@@ -52,7 +51,7 @@ void Overview::finish() {
 
 inline void Overview::add(const Row& row) {
   TrackState& track = tracks_[row.track];
-  if (track.booked_until < 0) ++strips_[track.strip].tracks;
+  if (track.booked_until < 0) ++lanes_[track.lane].tracks;
   book_until(track, row.start);
   while (!track.open.empty() && track.open.back().end < row.end) track.open.pop_back();
 
@@ -83,7 +82,7 @@ inline void Overview::book_until(TrackState& track, Nanos time) {
   for (; !track.open.empty(); track.open.pop_back()) {
     const OpenSpan& latest = track.open.back();
     const Nanos until = std::min(latest.end, time);
-    activity_.add(track.strip, track.booked_until, until, latest.phase);
+    activity_.add(track.lane, track.booked_until, until, latest.phase);
     track.booked_until = until;
     if (latest.end >= time) break;
   }

@@ -18,8 +18,8 @@ class Overview {
   static constexpr std::size_t most_slices = 480;
   static constexpr std::size_t most_levels = 32;
 
-  struct Strip {
-    const Track* track = nullptr;  // null for the last strip, which all other tracks share
+  struct Lane {
+    const Track* track = nullptr;  // null for the last lane, which all other tracks share
     std::int64_t tracks = 0;       // that have rows
   };
 
@@ -34,7 +34,7 @@ class Overview {
   [[nodiscard]] const CallTree& by_event() const { return by_event_; }
 
   [[nodiscard]] const Activity& activity() const { return activity_; }
-  [[nodiscard]] const std::vector<Strip>& strips() const { return strips_; }
+  [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
   // Spans below the last level, which count as part of the span there.
   [[nodiscard]] std::int64_t too_deep() const { return too_deep_; }
 
@@ -48,7 +48,7 @@ class Overview {
   struct TrackState {
     std::vector<OpenSpan> open;  // ends never rise towards the back
     Nanos booked_until = -1;
-    std::size_t strip = 0;
+    std::size_t lane = 0;
   };
 
   void add(const Row& row);
@@ -57,7 +57,7 @@ class Overview {
 
   const Catalog& catalog_;
   Prominent prominent_;
-  std::vector<Strip> strips_;
+  std::vector<Lane> lanes_;
   std::vector<TrackState> tracks_;
   CallTree by_owner_;
   CallTree by_event_;

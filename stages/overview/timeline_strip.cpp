@@ -5,6 +5,7 @@
 
 #include "stages/attribute/row_reader.hpp"
 #include "stages/overview/prominent.hpp"
+#include "stages/structure/structure.hpp"
 
 namespace ada {
 namespace {
@@ -29,6 +30,10 @@ void add_step_quotas(const std::vector<StepTime>& steps, std::vector<SpanSample:
 std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work) {
   std::vector<SpanSample::Quota> quotas{{Window{}, spans_of_whole}};
   add_step_quotas(work.steps, quotas);
+  if (work.structure && work.structure->basis != structure::Basis::marks) {
+    for (const structure::KindSummary& kind : work.structure->kinds)
+      quotas.push_back({{kind.median.start, kind.median.end()}, spans_of_step});
+  }
   for (const Gap* gap : longest_first(work.longest_gaps, detailed_gaps)) {
     const Nanos margin = (gap->end - gap->start) / 2;
     quotas.push_back({{gap->start - margin, saturating_add(gap->end, margin)}, spans_of_gap});
@@ -58,6 +63,16 @@ std::vector<TimelineStrip::Lane> strip_lanes(const Dump& timeline, const Filter&
   return lanes;
 }
 
+// A step's last gap lasts until the next step's first task, and so beyond the spans that --step keeps.
+Filter widened_to_gaps(const Filter& filter, const Catalog& catalog, const std::vector<Gap>& gaps) {
+  if (!filter.options().steps) return filter;
+  Window window = filter.window();
+  for (const Gap& gap : gaps) window.widen({gap.start, saturating_add(gap.end, 1)});
+  FilterOptions options = filter.options();
+  options.steps.reset();
+  return {options, catalog, filter.origin(), window};
+}
+
 }  // namespace
 
 std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t most) {
@@ -69,8 +84,9 @@ std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t 
   return longest;
 }
 
-TimelineStrip make_strip(const Dump& timeline, const Filter& filter, const DeviceWork& work) {
+TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work) {
   const Catalog& catalog = *timeline.catalog;
+  const Filter filter = widened_to_gaps(asked, catalog, work.longest_gaps);
   const std::vector<TimelineStrip::Lane> lanes = strip_lanes(timeline, filter);
   const Window whole{filter.window().clamp(timeline.spans.earliest_start()),
                      filter.window().clamp(timeline.spans.latest_end())};

@@ -12,7 +12,7 @@
 namespace ada {
 
 // What a page can hold of a timeline of any length. It has the longest spans of all, and more detail where a
-// reader will zoom in: the slowest step, the median step and the longest gaps.
+// reader will zoom in: the slowest step, the median step or iterations, and the longest gaps.
 struct TimelineStrip {
   static constexpr std::size_t most_lanes = 48;
   static constexpr std::size_t most_slices = 500;
@@ -30,12 +30,12 @@ struct TimelineStrip {
 };
 
 // Reads the timeline's spans once, or twice if it has too many tracks.
-TimelineStrip make_strip(const Dump& timeline, const Filter& filter, const DeviceWork& work);
+TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work);
 
 // At most `most` of the gaps, the longest first.
 std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t most);
 
-// With the host's part before the step's first task.
+// With the host's time before the step's first task.
 inline Window window_of(const StepTime& step) {
   return {step.start - std::max<Nanos>(0, step.preparing.value_or(0)), step.start + step.span};
 }

@@ -5,10 +5,13 @@ const growthText = (growth) => `${growth > 0 ? "+" : ""}${(growth * 100).toFixed
 const beforeAndAfter = ({ before_us, after_us }) => `${timeText(before_us)} → ${timeText(after_us)}`;
 const partNames = { communication: "communication that nothing overlaps", free: "device free" };
 const mostDetails = 5;
+const mostOwners = 8;
 
-function measureName({ measure, basis }) {
+function measureName({ measure, basis, kind }) {
   if (measure === "busy") return "busy time, waits excluded";
+  if (measure === "computing" && basis === "iteration") return `computing in the median ${kind || "iteration"}`;
   if (measure === "computing") return basis === "host" || basis === "device" ? "computing in a step" : "computing";
+  if (basis === "iteration") return `median ${kind || "iteration"}`;
   return basis === "wall" ? "wall time" : `median step on the ${basis}`;
 }
 
@@ -22,12 +25,14 @@ function spreadText({ before, after, holds_change }) {
   return `Before: ${range(before)}. After: ${range(after)}.${holds_change ? " The change lies within this spread." : ""}`;
 }
 
-const verdictSection = ({ verdict, gate, spread }) =>
+const verdictSection = ({ verdict, remarks = [], gate, spread }) =>
   section("verdict", "Verdict", null, el("p", { class: "verdict" }, verdict),
-    gate.outcome && el("p", { class: `outcome ${gate.outcome}` }, outcomeText(gate)), spread && note(spreadText(spread)));
+    gate.outcome && el("p", { class: `outcome ${gate.outcome}` }, outcomeText(gate)), spread && note(spreadText(spread)),
+    remarks.length > 0 && findingsList(remarks.map((text) => ({ text }))));
 
-const gateTiles = (gate) =>
-  tiles([["Before", timeText(gate.before_us), measureName(gate)], ["After", timeText(gate.after_us), measureName(gate)],
+const gateTiles = ({ gate, devices }) =>
+  tiles([[devices ? `Before, on the ${devices.before}` : "Before", timeText(gate.before_us), measureName(gate)],
+    [devices ? `After, on the ${devices.after}` : "After", timeText(gate.after_us), measureName(gate)],
     ["Change", signedTime(gate.after_us - gate.before_us), gate.growth != null && growthText(gate.growth)]]);
 
 const warningsSection = (warnings) =>
@@ -39,14 +44,26 @@ const partsSection = (parts) =>
     movements([...parts].sort((a, b) => Math.abs(b.change_us) - Math.abs(a.change_us)).flatMap((part) => [
       { name: el("strong", {}, partNames[part.part] ?? part.part), remark: beforeAndAfter(part), change: part.change_us },
       ...part.details.slice(0, mostDetails).map((detail) =>
-        ({ name: nameText(detail.name), remark: beforeAndAfter(detail), change: detail.change_us, isDetail: true }))])));
+        ({ name: nameText(detail.name), remark: beforeAndAfter(detail), change: detail.change_us, isDetail: true }))])),
+    glossary(causesIn(parts.flatMap(({ details }) => details.slice(0, mostDetails).map(({ name }) => name)))));
+
+// A table of changes by op, module or family: the largest as bars, and all of them on request.
+function ownerChangesSection(table) {
+  if (table.rows.count === 0) return null;
+  const names = table.columns.filter(({ unit }) => unit === "text");
+  const rows = rowsOf(table);
+  return section(`table-${table.key}`, table.title, null,
+    movements(rows.slice(0, mostOwners).map((row) =>
+      ({ name: cellText(names.map(({ key }) => row[key]).filter(Boolean).join(" · ") || "(none)"), remark: beforeAndAfter(row), change: row.change_us }))),
+    rows.length > mostOwners && el("details", {}, el("summary", {}, `All ${countText(table.rows.count)}`), drawnTable(table)));
+}
 
 const ranksSection = (ranks) =>
   ranks.length > 0 &&
   section("ranks", "Change by rank", "In a mean step. The rank whose own work grew most comes first.", dataTable({
     rows: ranks, screenful: 10,
-    columns: [{ key: "rank", title: "rank", unit: "count", draw: String }, ...["computing", "communication", "free"].map((part) =>
-      ({ key: `${part}_change_us`, title: part, unit: "time", draw: signedTime }))],
+    columns: [{ key: "rank", title: "rank", unit: "count" }, ...["computing", "communication", "free"].map((part) =>
+      ({ key: `${part}_change_us`, title: part, unit: "time" }))],
   }));
 
 function phasesSection(changes, count) {
@@ -82,7 +99,7 @@ function changesSection(changes, count) {
       screenful: 15,
       rows: changes.map(({ op, event, before, after, ...change }) => ({ ...change, op: spokenName(op), event: spokenName(event),
         before: before.self_us, after: after.self_us, callsBefore: before.count, callsAfter: after.count })),
-      columns: [text("op", "op"), text("event", "event"), time("change_us", "change", { draw: signedTime }), text("cause", "cause"),
+      columns: [text("op", "op"), text("event", "event"), time("change_us", "change"), text("cause", "cause"),
         time("from_count_us", "from count", { draw: signedTime, help: "What the number of calls explains, at the old time for each" }),
         time("from_speed_us", "from speed", { draw: signedTime, help: "The rest of the change" }),
         time("before", "before"), time("after", "after"), calls("callsBefore", "calls before"), calls("callsAfter", "calls after"),
@@ -92,12 +109,14 @@ function changesSection(changes, count) {
       `Only the largest ${countText(changes.length)} of ${counted(count, "change")} fit on this page: --json lists them all.`));
 }
 
+const overviews = [data.parts.length > 0 ? partsSection(data.parts) : phasesSection(data.changes, data.change_count),
+  ...data.tables.items.map(ownerChangesSection), ranksSection(data.ranks)].filter(Boolean);
+
 show(
   verdictSection(data),
-  gateTiles(data.gate),
+  gateTiles(data),
   warningsSection(data.warnings),
-  data.parts.length > 0 ? partsSection(data.parts) : phasesSection(data.changes, data.change_count),
-  ranksSection(data.ranks),
+  overviews.map((_, i) => i % 2 === 0 && sideBySide(...overviews.slice(i, i + 2))),
   data.changes.length === 0
     ? section("changes", "All changes", "No op's calls or self time changed.")
     : [data.parts.length === 0 && largestSection(data.changes), changesSection(data.changes, data.change_count)],

@@ -34,7 +34,7 @@ function stragglerSection({ straggler, median }) {
 function ranksSection() {
   return section("ranks", "Ranks", "All of it is in job_ranks.csv.", dataTable({
     screenful: 10,
-    sortedBy: "busy",
+    view: { sortedBy: "busy" },
     rows: [...jobRanks].sort((a, b) => b.busy - a.busy),
     columns: [countColumn("rank", "rank", String), textColumn("input", "input"), timeColumn("busy", "busy"),
       { key: "excess", title: "above median", unit: "share" }, ...data.phases.map((phase) => timeColumn(phase, phase)),

@@ -57,9 +57,9 @@ function waitsSection() {
 
 const lateRanksSection = () => section("ranks", "Ranks", null, dataTable({
   screenful: 10,
-  sortedBy: "own_lateness_us",
+  view: { sortedBy: "own_lateness_us" },
   rows: lateRanks,
-  columns: [rankColumn, { ...timeColumn("own_lateness_us", "own lateness"), help: "Lateness that it did not inherit by waiting for others" },
+  columns: [rankColumn, timeColumn("own_lateness_us", "own lateness"),
     ...delayColumns, timeColumn("computing_us", "computing"),
     { ...timeColumn("communication_us", "communication"), help: "Where no computing overlaps it" }, timeColumn("free_us", "free"),
     countColumn("problems", "problems"), textColumn("input", "input")],

@@ -4,6 +4,8 @@
 const mostLinkColumns = 32;
 const fewestTellingBytes = 1e6; // with less, the time is latency
 const bandwidthText = (bandwidth) => `${Number(bandwidth.toPrecision(3))} GB/s`;
+const slowLinkColour = "rgb(222,66,50)";
+const linkColour = (speed) => `rgba(60,125,220,${0.15 + 0.85 * speed})`;
 
 // Of the links that share a cell, it shows a slow one, or else the one that moved most.
 const moreTelling = (a, b) => (!a || b.slow - a.slow > 0 || (b.slow === a.slow && b.bytes > a.bytes) ? b : a);
@@ -33,7 +35,7 @@ function linkMap(links) {
       { label: `links from ${title(y)}`, count, linesAt, start: Math.max(0, cells.findIndex((link) => link?.slow)) });
     const pen = canvas.getContext("2d");
     cells.forEach((link, x) => {
-      pen.fillStyle = link.slow ? "rgb(222,66,50)" : `rgba(60,125,220,${0.15 + 0.85 * fraction(link.bandwidth, fastest)})`;
+      pen.fillStyle = link.slow ? slowLinkColour : linkColour(fraction(link.bandwidth, fastest));
       pen.fillRect(x, 0, 1, 1);
     });
     return canvas;
@@ -47,7 +49,10 @@ function linkMap(links) {
       el("div", { class: "rank-axis" }, Array.from({ length: count }, (_, x) =>
         x % every === 0 && el("span", { style: { left: cssPercent((x + 0.5) / count) } }, title(x)))),
       [...rows].map(([y, cells]) => [el("span", { class: "number" }, title(y)), strip(y, cells)])),
-    legend([["rgb(60,125,220)", `darker is faster, up to ${bandwidthText(fastest)}`], ["rgb(222,66,50)", "slow"]])];
+    // The scale is drawn, as which end is the darker depends on the theme.
+    el("div", { class: "legend" }, "0",
+      el("span", { class: "heat-scale", style: { background: `linear-gradient(to right, ${linkColour(0)}, ${linkColour(1)})` } }),
+      bandwidthText(fastest), el("span", {}, swatch(slowLinkColour), "slow"))];
 }
 
 function linksSection() {

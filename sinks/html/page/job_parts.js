@@ -33,7 +33,7 @@ function opsSection() {
   const remark = data.op_count > data.ops.length && `The top ${data.ops.length} of ${countText(data.op_count)}; job_ops.csv has all.`;
   return section("ops", "Ops of all ranks", remark, dataTable({
     screenful: 10,
-    sortedBy: "self_us",
+    view: { sortedBy: "self_us" },
     rows: data.ops,
     columns: [...opColumns, textColumn("phase", "phase", (phase) => [swatch(phaseColour(phase)), phase]),
       countColumn("count", "calls"), timeColumn("self_us", "self time"), timeColumn("p50_us", "p50"),

@@ -6,7 +6,7 @@ const names = data.names.map(spokenName);
 function setFolderApart(heading) {
   const title = heading.textContent;
   const nameAt = title.lastIndexOf("/") + 1;
-  fill(heading, el("small", {}, nameText(title.slice(0, nameAt))), title.slice(nameAt));
+  if (nameAt > 0) fill(heading, el("small", {}, nameText(title.slice(0, nameAt))), title.slice(nameAt));
 }
 
 function summary() {
@@ -16,10 +16,14 @@ function summary() {
   return el("p", { class: "note", id: "counts" }, counts.join(" · "));
 }
 
-function showDeviceWork(work, timeline) {
+function showDeviceWork(work, { structure, modules }, timeline) {
   const strip = timeline?.lanes.length > 0 ? timelineStrip(timeline, work.gaps.items) : null;
-  show(stepsSection(work.steps, strip), strip?.section, freeSection(work, strip), collectivesSection(work, strip),
-    memorySection(work.memory, strip));
+  const model = [structure && [iterationsSection(structure, work.totals.devices, strip), layerSection(structure)],
+    modulesSection(modules), structure && ratesSection(structure)].flat().filter(Boolean);
+  show(sideBySide(...model.slice(0, 2)), sideBySide(...model.slice(2)));
+  const { steps, free } = stepSections(work, strip);
+  const collectives = collectivesSection(work, strip);
+  show(free ? sideBySide(stacked(steps, collectives), free) : sideBySide(steps, collectives), strip?.section, memorySection(work.memory, strip));
   strip?.start();
 }
 
@@ -27,16 +31,17 @@ function showReport() {
   const hasSpans = data.spans > 0;
   // Where no op stands out, as when every node of a graph has a name of its own, events tell more.
   const firstView = sum(ranking.owners.map(({ self_us }) => self_us)) < selfTime / 5 ? "by_event" : "by_op";
-  const calls = callSections(data.calls, names, selfTime, firstView);
+  const calls = callSections(data.calls, firstView);
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   setFolderApart(document.querySelector("h1"));
-  show(summary(), hasSpans && [verdictSection(data.verdict), headline()], problemsSection(data.problems), findingsSection(data.findings));
+  show(summary(), sideBySide(hasSpans && verdictSection(data.verdict), findingsSection(data.findings)),
+    hasSpans && headlineTiles(data.device_work?.totals), problemsSection(data.problems));
   if (!hasSpans) {
     show(section("empty", "No spans",
       data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
   }
-  if (data.device_work) showDeviceWork(data.device_work, data.strip);
+  if (data.device_work) showDeviceWork(data.device_work, data.model, data.strip);
   show(chartSections(data.charts), selfTime > 0 && ownersSection(calls.pickOp));
   if (hasSpans) {
     show(activitySection(data.activity, tooDeep,
@@ -45,7 +50,8 @@ function showReport() {
   if (selfTime > 0) show(flameSection(data.flame, names, firstView, tooDeep));
   show(tableSections(data.tables, data.device_work?.free.count > 0 ? ["free_by_source"] : []), hasSpans && calls.sections);
   show(el("footer", { class: "note" }, "Made by ada-pa.",
-    names.some((name) => name.includes("…")) && " A … in a name stands for a part that was too long to keep."));
+    [...names, ...data.calls.by_op.table.rows.items.flat()].some((name) => String(name).includes("…")) &&
+      " A … in a name stands for a middle that was too long to keep."));
 }
 
 showReport();

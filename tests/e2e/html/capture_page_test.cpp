@@ -1,100 +1,20 @@
 #include <fmt/core.h>
 
-#include <cstdint>
-#include <memory>
 #include <string>
-#include <string_view>
 
-#include "stages/model/device_work.hpp"
-#include "tests/e2e/html/device_dump.hpp"
+#include "tests/e2e/html/made_capture.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
 
-// The parts of the page that need a timeline, from a made model of a capture.
+// The sections of the page that need a timeline, from a made model of a capture.
 namespace ada::test {
 namespace {
-
-struct MadeCapture : DeviceDump {
-  MadeCapture() {
-    dump.timeline = std::make_unique<Dump>(space, catalog);
-    dump.device_work = work;
-  }
-
-  void call(std::string_view name, Nanos from, Nanos to) {
-    dump.timeline->spans.add({from, to, kind(name, "cpu_op", Phase::other, false), thread});
-  }
-  void task(std::string_view name, Nanos from, Nanos to, Phase phase = Phase::compute) {
-    const Span span{from, to, kind(name, name_of(phase), phase, true), stream};
-    dump.spans.add(span);
-    dump.timeline->spans.add(span);
-  }
-
-  // Add runs for 100 µs, the device is free for `free`, MatMul runs for 100 µs and an all-reduce for 300.
-  // Gives the step's end.
-  Nanos add_step(Nanos start, Nanos free) {
-    const std::string number = std::to_string(work->steps.size() + 1);
-    const Nanos resumed = start + (100 * microsecond) + free;
-    call("train", start, resumed + (400 * microsecond));
-    call("aten::item", start + (100 * microsecond), resumed - (50 * microsecond));
-    call("launch", resumed - (50 * microsecond), resumed - (49 * microsecond));
-    task("Add", start, start + (100 * microsecond));
-    task("MatMul", resumed, resumed + (100 * microsecond));
-    task("AllReduce", resumed + (100 * microsecond), resumed + (400 * microsecond), Phase::communication);
-    work->steps.push_back({.device = "0",
-                           .step = work->step_index.named(number),
-                           .start = start,
-                           .span = free + (500 * microsecond),
-                           .computing = 200 * microsecond,
-                           .communication = 300 * microsecond,
-                           .free = free,
-                           .host = free + (500 * microsecond)});
-    work->collectives.push_back({.start = resumed + (100 * microsecond),
-                                 .duration = 300 * microsecond,
-                                 .name_start = work->names.intern("allReduce_" + number),
-                                 .step = work->step_index.named(number),
-                                 .transfer = 60 * microsecond,
-                                 .bytes = 4096,
-                                 .waited_for = 5});
-    work->longest_gaps.push_back(
-        {.start = start + (100 * microsecond),
-         .end = resumed,
-         .by_cause = {free - (50 * microsecond), 0, 50 * microsecond, 0},
-         .largest_part = {"0", FreeCause::not_issued, "aten::item",
-                          fmt::format("main.py({}): <train>", number), free - (50 * microsecond)},
-         .task = "MatMul",
-         .launch = resumed - (50 * microsecond),
-         .launch_thread = 77});
-    return resumed + (400 * microsecond);
-  }
-
-  TrackId thread = catalog->add_track({.process = "Host", .thread = 77, .title = "Thread 77"});
-  TrackId stream =
-      catalog->add_track({.process = "NPU 0", .title = "Stream 2", .on_device = true, .nests = false});
-  std::shared_ptr<DeviceWork> work = std::make_shared<DeviceWork>(space.budget());
-};
-
-// Three steps in 2.5 ms, with gaps from 100 to 300, 800 to 1,400 and 1,900 to 2,100 µs.
-Path page_of_three_steps(MadeCapture& capture) {
-  for (Nanos start = second; const Nanos free : {200 * microsecond, 600 * microsecond, 200 * microsecond})
-    start = capture.add_step(start, free);
-  capture.work->free_time = {
-      {"0", FreeCause::not_issued, "aten::item", "main.py(2): <train>", 550 * microsecond},
-      {"0", FreeCause::launched, "", "", 150 * microsecond},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(1): <train>", 150 * microsecond},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(3): <train>", 140 * microsecond},
-      {"0", FreeCause::queued, "aclopCompileAndExecute", "main.py(2): <train>", 10 * microsecond}};
-  capture.work->memory = {{second, 1 << 20, 4 << 20},
-                          {second + millisecond, 3 << 20, 4 << 20},
-                          {second + (1500 * microsecond), 2 << 20, 8 << 20},
-                          {second + (2500 * microsecond), 1 << 20, 8 << 20}};
-  return capture.page();
-}
 
 TEST_CASE("capture page: steps, free time, collectives and memory" * needs_browser()) {
   MadeCapture capture;
   Json page = in_browser(page_of_three_steps(capture), R"js(
     return {
-      titles: texts("h2").slice(0, 7),
+      titles: texts("h2"),
       steps: [texts(".slowest")[0], hover(all("#steps .bar-row")[1])],
       free: cells("#free .bar-row").slice(0, 2),
       collectives: [cells("#collectives .bar-row")[0], hover(one("#collectives .bar-row")).slice(1)],
@@ -108,7 +28,7 @@ TEST_CASE("capture page: steps, free time, collectives and memory" * needs_brows
     CHECK(contains(page["titles"].dump(), title));
   CHECK(page["steps"] == R"js(["The slowest is step 2: 1.1 ms, 1.6 times the median. Show it in the timeline",
       ["step 2", "computing 200 µs (18%)", "communication that nothing overlaps 300 µs (27%)", "free 600 µs (55%)"]])js"_json);
-  CHECK(page["free"] == R"js([["main.py(2): <train>largest part in aten::item", "560 µs", "56%", ""],
+  CHECK(page["free"] == R"js([["main.py(2): <train>most of all in aten::item", "560 µs", "56%", ""],
       ["(launched)the task was on its way, or behind a copy or an event", "150 µs", "15%", ""]])js"_json);
   CHECK(page["collectives"] ==
         R"js([["allReduce_1step 1, longest wait for rank 5 of its group", "300 µs", "33%", ""],
@@ -153,7 +73,7 @@ TEST_CASE("capture page: a chosen gap shows its cause, line and launch" * needs_
     return seen)js");
   CHECK(page["first"] == R"js(["NPU 0 was free for 600 µs, from 800 µs",
       "550 µs not yet issued: the program had not asked for the task yet50 µs launched: the task was on its way, or behind a copy or an event",
-      "aten::item, for 550 µs of the gap", "main.py(2): <train>", "MatMul, launched at 1.35 ms by Thread 77"])js"_json);
+      "aten::item, for 550 µs of the gap", "main.py(2): <train>", "MatMul", "Thread 77, at 1.35 ms"])js"_json);
   CHECK(page["arrows"] == 1);
   CHECK(page["clicked"] == "main.py(3): <train>");
   CHECK(page["pointed"] == R"(["MatMul", "100 µs from 1.4 ms", "compute", "Stream 2"])"_json);

@@ -1,0 +1,130 @@
+#include "sinks/html/html_model.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sinks/html/html_list.hpp"
+#include "sinks/html/html_names.hpp"
+#include "stages/overview/module_tree.hpp"
+#include "stages/structure/structure.hpp"
+
+namespace ada {
+namespace {
+
+constexpr std::size_t most_iterations = 500;  // of one kind
+constexpr std::size_t layer_room = 100'000;
+constexpr std::size_t most_module_nodes = 1000;
+constexpr std::size_t modules_room = 150'000;
+constexpr std::size_t rates_room = 60'000;
+
+// The times that are not zero, by name.
+Json named_times_json(std::span<const std::string_view> names, std::span<const Nanos> times) {
+  Json json = Json::object();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (times[i] > 0) json[std::string(names[i])] = to_micros(times[i]);
+  }
+  return json;
+}
+
+Json iteration_json(const structure::Iteration& iteration, Nanos origin) {
+  return {iteration.number,
+          iteration.tokens,
+          to_micros(iteration.start - origin),
+          to_micros(iteration.end() - origin),
+          to_micros(iteration.computing),
+          to_micros(iteration.communication),
+          to_micros(iteration.free)};
+}
+
+// Of each `stride` iterations of the kind, the longest.
+Json iterations_json(const structure::Structure& model, structure::Kind kind, std::size_t stride,
+                     Nanos origin) {
+  std::vector<structure::Iteration> peaks;
+  for (std::uint64_t i = 0, seen = 0; i < model.iterations.size(); ++i) {
+    const structure::Iteration iteration = model.iterations[i];
+    if (iteration.kind != kind) continue;
+    if (seen++ % stride == 0) peaks.push_back(iteration);
+    if (iteration.duration > peaks.back().duration) peaks.back() = iteration;
+  }
+  Json rows = Json::array();
+  for (const structure::Iteration& iteration : peaks) rows.push_back(iteration_json(iteration, origin));
+  return rows;
+}
+
+Json kinds_json(const structure::Structure& model, Nanos origin) {
+  Json kinds = Json::array();
+  for (const structure::KindSummary& kind : model.kinds) {
+    const std::size_t stride = stride_for(static_cast<std::size_t>(kind.count), most_iterations);
+    kinds.push_back({{"kind", name_of(kind.kind)},
+                     {"count", kind.count},
+                     {"stride", stride},
+                     {"median", iteration_json(kind.median, origin)},
+                     {"families_us", named_times_json(structure::family_names, kind.by_family)},
+                     {"rows", iterations_json(model, kind.kind, stride, origin)}});
+  }
+  return kinds;
+}
+
+Json layer_json(const std::vector<structure::LayerKernel>& layer) {
+  return list_within(layer_room, layer, [](const structure::LayerKernel& kernel) {
+    return Json{{"pass", kernel.pass},
+                {"type", abridged(kernel.type, 120)},
+                {"shapes", abridged(kernel.input_shapes, 120)},
+                {"family", name_of(kernel.family)},
+                {"time", to_micros(kernel.median)}};
+  });
+}
+
+Json rates_json(const std::vector<structure::Efficiency>& efficiency) {
+  std::vector<const structure::Efficiency*> rated;
+  for (const structure::Efficiency& shape : efficiency) {
+    // The other families move data, and their few operations say nothing against a cube's peak.
+    const bool multiplies =
+        shape.family == structure::Family::matmul || shape.family == structure::Family::attention;
+    if (multiplies && shape.tflops()) rated.push_back(&shape);
+  }
+  const auto value_or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  return list_within(rates_room, rated, [&](const structure::Efficiency* shape) {
+    return Json{{"type", abridged(shape->type, 120)},
+                {"shapes", abridged(shape->input_shapes, 120)},
+                {"data_type", abridged(shape->data_type, 60)},
+                {"family", name_of(shape->family)},
+                {"count", shape->count},
+                {"time", to_micros(shape->total)},
+                {"tflops", value_or_null(shape->tflops())},
+                {"gb_per_s", value_or_null(shape->gigabytes_per_second())},
+                {"peak", value_or_null(shape->peak_tflops)}};
+  });
+}
+
+Json modules_json(std::span<const OwnedTime> device_time) {
+  return list_within(modules_room, module_tree(device_time, most_module_nodes), [](const ModuleNode& node) {
+    return Json{abridged(node.name, 120), node.parent, node.is_op, node.tasks,
+                named_times_json(ModuleNode::passes, node.by_pass)};
+  });
+}
+
+}  // namespace
+
+Json model_json(const DeviceWork& work, Nanos origin) {
+  Json json{{"modules", modules_json(work.device_time)}, {"structure", nullptr}};
+  if (!work.structure) return json;
+  const structure::Structure& model = *work.structure;
+  json["structure"] = {{"device", abridged(model.device, 60)},
+                       {"basis", name_of(model.basis)},
+                       {"partial", model.partial},
+                       {"layers", model.layers ? Json(*model.layers) : Json()},
+                       {"kinds", kinds_json(model, origin)},
+                       {"layer", layer_json(model.layer)},
+                       {"rates", rates_json(model.efficiency)}};
+  return json;
+}
+
+}  // namespace ada

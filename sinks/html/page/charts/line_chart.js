@@ -1,0 +1,44 @@
+// Lines over steps. A line named "total" is the whole step, and shows which step is slow.
+"use strict";
+
+// `lines` is [{name, values}], with a value or null for each label.
+function lineChart({ title, axis: axisName, unit, labels, lines, stride }) {
+  const values = lines.flatMap((line) => line.values).filter((value) => value != null);
+  const low = -1.05 * largest(values.map((value) => -value));
+  const high = 1.05 * largest(values) || 1;
+  const down = (value) => (high - value) / (high - low);
+  const valueText = (value) => `${countText(value)} ${unit}`;
+  const levels = roundTicks(low, high, 5).map((level) => [down(level), `${level} ${unit}`]);
+  const total = lines.find(({ name }) => name === "total");
+  const colourOf = (line) => (line === total ? "var(--text)" : seriesColour(lines.filter((other) => other !== total).indexOf(line)));
+  const slow = total && outlier(total.values);
+
+  const trace = (line) =>
+    line.values.map((value, i) => {
+      const point = `${i + 0.5} ${down(value)}`;
+      return value == null ? "" : line.values[i - 1] == null ? `M${point}h0` : `L${point}`;
+    }).join("");
+  const linesAt = (i) => [`${axisName} ${labels[i]}`, ...lines.map((line) =>
+    line.values[i] != null && [swatch(colourOf(line)), `${line.name} ${valueText(line.values[i])}`])];
+  return [
+    slow && el("p", { class: "slowest" },
+      `The slowest is ${axisName} ${labels[slow.at]}: ${valueText(total.values[slow.at])}, ${slow.excess}`,
+      stride > 1 ? " of those drawn." : "."),
+    framed(levels,
+      plot(labels.length, 1, { label: title, count: labels.length, start: slow?.at, linesAt },
+        gridLines(levels, labels.length),
+        lines.map((line) => svg("path", {
+          class: labels.length === 1 ? "line lone" : "line", d: trace(line), style: { stroke: colourOf(line) } })),
+        slow && svg("path", { class: "marker", d: `M${slow.at + 0.5} ${down(total.values[slow.at])}h0` })),
+      axisName, columnAxis(labels), legend(lines.map((line) => [colourOf(line), line.name]))),
+  ];
+}
+
+const chartSections = (charts) => [
+  ...charts.items.map((chart, i) =>
+    section(`chart-${i}`, chart.title, null,
+      chart.labels.length > 0 ? lineChart({ ...chart, lines: chart.lines.items }) : note("No values."),
+      foldNote(chart.stride > 1 && `Each ${chart.axis} that is drawn is the slowest of ${countText(chart.stride)} in a row.`,
+        leftOut(chart.lines, "line")))),
+  foldNote(leftOut(charts, "chart")),
+];

@@ -1,0 +1,42 @@
+// The card beside the timeline, which tells of what was chosen last: a gap, or a stretch such as a step.
+"use strict";
+
+// A list of [term, description], of which any may be false.
+const facts = (entries) =>
+  el("dl", { class: "facts" }, entries.filter(Boolean).map(([term, ...description]) => [el("dt", {}, term), el("dd", {}, description)]));
+
+// Those of a step or an iteration.
+const gapsIn = ({ device, start, end }, gaps) =>
+  gaps.filter((gap) => (device == null || gap.device === device) && gap.start >= start && gap.start < end);
+
+// `gaps` come the longest first. `threadOf(gap)` names its launching thread, and `zoomToGap(gap)` answers the buttons.
+function stripCard(gaps, threadOf, zoomToGap) {
+  const details = el("div", { role: "status" });
+  const place = el("p", { class: "note gap-place" });
+  let chosen = null;
+  let period = null; // the step or iteration whose gaps the buttons go through
+
+  const candidates = () => (period ? gapsIn(period, gaps) : gaps);
+  const move = (step) => () => zoomToGap(candidates()[clamp(candidates().indexOf(chosen) + step, 0, candidates().length - 1)]);
+  const zoom = el("button", { onclick: move(0) }, "Zoom to the gap");
+
+  return {
+    element: el("div", { class: "gap" },
+      gaps.length > 0 && el("div", { class: "controls" }, zoom,
+        el("button", { onclick: move(-1) }, "Longer"), el("button", { onclick: move(1) }, "Shorter")),
+      place, details),
+    showGap(gap, within = period) {
+      chosen = gap;
+      period = within && gapsIn(within, [gap]).length > 0 ? within : null;
+      zoom.disabled = false;
+      fill(details, facts(gapFacts(gap, threadOf(gap))));
+      fill(place, `gap ${candidates().indexOf(gap) + 1} of ${countText(candidates().length)} by length`, period && ` in ${period.name}`);
+    },
+    showFacts(entries) {
+      chosen = period = null;
+      zoom.disabled = true;
+      fill(details, facts(entries));
+      fill(place);
+    },
+  };
+}

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <string>
+
+#include "tests/e2e/html/log_page.hpp"
+#include "tests/e2e/html/made_capture.hpp"
+#include "tests/support/browser.hpp"
+#include "tests/support/support.hpp"
+
+// What a reader chooses on a page, the rest of the page must follow.
+namespace ada::test {
+namespace {
+
+TEST_CASE("choosing: the timeline's card tells of the step, collective or memory that was chosen" *
+          needs_browser()) {
+  MadeCapture capture;
+  Json page = in_browser(page_of_three_steps(capture), R"js(
+    const card = () => [...texts(".facts dd").slice(0, 1), ...texts(".gap-place"), all(".strip .launch").length];
+    const seen = {};
+    all("#steps .bar-row")[2].click();
+    seen.step = card();
+    withText(".gap button", "Longer").click();
+    seen.longer = card();
+    one("#collectives .bar-row").click();
+    seen.collective = [...card(), withText(".gap button", "Zoom").disabled];
+    await clickAt(one("#memory .plot"), 0.5);
+    seen.memory = [texts(".facts dt"), texts(".facts dd > *").slice(1)];
+    withText(".gap button", "Shorter").click();
+    seen.back = card();
+    return seen)js");
+  CHECK(page["step"] ==
+        R"(["NPU 0 was free for 200 µs, from 1.9 ms", "gap 1 of 1 by length in step 3", 1])"_json);
+  CHECK(page["longer"] == page["step"]);
+  CHECK(page["collective"] ==
+        R"(["allReduce_1step 1, longest wait for rank 5 of its group", "", 0, true])"_json);
+  CHECK(page["memory"] == R"([["Memory"], ["allocated 3 MiB", "reserved 4 MiB"]])"_json);
+  CHECK(page["back"] == R"(["NPU 0 was free for 600 µs, from 800 µs", "gap 1 of 3 by length", 1])"_json);
+}
+
+TEST_CASE("choosing: zooming to a gap shows its launch, however long before" * needs_browser()) {
+  MadeCapture capture;
+  add_three_steps(capture);
+  capture.work->device_name = "GPU";
+  capture.work->longest_gaps[2].launch = second + (100 * microsecond);
+  CHECK(in_browser(capture.page(), R"js(
+    return ["Zoom", "Shorter", "Shorter"].map((title) => {
+      withText(".gap button", title).click();
+      return all(".strip .launch").length;
+    }).concat(texts(".facts dd")[0], /NPU 0 (was )?free/.test(one("main").textContent)))js") ==
+        R"([1, 1, 1, "GPU 0 was free for 200 µs, from 1.9 ms", false])"_json);
+}
+
+TEST_CASE("choosing: a double click fits its gap, though the card changes height" * needs_browser()) {
+  MadeCapture capture;
+  add_three_steps(capture);
+  capture.work->longest_gaps[2].task = std::string(280, 'W');
+  const Path file = capture.page();
+  for (const int width : {400, 1280}) {
+    CHECK(in_browser(file, R"js(
+      const lane = all(".strip canvas")[1];
+      await pointAt(lane, 0.8);
+      const { x, y, width, height } = lane.getBoundingClientRect();
+      const cardHeight = one(".facts").clientHeight;
+      await useMouse("click", Math.round(x + 0.8 * width), Math.round(y + height / 2), { count: 2 });
+      await nextFrame();
+      return [one(".facts").clientHeight > cardHeight, lane.getBoundingClientRect().y - y, texts(".view")[0]])js",
+                     width) == R"([true, 0, "1.85 ms to 2.15 ms."])"_json);
+  }
+}
+
+TEST_CASE("choosing: an op of a large log has all its rows, or says what it lacks" * needs_browser()) {
+  // Each row of Wide and of Wider is shorter than those of 2,100 other ops.
+  GeLog log;
+  Nanos time = 0;
+  const auto add = [&](const std::string& op, const std::string& event, Nanos length) {
+    log.span(op, event, time, time + length);
+    time += length;
+  };
+  for (int i = 0; i < 2100; ++i) add(fmt::format("Op{}", i), "Tiling", 10 * microsecond);
+  for (int i = 0; i < 10; ++i) add("Wide", fmt::format("Event{}", i), 5 * microsecond);
+  for (int i = 0; i < 1000; ++i) add("Wider", fmt::format("Event{}", i), microsecond);
+  Json page = on_page(log.dump(), R"js(
+    return ["Wide", "Wider"].map((op) => {
+      all("#owners .bar-row").find((row) => row.firstChild.textContent === op).click();
+      return [texts("#calls [role=status]")[0], ...texts("#calls .folded").map((text) => text.split(" of self")[0])];
+    }))js");
+  CHECK(page == R"([["10 of 10 rows"], ["15 of 990 rows", "10 smaller rows, with 10 µs"]])"_json);
+}
+
+TEST_CASE("choosing: showing all ops again keeps the sort and the search" * needs_browser()) {
+  Json page = on_page(small_log(), R"js(
+    const state = () => [one("#calls input").value, texts("#calls [aria-sort]")[0], texts("#calls td:nth-child(2)").join(" ")];
+    withText("#calls th", "event").click();
+    type("#calls input", "add");
+    withText("#owners .bar-row", "Mul").click();
+    const picked = state();
+    withText("#calls button", "Show all ops").click();
+    return [picked, state()])js");
+  CHECK(page ==
+        R"([["", "event", "OpExecute SyncStream"], ["add", "event", "Compute OpExecute Tiling"]])"_json);
+}
+
+}  // namespace
+}  // namespace ada::test
