@@ -20,7 +20,14 @@ _ada_pa() {
   fi
 
   case $option:$value in
-    --reporter:*) words=$(_ada_pa_section Reporters <<<"$help" | tr , ' ') ;;
+    --reporter:*)
+      # In a list such as html,sq only the last name is completed.
+      words=$(_ada_pa_section Reporters <<<"$help" | tr , ' ')
+      mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -W "$words" -- "${word##*,}")
+      return
+      ;;
+    --side:*) words='host device both' ;;
+    --gate:*) words='step computing busy' ;;
     --trace-format:*) words='object array' ;;
     *:*\|*) words=${value//|/ } ;;
     *:DIR)

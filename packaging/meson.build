@@ -3,6 +3,7 @@ install_data(
   rename: 'ada-pa',
   install_dir: get_option('datadir') / 'bash-completion/completions',
 )
+install_data('../skills/ada-pa/SKILL.md', install_dir: get_option('datadir') / 'ada-pa/skills/ada-pa')
 
 # The page takes its commands and options from --help, so it needs a program that runs here.
 if not meson.is_cross_build()

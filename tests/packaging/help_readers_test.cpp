@@ -30,6 +30,8 @@ TEST_CASE("bash completes commands, options and their values") {
   CHECK(completions("a.log --json --abs") == Strings{"--absolute-time"});
   CHECK(completions("a.log --reporter su") == Strings{"summary"});
   CHECK(completions("a.log --reporter = per") == Strings{"perfetto"});
+  CHECK(completions("a.log --reporter html,sq") == Strings{"html,sqlite"});
+  CHECK(completions("diff --gate c") == Strings{"computing"});
   CHECK(completions("a.log --compress =") == Strings{"gzip", "zstd"});
   CHECK(completions("a.log -o d") == Strings{"dumps"});
   CHECK(completions("a.log --temp-dir d") == Strings{"dumps"});
