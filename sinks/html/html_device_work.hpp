@@ -5,7 +5,7 @@
 
 namespace ada {
 
-// Steps, free time, gaps, collectives and memory as the scripts of sinks/html/page/ read them, in under 1 MB.
+// Steps, free time, gaps, collectives and memory as sinks/html/page/device/ reads them, in under 1.3 MB.
 // Times count from `origin`.
 Json page_json(const DeviceWork& work, Nanos origin);
 
