@@ -31,6 +31,8 @@ constexpr std::array<Aliases, field_count> aliases{{{"Name", "Op Name"},
                                                     {"Device_id"},
                                                     {"Stream ID"},
                                                     {"Model Name"},
+                                                    {"aicore_time(us)"},
+                                                    {"aic_total_cycles", "total_cycles"},
                                                     {"Input Shapes"},
                                                     {"Input Data Types"},
                                                     {"Input Formats"},
@@ -79,8 +81,9 @@ Layout::Layout(csv::Header header) : header_(std::move(header)) {
     if (const std::optional<std::size_t> column = header_.find(name)) core_times_.push_back(*column);
   }
   for (std::size_t column = 0; column < header_.names.size(); ++column) {
-    if (std::optional<std::string> pipe = pipe_of_column(header_.names[column]))
-      pipes_.push_back({std::move(*pipe), column});
+    std::optional<std::string> pipe = pipe_of_column(header_.names[column]);
+    if (pipe == "aic_mac" || pipe == "mac") mac_pipe_ = pipes_.size();
+    if (pipe) pipes_.push_back({std::move(*pipe), column});
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include "grammars/common/csv.hpp"
 
-// The columns of kernel_details.csv and op_summary_*.csv: docs/kernels.md.
+// The columns of kernel_details.csv and op_summary_*.csv: docs/reference/kernels.md.
 namespace ada::capture {
 
 enum class Field : std::uint8_t {
@@ -26,6 +26,8 @@ enum class Field : std::uint8_t {
   device,
   stream,
   model,
+  cube_time,
+  cube_cycles,
   // All or none:
   input_shapes,
   input_types,
@@ -54,6 +56,8 @@ class Layout {
   // From here to the right, all columns are about utilisation.
   [[nodiscard]] std::optional<std::size_t> utilisation() const { return header_.find("aicore_time(us)"); }
   [[nodiscard]] const std::vector<PipeColumn>& pipes() const { return pipes_; }
+  // The place among those of the cube's matrix unit.
+  [[nodiscard]] std::optional<std::size_t> mac_pipe() const { return mac_pipe_; }
   // The columns of the time that a cube or vector core ran.
   [[nodiscard]] const std::vector<std::size_t>& core_times() const { return core_times_; }
 
@@ -71,6 +75,7 @@ class Layout {
   csv::Header header_;
   std::array<std::size_t, field_count> columns_{};
   std::vector<PipeColumn> pipes_;
+  std::optional<std::size_t> mac_pipe_;
   std::vector<std::size_t> core_times_;
 };
 

@@ -3,39 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "core/model/time.hpp"
 #include "grammars/common/parsing.hpp"
-#include "grammars/common/quantities.hpp"
 
 namespace ada::capture {
-namespace {
-
-constexpr std::string_view step_marker = "ProfilerStep#";
-
-bool is_in_python_library(std::string_view path) {
-  using grammar::x3::lit;
-  const auto library = "/lib" >> -lit("64") >> "/python3" >> *(grammar::digit | '.') >> '/' >>
-                       !((lit("site") | "dist") >> "-packages/");
-  for (std::size_t at = 0; (at = path.find("/lib", at)) != std::string_view::npos; ++at) {
-    if (grammar::parse_prefix(path.substr(at), library)) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-std::string_view without_addresses(std::string_view name, std::string& scratch) {
-  constexpr std::string_view lead = " at 0x";
-  if (name.find(lead) == std::string_view::npos) return name;
-  scratch.clear();
-  for (std::size_t at = 0; (at = name.find(lead)) != std::string_view::npos;) {
-    scratch += name.substr(0, at);
-    name.remove_prefix(std::min(name.size(), name.find_first_not_of("0123456789abcdef", at + lead.size())));
-  }
-  return scratch += name;
-}
 
 std::string_view plain_call(std::string_view name) {
-  if (step_of_marker(name)) return name.substr(0, step_marker.size() - 1);
   for (const std::string_view prefix :
        {"AscendCL@", "Node@", "Runtime@", "HCCL@", "Communication@", "Model@", "GE@"}) {
     if (name.starts_with(prefix)) return name.substr(prefix.size());
@@ -43,13 +16,14 @@ std::string_view plain_call(std::string_view name) {
   return name;
 }
 
-std::optional<std::int64_t> step_of_marker(std::string_view name) {
-  return name.starts_with(step_marker) ? parse_count(name.substr(step_marker.size())) : std::nullopt;
+bool drives_collective(std::string_view name) {
+  return name.ends_with("AicpuKernel") || name.ends_with("AivKernel") || name.ends_with("Aicpu") ||
+         name.ends_with("hcomAicpuInit");
 }
 
 bool is_compute_task(std::string_view name, std::string_view task_type) {
   using grammar::x3::lit;
-  if (name.ends_with("AicpuKernel") || name.ends_with("AivKernel")) return false;
+  if (drives_collective(name) || name == task_type) return false;
   // Early in 2024 nearly every task had this type, and only its name told a kernel from an event.
   if (task_type == "Other")
     return name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != std::string_view::npos;
@@ -60,7 +34,13 @@ bool is_compute_task(std::string_view name, std::string_view task_type) {
 }
 
 bool moves_data(std::string_view name) {
-  return name == "Memcpy" || name == "Reduce_Inline" || name == "Reduce_TBE" || name == "RDMASend";
+  return name == "Memcpy" || name == "Reduce_Inline" || name == "Reduce_TBE" || name == "RDMASend" ||
+         name.starts_with("Ub_") || name == "Write_With_Notify" || name == "Reuce_With_Notify" ||
+         name == "Reduce_With_Notify" || name == "Send_Payload";
+}
+
+bool only_signals(std::string_view name) {
+  return name == "Notify_Record" || name == "Inter_Rank_Record" || name == "Inter_Processor_Sync";
 }
 
 std::int64_t payload_bytes(std::int64_t count, std::string_view data_type) {
@@ -73,17 +53,6 @@ std::int64_t payload_bytes(std::int64_t count, std::string_view data_type) {
       bits % 8 != 0)
     return -1;
   return count * (bits / 8);
-}
-
-bool is_user_frame(std::string_view frame) {
-  const auto holds = [&](std::string_view part) { return frame.find(part) != std::string_view::npos; };
-  return !frame.empty() && frame.front() != '<' && !holds("/torch/") && !holds("/torch_npu/") &&
-         !is_in_python_library(frame);
-}
-
-std::string_view file_of_frame(std::string_view frame) {
-  const std::size_t line_end = frame.find("): ");
-  return frame.substr(0, line_end == std::string_view::npos ? frame.find('(') : frame.rfind('(', line_end));
 }
 
 }  // namespace ada::capture

@@ -62,7 +62,9 @@ std::vector<std::string> reporter_names() {
   std::vector<std::string> names{"basic"};
   for (const Reporter& reporter : common_reporters()) names.emplace_back(reporter.name);
   for (const Format* format : formats()) {
-    for (const Reporter& reporter : format->own_reporters) names.emplace_back(reporter.name);
+    for (const Reporter& reporter : format->own_reporters) {
+      if (!holds(names, reporter.name)) names.emplace_back(reporter.name);
+    }
   }
   return names;
 }

@@ -22,6 +22,18 @@ struct Ingest::Slot {
 };
 
 bool Ingest::drain(Source& source) {
+  return run([&](Slot& slot) { return fill(slot, source); });
+}
+
+void Ingest::drain_planned() {
+  run([this](Slot& slot) {
+    if (!slot.batch) slot.batch = reader_.make_batch();
+    if (!reader_.plan(*slot.batch)) has_ended_ = true;
+    return !has_ended_;
+  });
+}
+
+bool Ingest::run(const std::function<bool(Slot&)>& supply) {
   const std::size_t in_flight = budget_.in_flight(budget_.block_size * 7 / 4);  // text and records
   SlotPool<Slot> slots(in_flight + 1);  // the input node fills one more than the limiter lets through
   std::size_t next = 0;
@@ -33,7 +45,7 @@ bool Ingest::drain(Source& source) {
   flow::input_node<Slot*> read(graph, [&](tbb::flow_control& control) -> Slot* {
     const StageTimer timer("read", StageTimer::Runs::serially);
     try {
-      if (Slot* slot = has_ended_ ? nullptr : slots.take(); slot != nullptr && fill(*slot, source)) {
+      if (Slot* slot = has_ended_ ? nullptr : slots.take(); slot != nullptr && supply(*slot)) {
         slot->sequence = next++;
         return slot;
       }

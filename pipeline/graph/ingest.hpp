@@ -24,6 +24,9 @@ class Ingest {
   // If reading or parsing fails, the blocks before the fault are still taken.
   bool drain(Source& source);
 
+  // Runs the graph over all batches that the reader plans.
+  void drain_planned();
+
   // Called after each block is taken, never twice at once.
   std::function<void()> on_block;
   // May be moved to another Ingest, which then reads on from here.
@@ -32,6 +35,7 @@ class Ingest {
  private:
   struct Slot;
 
+  bool run(const std::function<bool(Slot&)>& supply);
   bool fill(Slot& slot, Source& source);
 
   Reader& reader_;

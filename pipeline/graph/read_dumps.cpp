@@ -14,7 +14,6 @@
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/graph/recovering_reader.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
-#include "pipeline/sources/line_source.hpp"
 #include "pipeline/sources/stream_source.hpp"
 
 namespace ada {
@@ -50,10 +49,15 @@ class InputReading {
     std::filesystem::path current = input_.path;
     try {
       if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
-      for (const std::filesystem::path& path : input_.files) {
-        if (reader_ && !reader_->wants_file(path)) continue;
+      for (const std::filesystem::path& path :
+           reader_ ? reader_->files_to_read(input_.files) : input_.files) {
         current = path;
-        if (!read_file(path)) return;
+        if (reader_) reader_->begin_file(path);
+        if (reader_ && reader_->plans_batches()) {
+          Ingest(*reader_, space_.budget()).drain_planned();
+        } else if (!read_file(path)) {
+          return;
+        }
       }
       current = input_.files.size() > 1 ? input_.path : current;
       reader_->finish();
@@ -70,13 +74,11 @@ class InputReading {
     DecompressingSource decompressed(file, space_.budget().memory);
     try {
       StreamSource source(decompressed, hooks_.should_stop);
-      if (!reader_) choose_reader(source, file.is_stream());
-      reader_->begin_file(path);
-      Ingest ingest(*reader_, space_.budget());
-      if (reader_->fetches_rows()) {
-        LineSource queries([this] { return reader_->next_rows(); });
-        return ingest.drain(queries);
+      if (!reader_) {
+        choose_reader(source, file.is_stream());
+        reader_->begin_file(path);
       }
+      Ingest ingest(*reader_, space_.budget());
       if (hooks_.on_progress)
         ingest.on_block = [&] { hooks_.on_progress({"reading", file.share_read(), file.bytes_read()}); };
       while (!ingest.drain(source)) source.wait();

@@ -1,12 +1,16 @@
+#include "stages/capture/missing_settings.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "stages/capture/notes.hpp"
+#include "stages/capture/capture_info.hpp"
 
 namespace ada::capture {
 namespace {
 
-std::optional<Finding> missing_columns(const Contents& contents, const std::string& level) {
+std::optional<Finding> missing_columns(const TaskContents& contents, const ProfileFacts& facts) {
+  const std::string& level = facts.level;
+  const bool is_from_msprof = facts.profiler == profilers::msprof;
   std::vector<std::string_view> missing;
   if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
   if (!contents.shapes) missing.emplace_back("shapes");
@@ -23,10 +27,9 @@ std::optional<Finding> missing_columns(const Contents& contents, const std::stri
   // Before March 2026, Level1 gave shapes only together with a metric.
   std::vector<std::string_view> settings;
   const bool has_level = level.empty() ? contents.types && contents.shapes : level != "Level0";
-  if (!has_level) settings.emplace_back(contents.is_from_msprof ? "--task-time=l1" : "profiler_level=Level1");
+  if (!has_level) settings.emplace_back(is_from_msprof ? "--task-time=l1" : "profiler_level=Level1");
   if (!contents.pipes || settings.empty())
-    settings.emplace_back(contents.is_from_msprof ? "--aic-metrics=PipeUtilization"
-                                                  : "aic_metrics=PipeUtilization");
+    settings.emplace_back(is_from_msprof ? "--aic-metrics=PipeUtilization" : "aic_metrics=PipeUtilization");
   return Finding{"missing_columns",
                  fmt::format("this {}table has no {}; profile with {}", level.empty() ? "" : level + ' ',
                              fmt::join(missing, ", no "), fmt::join(settings, " and ")),
@@ -34,7 +37,7 @@ std::optional<Finding> missing_columns(const Contents& contents, const std::stri
 }
 
 void add_timeline_gaps(const TimelineAnalysis& timeline, std::vector<Finding>& findings) {
-  const TimelineFacts& facts = timeline.facts;
+  const TimelineContents& has = timeline.contents;
   if (timeline.tasks.tasks == 0) {
     findings.push_back({"missing_tasks",
                         "the timeline has no kernel or collective, so it cannot say why a device was free; "
@@ -49,20 +52,20 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, std::vector<Finding>& f
          1});
     return;
   }
-  const bool lacks_parts = timeline.tasks.collectives.size() > 0 && !facts.has_parts;
-  if (!facts.has_cann || lacks_parts) {
+  const bool lacks_parts = timeline.tasks.collectives.size() > 0 && !has.parts;
+  if (!has.runtime || lacks_parts) {
     std::vector<std::string_view> unseen;
-    if (!facts.has_cann) unseen.emplace_back("CANN calls, and so no syncs or compiling");
+    if (!has.runtime) unseen.emplace_back("CANN calls, and so no syncs or compiling");
     if (lacks_parts) unseen.emplace_back("parts of collectives, and so no transfer or wait");
     findings.push_back({"missing_level",
                         fmt::format("the timeline has no {}; profile with profiler_level=Level1",
                                     fmt::join(unseen, ", and no ")),
                         1});
   }
-  if (!facts.has_sources) {
+  if (!has.sources) {
     findings.push_back(
         {"missing_stacks",
-         facts.has_python
+         has.program
              ? "the timeline has no call stacks, so no source line can be named; profile with with_stack=True"
              : "the timeline has no Python, so no op or source line can be named, and any time in "
                "torch_npu's "
@@ -74,11 +77,11 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, std::vector<Finding>& f
 
 }  // namespace
 
-std::vector<Finding> missing_settings(const Evidence& evidence) {
+std::vector<Finding> missing_settings(const DeviceEvidence& evidence) {
   std::vector<Finding> findings;
   if (evidence.timeline != nullptr) add_timeline_gaps(*evidence.timeline, findings);
   if (evidence.index.groups.empty()) return findings;
-  if (auto columns = missing_columns(evidence.index.contents, evidence.surroundings.level))
+  if (auto columns = missing_columns(evidence.index.contents, evidence.facts))
     findings.push_back(std::move(*columns));
   return findings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,6 +70,7 @@ struct FreeTime {
   std::string call;    // empty outside any span
   std::string source;  // the user's line, if the capture has stacks
   Nanos time = 0;
+  Window longest{0, 0};  // its longest unbroken stretch, the earliest of equals
 };
 
 // One stretch in which a device was free.
@@ -80,6 +82,7 @@ struct Gap {
   std::string task;             // that ended it
   std::optional<Nanos> launch;  // of that task
   std::int64_t launch_thread = 0;
+  std::string launch_call;  // the op, or else the call, in which the program issued it
 };
 
 struct MemorySample {
@@ -122,6 +125,7 @@ struct DeviceWork {
   void set_name(Collective& collective, std::string_view name);
   [[nodiscard]] std::string name_of(const Collective& collective) const;
 
+  Nanos start = 0;    // of its first task, whatever the filters keep
   std::string level;  // of the profiler, if known: "Level1"
   std::string device_name = "NPU";
   bool has_timeline = false;
@@ -136,9 +140,10 @@ struct DeviceWork {
   std::shared_ptr<const structure::Structure> structure;  // iterations and layers; null without kernels
 
   // These need a timeline.
-  std::vector<OwnedTime> device_time;  // the largest first
-  std::vector<FreeTime> free_time;     // the largest first
-  std::vector<Gap> longest_gaps;       // a bounded number, by start
+  std::vector<OwnedTime> device_time;                             // the largest first
+  std::vector<FreeTime> free_time;                                // the largest first
+  std::map<StepNumber, std::vector<FreeTime>> free_time_by_step;  // likewise, for a bounded number of steps
+  std::vector<Gap> longest_gaps;                                  // a bounded number, by start
 
   std::vector<MemorySample> memory;  // of the fullest device; a bounded number, each the peak of its stretch
 

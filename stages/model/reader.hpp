@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "grammars/common/framing.hpp"
 #include "stages/model/dump.hpp"
@@ -38,17 +39,20 @@ class Reader {
 
   virtual ~Reader() = default;
 
-  // Of an input's files, in their order.
-  virtual bool wants_file(const std::filesystem::path& /*path*/) { return true; }
+  // Given those that were found for its input.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> files_to_read(
+      const std::vector<std::filesystem::path>& found) const {
+    return found;
+  }
 
   // Comes before each file of an input, such as each slice of a table.
   virtual void begin_file(const std::filesystem::path& /*path*/) {}
 
-  // A database is no stream of bytes. If the file that has begun is one, parse() fetches rows itself, and
-  // each
-  // block is a line from next_rows() that says which. That gives nothing after the last.
-  [[nodiscard]] virtual bool fetches_rows() const { return false; }
-  virtual std::optional<std::string> next_rows() { return std::nullopt; }
+  // Whether the file that has begun is no stream of bytes, as a database is not. plan() then takes the place
+  // of cut(), and parse() fetches what the batch asks for.
+  [[nodiscard]] virtual bool plans_batches() const { return false; }
+  // Serial, and beside take(). Returns false if nothing is left.
+  virtual bool plan(Batch& /*batch*/) { return false; }
 
   // Serial. At the end of the stream, what is left uncut becomes the last block.
   virtual Cut cut(std::string_view pending, Flow flow) = 0;

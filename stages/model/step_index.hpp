@@ -18,8 +18,9 @@ class StepIndex {
   // What says which step a task is of.
   enum class Origin : std::uint8_t {
     none,
-    table,      // the step column of its row
-    host_marks  // the host's step in which it was issued
+    table,       // the step column of its row
+    host_marks,  // the host's step in which it was issued
+    iterations   // none does, and the steps are stretches of time
   };
 
   // Of a table's cell or a key. A name that is no number gets a negative step of its own.

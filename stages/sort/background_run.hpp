@@ -2,27 +2,33 @@
 
 #include <exception>
 #include <mutex>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "stages/sort/run_merger.hpp"
 
 namespace ada {
 
+// Sorts the records of a run, and writes them to its place in the spill file, if it has one.
+template <class Order, class Record>
+void sort_and_spill(std::span<Record> records, SortedRun<Record>& run, const SpillFile* file) {
+  Order::sort(records);
+  run.first = records.front();
+  run.last = records.back();
+  if (file != nullptr) file->write_reserved<Record>(run.offset, records);
+}
+
 // A full run that another thread may sort and spill while its sorter fills the next. Whichever comes first
 // does the work, so it is done even if no other thread is free.
 template <class Record, class Order>
 class BackgroundRun {
  public:
-  // Takes the records, and leaves the buffer of the run before in their place. The run gets its place among
-  // `runs` at once, and its first and last record from finish().
-  void begin(std::vector<Record>& records, SpillFile& file, std::vector<SortedRun<Record>>& runs) {
+  // Takes the records of the last of `runs`, and leaves the buffer of the run before in their place.
+  void begin(std::vector<Record>& records, const SpillFile& file,
+             const std::vector<SortedRun<Record>>& runs) {
     const std::scoped_lock lock(mutex_);
     records_.swap(records);
-    offset_ = file.reserve(records_.size() * sizeof(Record));
-    place_ = runs.size();
-    runs.push_back({.length = records_.size(), .offset = offset_});
+    run_ = runs.back();
+    place_ = runs.size() - 1;
     file_ = &file;
   }
 
@@ -34,8 +40,7 @@ class BackgroundRun {
     const std::scoped_lock lock(mutex_);
     if (file_ == nullptr) return;
     try {
-      Order::sort(std::span(records_));
-      file_->write_reserved<Record>(offset_, records_);
+      sort_and_spill<Order>(std::span(records_), run_, file_);
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -46,9 +51,7 @@ class BackgroundRun {
   void finish(std::vector<SortedRun<Record>>& runs) {
     work();
     if (failure_) std::rethrow_exception(failure_);
-    if (records_.empty()) return;
-    runs[place_].first = records_.front();
-    runs[place_].last = records_.back();
+    if (!records_.empty()) runs[place_] = run_;
     records_.clear();
   }
 
@@ -63,7 +66,7 @@ class BackgroundRun {
   std::mutex mutex_;
   std::vector<Record> records_;
   const SpillFile* file_ = nullptr;  // null unless work is left
-  std::uint64_t offset_ = 0;
+  SortedRun<Record> run_{};
   std::size_t place_ = 0;
   std::exception_ptr failure_;
 };

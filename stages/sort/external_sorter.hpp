@@ -126,9 +126,8 @@ class ExternalSorter {
     }
     if (background_->is_busy()) return false;
     background_->finish(runs_);
-    file_ = space_->spill_file();
+    add_run(true);
     background_->begin(filling_, *file_, runs_);
-    size_ += length;
     filling_.reserve(length);
     space_->run_in_background([run = background_] { run->work(); });
     return true;
@@ -141,18 +140,23 @@ class ExternalSorter {
 
   void close_run() {
     if (filling_.empty()) return;
-    Order::sort(std::span(filling_));
-    size_ += filling_.size();
-    Run run{.first = filling_.front(), .last = filling_.back(), .length = filling_.size()};
-    if (Allowance::Lease lease; lease.extend(space_->sorted, filling_.size() * sizeof(Record))) {
+    Allowance::Lease lease;
+    const bool spills = !lease.extend(space_->sorted, filling_.size() * sizeof(Record));
+    Run& run = add_run(spills);
+    sort_and_spill<Order>(std::span(filling_), run, spills ? file_.get() : nullptr);
+    if (!spills) {
       run.records = filling_;
       run_leases_.push_back(std::move(lease));
-    } else {
-      file_ = space_->spill_file();
-      run.offset = file_->append<Record>(filling_);
     }
-    runs_.push_back(std::move(run));
     filling_.clear();
+  }
+
+  // For the records that are being filled.
+  Run& add_run(bool spills) {
+    if (spills) file_ = space_->spill_file();
+    size_ += filling_.size();
+    return runs_.emplace_back(Run{.length = filling_.size(),
+                                  .offset = spills ? file_->reserve(filling_.size() * sizeof(Record)) : 0});
   }
 
   // Only neighbours are merged, since the order of runs breaks ties.

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/model/error.hpp"
-#include "stages/capture/database.hpp"
+#include "stages/capture/database/connection.hpp"
 
 namespace ada::capture {
 namespace {

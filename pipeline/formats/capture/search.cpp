@@ -7,14 +7,15 @@
 #include <set>
 #include <utility>
 
+#include "core/model/error.hpp"
 #include "core/text/text.hpp"
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/kernel_table.hpp"
-#include "grammars/capture/trace_framing.hpp"
+#include "grammars/chrome_trace/framing.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
 #include "pipeline/discovery/paths.hpp"
-#include "pipeline/formats/capture/holdings.hpp"
-#include "stages/capture/database.hpp"
+#include "pipeline/formats/capture/export_files.hpp"
+#include "stages/capture/database/connection.hpp"
 
 namespace ada::capture {
 namespace {
@@ -89,18 +90,18 @@ class CaptureSearch {
   // PROF_* holds the same without Python, so it only fills in what is missing.
   void add_torch_capture(const FolderListing& top) {
     const FolderListing output = listing_of(top.path / export_folders[0]);
-    Holdings holdings = Holdings::among(output.files);
+    ExportFiles exported = ExportFiles::among(output.files);
     const std::size_t found_before = found_.size();
     for (const fs::path& subfolder : top.subfolders) {
-      if (!has_name(subfolder, "PROF_") || holdings.is_from_torch) continue;
-      if (holdings.empty()) {
+      if (!has_name(subfolder, "PROF_") || exported.is_from_torch) continue;
+      if (exported.empty()) {
         add_msprof_export(listing_of(subfolder), top.path);
       } else {
-        holdings.add_missing(msprof_holdings(listing_of(subfolder)));
+        exported.add_missing(msprof_export(listing_of(subfolder)));
       }
     }
-    if (holdings.empty() && found_.size() == found_before) holdings = msprof_holdings(top);
-    add(holdings, top.path);
+    if (exported.empty() && found_.size() == found_before) exported = msprof_export(top);
+    add(exported, top.path);
     for (const char* totals : {"communication.json", "analysis.db"}) {
       if (found_.size() == found_before && std::ranges::count(output.files, output.path / totals) > 0)
         found_.push_back({.path = output.path / totals, .home = top.path});
@@ -110,24 +111,24 @@ class CaptureSearch {
   // Also for any folder of loose files.
   void add_msprof_export(const FolderListing& folder, const fs::path& home = {}) {
     const std::size_t found_before = found_.size();
-    add(msprof_holdings(folder), home.empty() ? folder.path : home);
+    add(msprof_export(folder), home.empty() ? folder.path : home);
     if (found_.size() > found_before || !has_name(folder.path, "PROF_")) return;
     for (const fs::path& device : folder.subfolders) {
-      if (has_name(device, "device_")) add(msprof_holdings(listing_of(device)), device);
+      if (has_name(device, "device_")) add(msprof_export(listing_of(device)), device);
     }
   }
 
   // In 2023 each device had folders for its summary and its timeline.
-  static Holdings msprof_holdings(const FolderListing& folder) {
-    Holdings holdings;
+  static ExportFiles msprof_export(const FolderListing& folder) {
+    ExportFiles exported;
     for (const std::string_view name :
          {export_folders[1], std::string_view("summary"), std::string_view("timeline")}) {
       if (holds(folder, name) && (name == export_folders[1] || has_name(folder.path, "device_")))
-        holdings.add_missing(Holdings::among(listing_of(folder.path / name).files));
+        exported.add_missing(ExportFiles::among(listing_of(folder.path / name).files));
     }
-    if (holdings.empty()) return Holdings::among(folder.files);
-    holdings.add_missing(Holdings::among(folder.files));
-    return holdings;
+    if (exported.empty()) return ExportFiles::among(folder.files);
+    exported.add_missing(ExportFiles::among(folder.files));
+    return exported;
   }
 
   // MindSpore leaves a PROF_* beside files of its own, which are the export.
@@ -141,10 +142,10 @@ class CaptureSearch {
            folder.path.parent_path().filename() != "profiler";
   }
 
-  void add(const Holdings& holdings, const fs::path& home) {
-    if (holdings.empty()) return;
-    std::vector<fs::path> files = holdings.files_to_read();
-    found_.push_back({.path = files.front(), .files = files, .home = home, .warnings = holdings.warnings});
+  void add(const ExportFiles& exported, const fs::path& home) {
+    if (exported.empty()) return;
+    std::vector<fs::path> files = exported.files_to_read();
+    found_.push_back({.path = files.front(), .files = files, .home = home, .warnings = exported.warnings});
   }
 
   std::vector<FoundCapture> found_;
@@ -163,7 +164,7 @@ std::vector<FoundCapture> find_captures(const fs::path& path) {
   if (kind == FileKind::json_timeline && has_name(path, "msprof_slice_")) {
     std::vector<fs::path> slices = listing_of(path.parent_path()).files;
     std::erase_if(slices, [](const fs::path& file) { return !has_name(file, "msprof_slice_"); });
-    slices = Holdings::among(slices).json_timelines;
+    slices = ExportFiles::among(slices).json_timelines;
     if (std::ranges::count(slices, path) > 0) found = {slices.front(), slices, found.home};
   }
   return {found};
@@ -176,7 +177,8 @@ std::optional<FileKind> kind_of_file(const fs::path& path) {
   const std::string head = beginning_of(path);
   const std::string extension = name.extension();
   if (head.starts_with(sqlite_magic) || boost::iequals(extension, ".db")) return FileKind::database;
-  if (begins_trace(head) == true || parse_timeline_name(name.native())) return FileKind::json_timeline;
+  if (chrome_trace::begins_trace(head) == true || parse_timeline_name(name.native()))
+    return FileKind::json_timeline;
   if (std::error_code means_no;
       boost::iequals(extension, ".json") && fs::is_regular_file(path, means_no) && looks_like_json(head))
     return FileKind::json_timeline;

@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "stages/capture/importer.hpp"
-
 namespace ada::capture {
+
+// What a file of a capture holds. They are read in this order.
+enum class FileKind : std::uint8_t { kernel_table, json_timeline, database, memory_table };
 
 struct FoundCapture {
   // Its first file. For one that has nothing to read, the vendor's totals or, if it was never exported,

@@ -3,7 +3,7 @@
 #include "core/model/error.hpp"
 #include "grammars/capture/gc_record.hpp"
 #include "grammars/capture/kernel_names.hpp"
-#include "stages/capture/kernel_index.hpp"
+#include "stages/tasks/task_index.hpp"
 #include "tests/support/kernel_table.hpp"
 #include "tests/support/support.hpp"
 
@@ -61,8 +61,9 @@ class Sample {
 
   [[nodiscard]] std::string device(int capture_device) const {
     StepIndex steps;
-    capture::Index index(capture_device, steps);
-    index.add_place({.device = layout_.text(rows_, Field::device)});
+    TaskIndex index("NPU", capture_device, steps);
+    const std::optional<std::int64_t> number = csv::parse_integer(layout_.text(rows_, Field::device));
+    index.add_place({.device = number ? std::optional(static_cast<int>(*number)) : std::nullopt});
     return std::string(index.labels[index.places.front().device]);
   }
 

@@ -1,0 +1,109 @@
+#include "stages/capture/database/connection.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <span>
+#include <utility>
+
+#include "core/io/file.hpp"
+#include "core/model/error.hpp"
+#include "core/model/limits.hpp"
+
+namespace ada::capture {
+namespace {
+
+std::string immutable_uri(const std::filesystem::path& path) {
+  std::string uri = "file://";
+  for (const char c : std::filesystem::absolute(path).string())
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
+  return uri + "?immutable=1";
+}
+
+void collect(sqlite3_context* context, int count, sqlite3_value** values) {
+  std::vector<std::int64_t>& cells = **static_cast<std::vector<std::int64_t>**>(sqlite3_user_data(context));
+  try {
+    for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count))) {
+      const std::int64_t number = sqlite3_value_int64(value);
+      cells.push_back(number == 0 && sqlite3_value_type(value) == SQLITE_NULL ? Database::null : number);
+    }
+  } catch (const std::bad_alloc&) {
+    cells.clear();
+    sqlite3_result_error_nomem(context);
+  }
+}
+
+std::string first_text(sqlite3_stmt* statement) {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, 0));
+  return std::string(std::string_view(text == nullptr ? "" : text).substr(0, limits::name_length.most));
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& path) : connection_(nullptr, sqlite3_close_v2) {
+  File::open(path);  // its message names the cause
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(immutable_uri(path).c_str(), &opened,
+                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(opened);
+  if (status != SQLITE_OK)
+    throw Error(fmt::format("cannot read {}: {}", path.string(), sqlite3_errstr(status)),
+                "Check the file and its disk, then run again.");
+  sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                          static_cast<void*>(collected_.get()), nullptr, collect,
+                          [](sqlite3_context* /*context*/) {});
+  // Tables are read once from front to back, so a cache gains nothing. The first setting lets SQLite read
+  // what there is of a file that was cut.
+  sqlite3_exec(opened, "pragma writable_schema = on; pragma trusted_schema = off; pragma cache_size = -128",
+               nullptr, nullptr, nullptr);
+}
+
+Database::Statement Database::prepare(const std::string& query) {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(connection_.get(), query.c_str(), -1, &statement, nullptr) != SQLITE_OK) ++faults_;
+  return {statement, sqlite3_finalize};
+}
+
+bool Database::step(const Statement& statement) {
+  const int status = statement ? sqlite3_step(statement.get()) : SQLITE_DONE;
+  if (status != SQLITE_ROW && status != SQLITE_DONE) ++faults_;
+  return status == SQLITE_ROW;
+}
+
+void Database::fetch(const std::string& query, std::vector<std::int64_t>& cells) {
+  *collected_ = &cells;
+  step(prepare(query));
+}
+
+std::optional<std::int64_t> Database::number(const std::string& query) {
+  const Statement statement = prepare(query);
+  if (!step(statement) || sqlite3_column_type(statement.get(), 0) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_int64(statement.get(), 0);
+}
+
+std::vector<std::string> Database::texts(const std::string& query) {
+  std::vector<std::string> texts;
+  for (const Statement statement = prepare(query); step(statement);)
+    texts.push_back(first_text(statement.get()));
+  return texts;
+}
+
+std::string Database::text_of(std::int64_t id) {
+  if (id == null) return {};
+  if (!text_query_) text_query_ = prepare("select value from STRING_IDS where id = ?");
+  sqlite3_reset(text_query_->get());
+  sqlite3_bind_int64(text_query_->get(), 1, id);
+  const std::string text = step(*text_query_) ? first_text(text_query_->get()) : "";
+  return text == "N/A" ? "" : text;
+}
+
+std::vector<std::string> Database::columns_of(std::string_view table) {
+  return texts(
+      fmt::format("select c.name from sqlite_master t, pragma_table_info(t.name) c where t.type = 'table' "
+                  "and t.name = '{}'",
+                  table));
+}
+
+std::int64_t Database::take_faults() { return std::exchange(faults_, 0); }
+
+}  // namespace ada::capture

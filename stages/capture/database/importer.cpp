@@ -1,0 +1,156 @@
+#include "stages/capture/database/importer.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "stages/capture/database/rows.hpp"
+#include "stages/capture/span_meanings.hpp"
+
+namespace ada::capture {
+namespace {
+
+constexpr ProblemKind damaged_database{
+    "damaged_database",
+    "parts of the database cannot be read, so it was cut or is corrupt; the rest is reported"};
+
+constexpr std::int64_t rows_in_a_block = 8192;
+
+// As SQL: the first of its names that the table has, with any factor, or else null.
+std::string selected(std::string_view column, const std::vector<std::string>& present) {
+  for (const auto part : std::views::split(column, '|')) {
+    const std::string_view name(part.begin(), part.end());
+    if (std::ranges::count(present, name.substr(0, name.find('*'))) > 0) return std::string(name);
+  }
+  return "null";
+}
+
+// A batch is a range of one table's rows. Each has a connection of its own, so that SQLite decodes rows on
+// all cores.
+class DatabaseImporter : public Importer {
+ public:
+  explicit DatabaseImporter(const ImportTarget& target) : target_(target) {}
+
+  void begin_file(const std::filesystem::path& path) override {
+    path_ = path;
+    planner_.emplace(path);
+    if (!is_of_profiler()) return;
+    for (DatabaseRows::TableScan& scan : rows_.emplace(names_.emplace(path), target_).scans())
+      add_scan(std::move(scan));
+  }
+
+  [[nodiscard]] bool plans_batches() const override { return true; }
+
+  bool plan(Batch& any_batch) override {
+    auto& batch = static_cast<CellBatch&>(any_batch);
+    for (; scan_ < scans_.size(); ++scan_, next_row_ = -forever) {
+      const std::optional<std::int64_t> first = planner_->number(
+          fmt::format("select min(rowid) from {} where rowid >= {}", scans_[scan_].table, next_row_));
+      if (!first || *first > forever - rows_in_a_block) continue;
+      batch.scan = scan_;
+      batch.first_row = *first;
+      next_row_ = *first + rows_in_a_block;
+      return true;
+    }
+    return false;
+  }
+
+  Cut cut(std::string_view /*pending*/, Flow /*flow*/) override { return {}; }
+
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
+    return std::make_unique<CellBatch>(path_);
+  }
+
+  void parse(Block /*block*/, Batch& any_batch) const override {
+    auto& batch = static_cast<CellBatch&>(any_batch);
+    const DatabaseRows::TableScan& scan = scans_[batch.scan];
+    batch.cells.clear();
+    batch.database.fetch(fmt::format("select collect({}) from {} where rowid >= {} and rowid < {} and {}",
+                                     selections_[batch.scan], scan.table, batch.first_row,
+                                     batch.first_row + rows_in_a_block, scan.condition),
+                         batch.cells);
+  }
+
+  void take(Batch& any_batch) override {
+    auto& batch = static_cast<CellBatch&>(any_batch);
+    const DatabaseRows::TableScan& scan = scans_[batch.scan];
+    for (DatabaseRows::Cells rest = batch.cells; !rest.empty(); rest = rest.subspan(scan.columns.size()))
+      ((*rows_).*scan.take)(rest);
+    faults_ += batch.database.take_faults();
+  }
+
+  void finish() override {
+    if (!rows_) return;
+    faults_ += planner_->take_faults() + names_->take_faults();
+    target_.dump.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
+    target_.dump.is_cut = target_.dump.is_cut || faults_ > 0;
+  }
+
+ private:
+  struct CellBatch : Batch {
+    explicit CellBatch(const std::filesystem::path& path) : database(path) {}
+
+    Database database;
+    std::size_t scan = 0;
+    std::int64_t first_row = 0;
+    std::vector<std::int64_t> cells;
+  };
+
+  bool is_of_profiler() {
+    const auto has = [this](std::string_view table) { return !planner_->columns_of(table).empty(); };
+    if (has("STRING_IDS") && (has("TASK") || has("CANN_API") || has("PYTORCH_API"))) return true;
+    constexpr const char* advice =
+        "Name the capture's folder, its ascend_pytorch_profiler*.db or an msprof_*.db.";
+    if (planner_->take_faults() > 0) {
+      refusal.emplace("this is no SQLite database, or it is damaged or compressed", advice);
+    } else {
+      refusal.emplace(
+          "this database is no profiler's timeline: it lacks STRING_IDS with TASK, CANN_API or PYTORCH_API",
+          advice);
+    }
+    return false;
+  }
+
+  // An empty table may be absent.
+  void add_scan(DatabaseRows::TableScan scan) {
+    const std::vector<std::string> present = planner_->columns_of(scan.table);
+    if (present.empty()) return;
+    std::vector<std::string> columns;
+    columns.reserve(scan.columns.size());
+    for (const std::string_view column : scan.columns) columns.push_back(selected(column, present));
+    selections_.push_back(fmt::format("{}", fmt::join(columns, ", ")));
+    scans_.push_back(std::move(scan));
+  }
+
+  ImportTarget target_;
+  std::filesystem::path path_;
+
+  // For plan(), which runs beside take().
+  std::optional<Database> planner_;
+  std::size_t scan_ = 0;
+  std::int64_t next_row_ = -forever;
+
+  std::optional<Database> names_;
+  std::optional<DatabaseRows> rows_;
+  std::vector<DatabaseRows::TableScan> scans_;
+  std::vector<std::string> selections_;  // beside `scans_`
+  std::int64_t faults_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Importer> make_database_importer(const ImportTarget& target) {
+  return std::make_unique<DatabaseImporter>(target);
+}
+
+std::optional<int> rank_in_database(const std::filesystem::path& path) {
+  try {
+    const std::int64_t rank = Database(path).number("select rankId from RANK_DEVICE_MAP").value_or(-1);
+    return is_given(rank) ? std::optional(static_cast<int>(rank)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace ada::capture

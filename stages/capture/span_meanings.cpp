@@ -1,0 +1,77 @@
+#include "stages/capture/span_meanings.hpp"
+
+#include "grammars/capture/kernel_names.hpp"
+#include "grammars/capture/kernel_table.hpp"
+#include "grammars/capture/timeline_names.hpp"
+
+namespace ada::capture {
+
+HostCall cann_call(std::string_view name) {
+  const std::string_view call = plain_call(name);
+  const bool is_sync = call.starts_with("aclrtSynchronize");
+  return {.name = name,
+          .call = call,
+          .category = is_sync ? "CANN sync" : "CANN",
+          .traits = {.is_of_runtime = true,
+                     .is_sync = is_sync,
+                     .compiles = call.find("Compile") != std::string_view::npos,
+                     .replays_graph = call == "aclmdlRIExecuteAsync"}};
+}
+
+HostCall framework_call(std::string_view name, bool has_sequence_number, std::string_view frame) {
+  const bool is_torch_npus = name.starts_with("aclnn") || name.starts_with("Hccl") ||
+                             name == "empty_tensor" || name.starts_with("mstx_");
+  const bool is_annotation =
+      !has_sequence_number && !is_torch_npus && name.find("::") == std::string_view::npos;
+  return torch_call(is_annotation ? TorchSpan::annotation : TorchSpan::op, name, frame);
+}
+
+HostCall mstx_range(std::string_view message) { return {message, message, "mstx", {}, {.is_range = true}}; }
+
+StreamTask stream_task(std::string_view name, std::string_view task_type, std::int64_t model) {
+  using enum StreamTask::Role;
+  // A type such as Other or STARS_COMMON may be of kernels and of other tasks, so only kernels go by it.
+  if (drives_collective(name) || is_compute_task(name, task_type))
+    return kernel_task(name, {.core = task_type == "Other" ? "" : task_type}, model);
+  if (name == "MODEL_EXECUTE") return {name, graph_start};
+  if (name == "MODEL_WAIT_COMPLETE") return {name, graph_wait};
+  return {name, name == "MEMCPY_ASYNC" ? copy : other};
+}
+
+StreamTask kernel_task(std::string_view name, TaskWork work, std::int64_t model) {
+  const bool has_type = !work.type.empty();
+  if (!has_type) work.type = type_from_name(name);
+  return {name, drives_collective(name) ? StreamTask::Role::driver : StreamTask::Role::kernel, work, has_type,
+          is_given(model)};
+}
+
+CollectiveCall collective_call(std::string_view name, std::int64_t bytes, std::int64_t model) {
+  return {name, type_from_name(name), "HCCL", role_of(name, "HCCL"), bytes, is_given(model)};
+}
+
+CollectivePart collective_part(std::string_view name, std::int64_t own_rank, std::int64_t peer,
+                               std::int64_t bytes) {
+  using enum CollectivePart::Role;
+  constexpr std::int64_t notification_bytes = 4;
+  if (name == "RDMASend" && bytes > notification_bytes) return {name, posted_transfer};
+  if (moves_data(name)) return {name, transfer};
+  if (name == "Notify_Wait")
+    return {name, wait, is_given(peer) && peer != own_rank ? static_cast<std::int32_t>(peer) : -1};
+  return {name, only_signals(name) ? signal : unknown};
+}
+
+TaskRole role_of(std::string_view name, std::string_view core) {
+  if (!is_communication(core)) return drives_collective(name) ? TaskRole::driver : TaskRole::computing;
+  name = collective_name(name);
+  if (name.starts_with("hcom_"))
+    return name.starts_with("hcom_receive") ? TaskRole::receive : TaskRole::communication;
+  return name.ends_with("AicpuKernel") || name.ends_with("AivKernel") ? TaskRole::collective_kernel
+                                                                      : TaskRole::communication;
+}
+
+std::string_view collective_name(std::string_view name) {
+  const std::size_t prefix = name.rfind("/hcom_");
+  return prefix == std::string_view::npos ? name : name.substr(prefix + 1);
+}
+
+}  // namespace ada::capture

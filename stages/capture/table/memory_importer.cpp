@@ -1,0 +1,109 @@
+#include "stages/capture/table/memory_importer.hpp"
+
+#include <cmath>
+
+#include "grammars/capture/timeline_names.hpp"
+#include "grammars/common/csv.hpp"
+
+namespace ada::capture {
+namespace {
+
+constexpr ProblemKind bad_memory_row{"bad_memory_row",
+                                     "a row of memory_record.csv or operator_memory.csv has the wrong cells "
+                                     "or an unreadable time, and is left out"};
+
+constexpr double kibibyte = 1024;
+
+// These files are a twentieth of a timeline's size, so their rows are parsed in the serial step.
+class MemoryImporter : public Importer {
+ public:
+  MemoryImporter(Dump& dump, MemoryLog& memory) : dump_(dump), memory_(memory) {}
+
+  void begin_file(const std::filesystem::path& /*path*/) override { header_.reset(); }
+  Cut cut(std::string_view pending, Flow /*flow*/) override { return csv::cut(pending, ','); }
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const override { return std::make_unique<TextBatch>(); }
+  void parse(Block block, Batch& batch) const override { static_cast<TextBatch&>(batch).text = block.text; }
+  void finish() override {}
+
+  void take(Batch& batch) override {
+    std::string_view text = static_cast<TextBatch&>(batch).text;
+    if (!header_ && !find_columns(text)) return;
+    for (csv::Rows rows(text, header_->separator); rows.next();) {
+      if (!rows.fits(header_->names.size()) || !add_row(rows)) dump_.problems.add(bad_memory_row, 0);
+    }
+  }
+
+  void end_file() override {
+    if (!header_)
+      refusal.emplace("it lacks the columns of the allocator's records",
+                      "Use the file as the profiler wrote it.");
+  }
+
+ private:
+  struct TextBatch : Batch {
+    std::string_view text;
+  };
+
+  // Takes the header off the text.
+  bool find_columns(std::string_view& text) {
+    try {
+      header_ = csv::find_header(text, [](const csv::Header& header) {
+        return header.find_any({"Timestamp(us)", "Allocation Time(us)"}).has_value();
+      });
+    } catch (const ContentError&) {
+      return false;  // end_file() says so
+    }
+    if (!header_) return false;
+    text.remove_prefix(header_->end);
+    const auto column = [this](std::initializer_list<std::string_view> names) {
+      return header_->find_any(names).value_or(header_->names.size());
+    };
+    has_allocations_ = header_->find("Allocation Time(us)").has_value();
+    name_ = column({"Name", "Component"});
+    time_ = column({"Allocation Time(us)", "Timestamp(us)"});
+    size_ = column({"Size(KB)", "Total Allocated(MB)"});
+    other_ = column({"Release Time(us)", "Total Reserved(MB)"});
+    device_ = column({"Device Type"});
+    return true;
+  }
+
+  static std::int64_t bytes_in(std::string_view cell, double unit) {
+    const double bytes = csv::parse_real(cell).value_or(-1) * unit;
+    return bytes < 0 || bytes > 1e18 ? -1 : std::llround(bytes);
+  }
+
+  bool add_row(const csv::Rows& row) {
+    const std::string_view name = csv::trimmed(row[name_]).substr(0, limits::name_length.most);
+    const std::optional<Nanos> time = csv::parse_micros(row[time_]);
+    if (!time && !csv::trimmed(row[time_]).empty()) return false;
+    const std::int64_t device =
+        csv::parse_integer(row[device_].substr(row[device_].find(':') + 1)).value_or(0);
+    if (has_allocations_) {
+      if (is_framework_allocation(name))
+        memory_.add_allocation(name, device, bytes_in(row[size_], kibibyte), time.value_or(-1),
+                               csv::parse_micros(row[other_]).value_or(-1));
+    } else if (is_framework_pool(name)) {
+      memory_.add_record(device, {time.value_or(-1), bytes_in(row[size_], kibibyte * kibibyte),
+                                  bytes_in(row[other_], kibibyte * kibibyte)});
+    }
+    return true;
+  }
+
+  Dump& dump_;
+  MemoryLog& memory_;
+  std::optional<csv::Header> header_;
+  bool has_allocations_ = false;
+  std::size_t name_ = 0;
+  std::size_t time_ = 0;
+  std::size_t size_ = 0;
+  std::size_t other_ = 0;  // the time of release, or the bytes reserved
+  std::size_t device_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Importer> make_memory_importer(const ImportTarget& target) {
+  return std::make_unique<MemoryImporter>(target.dump, target.memory);
+}
+
+}  // namespace ada::capture

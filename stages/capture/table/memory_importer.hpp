@@ -1,0 +1,10 @@
+#pragma once
+
+#include "stages/timeline/importer.hpp"
+
+namespace ada::capture {
+
+// For memory_record.csv and operator_memory.csv, which it tells apart by their columns.
+std::unique_ptr<Importer> make_memory_importer(const ImportTarget& target);
+
+}  // namespace ada::capture

@@ -1,0 +1,176 @@
+#include "stages/capture/table/rows.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "grammars/capture/kernel_names.hpp"
+#include "stages/capture/span_meanings.hpp"
+#include "stages/model/shared_keys.hpp"
+
+namespace ada::capture {
+namespace {
+
+using keys::intern;
+using keys::next_text;
+
+constexpr ProblemKind wrong_cell_count{"wrong_cell_count",
+                                       "a row has more or fewer cells than the header, and is left out"};
+constexpr ProblemKind bad_time{
+    "bad_time", "a row's start or duration is no time in microseconds, so the row is left out"};
+
+constexpr double longest_core_time(double duration_us) { return (10 * duration_us) + 100; }
+
+// Negative if there is none.
+Nanos time_in(const csv::Rows& row, const Layout& layout, Field field, ParsedRows& parsed) {
+  const std::string_view cell = row[layout.column(field)];
+  const std::optional<Nanos> time = csv::parse_micros(cell);
+  if (time ? csv::is_ambiguous(cell, layout.header().separator) : csv::is_rounded(cell)) [[unlikely]] {
+    if (!parsed.fault) parsed.fault = {row.line() + 1, field, std::string(csv::trimmed(cell))};
+  }
+  return time.value_or(-1);
+}
+
+double ratio_in(std::string_view cell) { return cell == "N/A" ? -1 : csv::parse_real(cell).value_or(-1); }
+
+void add_cube_counters(const csv::Rows& row, const Layout& layout, double mac_ratio, ParsedRows& parsed) {
+  const double cycles = mac_ratio > 0 ? ratio_in(row[layout.column(Field::cube_cycles)]) : 0;
+  if (cycles <= 0) return;
+  parsed.cubes.emplace_back(
+      parsed.rows.size(),
+      CubeCounters{.calls = 1,
+                   .most_blocks = csv::parse_integer(row[layout.column(Field::blocks)]).value_or(0),
+                   .cycles = cycles,
+                   .mac_cycles = mac_ratio * cycles,
+                   .core_time = std::max(0.0, ratio_in(row[layout.column(Field::cube_time)]))});
+}
+
+}  // namespace
+
+void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& parsed) {
+  parsed.rows.clear();
+  parsed.names.clear();
+  parsed.ratios.clear();
+  parsed.cubes.clear();
+  parsed.problems = {};
+  parsed.fault.reset();
+  parsed.left_out = 0;
+  std::string key;
+  csv::Rows rows(text, layout.header().separator, wanted_cells(layout));
+  while (!parsed.fault && rows.next()) {
+    if (rows.fits(layout.header().names.size())) {
+      add_row(rows, layout, key, parsed);
+    } else {
+      // A stray quote makes one row of many lines.
+      const auto lines = static_cast<std::int64_t>(rows.lines() - rows.line());
+      parsed.problems.add(wrong_cell_count, rows.line() + 1, std::max<std::int64_t>(lines, 1));
+      parsed.left_out += std::max<std::int64_t>(lines, 1);
+    }
+  }
+  parsed.lines = rows.lines();
+}
+
+[[gnu::flatten]] void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string& key,
+                                         ParsedRows& parsed) {
+  const Nanos start = time_in(row, layout, Field::start, parsed);
+  const Nanos duration = time_in(row, layout, Field::duration, parsed);
+  if (start < 0 || duration < 0 || duration > forever - start) {
+    parsed.problems.add(bad_time, row.line() + 1);
+    ++parsed.left_out;
+    return;
+  }
+  const auto text = [&](Field field) { return layout.text(row, field); };
+  const std::string_view name = text(Field::name);
+  const std::string_view type = text(Field::type);
+  const std::string_view core = text(Field::core);
+  const auto operands = [&](Field field) { return details_.shapes ? text(field) : ""; };
+  const TaskRole role = role_of(name, core);
+  const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
+  const SharedNames::Id work =
+      intern(works_,
+             {type.empty() ? type_from_name(name) : type, core, operands(Field::input_shapes),
+              operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
+              operands(Field::output_types)},
+             key);
+  const SharedNames::Id position = intern(positions_,
+                                          {text(Field::device),
+                                           text(Field::stream),
+                                           text(Field::step),
+                                           text(Field::model),
+                                           {flags.data(), flags.size()}},
+                                          key);
+  const std::string_view pipe = add_ratios(row, layout, duration, parsed);
+  const SharedNames::Id arguments =
+      details_.arguments ? intern(arguments_, {text(Field::input_types), pipe}, key) : 0;
+  const std::string_view kept_name = details_.names || communicates(role) ? name : "";
+  parsed.rows.push_back(
+      {start, start + duration, work, position, arguments, static_cast<std::uint32_t>(kept_name.size())});
+  parsed.names += kept_name;
+}
+
+// Returns the busiest pipe.
+std::string_view RowParser::add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
+                                       ParsedRows& parsed) const {
+  const std::span<const PipeColumn> columns = pipes(layout);
+  if (columns.empty()) return {};
+  for (const PipeColumn& pipe : columns) parsed.ratios.push_back(ratio_in(row[pipe.column]));
+  const std::span<double> ratios = std::span(parsed.ratios).last(columns.size());
+  const auto busiest = std::ranges::max_element(ratios);
+  const auto is_too_long = [&](std::size_t column) {
+    return ratio_in(row[column]) > longest_core_time(to_micros(duration));
+  };
+  if (*busiest > highest_pipe_ratio || std::ranges::any_of(layout.core_times(), is_too_long)) {
+    parsed.problems.add(impossible_counters, row.line() + 1);
+    std::ranges::fill(ratios, -1);
+  }
+  if (const std::optional<std::size_t> mac = layout.mac_pipe())
+    add_cube_counters(row, layout, ratios[*mac], parsed);
+  return *busiest > 0 ? std::string_view(columns[static_cast<std::size_t>(busiest - ratios.begin())].pipe)
+                      : "";
+}
+
+std::size_t RowParser::wanted_cells(const Layout& layout) const {
+  std::size_t last = pipes(layout).empty() ? 0 : pipes(layout).back().column;
+  for (const Field field :
+       {Field::name, Field::type, Field::core, Field::start, Field::duration, Field::step, Field::device,
+        Field::stream, Field::model, Field::input_shapes, Field::input_types, Field::input_formats,
+        Field::output_shapes, Field::output_types}) {
+    if (layout.has(field) && (details_.shapes || field < Field::input_shapes))
+      last = std::max(last, layout.column(field));
+  }
+  for (const Field field : {Field::blocks, Field::cube_time, Field::cube_cycles}) {
+    if (layout.has(field) && details_.shapes) last = std::max(last, layout.column(field));
+  }
+  return last + 1;
+}
+
+std::span<const PipeColumn> RowParser::pipes(const Layout& layout) const {
+  return std::span(layout.pipes()).first(details_.shapes ? layout.pipes().size() : 0);
+}
+
+TaskWork RowParser::work(SharedNames::Id id) const {
+  std::string_view key = works_.text(id);
+  TaskWork work{next_text(key), next_text(key), next_text(key), next_text(key),
+                next_text(key), next_text(key), next_text(key)};
+  work.is_on_communication_core = is_communication(work.core);
+  return work;
+}
+
+TaskPosition RowParser::position(SharedNames::Id id, StepIndex& steps) const {
+  std::string_view key = positions_.text(id);
+  const std::optional<std::int64_t> device = csv::parse_integer(next_text(key));
+  TaskPosition position{.device = device ? std::optional(static_cast<int>(*device)) : std::nullopt,
+                        .stream = csv::parse_integer(next_text(key)).value_or(-1),
+                        .step = steps.named(next_text(key)),
+                        .model = next_text(key)};
+  const std::string_view flags = next_text(key);
+  position.role = static_cast<TaskRole>(flags[0]);
+  position.has_type = flags[1] != 0;
+  return position;
+}
+
+std::array<Argument, 2> RowParser::arguments(SharedNames::Id id) const {
+  std::string_view key = arguments_.text(id);
+  return {{{data_types_argument, next_text(key)}, {limiting_pipe_argument, next_text(key)}}};
+}
+
+}  // namespace ada::capture

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/catalog.hpp"
+#include "core/model/problems.hpp"
+#include "core/model/shared_names.hpp"
+#include "core/model/time.hpp"
+#include "grammars/capture/kernel_table.hpp"
+#include "stages/tasks/read_details.hpp"
+#include "stages/tasks/task_index.hpp"
+
+// The parallel step of reading a kernel table: a row becomes two times and two ids.
+namespace ada::capture {
+
+struct ParsedRow {
+  Nanos start;
+  Nanos end;
+  SharedNames::Id work;
+  SharedNames::Id position;
+  SharedNames::Id arguments;  // if they are needed
+  std::uint32_t name_length;
+};
+
+struct ParsedRows {
+  std::vector<ParsedRow> rows;
+  std::string names;           // one after the other; those of collectives are always kept
+  std::vector<double> ratios;  // for each row, one a pipe; negative for no value
+  std::vector<std::pair<std::size_t, CubeCounters>> cubes;  // of the rows that used the cube
+  Problems problems;                                        // lines count within the block, from 1
+  std::uint64_t lines = 0;
+  std::int64_t left_out = 0;  // of the problems, those that cost a row
+
+  // A number that makes the table unusable. Parsing ends there.
+  struct Fault {
+    std::uint64_t line;
+    Field field;
+    std::string text;
+  };
+  std::optional<Fault> fault;
+};
+
+class RowParser {
+ public:
+  explicit RowParser(ReadDetails details) : details_(details) {}
+
+  // For several blocks at once. Replaces the content of `parsed`.
+  void parse(std::string_view text, const Layout& layout, ParsedRows& parsed);
+
+  [[nodiscard]] TaskWork work(SharedNames::Id id) const;
+  [[nodiscard]] TaskPosition position(SharedNames::Id id, StepIndex& steps) const;
+  [[nodiscard]] std::array<Argument, 2> arguments(SharedNames::Id id) const;
+
+  // Those that ParsedRows::ratios is about.
+  [[nodiscard]] std::span<const PipeColumn> pipes(const Layout& layout) const;
+
+ private:
+  [[nodiscard]] std::size_t wanted_cells(const Layout& layout) const;
+  std::string_view add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
+                              ParsedRows& parsed) const;
+  void add_row(const csv::Rows& row, const Layout& layout, std::string& key, ParsedRows& parsed);
+
+  ReadDetails details_;
+  SharedNames works_;
+  SharedNames positions_;
+  SharedNames arguments_;
+};
+
+}  // namespace ada::capture

@@ -1,0 +1,148 @@
+#include "stages/chrome_trace/batch_taker.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+
+namespace ada::chrome_trace {
+
+void BatchTaker::take(EventBatch& batch) {
+  for (const Record& record : batch.records) take(record, batch);
+  for (auto& [thread, what, text] : batch.namings) {
+    if (what == "process_name") {
+      trace.process_names[thread.pid] = std::move(text);
+    } else if (what == "process_labels") {
+      trace.process_labels[thread.pid] = std::move(text);
+    } else if (what == "thread_name") {
+      trace.thread_names[thread] = std::move(text);
+    }
+    limits::threads.check(
+        std::max({trace.process_names.size(), trace.process_labels.size(), trace.thread_names.size()}));
+  }
+  target_.dump.problems.add(damaged_events, 0, batch.damaged);
+  batch.clear();
+}
+
+inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
+  using enum Record::Role;
+  if (record.role == counter) {
+    take_counter(record);
+    return;
+  }
+  const std::uint32_t number = subject_numbers_(record.key, [&] {
+    subjects_.push_back(add_subject(keys_.kinds.text(record.key)));
+    return static_cast<std::uint32_t>(subjects_.size() - 1);
+  });
+  const auto [thread, kind] = subjects_[number];
+  TimelineRecords& timeline = target_.timeline;
+  const auto link = [&, place = thread](Links& links, Record::Role source) {
+    (record.role == source ? links.sources : links.targets)
+        .add({static_cast<std::uint64_t>(record.value), record.start, place});
+  };
+  switch (record.role) {
+    case span:
+      timeline.add_span(record.start, record.end,
+                        record.detail == 0 ? kind : with_stack(kind, batch.stacks[record.detail - 1]));
+      break;
+    case step:
+      timeline.host_steps.try_emplace(record.value, Window{forever, 0})
+          .first->second.widen({record.start, record.end});
+      break;
+    case enqueue:
+    case dequeue:
+      (record.role == enqueue ? timeline.enqueues : timeline.dequeues)
+          .add({record.value, record.start, record.end, thread});
+      break;
+    case launch:
+    case launched:
+      link(timeline.launches, launch);
+      break;
+    case connection:
+    case connected:
+      link(timeline.connections, connection);
+      break;
+    case forward:
+    case backward:
+      link(timeline.backward, forward);
+      break;
+    default:
+      dialect_.take(record, kind, trace);
+  }
+}
+
+void BatchTaker::take_counter(const Record& record) {
+  const std::uint32_t counter = counter_numbers_(record.key, [&] {
+    std::string_view texts = keys_.texts.text(record.key);
+    trace.counter_processes.push_back(keys::value_in<std::int64_t>(keys::next_text(texts)));
+    return target_.timeline.add_counter({}, std::string(keys::next_text(texts)));
+  });
+  target_.timeline.dump->counters.add({record.start, std::bit_cast<double>(record.value), counter});
+}
+
+BatchTaker::Subject BatchTaker::add_subject(std::string_view key) {
+  if (key.size() == sizeof(ThreadKey)) return {place_of(keys::value_in<ThreadKey>(key)), 0};
+  const auto head = keys::value_in<KindHead>(keys::next_text(key));
+  const auto next_name = [&] { return trace.texts.intern(keys::next_text(key)); };
+  RawKind kind{.thread = head.thread,
+               .name = next_name(),
+               .category = next_name(),
+               .texts = {next_name(), next_name(), next_name()},
+               .numbers = head.numbers};
+  if (head.stack != SharedNames::absent) {
+    std::string_view frames = keys_.texts.text(head.stack);
+    kind.frame = trace.texts.intern(keys::next_text(frames));
+    while (!frames.empty()) target_.timeline.user_files.emplace(keys::next_text(frames));
+  }
+  const NameId arguments =
+      head.arguments == SharedNames::absent ? no_name : add_arguments(keys_.texts.text(head.arguments));
+  return {place_of(head.thread), add_kind(kind, arguments)};
+}
+
+PlaceId BatchTaker::place_of(ThreadKey thread) {
+  const auto [known, is_new] = trace.threads.try_emplace(thread);
+  if (is_new) known->second = target_.timeline.reserve_thread();
+  return known->second;
+}
+
+KindId BatchTaker::add_kind(const RawKind& kind, NameId arguments) {
+  const std::string_view category = trace.texts[kind.category];
+  const bool is_of_framework = category == "cpu_op" || category == "python_function" ||
+                               category == "user_annotation" || category == "enqueue" ||
+                               category == "dequeue";
+  trace.kinds.push_back(kind);
+  return target_.timeline.reserve_kind(place_of(kind.thread), trace.texts[kind.name], is_of_framework,
+                                       arguments);
+}
+
+NameId BatchTaker::add_arguments(std::string_view list) const {
+  std::deque<std::string> values;
+  std::vector<Argument> arguments;
+  while (!list.empty()) {
+    const std::string_view name = keys::next_text(list);
+    const std::string_view value = values.emplace_back(
+        text_of(keys_.texts.text(keys::value_in<SharedNames::Id>(keys::next_text(list)))));
+    arguments.push_back({name, value.substr(0, limits::name_length.most)});
+  }
+  return target_.timeline.catalog->add_arguments(arguments);
+}
+
+// A program may have a new stack for every op, so only the first ones are kept whole.
+KindId BatchTaker::with_stack(KindId kind, std::string_view stack) {
+  constexpr std::size_t most_bytes = 4 << 20;
+  constexpr std::size_t bytes_of_a_kind = 256;
+  const std::pair key(kind, hash_of(stack));
+  if (const auto known = kinds_with_stacks_.find(key); known != kinds_with_stacks_.end())
+    return known->second;
+  if (stack_bytes_ > most_bytes) {
+    ++spans_without_stack;
+    return kind;
+  }
+  stack_bytes_ += stack.size() + bytes_of_a_kind;
+  Catalog& catalog = *target_.timeline.catalog;
+  const std::string text = text_of(stack).substr(0, limits::name_length.most);
+  std::vector<Argument> arguments = catalog.arguments(target_.timeline.kinds[kind].arguments);
+  arguments.push_back({"Call stack", text});
+  return kinds_with_stacks_[key] = add_kind(RawKind(trace.kinds[kind]), catalog.add_arguments(arguments));
+}
+
+}  // namespace ada::chrome_trace

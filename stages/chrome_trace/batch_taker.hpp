@@ -1,0 +1,45 @@
+#pragma once
+
+#include "stages/chrome_trace/event_batch.hpp"
+#include "stages/timeline/importer.hpp"
+
+namespace ada::chrome_trace {
+
+// The serial step of reading a trace: gives a batch's records to the timeline, in the order of the file.
+class BatchTaker {
+ public:
+  BatchTaker(Dialect& dialect, const EventKeys& keys, const ImportTarget& target)
+      : dialect_(dialect), keys_(keys), target_(target) {}
+
+  // Leaves the batch empty.
+  void take(EventBatch& batch);
+
+  RawTrace trace;
+  std::int64_t spans_without_stack = 0;  // for lack of room
+
+ private:
+  // What a key stands for. That of a flow has no kind.
+  struct Subject {
+    PlaceId thread;
+    KindId kind;
+  };
+
+  void take(const Record& record, const EventBatch& batch);
+  void take_counter(const Record& record);
+  Subject add_subject(std::string_view key);
+  PlaceId place_of(ThreadKey thread);
+  KindId add_kind(const RawKind& kind, NameId arguments);
+  NameId add_arguments(std::string_view list) const;
+  KindId with_stack(KindId kind, std::string_view stack);
+
+  Dialect& dialect_;
+  const EventKeys& keys_;
+  ImportTarget target_;
+  keys::Renumbering subject_numbers_;
+  keys::Renumbering counter_numbers_;
+  std::vector<Subject> subjects_;
+  boost::unordered_flat_map<std::pair<KindId, std::uint64_t>, KindId> kinds_with_stacks_;
+  std::size_t stack_bytes_ = 0;
+};
+
+}  // namespace ada::chrome_trace

@@ -1,0 +1,60 @@
+#include "stages/device/step_choice.hpp"
+
+#include <fmt/core.h>
+
+#include "core/model/error.hpp"
+
+namespace ada {
+namespace {
+
+// As in the table of steps, the gap after a step's last kernel is still that step's.
+std::map<int, Window> device_windows(const std::map<std::pair<int, StepNumber>, Window>& extents,
+                                     StepRange chosen) {
+  std::map<int, Window> windows;
+  for (const auto& [key, extent] : extents) {
+    const auto [device, step] = key;
+    Window& window = windows.try_emplace(device, Window{forever, forever}).first->second;
+    if (chosen.holds(step)) window.from = std::min(window.from, extent.from);
+    if (step > chosen.last && window.from != forever)
+      window.to = std::max(window.from, std::min(window.to, extent.from));
+  }
+  return windows;
+}
+
+}  // namespace
+
+void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis, Dump& dump) {
+  StepIndex& index = analysis.index.steps;
+  const auto& extents = index.device_steps();
+  std::map<StepNumber, Window> steps = index.host_steps();
+  for (const auto& [key, extent] : extents) steps.try_emplace(key.second, extent).first->second.widen(extent);
+
+  const std::optional<StepRange>& chosen = analysis.options.filter.steps;
+  if (chosen && steps.empty() && !iterations.empty()) {
+    steps = iterations;
+    index.origin = StepIndex::Origin::iterations;
+  }
+  const bool has_first_step =
+      steps.empty() || (steps.begin()->first <= 1 && (!chosen || chosen->holds(steps.begin()->first)));
+  dump.holds_first_calls = has_first_step && !analysis.options.facts.ran_before;
+  if (!chosen || steps.empty()) return;
+
+  Window window{forever, 0};
+  for (auto step = steps.lower_bound(chosen->first); step != steps.upper_bound(chosen->last); ++step)
+    window.widen(step->second);
+  if (window.from == forever) {
+    throw ContentError(
+        "no step that --step names is in the capture",
+        fmt::format("Its steps go from {} to {}.", steps.begin()->first, steps.rbegin()->first));
+  }
+  // A kernel of no length at the very end is still within.
+  for (const auto& [key, extent] : extents) {
+    if (chosen->holds(key.second)) window.to = std::max(window.to, saturating_add(extent.to, 1));
+  }
+  dump.step_window = window;
+  if (!dump.timeline) return;
+  dump.timeline->step_window = window;
+  analysis.timeline->device_windows = device_windows(extents, *chosen);
+}
+
+}  // namespace ada

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "stages/device/notes.hpp"
+
+namespace ada {
+namespace {
+
+Table::Cell time_or_empty(const std::optional<Nanos>& time) {
+  return time ? Table::Cell(*time) : Table::Cell();
+}
+
+Table::Cells step_cells(const DeviceWork& work, const StepTime& step) {
+  const auto at_least_zero = [](Nanos time) { return std::max<Nanos>(0, time); };
+  return {step.device,
+          step.step == no_step ? Table::Cell() : work.step_index.name_of(step.step),
+          step.span,
+          step.computing,
+          step.not_overlapped(),
+          step.overlapped,
+          step.communication,
+          step.free,
+          at_least_zero(step.span - step.bubble),
+          step.bubble,
+          at_least_zero(step.not_overlapped() - step.bubble),
+          time_or_empty(step.preparing),
+          time_or_empty(step.host)};
+}
+
+}  // namespace
+
+Table step_table(const DeviceEvidence& evidence) {
+  using enum Table::Unit;
+  const TaskContents& has = evidence.index.contents;
+  const std::vector<StepTime>& steps = evidence.work->steps;
+  const bool has_host =
+      std::ranges::any_of(steps, [](const StepTime& step) { return step.host.has_value(); });
+
+  const auto with_timeline = [&](const char* header) { return evidence.work->has_timeline ? header : ""; };
+  Table table{.key = "steps",
+              .title = !steps.empty() && steps.front().step != no_step ? "By step"
+                                                                       : "Device time (there are no steps)",
+              .columns = {{"device", evidence.has_several_devices() ? evidence.work->device_name : "", text,
+                           has.devices || evidence.has_several_devices() ? "Device_id" : ""},
+                          {"step", "step", text, "Step"},
+                          {"span_us", "on device", time},
+                          {"computing_us", "computing", time, "Computing"},
+                          {"not_overlapped_us", "", time, "Communication(Not Overlapped)"},
+                          {"overlapped_us", "overlapped", time, "Overlapped"},
+                          {"communication_us", "communication", time, "Communication"},
+                          {"free_us", evidence.filter.options().selects_spans() ? "free or left out" : "free",
+                           time, "Free"},
+                          {"", "", time, "Stage"},
+                          {"bubble_us", "", time, "Bubble"},
+                          {"", "", time, "Communication(Not Overlapped and Exclude Receive)"},
+                          {"preparing_us", "", time, with_timeline("Preparing")},
+                          {"host_us", has_host ? "on host" : "", time, with_timeline("Host")}}};
+  for (const StepTime& step : std::span(steps).first(shown_rows(steps.size(), evidence.top, "first", table)))
+    table.rows.push_back(step_cells(*evidence.work, step));
+  table.all_rows = [work = evidence.work](const Table::RowHandler& handle) {
+    for (const StepTime& step : work->steps) handle(step_cells(*work, step));
+  };
+  return table;
+}
+
+std::vector<Chart> step_charts(const DeviceWork& work) {
+  std::vector<Chart> charts;
+  const std::string* device = nullptr;
+  for (const StepTime& step : work.steps) {
+    if (device == nullptr || *device != step.device) {
+      charts.push_back({.title = fmt::format("Steps of {} {}", work.device_name, step.device),
+                        .axis = "step",
+                        .unit = "ms",
+                        .lines = {{"computing"}, {"communication"}, {"overlapped"}, {"free"}}});
+    }
+    device = &step.device;
+    charts.back().labels.push_back(work.step_index.name_of(step.step));
+    for (std::size_t line = 0;
+         const Nanos time : {step.computing, step.communication, step.overlapped, step.free})
+      charts.back().lines[line++].values.push_back(fraction(time, millisecond));
+  }
+  std::erase_if(charts, [](const Chart& chart) { return chart.labels.size() < 2; });
+  return charts;
+}
+
+}  // namespace ada

@@ -1,0 +1,122 @@
+#include "stages/tasks/task_index.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/limits.hpp"
+
+namespace ada {
+
+void CubeCounters::add(const CubeCounters& more) {
+  calls += more.calls;
+  most_blocks = std::max(most_blocks, more.most_blocks);
+  cycles += more.cycles;
+  mac_cycles += more.mac_cycles;
+  core_time += more.core_time;
+}
+
+TaskIndex::TaskIndex(std::string device_name, int usual_device, StepIndex& step_index)
+    : steps(step_index), device_name_(std::move(device_name)), usual_device_(usual_device) {
+  catalog->ranks_device = true;
+}
+
+std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
+  const NameId type = catalog->ops.intern(work.type);
+  const NameId core =
+      catalog->add_event(work.core.empty() ? unknown_core : work.core, [&](std::string_view /*name*/) {
+        return EventTraits{.phase = work.is_on_communication_core ? Phase::communication : Phase::compute,
+                           .on_device = true};
+      });
+  const Kind kind{
+      .op = type, .owner = type, .event = core, .detail = catalog->details.intern(work.input_shapes)};
+  const auto [group, is_new_group] =
+      group_ids_.try_emplace({type, core, kind.detail}, static_cast<std::uint32_t>(groups.size()));
+  if (is_new_group) groups.push_back({.kind = kind});
+
+  const std::array operands{operands_.intern(work.input_types), operands_.intern(work.input_formats),
+                            operands_.intern(work.output_shapes), operands_.intern(work.output_types)};
+  const auto [signature, is_new] =
+      signature_ids_.try_emplace({group->second, operands[0], operands[1], operands[2], operands[3]},
+                                 static_cast<std::uint32_t>(signatures.size()));
+  if (is_new) signatures.push_back({group->second, operands, add_kind(kind, signature->second)});
+  return signature->second;
+}
+
+TaskWork TaskIndex::work_of(std::uint32_t signature) const {
+  const Kind& kind = groups[signatures[signature].group].kind;
+  const std::array<NameId, 4>& operands = signatures[signature].operands;
+  return {catalog->ops[kind.owner],      catalog->events()[kind.event],
+          catalog->details[kind.detail], operands_[operands[0]],
+          operands_[operands[1]],        operands_[operands[2]],
+          operands_[operands[3]],        catalog->traits(kind.event).phase == Phase::communication};
+}
+
+KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments) {
+  Kind kind = groups[signatures[signature].group].kind;
+  kind.arguments = arguments;
+  kind.op = catalog->ops.intern(name);
+  const auto [known, is_new] = named_kinds_.try_emplace({signature, kind.op, arguments});
+  if (is_new) known->second = add_kind(kind, signature);
+  return known->second;
+}
+
+KindId TaskIndex::add_host_kind(const Kind& kind) { return add_kind(kind, no_signature); }
+
+KindId TaskIndex::add_kind(const Kind& kind, std::uint32_t signature) {
+  kinds_.push_back(kind);
+  signature_of_kind.push_back(signature);
+  limits::distinct_names.check(kinds_.size());
+  return static_cast<KindId>(kinds_.size() - 1);
+}
+
+PlaceId TaskIndex::add_place(const TaskPosition& position) {
+  const int device = position.device.value_or(usual_device_);
+  const bool is_communication = communicates(position.role);
+  const std::string card = fmt::format("{} {}", device_name_, device);
+  std::string title = card + (is_communication ? " communication" : " kernels");
+  if (position.stream >= 0) title += fmt::format(", stream {}", position.stream);
+  const TrackId track = add_track({.process = is_communication ? card + " communication" : card,
+                                   .thread = std::max<std::int64_t>(position.stream, 0),
+                                   .title = std::move(title),
+                                   .on_device = true,
+                                   .nests = false,
+                                   .device = device});
+  catalog->places.push_back({track, position.step});
+  places.push_back({.role = position.role,
+                    .has_type = position.has_type,
+                    .device = labels.intern(std::to_string(device)),
+                    .model = labels.intern(position.model)});
+  contents.types = contents.types || position.has_type;
+  return static_cast<PlaceId>(places.size() - 1);
+}
+
+// Of the host's tracks, only that of GC pauses does not nest.
+PlaceId TaskIndex::add_host_place(Track track, StepNumber step) {
+  places.push_back({.role = track.nests ? TaskRole::host : TaskRole::gc_pause});
+  catalog->places.push_back({add_track(std::move(track)), step});
+  return static_cast<PlaceId>(places.size() - 1);
+}
+
+PlaceId TaskIndex::in_step(PlaceId place, StepNumber step) {
+  if (catalog->places[place].step == step) return place;
+  const auto [moved, is_new] = moved_places_.try_emplace({place, step}, static_cast<PlaceId>(places.size()));
+  if (is_new) {
+    places.push_back(PlaceFacts(places[place]));
+    catalog->places.push_back({catalog->places[place].track, step});
+  }
+  return moved->second;
+}
+
+TrackId TaskIndex::add_track(Track track) {
+  const auto [known, is_new] = tracks_.try_emplace({track.process, track.thread});
+  if (is_new) known->second = catalog->add_track(std::move(track));
+  return known->second;
+}
+
+std::size_t TaskIndex::add_pipe(const std::string& pipe) {
+  if (std::ranges::find(pipes, pipe) == pipes.end()) pipes.push_back(pipe);
+  return static_cast<std::size_t>(std::ranges::find(pipes, pipe) - pipes.begin());
+}
+
+}  // namespace ada

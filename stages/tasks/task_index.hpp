@@ -1,0 +1,160 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <array>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "core/model/catalog.hpp"
+#include "stages/model/step_index.hpp"
+
+namespace ada {
+
+// The event of kernels whose core the profile does not name.
+inline constexpr std::string_view unknown_core = "kernel";
+
+// How a span counts in its step.
+enum class TaskRole : std::uint8_t {
+  computing,
+  communication,
+  receive,            // communication that is also a pipeline's bubble
+  driver,             // runs a collective that is a task of its own, and counts as neither
+  collective_kernel,  // listed as communication, and mostly a second time as the collective that it runs
+  gc_pause,
+  host
+};
+
+constexpr bool communicates(TaskRole role) {
+  return role == TaskRole::communication || role == TaskRole::receive || role == TaskRole::collective_kernel;
+}
+
+// What a task ran. Lists have ; between tensors and , between dimensions. Any text may be empty.
+struct TaskWork {
+  std::string_view type;
+  std::string_view core;
+  std::string_view input_shapes;
+  std::string_view input_types;
+  std::string_view input_formats;
+  std::string_view output_shapes;
+  std::string_view output_types;
+  bool is_on_communication_core = false;
+};
+
+// Where and when it ran, and how it counts.
+struct TaskPosition {
+  std::optional<int> device;
+  std::int64_t stream = -1;
+  StepNumber step = no_step;
+  std::string_view model;
+  TaskRole role = TaskRole::computing;
+  bool has_type = false;  // of its own, not one taken from its name
+};
+
+// One pipe's busy share, weighted by the kernels' durations.
+struct PipeLoad {
+  double busy = 0;
+  double time = 0;
+};
+
+// The counters of the cube cores, summed over the calls that have them.
+struct CubeCounters {
+  std::int64_t calls = 0;
+  std::int64_t most_blocks = 0;
+  double cycles = 0;      // over all cores
+  double mac_cycles = 0;  // those in which the matrix unit was busy
+  double core_time = 0;   // in microseconds, for one core
+
+  void add(const CubeCounters& more);
+};
+
+// The kernels of one type and input shape on one core.
+struct TaskGroup {
+  Kind kind;  // with the type as its op and owner, the core as its event, the shapes as its detail
+  std::vector<PipeLoad> loads;  // by the pipe's place in TaskIndex::pipes; may be shorter
+};
+
+// The kernels of a group whose other operands are the same too.
+struct Signature {
+  std::uint32_t group;
+  std::array<NameId, 4> operands;  // see TaskIndex::work_of()
+  KindId kind;                     // for its tasks whose names are not needed
+  CubeCounters cube;
+};
+
+// What a Place of the catalog means for a task.
+struct PlaceFacts {
+  TaskRole role;
+  bool has_type;
+  NameId device;  // both in TaskIndex::labels
+  NameId model;
+};
+
+// What a profile tells of its tasks, beyond their names and times.
+struct TaskContents {
+  bool steps = false;
+  bool devices = false;
+  bool models = false;
+  bool types = false;  // of some task
+  bool shapes = false;
+  bool pipes = false;
+  bool is_from_timeline = false;  // there is no table of tasks
+};
+
+// What the spans of a device's tasks refer to. Everything is numbered in the order of the input.
+class TaskIndex {
+ public:
+  static constexpr std::uint32_t no_signature = ~std::uint32_t{0};
+
+  // `usual_device` is that of tasks that name none.
+  TaskIndex(std::string device_name, int usual_device, StepIndex& step_index);
+
+  std::uint32_t add_signature(const TaskWork& work);
+  KindId add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments);
+  KindId add_host_kind(const Kind& kind);
+  PlaceId add_place(const TaskPosition& position);
+  PlaceId add_host_place(Track track, StepNumber step = no_step);
+  PlaceId in_step(PlaceId place, StepNumber step);
+  std::size_t add_pipe(const std::string& pipe);
+
+  // Hands the kinds to the catalog. None is added afterwards.
+  void finish() { catalog->set_kinds(std::move(kinds_)); }
+
+  // Before finish(). Where names are not read, it is the type.
+  [[nodiscard]] std::string_view name_of(KindId kind) const { return catalog->ops[kinds_[kind].op]; }
+  [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
+  [[nodiscard]] int device_of(PlaceId place) const {
+    return catalog->tracks[catalog->places[place].track].device;
+  }
+
+  StepIndex& steps;
+  std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
+  std::vector<TaskGroup> groups;
+  std::vector<Signature> signatures;
+  std::vector<std::uint32_t> signature_of_kind;  // the host's kinds have none
+  std::vector<PlaceFacts> places;                // beside those of the catalog
+  std::vector<std::string> pipes;
+  Names labels;
+  TaskContents contents;
+
+ private:
+  KindId add_kind(const Kind& kind, std::uint32_t signature);
+  TrackId add_track(Track track);
+
+  std::string device_name_;
+  int usual_device_;
+  Names operands_;
+  std::vector<Kind> kinds_;  // the catalog would take two for one if only their signatures differ
+  boost::unordered_flat_map<std::array<NameId, 3>, std::uint32_t> group_ids_;
+  boost::unordered_flat_map<std::array<NameId, 5>, std::uint32_t> signature_ids_;
+  boost::unordered_flat_map<std::array<NameId, 3>, KindId> named_kinds_;
+  boost::unordered_flat_map<std::pair<PlaceId, StepNumber>, PlaceId> moved_places_;
+  std::map<std::pair<std::string, std::int64_t>, TrackId> tracks_;
+};
+
+}  // namespace ada

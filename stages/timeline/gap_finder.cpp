@@ -1,0 +1,50 @@
+#include "stages/timeline/gap_finder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ada {
+
+void GapFinder::add(const Task& task) {
+  const Span& span = task.span;
+  const std::optional<Nanos> host_start = std::exchange(host_start_, std::nullopt);
+  Device& device = devices_[task.device];
+  const bool is_lead_in = host_start && task.launch != nullptr;
+  const Nanos free_since = is_lead_in ? *host_start : device.busy_until;
+  if (free_since >= 0 && span.start > free_since) {
+    DeviceGap gap{.start = free_since,
+                  .end = span.start,
+                  .launch = -1,
+                  .task = span.kind,
+                  .device = task.device,
+                  .follows_short_kernel = device.ends_with_short_kernel,
+                  .precedes_replay = task.is_in_graph,
+                  .is_lead_in = is_lead_in};
+    // Around a graph's recorded kernels, the same wait covers the gaps between them.
+    if (!task.is_in_graph && device.graph_seen_until < device.busy_until)
+      gap.in_unseen_graph = device.graph_waits.length_before(span.start) - device.graph_waits_while_busy;
+    if (const TaskLaunch* launch = task.launch) {
+      gap.issued = std::clamp(launch->issue, gap.start, gap.end);
+      gap.launched = std::clamp(launch->launch, gap.issued, gap.end);
+      gap.launch = launch->launch;
+      gap.issue = launch->issue;
+      gap.issuer = launch->issuer;
+      gap.launcher = launch->launcher;
+    }
+    gaps_.add(gap);
+  }
+  if (task.is_in_graph) device.graph_seen_until = std::max(device.graph_seen_until, span.end);
+  if (span.end <= device.busy_until) return;
+  device.busy_until = span.end;
+  device.ends_with_short_kernel = task.computes && span.end - span.start < short_kernel;
+  device.graph_waits_while_busy = device.graph_waits.length_before(span.end);
+}
+
+void GapFinder::add_graph_wait(int device_number, const Span& wait) {
+  Device& device = devices_[device_number];
+  device.graph_waits.add(wait.start, wait.end);
+  if (wait.start <= device.busy_until)
+    device.graph_waits_while_busy = device.graph_waits.length_before(device.busy_until);
+}
+
+}  // namespace ada

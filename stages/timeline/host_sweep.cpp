@@ -1,0 +1,44 @@
+#include "stages/timeline/host_sweep.hpp"
+
+namespace ada {
+
+HostSweep::HostSweep(const Setup& setup)
+    : setup_(setup),
+      gap_(setup.gaps.cursor()),
+      stacks_(setup.catalog, setup.facts),
+      longest_(setup.catalog, setup.gaps, setup.clipped),
+      blame_(setup.catalog, setup.facts, stacks_),
+      syncs_(setup.syncs),
+      owners_(setup.catalog, setup.facts, stacks_, setup.issues, setup.backward, setup.budget) {}
+
+void HostSweep::add(std::span<const Row> rows) {
+  for (const Row& row : rows) {
+    const KindFacts& kind = setup_.facts[row.kind];
+    if (kind.role != SpanRole::host_call && kind.role != SpanRole::gc_pause) continue;
+    catch_up(row.start);
+    blame_.advance(row.track, row.start);
+    if (kind.call.is_sync) syncs_.add_sync(row, stacks_.at(row.track, row.start), static_cast<bool>(gap_));
+    stacks_.open(row);
+  }
+}
+
+// The points come first, as opening a gap closes spans.
+inline void HostSweep::catch_up(Nanos time) {
+  owners_.look_until(time);
+  longest_.look_until(time, stacks_);
+  for (; gap_ && gap_->start <= time; gap_.advance(), ++gaps_passed_) {
+    const std::optional<DeviceGap> gap = setup_.clipped(*gap_);
+    if (!gap) continue;
+    blame_.add_gap(*gap, setup_.labels_of(*gap), gap_->start, longest_.of(gaps_passed_));
+    if (!gap->is_lead_in) syncs_.add_gap({gap->start, gap->end});
+  }
+}
+
+HostAnswers HostSweep::finish(const Durations& unlaunched) && {
+  catch_up(forever);
+  for (TrackId track = 0; track < setup_.catalog.tracks.size(); ++track) blame_.advance(track, forever);
+  return {std::move(blame_.blamed), std::move(syncs_.syncs), std::move(longest_.gaps),
+          owners_.result(unlaunched)};
+}
+
+}  // namespace ada

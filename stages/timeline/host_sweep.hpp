@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "stages/timeline/free_time_blame.hpp"
+#include "stages/timeline/longest_gaps.hpp"
+#include "stages/timeline/sync_costs.hpp"
+#include "stages/timeline/task_owners.hpp"
+
+namespace ada {
+
+struct HostAnswers : BlamedTime {
+  std::map<SyncSite, SyncTime> syncs;
+  std::vector<Gap> longest_gaps;
+  std::vector<OwnedTime> device_time;
+};
+
+// One pass over the host's spans, beside the gaps and the points at which kernels were issued. All come in
+// order of time, so only the open spans are held.
+class HostSweep {
+ public:
+  struct Setup {
+    const Catalog& catalog;
+    std::span<const KindFacts> facts;
+    const Budget& budget;
+    const GapSorter& gaps;
+    const IssueSorter& issues;
+    const BackwardSorter& backward;
+    Window syncs;
+    std::function<std::optional<DeviceGap>(DeviceGap)> clipped;  // as much of a gap as counts
+    std::function<GapLabels(const DeviceGap&)> labels_of;
+  };
+
+  explicit HostSweep(const Setup& setup);
+
+  // All rows of the timeline, in report order.
+  void add(std::span<const Row> rows);
+  HostAnswers finish(const Durations& unlaunched) &&;
+
+ private:
+  void catch_up(Nanos time);
+
+  Setup setup_;
+  GapSorter::Cursor gap_;
+  std::uint64_t gaps_passed_ = 0;
+  CallStacks stacks_;
+  LongestGaps longest_;
+  FreeTimeBlame blame_;
+  SyncCosts syncs_;
+  TaskOwners owners_;
+};
+
+}  // namespace ada

@@ -1,0 +1,87 @@
+#include "stages/timeline/launch_join.hpp"
+
+namespace ada {
+namespace {
+
+struct Dequeue {
+  Nanos start;
+  Nanos end;
+  Nanos issue;
+  TrackId track;
+  TrackId issuer;
+};
+
+// Calls `use(left, right)` for each left record that has a right one of its key: of several, the last in the
+// file. Both sorters are used up, which gives their memory back.
+template <class Sorter, class Key, class Use>
+void join_by_key(Sorter lefts, Sorter rights, Key key, Use use) {
+  if (lefts.size() == 0) return;
+  lefts.finish();
+  rights.finish();
+  auto right = rights.cursor();
+  for (auto left = lefts.cursor(); left; left.advance()) {
+    while (right && (*right).*key < (*left).*key) right.advance();
+    if (right && (*right).*key == (*left).*key) use(*left, *right);
+  }
+}
+
+}  // namespace
+
+LaunchSorter join_launches(TimelineRecords& records, SortSpace& space, bool replays_are_tasks) {
+  const auto track_of = [&](PlaceId thread) { return records.catalog->places[thread].track; };
+
+  ExternalSorter<Dequeue, ByKey<&Dequeue::start>> dequeues(space);
+  join_by_key(std::move(records.dequeues), std::move(records.enqueues), &QueueEvent::correlation,
+              [&](const QueueEvent& dequeue, const QueueEvent& enqueue) {
+                dequeues.add({dequeue.start, dequeue.end, enqueue.start, track_of(dequeue.thread),
+                              track_of(enqueue.thread)});
+              });
+  dequeues.finish();
+
+  ExternalSorter<TaskLaunch, ByKey<&TaskLaunch::launch>> by_launch(space);
+  const auto add = [&](const LinkPoint& task, const LinkPoint& call, bool is_connection) {
+    by_launch.add({task.time, call.time, call.time, task.thread, track_of(call.thread), track_of(call.thread),
+                   is_connection});
+  };
+  for (Links* links : {&records.launches, &records.connections}) {
+    join_by_key(std::move(links->targets), std::move(links->sources), &LinkPoint::id,
+                [&](const LinkPoint& task, const LinkPoint& call) {
+                  add(task, call, links == &records.connections);
+                });
+  }
+  for (auto span = records.other_spans.cursor(); replays_are_tasks && span; span.advance()) {
+    const LinkPoint call{0, span->start, span->place};
+    if (records.facts[span->kind].call.replays_graph) add(call, call, false);
+  }
+  by_launch.finish();
+
+  LaunchSorter by_task(space);
+  std::vector<Dequeue> latest(records.catalog->tracks.size(),
+                              Dequeue{});  // a thread takes one task at a time
+  auto dequeue = dequeues.cursor();
+  for (auto next = by_launch.cursor(); next; next.advance()) {
+    TaskLaunch launch = *next;
+    for (; dequeue && dequeue->start <= launch.launch; dequeue.advance()) latest[dequeue->track] = *dequeue;
+    if (const Dequeue& around = latest[launch.launcher]; launch.launch < around.end) {
+      launch.issue = around.issue;
+      launch.issuer = around.issuer;
+    }
+    by_task.add(launch);
+  }
+  by_task.finish();
+  return by_task;
+}
+
+BackwardSorter join_backward(TimelineRecords& records, SortSpace& space) {
+  BackwardSorter ends(space);
+  join_by_key(std::move(records.backward.targets), std::move(records.backward.sources), &LinkPoint::id,
+              [&](const LinkPoint& node, const LinkPoint& op) {
+                const std::uint64_t pair = ends.size() / 2;
+                ends.add({node.time, pair, records.catalog->places[node.thread].track, false});
+                ends.add({op.time, pair, records.catalog->places[op.thread].track, true});
+              });
+  ends.finish();
+  return ends;
+}
+
+}  // namespace ada

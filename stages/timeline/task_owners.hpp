@@ -1,0 +1,71 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <vector>
+
+#include "stages/model/device_work.hpp"
+#include "stages/timeline/call_stacks.hpp"
+#include "stages/timeline/launch_join.hpp"
+
+namespace ada {
+
+// Where the program asked for a kernel, and how much of the kernel counts.
+struct IssuePoint {
+  Nanos time;
+  Nanos duration;
+  TrackId track;
+};
+
+using IssueSorter = ExternalSorter<IssuePoint, ByKey<&IssuePoint::time>>;
+
+// Books each kernel to the pass, module, op, range and source line that issued it.
+class TaskOwners {
+ public:
+  TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks,
+             const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget);
+
+  // All spans that start before `time` are open, and none that ends after the previous call's is closed.
+  void look_until(Nanos time) {
+    if (next_time_ < time) take_points_before(time);
+  }
+
+  // The largest first. `unlaunched` are the kernels that have no issue point.
+  [[nodiscard]] std::vector<OwnedTime> result(const Durations& unlaunched) const;
+
+ private:
+  enum class Pass : std::uint8_t { forward, backward, optimizer };
+
+  struct Owner {
+    Pass pass = Pass::forward;
+    NameId module = no_name;  // in `modules_`
+    NameId op = no_name;
+    NameId range = no_name;
+    NameId source = no_name;
+  };
+
+  void take_points_before(Nanos time);
+  void take(const BackwardEnd& end);
+  Owner owner_at(TrackId track, Nanos time);
+  NameId inner_module(NameId outer, KindId span);
+
+  const Catalog& catalog_;
+  std::span<const KindFacts> facts_;
+  CallStacks& stacks_;
+  IssueSorter::Cursor issue_;
+  BackwardSorter::Cursor backward_;
+  Nanos next_time_ = -1;
+
+  std::vector<bool> is_module_;  // by kind
+  Names modules_;
+  boost::unordered_flat_map<std::pair<NameId, KindId>, NameId> inner_modules_;
+
+  // The modules and sources of forward ops. The first stands for none.
+  std::vector<std::pair<NameId, NameId>> origins_{{no_name, no_name}};
+  boost::unordered_flat_map<std::pair<NameId, NameId>, std::uint32_t> origin_ids_;
+  SpillArray<std::uint32_t> origin_of_pair_;
+
+  boost::unordered_flat_map<std::array<NameId, 5>, Durations> totals_;
+};
+
+}  // namespace ada

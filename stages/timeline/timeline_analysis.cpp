@@ -1,0 +1,168 @@
+#include "stages/timeline/timeline_analysis.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ada {
+namespace {
+
+// Further steps share one label, which bounds the rows of blame.
+constexpr std::size_t most_labelled_steps = 100;
+
+}  // namespace
+
+TimelineAnalysis::TimelineAnalysis(TimelineRecords& records, DeviceTasks device_tasks, SortSpace& space,
+                                   const TaskIndex& index, const TaskList& task_list)
+    : catalog(records.catalog),
+      contents(contents_of(records)),
+      tasks(std::move(device_tasks)),
+      marks(std::move(records.marks)),
+      budget_(space.budget()),
+      index_(index),
+      task_list_(task_list),
+      backward_(join_backward(records, space)),
+      issues_(space) {
+  marks.finish();
+}
+
+bool TimelineAnalysis::start(const Filter& filter) {
+  // The gap that ends a step may outlast the step's spans, so only --from and --to cut it.
+  const FilterOptions& options = filter.options();
+  const FilterOptions by_time{.from = options.from, .to = options.to};
+  gap_window_ =
+      device_windows.empty() ? filter.window() : Filter(by_time, *catalog, filter.origin()).window();
+  const auto& host_steps = index_.steps.host_steps();
+  counts_lead_in_ = options.from == 0 && !host_steps.empty() &&
+                    (!options.steps || options.steps->holds(host_steps.begin()->first));
+  list_steps();
+  list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
+  sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, filter.window(),
+                                  [this](DeviceGap gap) { return clipped(gap); },
+                                  [this](const DeviceGap& gap) { return labels_of(gap); }});
+  return true;
+}
+
+// On a device, a step lasts from its first task to the next step's, and the last one to its own end.
+void TimelineAnalysis::list_steps() {
+  std::map<int, Nanos> ends;
+  std::map<StepNumber, std::int32_t> labels;
+  for (const auto& [key, time] : index_.steps.device_steps()) labels.try_emplace(key.second);
+  for (auto& [step, label] : labels) {
+    label = static_cast<std::int32_t>(labelled_steps_.size());
+    if (labelled_steps_.size() < most_labelled_steps) labelled_steps_.push_back(step);
+  }
+  for (const auto& [key, time] : index_.steps.device_steps()) {
+    step_starts_[{key.first, time.from}] = labels[key.second];
+    ends[key.first] = std::max(ends[key.first], time.to);
+  }
+  for (const auto& [device, end] : ends) step_starts_.try_emplace({device, end}, GapLabels::none);
+}
+
+void TimelineAnalysis::list_issues(const Filter& filter) {
+  const Catalog& names = *index_.catalog;
+  const bool needs_step = filter.options().steps && index_.steps.origin != StepIndex::Origin::iterations;
+  for (std::uint64_t i = 0; i < task_list_.size(); ++i) {
+    const DeviceTask task = task_list_[i];
+    const PlaceId place = task.place;
+    if (index_.places[place].role != TaskRole::computing || (needs_step && names.places[place].step < 0))
+      continue;
+    const Kind& kind = names.kinds()[task.kind];
+    const Row row{.start = task.start,
+                  .end = task.end,
+                  .event = kind.event,
+                  .op = kind.op,
+                  .owner = kind.owner,
+                  .place = place};
+    if (!filter.keeps(row)) continue;
+    const Nanos duration = filter.clipped(row).duration();
+    if (task.issue == DeviceTask::not_issued) {
+      unlaunched_.add(duration);
+    } else {
+      issues_.add({task.issue, duration, task.issuer});
+    }
+  }
+  issues_.finish();
+}
+
+std::optional<DeviceGap> TimelineAnalysis::clipped(DeviceGap gap) const {
+  if (gap.is_lead_in) return counts_lead_in_ && gap.end <= gap_window_.to ? std::optional(gap) : std::nullopt;
+  const auto own = device_windows.find(gap.device);
+  if (own == device_windows.end() && !device_windows.empty()) return std::nullopt;
+  const Window of_device = own == device_windows.end() ? Window{} : own->second;
+  for (Nanos* time : {&gap.start, &gap.issued, &gap.launched, &gap.end})
+    *time = gap_window_.clamp(of_device.clamp(*time));
+  return gap.start < gap.end ? std::optional(gap) : std::nullopt;
+}
+
+GapLabels TimelineAnalysis::labels_of(const DeviceGap& gap) const {
+  if (gap.is_lead_in) return {.step = GapLabels::lead_in};
+  GapLabels labels;
+  if (auto step = step_starts_.upper_bound({gap.device, gap.start});
+      step != step_starts_.begin() && (--step)->first.first == gap.device)
+    labels.step = step->second;
+  if (iteration_kind_at) labels.iteration_kind = iteration_kind_at(gap.device, gap.start);
+  return labels;
+}
+
+void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
+  answers = std::move(*sweep_).finish(unlaunched_);
+  sweep_.reset();
+
+  std::map<std::string_view, HostCallTime> by_name;
+  for (const OpTotals& totals : profile.ops) {
+    if (catalog->traits(totals.event).on_device) continue;
+    HostCallTime& call = by_name[catalog->ops[totals.owner]];
+    call = {catalog->ops[totals.owner], call.count + totals.count, call.total + totals.total,
+            call.self + totals.self};
+  }
+  host_calls.clear();
+  for (const auto& [name, call] : by_name) host_calls.push_back(call);
+  std::ranges::stable_sort(host_calls, std::greater<>(), &HostCallTime::self);
+}
+
+std::vector<FreeTime> TimelineAnalysis::free_time_where(const std::function<bool(GapLabels)>& counts) const {
+  std::map<std::tuple<int, std::uint32_t, NameId, NameId>, BlamedTime::Sum> sums;
+  for (const auto& [key, time] : answers.free_time) {
+    if (counts(key.labels)) sums[{key.device, key.cause, key.call, key.source}].add(time);
+  }
+  std::vector<FreeTime> lines;
+  for (const auto& [key, sum] : sums) {
+    const auto [device, cause, call, source] = key;
+    lines.push_back({std::to_string(device), static_cast<FreeCause>(cause), std::string(catalog->ops[call]),
+                     std::string(catalog->details[source]), sum.time, sum.longest});
+  }
+  std::sort(lines.begin(), lines.end(), [](const FreeTime& a, const FreeTime& b) {
+    return std::tie(b.time, a.device, a.cause, a.call, a.source) <
+           std::tie(a.time, b.device, b.cause, b.call, b.source);
+  });
+  return lines;
+}
+
+std::vector<FreeTime> TimelineAnalysis::free_time() const {
+  return free_time_where([](GapLabels labels) { return labels.step != GapLabels::lead_in; });
+}
+
+std::vector<FreeTime> TimelineAnalysis::free_time_in_steps() const {
+  return step_starts_.empty() ? free_time()
+                              : free_time_where([](GapLabels labels) { return labels.step >= 0; });
+}
+
+std::vector<FreeTime> TimelineAnalysis::free_time_in_iterations(std::int32_t kind) const {
+  return free_time_where([&](GapLabels labels) { return labels.iteration_kind == kind; });
+}
+
+std::vector<FreeTime> TimelineAnalysis::lead_in() const {
+  return free_time_where([](GapLabels labels) { return labels.step == GapLabels::lead_in; });
+}
+
+std::map<StepNumber, std::vector<FreeTime>> TimelineAnalysis::free_time_by_step() const {
+  std::map<StepNumber, std::vector<FreeTime>> by_step;
+  for (std::int32_t label = 0; const StepNumber step : labelled_steps_) {
+    std::vector<FreeTime> lines = free_time_where([&](GapLabels labels) { return labels.step == label; });
+    if (!lines.empty()) by_step[step] = std::move(lines);
+    ++label;
+  }
+  return by_step;
+}
+
+}  // namespace ada

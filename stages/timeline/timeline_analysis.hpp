@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "stages/tasks/task_list.hpp"
+#include "stages/timeline/device_sweep.hpp"
+#include "stages/timeline/host_sweep.hpp"
+#include "stages/timeline/timeline_catalog.hpp"
+
+namespace ada {
+
+struct HostCallTime {
+  std::string_view name;
+  std::int64_t count = 0;
+  Nanos total = 0;
+  Nanos self = 0;
+};
+
+// The stage of a profile's Dump::timeline. The profile's own analysis, which runs later, makes notes of its
+// results.
+class TimelineAnalysis : public Analysis {
+ public:
+  // `index` and `task_list` are the profile's, and are whole before this starts.
+  TimelineAnalysis(TimelineRecords& records, DeviceTasks device_tasks, SortSpace& space,
+                   const TaskIndex& index, const TaskList& task_list);
+
+  bool start(const Filter& filter) override;
+  void add(std::span<const Row> rows) override { sweep_->add(rows); }
+  void finish(Dump& dump, Profile& profile) override;
+
+  // Each has the largest first.
+  [[nodiscard]] std::vector<FreeTime> free_time() const;
+  [[nodiscard]] std::vector<FreeTime> free_time_in_steps() const;
+  [[nodiscard]] std::vector<FreeTime> free_time_in_iterations(std::int32_t kind) const;
+  [[nodiscard]] std::vector<FreeTime> lead_in() const;
+  [[nodiscard]] std::map<StepNumber, std::vector<FreeTime>> free_time_by_step() const;
+
+  std::shared_ptr<const Catalog> catalog;
+  TimelineContents contents;
+  std::vector<KindFacts> facts;
+  DeviceTasks tasks;
+  SpanStore marks;  // see TimelineRecords
+
+  // Under --step: from each device's first task of those steps to the next step's.
+  std::map<int, Window> device_windows;
+  // If set, it gives the kind of the iteration that a device is in, as a small number, or else a negative
+  // one.
+  std::function<std::int32_t(int device, Nanos time)> iteration_kind_at;
+
+  // Once it has finished:
+  HostAnswers answers;
+  std::vector<HostCallTime> host_calls;  // the largest self time first
+
+ private:
+  void list_steps();
+  void list_issues(const Filter& filter);
+  [[nodiscard]] std::optional<DeviceGap> clipped(DeviceGap gap) const;
+  [[nodiscard]] GapLabels labels_of(const DeviceGap& gap) const;
+  [[nodiscard]] std::vector<FreeTime> free_time_where(const std::function<bool(GapLabels)>& counts) const;
+
+  const Budget& budget_;
+  const TaskIndex& index_;
+  const TaskList& task_list_;
+  BackwardSorter backward_;
+  IssueSorter issues_;
+  Durations unlaunched_;
+  Window gap_window_;
+  bool counts_lead_in_ = true;
+  std::vector<StepNumber> labelled_steps_;
+  std::map<std::pair<int, Nanos>, std::int32_t> step_starts_;  // by device: the steps' labels
+  std::optional<HostSweep> sweep_;
+};
+
+}  // namespace ada

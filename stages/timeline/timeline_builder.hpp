@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "stages/timeline/importer.hpp"
+#include "stages/timeline/timeline_analysis.hpp"
+
+namespace ada {
+
+// Once all is imported: sorts a profile's tasks, joins them with their launches, and lists them in `tasks`.
+// With `has_timeline`, the target's dump gets its Dump::timeline, whose analysis is the result.
+std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
+                                                           bool has_timeline, TaskList& tasks);
+
+}  // namespace ada
