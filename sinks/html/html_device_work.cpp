@@ -26,6 +26,8 @@ constexpr std::size_t most_steps = 1000;  // of one device
 constexpr std::size_t most_steps_in_all = 2400;
 constexpr std::size_t steps_room = 300'000;
 constexpr std::size_t sources_room = 50'000;
+constexpr std::size_t least_sources_room = 2000;
+constexpr std::size_t step_sources_room = 250'000;
 constexpr std::size_t gaps_room = 500'000;
 constexpr std::size_t most_collectives = 200;
 constexpr std::size_t collectives_room = 60'000;
@@ -101,17 +103,37 @@ Json totals_json(std::span<const StepTime> steps) {
           {"free_us", total(&StepTime::free)}};
 }
 
-Json sources_json(std::span<const FreeTime> free_time) {
-  const std::vector<SourceTime> sources = free_by_source(free_time);
-  Json json = list_within(sources_room, sources, [](const SourceTime& source) {
+Json sources_json(std::span<const FreeTime> free_time, std::size_t room, Nanos origin) {
+  Json json = list_within(room, free_by_source(free_time), [&](const SourceTime& source) {
     return Json{{"source", abridged(source.source)},
                 {"call", abridged(source.call)},
-                {"causes_us", causes_json(source.by_cause)}};
+                {"causes_us", causes_json(source.by_cause)},
+                {"start", to_micros(source.longest.from - origin)},
+                {"end", to_micros(source.longest.to - origin)}};
   });
   std::array<Nanos, free_cause_names.size()> by_cause{};
   for (const FreeTime& row : free_time) by_cause[static_cast<std::size_t>(row.cause)] += row.time;
   json["causes_us"] = causes_json(by_cause);
   return json;
+}
+
+// The slowest steps come first, as a reader is the likeliest to choose them.
+Json step_sources_json(const DeviceWork& work, Nanos origin) {
+  std::vector<const StepTime*> steps;
+  for (const StepTime& step : work.steps) {
+    if (work.free_time_by_step.contains(step.step)) steps.push_back(&step);
+  }
+  std::ranges::stable_sort(steps, std::greater<>(), [](const StepTime* step) { return time_of(*step); });
+  const std::size_t room =
+      std::clamp(step_sources_room / (steps.size() + 2), least_sources_room, sources_room);
+  return list_within(step_sources_room, steps, [&](const StepTime* step) {
+    std::vector<FreeTime> rows = work.free_time_by_step.at(step->step);
+    std::erase_if(rows, [&](const FreeTime& row) { return row.device != step->device; });
+    Json json = sources_json(rows, room, origin);
+    json["device"] = abridged(step->device, 60);
+    json["step"] = abridged(work.step_index.name_of(step->step), 30);
+    return json;
+  });
 }
 
 Json gaps_json(const std::vector<Gap>& gaps, Nanos origin) {
@@ -127,6 +149,7 @@ Json gaps_json(const std::vector<Gap>& gaps, Nanos origin) {
                 {"call_us", to_micros(largest.time)},
                 {"task", abridged(gap->task)},
                 {"launch", gap->launch ? Json(to_micros(*gap->launch - origin)) : Json()},
+                {"launch_call", abridged(gap->launch_call)},
                 {"thread", std::to_string(gap->launch_thread)}};
   });
 }
@@ -187,7 +210,8 @@ Json page_json(const DeviceWork& work, Nanos origin) {
           {"level", abridged(work.level)},
           {"totals", totals_json(work.steps)},
           {"steps", steps_json(work.step_index, work.steps, origin)},
-          {"free", sources_json(work.free_time)},
+          {"free", sources_json(work.free_time, sources_room, origin)},
+          {"free_by_step", step_sources_json(work, origin)},
           {"gaps", gaps_json(work.longest_gaps, origin)},
           {"collectives", collectives_json(work, origin)},
           {"memory", memory_json(work.memory, origin)}};

@@ -16,6 +16,7 @@ struct SourceTime {
   std::string_view call;  // with the most of its time in one row
   Nanos time = 0;
   std::array<Nanos, free_cause_names.size()> by_cause{};
+  Window longest{0, 0};  // unbroken stretch
 };
 
 // The largest first, as in `free_time`, into which the result points.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "stages/attribute/row_reader.hpp"
+#include "stages/overview/free_by_source.hpp"
 #include "stages/overview/prominent.hpp"
 #include "stages/structure/structure.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 constexpr std::size_t spans_of_whole = 40'000;
 constexpr std::size_t spans_of_step = 16'000;
 constexpr std::size_t detailed_gaps = 100;
+constexpr std::size_t detailed_sources = 50;
 constexpr std::size_t spans_of_gap = 150;
 constexpr std::size_t spans_of_instant = 100;
 
@@ -41,6 +44,9 @@ std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work) {
     quotas.push_back({{gap->end, gap->end}, spans_of_instant});
     if (gap->launch) quotas.push_back({{*gap->launch, *gap->launch}, spans_of_instant});
   }
+  const std::vector<SourceTime> sources = free_by_source(work.free_time);
+  for (const SourceTime& source : std::span(sources).first(std::min(detailed_sources, sources.size())))
+    quotas.push_back({source.longest, spans_of_instant});
   return quotas;
 }
 

@@ -73,7 +73,7 @@ TEST_CASE("capture page: a chosen gap shows its cause, line and launch" * needs_
     return seen)js");
   CHECK(page["first"] == R"js(["NPU 0 was free for 600 µs, from 800 µs",
       "550 µs not yet issued: the program had not asked for the task yet50 µs launched: the task was on its way, or behind a copy or an event",
-      "aten::item, for 550 µs of the gap", "main.py(2): <train>", "MatMul", "Thread 77, at 1.35 ms"])js"_json);
+      "aten::item, for 550 µs of the gap", "main.py(2): <train>", "MatMul", "aten::mm", "Thread 77, at 1.35 ms"])js"_json);
   CHECK(page["arrows"] == 1);
   CHECK(page["clicked"] == "main.py(3): <train>");
   CHECK(page["pointed"] == R"(["MatMul", "100 µs from 1.4 ms", "compute", "Stream 2"])"_json);

@@ -37,6 +37,33 @@ TEST_CASE("choosing: the timeline's card tells of the step, collective or memory
   CHECK(page["back"] == R"(["NPU 0 was free for 600 µs, from 800 µs", "gap 1 of 3 by length", 1])"_json);
 }
 
+TEST_CASE("choosing: the free time by source line follows the step, and every line can be chosen" *
+          needs_browser()) {
+  const Scratch scratch;
+  REQUIRE(run({"--reporter=html", source_file("fixtures/train_ascend_pt"), "-o", scratch.path()}).status ==
+          0);
+  Json page = in_browser(scratch / "kernel_details_report_0.html", R"js(
+    const whole = () => /in the (.*?) that/.exec(texts("#free .note")[0])[1];
+    const seen = { wholes: [whole()] };
+    for (const step of all("#steps .bar-row")) {
+      step.click();
+      seen.wholes.push(whole());
+    }
+    seen.first = cells("#free .bar-row")[0].slice(0, 2);
+    withText("#free button", "Show all steps").click();
+    seen.wholes.push(whole());
+    withText("#free button", "Show more")?.click();
+    seen.inert = all("#free .bar-row:not(.picks)").length;
+    withText("#free .bar-row", "model.py(17)").click();
+    seen.card = texts(".facts dd").slice(0, 2);
+    return seen)js");
+  CHECK(page["wholes"] == Json::array({"5.7 ms", "5 ms", "700 µs", "5.7 ms"}));
+  CHECK(page["first"] == R"(["aclopCompileAndExecuteno source line", "600 µs"])"_json);
+  CHECK(page["inert"] == 0);
+  CHECK(page["card"][0] == "model.py(17): forward");
+  CHECK(contains(page["card"][1].get<std::string>(), "The device was free for "));
+}
+
 TEST_CASE("choosing: zooming to a gap shows its launch, however long before" * needs_browser()) {
   MadeCapture capture;
   add_three_steps(capture);

@@ -62,7 +62,8 @@ struct MadeCapture : DeviceDump {
                           fmt::format("main.py({}): <train>", number), free - (50 * microsecond)},
          .task = "MatMul",
          .launch = resumed - (50 * microsecond),
-         .launch_thread = 77});
+         .launch_thread = 77,
+         .launch_call = "aten::mm"});
     return resumed + (400 * microsecond);
   }
 

@@ -1,7 +1,9 @@
 #include "sinks/html/diff_page.hpp"
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
@@ -23,9 +25,9 @@ ada::Json diff_of_logs() {
   return diff;
 }
 
-Json on_diff_page(const ada::Json& diff, std::string_view script) {
+Json on_diff_page(const ada::Json& diff, std::string_view script, std::span<const Table> tables = {}) {
   const Scratch scratch;
-  const std::string html = diff_page("a → b", diff);
+  const std::string html = diff_page("a → b", diff, tables);
   CHECK(html.size() < 2'000'000);
   return in_browser(write_file(scratch / "diff.html", html), script);
 }
@@ -77,6 +79,41 @@ TEST_CASE("diff page: two jobs, with the gate, the spread and the parts of a ste
   CHECK(page["parts"] ==
         R"js([["device free10 µs → 22 µs", "+12 µs"], ["main.py(7): f1 µs → 14 µs", "+13 µs"]])js"_json);
   CHECK(page["rank"] == R"(["3", "0 ns", "-1 µs", "+12 µs"])"_json);
+  CHECK(page["faults"] == Json::array());
+}
+
+TEST_CASE("diff page: a GPU against an NPU, by op, module and family" * needs_browser()) {
+  using enum Table::Unit;
+  ada::Json diff = diff_of_logs();
+  diff["devices"] = {{"before", "GPU"}, {"after", "NPU"}};
+  diff["gate"].update({{"measure", "step"}, {"basis", "iteration"}, {"kind", "decode"}});
+  diff["parts"] = ada::Json::parse(R"js([{"part": "free", "before_us": 1, "after_us": 3, "change_us": 2,
+      "details": [{"name": "main.py(7): f (not_issued)", "before_us": 1, "after_us": 3, "change_us": 2}]}])js");
+  std::vector<Table> tables;
+  for (const std::string key : {"op", "module", "family"}) {
+    tables.push_back({key,
+                      "By " + key,
+                      {{"name", key, text},
+                       {"before_us", "before", time},
+                       {"after_us", "after", time},
+                       {"change_us", "change", time}},
+                      std::vector(key == "op" ? 20 : 1, Table::Cells{"<" + key, 1000, 4000, 3000})});
+  }
+  Json page = on_diff_page(diff, R"js(
+    one("#table-op summary").click();
+    return {
+      tile: cells(".tile")[1],
+      bars: all("[id^=table-] .movement:first-child").map((row) => row.textContent),
+      all: [texts("summary"), cells("#table-op tbody tr")[0]],
+      terms: texts("#parts .glossary strong"),
+      faults: [...await accessibilityFaults(), ...await layoutFaults()],
+    })js",
+                           tables);
+  CHECK(page["tile"] == R"(["After, on the NPU", "120 µs", "median decode"])"_json);
+  CHECK(page["bars"] ==
+        R"(["<op1 µs → 4 µs+3 µs", "<module1 µs → 4 µs+3 µs", "<family1 µs → 4 µs+3 µs"])"_json);
+  CHECK(page["all"] == R"([["All 20"], ["<op", "1 µs", "4 µs", "+3 µs"]])"_json);
+  CHECK(page["terms"] == Json::array({"not_issued"}));
   CHECK(page["faults"] == Json::array());
 }
 

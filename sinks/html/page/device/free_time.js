@@ -14,22 +14,22 @@ const deviceTitle = (device) => `${data.device_work.device_name} ${device}`;
 const stretchText = (start, end) => `${timeText(end - start)} from ${instantText(start, (end - start) / 100)}`;
 
 // A line leads to the longest of `gaps` that is mostly its doing, or else to its own longest stretch.
-function sourceRow({ source, call, causes_us, longest }, gaps, strip) {
+function sourceRow({ source, call, causes_us, start, end }, gaps, strip) {
   const segments = segmentsOf(causeKinds, causes_us);
   const [{ key: cause, name: causeName } = {}] = segments;
   const gap = gaps.find((other) => other.source === source && (source || (other.call === call && (call || other.cause === cause))));
   const naming = source ? { name: source, remark: call && ["most of all in ", nameText(call)] }
     : call ? { name: call, remark: "no source line" }
       : { name: `(${causeName})`, remark: blamesHost(cause) ? "outside any call" : causeMeanings[cause] };
-  const revealStretch = () => strip.reveal({ ...longest, margin: 1, facts: [
+  const revealStretch = () => strip.reveal({ start, end, margin: 1, facts: [
     [source ? "Source line" : "Free time", el("strong", {}, nameText(naming.name))],
-    ["Longest", `The device was free for ${stretchText(longest.start, longest.end)}.`],
+    ["Longest", `The device was free for ${stretchText(start, end)}.`],
     ["In all", timeText(timeOfSegments(segments))]] });
-  return { ...naming, segments, onChoose: strip && (gap ? () => strip.revealGap(gap) : longest && revealStretch) };
+  return { ...naming, segments, onChoose: strip && (gap ? () => strip.revealGap(gap) : revealStretch) };
 }
 
 // Returns the section, and show(step), which keeps it to one step, or with null to none. `onAllSteps` answers its button for that.
-function freeTimeView({ free, gaps, totals }, strip, onAllSteps) {
+function freeTimeView({ free, free_by_step, gaps, totals }, strip, onAllSteps) {
   if (Object.keys(free.causes_us).length === 0) return null;
   const body = el("div");
   function lines({ items, count, causes_us }, step) {
@@ -43,17 +43,17 @@ function freeTimeView({ free, gaps, totals }, strip, onAllSteps) {
       barList({ rows, whole, count, noun: "line", screenful: 6, beyond: step ? `--step ${step.number} gives all` : "free_time.csv has all" }),
       segmentsLegend(segments),
       glossary(segments.map(({ key, name }) => [name, causeMeanings[key]])),
-      foldNote(strip && rows.some(({ onChoose }) => !onChoose) && "A line can be chosen only if most of a long gap is its doing."),
     ];
   }
   function show(step) {
+    const ofStep = step && free_by_step.items.find(({ device, step: number }) => device === step.device && number === step.number);
     fill(body,
       step && el("div", { class: "controls picked" },
         el("span", {}, "Only ", el("strong", {}, step.name)), el("button", { onclick: onAllSteps }, "Show all steps")),
       !step ? lines(free)
-        : step.free ? lines(step.free, step)
+        : ofStep?.count > 0 ? lines(ofStep, step)
           : note(step.segments.some(({ key }) => key === "free")
-            ? `The lines of this step did not fit on this page: run with --step ${step.number}.` : "The device was never free in this step."));
+            ? `This page lacks the lines of this step: run with --step ${step.number}.` : "The device was never free in this step."));
   }
   show(null);
   return { section: section("free", "Free time by source line", null, body), show };
@@ -71,6 +71,7 @@ function gapFacts(gap, thread) {
     blames && ["Call", nameText(gap.call || "outside any call"), `, for ${timeText(gap.call_us)} of the gap`],
     blames && ["Source line", gap.source ? el("strong", {}, nameText(gap.source)) : "none is known"],
     ["Ended by", nameText(gap.task || "no task")],
-    launch != null && ["Launched by", gap.launch_call && [nameText(gap.launch_call), " on "], nameText(thread), `, at ${at(launch)}`],
+    gap.launch_call && ["Launching call", nameText(gap.launch_call)],
+    launch != null && ["Launched by", nameText(thread), `, at ${at(launch)}`],
   ];
 }

@@ -10,9 +10,10 @@ const mostStepRows = 12; // more are drawn as columns
 
 // The host begins a step at `from`, and the device is in it from `start` to `end`.
 const stepsOf = (device, rows) =>
-  rows.map(([number, from, start, end, computing, communication, freeTime, host, free]) => {
-    const segments = segmentsOf(stepKinds, { computing, communication, free: freeTime });
-    return { device, number, name: number === "" ? "all of the capture" : `step ${number}`, from, start, end, host, free, segments,
+  rows.map(([number, from, start, end, computing, communication, free, host]) => {
+    const segments = segmentsOf(stepKinds, { computing, communication, free });
+    const name = number !== "" ? `step ${number}` : rows.length > 1 ? "the time outside steps" : "all of the capture";
+    return { device, number, name, from, start, end, host, segments,
       remark: host != null && `${timeText(host)} on the host`, time: host ?? timeOfSegments(segments) };
   });
 
