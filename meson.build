@@ -8,7 +8,8 @@ project(
     'buildtype=release',
     'warning_level=3',
     'b_ndebug=if-release',
-    # A folder compiles as one unit, which reads the libraries' headers once and is several times as quick.
+    'b_staticpic=false',
+    # A layer compiles as one unit, which reads the libraries' headers once and is several times as quick.
     'unity=on',
     'unity_size=1000',
   ],
@@ -16,6 +17,14 @@ project(
 
 cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wshadow', '-Wconversion', '-Wno-missing-field-initializers', language: 'cpp')
+if cpp.get_id() == 'clang'
+  # GCC's -Wconversion leaves signs alone, its stable_sort calls a deprecated function, and doctest uses __COUNTER__.
+  quiet = ['-Wno-sign-conversion', '-Wno-deprecated-declarations', '-Wno-c2y-extensions']
+  add_project_arguments(cpp.get_supported_arguments(quiet), language: 'cpp')
+else
+  # GCC collects no garbage below 1 GB, which spares it about a tenth of its time.
+  add_project_arguments('--param=ggc-min-heapsize=1000000', language: 'cpp')
+endif
 
 # From fmt 12 on, its light header has fmt::format only on request.
 add_project_arguments('-DFMT_DEPRECATED_HEAVY_CORE', language: 'cpp')
@@ -24,7 +33,7 @@ if get_option('b_sanitize').contains('undefined')
   add_project_arguments('-fno-sanitize=vptr', language: 'cpp')
 endif
 if get_option('fuzz')
-  add_project_arguments('-fsanitize=fuzzer-no-link', '-Wno-sign-conversion', language: 'cpp')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
 endif
 
 # Shared, SQLite calls its own functions through a table, which is a tenth of a database's time.
@@ -57,14 +66,32 @@ configure_file(
 
 subdir('sinks/html/page')
 
-# Every source in a layer is built, so a new format needs no line here.
-list_sources = ['sh', '-c', 'find "$0" -name "*.cpp" ! -name main.cpp | LC_ALL=C sort']
-layers = []
-foreach layer : ['core', 'grammars', 'stages', 'sinks', 'pipeline', 'cli']
-  sources = run_command(list_sources, layer, check: true).stdout().split()
-  layers += static_library(layer, sources, dependencies: libraries, link_with: layers)
+# Every source in a layer is built, so a new format needs no line here. The longest unit starts first.
+# Each entry is what `find` is given.
+hot_stages = 'stages/attribute stages/ge stages/reduce stages/sort'
+units = {
+  'stages': 'stages ! -path @0@/*'.format('/* ! -path '.join(hot_stages.split())),
+  'pipeline': 'pipeline',
+  'sinks': 'sinks',
+  'grammars': 'grammars',
+  'hot-stages': hot_stages,
+  'cli': 'cli',
+  'core': 'core',
+}
+# These run for each byte or record of the input.
+hot_units = ['core', 'grammars', 'hot-stages']
+
+list_sources = ['sh', '-fc', 'find $0 -name "*.cpp" ! -name main.cpp | LC_ALL=C sort']
+archives = []
+foreach name, folders : units
+  archives += static_library(
+    name,
+    run_command(list_sources, folders, check: true).stdout().split(),
+    dependencies: libraries,
+    override_options: get_option('optimise_hot') and name in hot_units ? ['optimization=2'] : [],
+  )
 endforeach
-engine = declare_dependency(link_with: layers, include_directories: '.', dependencies: libraries)
+engine = declare_dependency(link_with: archives, include_directories: '.', dependencies: libraries)
 program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true)
 
 subdir('packaging')

@@ -10,7 +10,7 @@ commit=$(git rev-parse --verify --quiet "$1^{commit}") || {
 source=$PWD/.cache/commits/$commit
 case $2 in
   optimised) options=(-Db_lto=true) ;;
-  quick) options=(-Doptimization=0 -Ddebug=false -Db_ndebug=true) ;;
+  quick) options=(-Doptimization=0 -Ddebug=false -Db_ndebug=true -Db_staticpic=false -Dcpp_args=-w) ;;
 esac
 
 if [[ ! -x $source/$2/ada-pa ]]; then

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs the large programs without which some tests are skipped. From the repository's root.
+# Installs all that .ci/run needs, with the large programs without which some tests are skipped.
+# From the repository's root.
 set -euo pipefail
 # shellcheck source=scripts/packages.sh
 source scripts/packages.sh
 
-need chromium firefox-esr logrotate openmpi-bin
+need "${test_packages[@]}" "${clang_packages[@]}" "${lint_packages[@]}" "${cluster_packages[@]}" \
+  chromium dpkg-dev firefox-esr logrotate openmpi-bin python3-venv
 
 # Debian's npm cannot be installed beside another maker's Node.js.
 command -v npm >/dev/null || need nodejs npm

@@ -12,7 +12,10 @@ runtime_packages=(
 )
 test_library_packages=(doctest-dev libprotozero-dev librapidcheck-dev)
 build_packages=(g++ meson ninja-build pkgconf "${library_packages[@]}")
-test_packages=("${build_packages[@]}" "${test_library_packages[@]}" mold time zstd)
+test_packages=("${build_packages[@]}" "${test_library_packages[@]}" jq mold sqlite3 time zstd)
+clang_packages=(clang-22 libclang-rt-22-dev)
+lint_packages=(clang-format-19 clang-tidy-22 flake8 git mypy shellcheck)
+cluster_packages=(munge slurm-client slurmctld slurmd)
 
 # need PACKAGE...: installs those that are missing. Without apt, the tools will say what they lack.
 need() {

@@ -1,6 +1,6 @@
 """Run clang-tidy on all cores, except on sources that passed before with the very same inputs.
 
-Usage: tidy.py BUILD_FOLDER FILE...
+Usage: tidy.py BUILD_FOLDER FILE...      The folder is set up for clang, whose warnings count too.
 """
 import functools
 import hashlib
@@ -12,16 +12,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# GCC is the judge of compiler warnings. Its -Wconversion leaves signs alone, its stable_sort calls a
-# function that clang finds deprecated, and doctest uses __COUNTER__.
-QUIET_WARNINGS = ["sign-conversion", "pragma-once-outside-header", "deprecated-declarations", "c2y-extensions"]
 # These came after clang-tidy 19, and forbid what is meant here, such as tests with a fixed seed.
 UNWANTED_CHECKS = ["bugprone-random-generator-seed", "bugprone-throwing-static-initialization",
                    "misc-multiple-inheritance", "misc-override-with-different-visibility",
                    "modernize-avoid-c-style-cast"]
 # From version 22 on it passes over the libraries' headers, which makes it five times as quick.
 TIDY = ["clang-tidy-22", "--quiet", "--checks=" + ",".join(f"-{name}" for name in UNWANTED_CHECKS),
-        *(f"--extra-arg=-Wno-{name}" for name in QUIET_WARNINGS)]
+        "--extra-arg=-Wno-pragma-once-outside-header"]
 PASSED = Path(".cache/tidy")
 TEST_SETTINGS = Path("tests/.clang-tidy").resolve()
 
@@ -75,7 +72,7 @@ def main() -> None:
         # A file is checked with the units that include it, or else by itself.
         units = [unit for unit, paths in inputs.items() if files & set(paths)]
         units += sorted(files - {path for paths in inputs.values() for path in paths})
-        units.sort(key=lambda unit: -len(inputs.get(unit, [])))
+        units.sort(key=lambda unit: -sum(path.suffix == ".cpp" for path in inputs.get(unit, [])))
         verdicts = list(pool.map(lambda unit: build.check(unit, inputs.get(unit, [])), units))
     sys.exit(not all(verdicts))
 

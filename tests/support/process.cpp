@@ -59,6 +59,7 @@ pid_t spawn(Strings command, const Streams& streams) {
   ::setsid();
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int target = 0; const int stream : streams) ::dup2(stream, target++);
+  ::closefrom(3);  // what the tests inherit would count against a limit on open files
   ::execvp(words[0], words.data());
   ::_exit(127);
 }
