@@ -48,6 +48,7 @@ libraries = [
   dependency('boost', version: '>=1.81', include_type: 'system'),
   dependency('CLI11', include_type: 'system'),
   dependency('fmt', version: '>=9', include_type: 'system'),
+  dependency('libisal', include_type: 'system'),
   dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   dependency('libzstd', include_type: 'system'),
   dependency('nlohmann_json', include_type: 'system'),

@@ -2,12 +2,12 @@
 # The Debian 12 packages that the project needs, and how to get them. Sourced by other scripts.
 
 library_packages=(
-  libboost1.81-dev libcli11-dev libfmt-dev libre2-dev libsimdjson-dev libsqlite3-dev
+  libboost1.81-dev libcli11-dev libfmt-dev libisal-dev libre2-dev libsimdjson-dev libsqlite3-dev
   libtbb-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
 )
 # What those bring for running the program. A sysroot gets no dependencies, so it needs them by name.
 runtime_packages=(
-  gcc-12-base libc6 libfmt9 libgcc-s1 libre2-9 libsimdjson14 libsqlite3-0 libstdc++6 libtbb12 libtbbmalloc2
+  gcc-12-base libc6 libfmt9 libgcc-s1 libisal2 libre2-9 libsimdjson14 libsqlite3-0 libstdc++6 libtbb12 libtbbmalloc2
   libxxhash0 libzstd1 zlib1g
 )
 test_library_packages=(doctest-dev libprotozero-dev librapidcheck-dev)
