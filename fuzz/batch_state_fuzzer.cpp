@@ -23,6 +23,7 @@ void try_payload(std::string_view payload) {
   attempt([&] { batch::decode_collectives(payload); });
   attempt([&] {
     const batch::StoredDump dump = batch::decode_dump(payload);
+    compare_kernels(dump.kernels(), 1, dump.kernels(), 2);
     OpSums sums;
     sums.add(dump.ops());
     sums.add(dump.ops());

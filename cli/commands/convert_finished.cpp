@@ -5,9 +5,10 @@
 #include <mutex>
 #include <utility>
 
+#include "cli/commands/dump_printer.hpp"
+#include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/dump_printer.hpp"
 #include "cli/views/job_view.hpp"
 #include "core/text/text.hpp"
 #include "pipeline/batch/batch_folder.hpp"
@@ -61,11 +62,14 @@ class FinishedConversion {
     tally_.failed = std::ssize(plan_.failures);
     if (plan_.tasks.empty()) return Status::failed;
     take_share();
+    if (ends_with_verdict()) printer_.hold_captures();
     run_workers(plan_.tasks, settings_.budget,
                 [this](const Task& task, const Worker& worker) { return work(task, worker); });
     if (folder_) folder_->finish();
+    const Closing closing = ends_with_verdict() ? compare_ranks() : Closing();
+    if (!closing.stands_for_captures) printer_.show_held();
     if (is_batch_) show_tally();
-    if (ends_with_verdict()) show_verdict();
+    for (const std::string& paragraph : closing.paragraphs) printer_.show_paragraph(paragraph);
     if (tally_.skipped == tally_.all() && !settings_.shard)
       throw no_dump_error(fmt::format("{}", fmt::join(settings_.paths, ", ")));
     return settings_.status(tally_.failed > 0, has_problems_);
@@ -107,24 +111,47 @@ class FinishedConversion {
     return is_batch_ && printer_.is_for_people() && manifest_.shards == 1 && manifest_.inputs.size() > 1;
   }
 
-  void show_verdict() {
+  // What ends the batch, in place of the captures' own texts if it has a job of several.
+  struct Closing {
+    std::vector<std::string> paragraphs;
+    bool stands_for_captures = false;
+  };
+
+  [[nodiscard]] Closing compare_ranks() const {
     const std::string merge = fmt::format("ada-pa merge {}", settings_.output.value_or("OUT").string());
     const std::string how = settings_.output ? merge : "-o OUT and then " + merge;
     if (tally_.failed > 0) {
       if (tally_.converted + tally_.current > 1)
         print_note(
             fmt::format("inputs are missing, so the ranks are not compared; {} compares the rest", how));
-      return;
+      return {};
     }
-    try {
-      const Job job = merge_batch(*state_, manifest_, {.budget = settings_.budget, .sums_ops = false});
+    Closing closing;
+    bool has_job = false;
+    bool are_runs = false;
+    const auto take = [&](const Job& job, bool /*is_last*/) {
       // Logs that have nothing to do with each other are no job.
-      if (job.ranks.size() < 2 || (job.has_doubtful_ranks && !job.is_judged_by_lateness())) return;
-      warn_about_job(job);
-      printer_.show_paragraph(job_closing_text(job, settings_.options.top, how));
+      const bool is_job = job.ranks.size() > 1 && (!job.has_doubtful_ranks || job.is_judged_by_lateness());
+      has_job = has_job || is_job;
+      are_runs = are_runs || !job.name.empty();
+      closing.stands_for_captures = closing.stands_for_captures || (is_job && job.lateness);
+      if (is_job) warn_about_job(job);
+      if (is_job || !job.name.empty())
+        closing.paragraphs.push_back(job_closing_text(job, settings_.options.top));
+    };
+    try {
+      merge_batch(*state_, manifest_, {.budget = settings_.budget, .sums_ops = false}, take);
     } catch (const Error& error) {
       print_warning(fmt::format("the ranks are not compared: {}", error.what()));
+      return {};
     }
+    if (!has_job && !are_runs) return {};
+    if (!has_job)
+      return {
+          {wrapped("These are separate runs, not ranks of a job. To compare two: ada-pa diff BEFORE AFTER")}};
+    closing.paragraphs.push_back(wrapped(printable("For the job's details and reports: " + how)) +
+                                 (closing.stands_for_captures ? "For one rank's: ada-pa CAPTURE\n" : ""));
+    return closing;
   }
 
   Epilogue work(const Task& task, const Worker& worker) {

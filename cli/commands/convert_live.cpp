@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "cli/commands/dump_printer.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/signals.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/dump_printer.hpp"
 #include "cli/views/movements.hpp"
 #include "core/text/text.hpp"
 #include "pipeline/discovery/plan.hpp"

@@ -18,9 +18,10 @@ namespace {
 
 constexpr const char* diff_examples = R"(Examples:
   ada-pa diff before.log after.log --skip-first
+  ada-pa diff gpu.json.gz npu_ascend_pt/                   where is the NPU slower?
   ada-pa diff main/ branch/ --fail-above 5 -o diff.html    a gate for CI
 
-It judges the median step time of captures, and the busy time of logs.
+It judges the median step or iteration of captures, and the busy time of logs.
 With --fail-above, it exits with 1 if it cannot judge.
 )";
 
@@ -51,6 +52,7 @@ class DiffCommand : public Command {
     arguments.flag("--allow-incomplete", gate_.allows_incomplete, "Judge AFTER even if it is cut short");
     arguments.flag("--strict", strict_, "Exit with 3 after any warning");
     arguments.flag("--json", json_, "Print all changes as JSON");
+    arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
     arguments.option("-o,--output", "FILE.html", "Write a web page too",
                      [this](const std::string& text) { page_ = page_from(text); });
     declare_top(arguments, options_.top);
@@ -71,7 +73,7 @@ class DiffCommand : public Command {
     for (const std::string& warning : diff.warnings) warn(warning);
     if (json_) {
       write_diff_json(diff, print);
-    } else {
+    } else if (!quiet_) {
       print(diff_text(diff, options_.top));
     }
     if (page_) write_page(*page_, diff);
@@ -87,7 +89,8 @@ class DiffCommand : public Command {
   Run load(const std::string& path) {
     ProgressBar bar(path);
     Run run = load_run(path, {options_, budget_, skips_first_, warn_of_problems,
-                              [this](const std::string& warning) { warn(warning); }, bar.handler()});
+                              [this](const std::string& warning) { warn(warning); },
+                              quiet_ ? ProgressHandler() : bar.handler()});
     has_warned_ = has_warned_ || run.has_problems;
     return run;
   }
@@ -114,6 +117,7 @@ class DiffCommand : public Command {
   Budget budget_;
   bool skips_first_ = false;
   bool json_ = false;
+  bool quiet_ = false;
   bool strict_ = false;
   GateOptions gate_;
   std::optional<std::filesystem::path> page_;

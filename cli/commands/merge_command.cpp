@@ -20,7 +20,8 @@ constexpr const char* merge_examples = R"(Examples:
   ada-pa merge out --json                     the same for a script
 
 It writes job_summary.csv, job_ops.csv, job_ranks.csv and job_report.html,
-and for captures job_steps.csv and job_links.csv.
+and for captures job_steps.csv and job_links.csv. Several jobs or rounds
+in one folder each get their own verdict.
 If inputs are missing, it merges the rest, names them, and exits with 1.
 )";
 
@@ -39,35 +40,50 @@ class MergeCommand : public Command {
   }
 
   Status run() override {
-    const std::string& folder = paths_.front();
-    const Job job = merge_batch(folder, options_);
-    warn_about_job(job);
-    if (job.ranks.empty())
-      throw Error(fmt::format("nothing to merge in {}: no input with a dump is converted", folder),
-                  "Run the batch again with --resume.");
-    const std::vector<std::string> files = write_job_reports(job, folder);
-    if (json_) {
-      Json line = job_json(job, top_);
-      line["files"] = files;
-      print(json_text(line) + '\n');
-    } else if (!quiet_) {
-      print(job_text(job, top_) + '\n' +
-            wrapped(printable(fmt::format("wrote in {}: {}", folder, fmt::join(files, " "))), "", "  "));
-    }
-    if (!job.missing.empty()) {
-      throw Error(fmt::format("the merge lacks {}", counted(std::ssize(job.missing), "input")),
+    JobReports reports(folder());
+    merge_batch(folder(), options_, [&](const Job& job, bool is_last) { take(job, is_last, reports); });
+    if (missing_ > 0) {
+      throw Error(fmt::format("the merge lacks {}", counted(missing_, "input")),
                   "Run the batch again with --resume, then merge again.");
     }
-    return strict_ && job.total().problems > 0 ? Status::check_failed : Status::ok;
+    return strict_ && has_problems_ ? Status::check_failed : Status::ok;
   }
 
  private:
+  [[nodiscard]] const std::string& folder() const { return paths_.front(); }
+
+  void take(const Job& job, bool is_last, JobReports& reports) {
+    warn_about_job(job);
+    if (job.ranks.empty())
+      throw Error(fmt::format("nothing to merge in {}: no input with a dump is converted", folder()),
+                  "Run the batch again with --resume.");
+    reports.add(job, is_last);
+    missing_ = std::ssize(job.missing);
+    has_problems_ = has_problems_ || job.total().problems > 0;
+    if (json_) {
+      jobs_.push_back(job_outline_json(job, top_));
+      if (!is_last) return;
+      Json line = job_json(job, top_);
+      line["jobs"] = std::move(jobs_);
+      line["files"] = reports.names();
+      print(json_text(line) + '\n');
+    } else if (!quiet_) {
+      print(job_text(job, top_) + '\n');
+      if (is_last)
+        print(wrapped(printable(fmt::format("wrote in {}: {}", folder(), fmt::join(reports.names(), " "))),
+                      "", "  "));
+    }
+  }
+
   std::vector<std::string> paths_;
   MergeOptions options_;
   std::size_t top_ = 10;
   bool json_ = false;
   bool strict_ = false;
   bool quiet_ = false;
+  Json jobs_ = Json::array();
+  std::int64_t missing_ = 0;
+  bool has_problems_ = false;
 };
 
 }  // namespace

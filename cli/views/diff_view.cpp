@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <vector>
 
@@ -11,52 +10,50 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/comparison_view.hpp"
 #include "core/text/text.hpp"
-#include "stages/job/job_tables.hpp"
 
 namespace ada::cli {
 namespace {
 
-std::string spread_text(const StepChange::Spreads& spreads) {
-  const auto side = [](const StepSpread& spread) {
-    if (spread.steps == 1) return std::string("1 step");
-    return fmt::format("{} of {}{} to {}", counted(spread.steps, "step"), spread.steps < 5 ? "" : "mostly ",
+std::string spread_text(const StepChange::Spreads& spreads, const std::string& unit) {
+  const auto side = [&](const StepSpread& spread) {
+    if (spread.steps == 1) return counted(1, unit);
+    return fmt::format("{} of {}{} to {}", counted(spread.steps, unit), spread.steps < 5 ? "" : "mostly ",
                        duration_text(spread.low), duration_text(spread.high));
   };
   return wrapped(fmt::format("These are the medians of {} before, and {} after.", side(spreads.before),
                              side(spreads.after)));
 }
 
-std::string parts_text(const StepChange& steps, std::size_t top) {
+std::string change_tables_text(const Diff& diff, const StepChange& steps, std::size_t top) {
   std::string text;
-  const std::string whole = steps.basis == StepChange::Basis::wall ? "run" : "step";
-  const auto add_table = [&](const std::string& title, const std::vector<NamedChange>& changes,
-                             std::size_t rows) {
-    if (!changes.empty())
-      text += '\n' + table_text(changes_table("", title, changes, "before", "after"), rows);
+  const auto add_table = [&](const Table& table, std::size_t rows) {
+    if (!table.rows.empty()) text += '\n' + table_text(table, rows);
   };
-  std::vector<NamedChange> parts(steps.parts.begin(), steps.parts.end());
-  std::erase_if(parts, [](const NamedChange& part) {
-    return part.name == "other" && std::max(std::abs(part.before), std::abs(part.after)) < microsecond;
+  const auto add_changes = [&](const std::string& title, const std::vector<NamedChange>& changes,
+                               std::size_t rows) {
+    add_table(changes_table("", title, changes, diff.crosses_vendors() ? diff.device_before : "before",
+                            diff.crosses_vendors() ? diff.device_after : "after"),
+              rows);
+  };
+  std::vector<NamedChange> components(steps.components.begin(), steps.components.end());
+  std::erase_if(components, [](const NamedChange& one) {
+    return one.name == "other" && std::max(std::abs(one.before), std::abs(one.after)) < microsecond;
   });
-  add_table(fmt::format("Parts of the {}{}", whole, steps.ranks.empty() ? "" : ", as a mean over the ranks"),
-            parts, parts.size());
-  constexpr std::array<std::string_view, 3> titles{"Computing in a {}, by op type",
-                                                   "Communication in a {}, overlapped or not",
-                                                   "Free time in a {}, by source line and cause"};
-  for (std::size_t part = 0; part < titles.size(); ++part)
-    add_table(fmt::format(fmt::runtime(titles[part]), whole), steps.parts[part].details, top);
-  return text;
-}
+  add_changes(
+      fmt::format("The {}'s time{}", steps.unit(), steps.ranks.empty() ? "" : ", as a mean over the ranks"),
+      components, components.size());
 
-std::string rank_changes_text(const StepChange& steps, std::size_t top) {
-  using enum Table::Unit;
-  Table table{
-      .title = "Differences by rank",
-      .columns = {
-          {"", "rank", count}, {"", "computing", time}, {"", "communication", time}, {"", "free", time}}};
-  for (const StepChange::RankChange& rank : steps.ranks)
-    table.rows.push_back({rank.rank, rank.computing, rank.communication, rank.free});
-  return table.rows.empty() ? "" : '\n' + table_text(table, top);
+  // The types of kernels say more than their families, but only if both sides have the same.
+  const bool shows_types = !diff.crosses_vendors() && steps.by_op.empty();
+  for (const Table& table : diff.tables()) {
+    if (!shows_types) add_table(table, top);
+  }
+  if (shows_types) add_changes("Computing, by op type", steps.components[0].details, top);
+  if (!diff.crosses_vendors())
+    add_changes("Communication, overlapped or not", steps.components[1].details, top);
+  add_changes("Free time, by source line and cause", steps.components[2].details, top);
+  add_table(diff.ranks_table(), top);
+  return text;
 }
 
 }  // namespace
@@ -66,8 +63,9 @@ std::string diff_text(const Diff& diff, std::size_t top) {
   if (!diff.steps) return comparison_text(diff.ops, top);
   std::string text = styled(wrapped(printable(diff.verdict())), "1");
   if (const StepChange::Spreads* spreads = diff.spreads(); spreads != nullptr && spreads->has_several())
-    text += spread_text(*spreads);
-  return text + parts_text(*diff.steps, top) + rank_changes_text(*diff.steps, top);
+    text += spread_text(*spreads, diff.steps->unit());
+  for (const std::string& remark : diff.remarks()) text += wrapped(printable(remark), "  * ", "    ");
+  return text + change_tables_text(diff, *diff.steps, top);
 }
 
 }  // namespace ada::cli

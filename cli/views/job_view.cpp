@@ -11,8 +11,8 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/comparison_view.hpp"
 #include "core/text/text.hpp"
-#include "stages/job/job_tables.hpp"
-#include "stages/job/job_verdict.hpp"
+#include "stages/job/verdict/job_tables.hpp"
+#include "stages/job/verdict/job_verdict.hpp"
 
 namespace ada::cli {
 namespace {
@@ -55,15 +55,40 @@ std::string job_table_text(const Table& table, std::size_t top) {
   return table.rows.empty() ? "" : '\n' + table_text(table.for_people(), top);
 }
 
+std::string job_name_text(const Job& job) {
+  return job.name.empty() ? "" : styled(wrapped(printable(fmt::format("== {} ==", job.name))), "1");
+}
+
+// Each table of the straggler's that bears on its cause.
+bool is_to_the_point(const Table& table, const Job& job) {
+  if (!job.bottleneck.straggler || !job.diagnosis) return false;
+  const Straggler::Cause cause = job.bottleneck.straggler->cause;
+  if (table.key == "free") return cause == Straggler::Cause::free;
+  if (table.key == "computing")
+    return cause == Straggler::Cause::computing && !job.diagnosis->kernels.has_shapes;
+  if (table.key == "kernels")
+    return cause == Straggler::Cause::computing && job.diagnosis->kernels.has_shapes;
+  return job.diagnosis->kind != Diagnosis::Kind::heavy_stage;
+}
+
 std::string lateness_text(const Job& job, const Lateness& lateness, std::size_t top) {
-  const auto cause = job.holdup.straggler ? job.holdup.straggler->cause : Straggler::Cause::unknown;
-  std::string text = job_table_text(late_ranks_table(lateness, job.holdup), top);
+  const Table stages = stages_table(lateness);
+  std::string text = job_table_text(stages, stages.rows.size()) +
+                     job_table_text(late_ranks_table(lateness, job.bottleneck), top);
   for (const Table& table : straggler_tables(job)) {
-    const bool is_beside_the_point = (table.key == "computing" && cause != Straggler::Cause::computing) ||
-                                     (table.key == "free" && cause != Straggler::Cause::free);
-    if (!is_beside_the_point) text += job_table_text(table, top);
+    if (is_to_the_point(table, job)) text += job_table_text(table, top);
   }
   return text + job_table_text(waited_for_table(lateness), top) + job_table_text(links_table(lateness), top);
+}
+
+// A line for each, as far as they fit on a screen.
+std::string rank_lines_text(const Job& job, std::size_t top) {
+  constexpr std::size_t screenful = 32;
+  Table table = job.lateness && job.is_judged_by_lateness() ? late_ranks_table(*job.lateness, job.bottleneck)
+                                                            : ranks_table(job);
+  if (table.all_rows) table.all_rows([&](const Table::Cells& row) { table.rows.push_back(row); });
+  table.title.clear();
+  return job_table_text(table, std::max(top, screenful));
 }
 
 std::string busiest_text(const Job& job, std::size_t top) {
@@ -93,24 +118,22 @@ void warn_about_job(const Job& job) {
 }
 
 std::string job_text(const Job& job, std::size_t top) {
-  if (job.ranks.size() == 1 && !job.is_judged_by_lateness()) return job_counts_text(job);
+  if (job.ranks.size() == 1 && !job.is_judged_by_lateness())
+    return job.name.empty() ? job_counts_text(job)
+                            : job_name_text(job) + wrapped(printable(verdict_of(job).headline));
   const JobVerdict verdict = verdict_of(job);
   const bool is_by_lateness = job.lateness && job.is_judged_by_lateness();
-  return job_headline_text(verdict) + job_remarks_text(verdict) +
+  return job_name_text(job) + job_headline_text(verdict) + job_remarks_text(verdict) +
          (is_by_lateness ? lateness_text(job, *job.lateness, top) : busiest_text(job, top)) + '\n' +
          job_counts_text(job);
 }
 
-std::string job_closing_text(const Job& job, std::size_t top, const std::string& how_to_merge) {
+std::string job_closing_text(const Job& job, std::size_t top) {
   const JobVerdict verdict = verdict_of(job);
-  std::string text = wrapped(printable(fmt::format("The job: {}. For its details and reports: {}",
-                                                   counted(std::ssize(job.ranks), "rank"), how_to_merge)));
-  if (job.lateness && job.is_judged_by_lateness()) {
-    Table ranks = late_ranks_table(*job.lateness, job.holdup);
-    ranks.title.clear();
-    text += table_text(ranks, top);
-  }
-  return text + job_remarks_text(verdict) + job_headline_text(verdict);
+  std::string text = job_name_text(job) + job_headline_text(verdict) + job_remarks_text(verdict);
+  if (!job.lateness || job.ranks.size() == 1) return text;
+  const Table stages = stages_table(*job.lateness);
+  return text + rank_lines_text(job, top) + job_table_text(stages, stages.rows.size());
 }
 
 }  // namespace ada::cli

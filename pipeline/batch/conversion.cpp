@@ -64,7 +64,8 @@ void record_dump(const DumpReport& report, bool lists_reports, batch::RecordWrit
   for (const std::string& name : lists_reports ? report.files : std::vector<std::string>())
     facts.reports.push_back(describe_report(report.folder, name).value_or(batch::DumpFacts::Report{name}));
   record.set_format(report.dump.format);
-  record.add(facts, report.profile, report.folder);
+  record.add(facts, report.profile, work != nullptr ? own_kernels_of(*work) : std::vector<KernelTime>(),
+             report.folder);
   if (work != nullptr) for_each_batch(*work, [&](const CollectiveBatch& batch) { record.add(batch); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -18,9 +19,13 @@ struct MergeOptions {
   bool sums_ops = true;  // a verdict does not need Job::ops
 };
 
-// Adds up what a batch stored, one dump at a time. The job has no rank if no input is done.
-Job merge_batch(const batch::Store& state, const batch::Manifest& manifest, const MergeOptions& options);
+// Gets the jobs of a batch one at a time, in order of their start. Only the last tells what the batch lacks.
+using JobHandler = std::function<void(const Job&, bool is_last)>;
+
+// Adds up what a batch stored, one dump at a time. If no input is done, there is one job without a rank.
+void merge_batch(const batch::Store& state, const batch::Manifest& manifest, const MergeOptions& options,
+                 const JobHandler& take);
 // The same for the latest batch in an output folder.
-Job merge_batch(const std::filesystem::path& output, const MergeOptions& options);
+void merge_batch(const std::filesystem::path& output, const MergeOptions& options, const JobHandler& take);
 
 }  // namespace ada

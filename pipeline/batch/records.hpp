@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "sinks/batch/state.hpp"
 
@@ -53,7 +54,8 @@ class RecordWriter {
   void set_format(std::string_view format) { head_.format = format; }
 
   // The reports of `facts` are in `folder`.
-  void add(const DumpFacts& facts, const Profile& profile, const std::filesystem::path& folder);
+  void add(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels,
+           const std::filesystem::path& folder);
   void add(const CollectiveBatch& collectives);
   void commit();
 

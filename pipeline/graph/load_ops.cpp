@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "pipeline/discovery/plan.hpp"
 #include "pipeline/graph/read_dumps.hpp"
 #include "pipeline/graph/report_dump.hpp"
+#include "stages/job/inputs/path_ranks.hpp"
 
 namespace ada {
 namespace {
@@ -55,7 +57,9 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
   return run;
 }
 
-void add_input(const Input& input, const OpsRequest& request, Run& run) {
+// `rank` is for a capture that does not state its own.
+void add_input(const Input& input, const OpsRequest& request, Run& run,
+               std::optional<std::int64_t> rank = {}) {
   std::map<std::optional<int>, OpTable> by_rank;
   const auto add_dump = [&](Dump& dump, std::int64_t number) {
     const Filter filter = prepare(dump, request.options.filter);
@@ -75,11 +79,15 @@ void add_input(const Input& input, const OpsRequest& request, Run& run) {
     run.filtered_out += profile.filtered_out;
     run.has_problems = run.has_problems || !dump.problems.empty();
     run.is_cut = run.is_cut || dump.is_cut;
-    if (dump.device_work) run.add(input.rank_of(dump), rank_work_of(*dump.device_work), profile.spans > 0);
+    if (!dump.device_work) return;
+    OpTable own_ops;
+    own_ops.add(profile);
+    if (const std::optional<int> stated = input.rank_of(dump)) rank = *stated;
+    run.add(rank, *dump.device_work, own_ops);
   };
   read_dumps(input, request.options, request.budget, add_dump, {.on_progress = request.on_progress});
   ++run.inputs;
-  for (auto& [rank, table] : by_rank) {
+  for (auto& [label, table] : by_rank) {
     table.skip_first_calls();
     run.ops.add(table);
   }
@@ -101,6 +109,26 @@ Run read_logs_in(const fs::path& folder, const OpsRequest& request) {
   return run;
 }
 
+// One that states no rank has the number in its path, as in a batch.
+Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, const OpsRequest& request) {
+  std::vector<std::string> paths;
+  for (const Input& input : inputs) {
+    if (!input.rank) paths.push_back(input.path.lexically_relative(folder));
+  }
+  const auto ranks = inputs.size() > 1 && !paths.empty() ? ranks_in_paths(paths) : std::nullopt;
+  Run run;
+  for (std::size_t i = 0; const Input& input : inputs)
+    add_input(input, request, run, ranks && !input.rank ? std::optional((*ranks)[i++]) : std::nullopt);
+  const auto unknown = std::ranges::count_if(run.ranks, [](const Run::Rank& rank) { return !rank.number; });
+  if (run.ranks.size() > 1 && unknown > 0) {
+    request.on_warning(
+        fmt::format("{}: neither their files nor their paths give the ranks of {}, so those are "
+                    "left out of the differences by rank",
+                    folder.string(), counted(unknown, "capture")));
+  }
+  return run;
+}
+
 }  // namespace
 
 Run load_run(const fs::path& path, const OpsRequest& request) {
@@ -111,9 +139,7 @@ Run load_run(const fs::path& path, const OpsRequest& request) {
   } catch (const ContentError& error) {
     throw located(error, path);
   }
-  Run run;
-  for (const Input& input : inputs) add_input(input, request, run);
-  return run;
+  return read_captures(inputs, path, request);
 }
 
 }  // namespace ada

@@ -6,68 +6,13 @@
 #include "core/model/limits.hpp"
 #include "core/text/protobuf.hpp"
 #include "core/text/text.hpp"
+#include "sinks/batch/field_reader.hpp"
 #include "sinks/batch/fields.hpp"
 #include "sinks/batch/frames.hpp"
 #include "sinks/batch/state.hpp"
 
 namespace ada::batch {
 namespace {
-
-std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value < least || value > most) refuse_corrupt("a number is out of range");
-  return value;
-}
-
-// One field of a message. Asking for it as another type is a fault of the file.
-class Field {
- public:
-  explicit Field(const protobuf::Field& read) : number(read.number), read_(read) {}
-
-  [[nodiscard]] std::int64_t count(std::int64_t least = 0, std::int64_t most = forever) const {
-    return within(static_cast<std::int64_t>(as(Type::varint).value), least, most);
-  }
-  [[nodiscard]] std::uint64_t word() const { return as(Type::fixed64).value; }
-  [[nodiscard]] std::string_view bytes() const { return as(Type::bytes).bytes; }
-  [[nodiscard]] std::string text() const { return valid_utf8(bytes()); }
-
-  int number;
-
- private:
-  using Type = protobuf::WireType;
-
-  [[nodiscard]] const protobuf::Field& as(Type type) const {
-    if (type != read_.type) refuse_corrupt("a field has the wrong type");
-    return read_;
-  }
-
-  protobuf::Field read_;
-};
-
-// Fields that `take` does not know are passed over, so a later release may add some.
-template <class Take>
-void for_each_field(std::string_view message, const Take& take) {
-  try {
-    for (protobuf::Reader reader(message); const auto field = reader.next_field();) take(Field(*field));
-  } catch (const protobuf::Malformed& error) {
-    refuse_corrupt(error.what());
-  }
-}
-
-class PackedNumbers {
- public:
-  explicit PackedNumbers(std::string_view bytes) : reader_(bytes) {}
-
-  [[nodiscard]] bool empty() const { return reader_.empty(); }
-  std::int64_t next(std::int64_t least = 0, std::int64_t most = forever) {
-    return within(static_cast<std::int64_t>(reader_.next_element()), least, most);
-  }
-  std::size_t next_index(std::size_t size) {
-    return static_cast<std::size_t>(next(0, static_cast<std::int64_t>(size) - 1));
-  }
-
- private:
-  protobuf::Reader reader_;
-};
 
 Manifest::Entry decode_entry(std::string_view message) {
   Manifest::Entry entry;
@@ -124,6 +69,7 @@ RankStep decode_step(std::string_view message) {
   for_each_field(message, [&](const Field& found) {
     if (found.number == field::step::name) step.step = found.text();
     if (found.number == field::step::host) step.host = found.count();
+    if (found.number == field::step::exchange) step.exchange = found.count();
     if (found.number != field::step::times) return;
     for (PackedNumbers numbers(found.bytes()); const auto time : field::step_times)
       step.*time = numbers.next();
@@ -171,6 +117,8 @@ RankWork decode_work(std::string_view message) {
     if (found.number == field::work::step) work.steps.push_back(decode_step(found.bytes()));
     if (found.number == field::work::free_time) work.free_time.insert(decode_free_time(found.bytes()));
     if (found.number == field::work::world_size) work.facts.world_size = found.count();
+    if (found.number == field::work::start) work.start = found.count();
+    if (found.number == field::work::pipeline_size) work.facts.pipeline_size = found.count();
     if (found.number == field::work::group) work.facts.groups.push_back(decode_group(found.bytes()));
     if (found.number == field::work::traffic) work.facts.traffic.push_back(decode_traffic(found.bytes()));
   });
@@ -183,8 +131,30 @@ CollectiveBatch::Series decode_series(std::string_view message) {
     if (found.number == field::series::name) series.name = found.text();
     if (found.number == field::series::group) series.group = found.text();
     if (found.number == field::series::step) series.step = found.text();
+    if (found.number == field::series::is_exchange) series.is_exchange = found.count(0, 1) == 1;
+    if (found.number == field::series::is_by_order) series.is_by_order = found.count(0, 1) == 1;
   });
   return series;
+}
+
+void decode_ends(PackedNumbers numbers, CollectiveBatch& batch) {
+  std::uint64_t end = 0;
+  for (std::size_t place = 0; !numbers.empty();) {
+    place += numbers.next_index(batch.ops.size() - place);
+    end += numbers.next_unchecked();  // which wraps around for one that is earlier
+    batch.ops[place].end = within(static_cast<Nanos>(end), 0, forever);
+  }
+}
+
+KernelTime decode_kernel(std::string_view message) {
+  KernelTime kernel;
+  for_each_field(message, [&](const Field& found) {
+    if (found.number == field::kernel::type) kernel.type = found.text();
+    if (found.number == field::kernel::shapes) kernel.shapes = found.text();
+    if (found.number == field::kernel::count) kernel.count = found.count();
+    if (found.number == field::kernel::total) kernel.total = found.count();
+  });
+  return kernel;
 }
 
 }  // namespace
@@ -199,6 +169,23 @@ CollectiveBatch::Series decode_series(std::string_view message) {
     }
   });
   return list;
+}
+
+std::vector<KernelTime> StoredDump::kernels() const {
+  std::vector<KernelTime> kernels;
+  for_each_field(payload, [&](const Field& list) {
+    if (list.number != field::dump::kernels) return;
+    for_each_field(list.bytes(), [&](const Field& found) {
+      if (found.number == field::kernels::kernel) kernels.push_back(decode_kernel(found.bytes()));
+    });
+  });
+  if (!kernels.empty()) return kernels;
+  const OpList list = ops();
+  for (const OpList::Op& op : list.ops) {
+    if (op.phase == Phase::compute && op.is_ranked)
+      kernels.push_back({valid_utf8(list.names[op.owner]), "", op.count, op.total});
+  }
+  return kernels;
 }
 
 Manifest decode_manifest(std::string_view payload) {
@@ -252,6 +239,7 @@ CollectiveBatch decode_collectives(std::string_view payload) {
   CollectiveBatch batch;
   for_each_field(payload, [&](const Field& found) {
     if (found.number == field::collectives::series) batch.series.push_back(decode_series(found.bytes()));
+    if (found.number == field::collectives::ends) decode_ends(PackedNumbers(found.bytes()), batch);
     if (found.number != field::collectives::ops) return;
     for (PackedNumbers numbers(found.bytes()); !numbers.empty();) {
       batch.ops.push_back(
@@ -272,10 +260,6 @@ bool holds_collectives(std::string_view payload) {
   } catch (const protobuf::Malformed& error) {
     refuse_corrupt(error.what());
   }
-}
-
-bool lacks_collectives(std::string_view format, const DumpFacts& dump) {
-  return format == "kernels" && !dump.work && dump.load.phases[index_of(Phase::communication)] > 0;
 }
 
 }  // namespace ada::batch

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "sinks/html/diff_page.hpp"
@@ -20,12 +19,13 @@ Json value_or_null(const std::optional<Value>& value) {
 }
 
 Json gate_json(const Diff& diff) {
-  constexpr std::array<std::string_view, 3> bases{"host", "device", "wall"};
-  std::string_view basis = diff.steps ? bases[static_cast<std::size_t>(diff.steps->basis)] : "total";
+  std::string_view basis =
+      diff.steps ? StepChange::basis_names[static_cast<std::size_t>(diff.steps->basis)] : "total";
   if (diff.measure == Measure::computing && basis == "host") basis = "device";
   const std::optional<Diff::Outcome> outcome = diff.outcome();
   return {{"measure", measure_names[static_cast<std::size_t>(diff.measure)]},
           {"basis", basis},
+          {"kind", basis == "iteration" && diff.steps ? Json(diff.steps->kind) : Json()},
           {"before_us", to_micros(diff.before)},
           {"after_us", to_micros(diff.after)},
           {"growth", value_or_null(diff.growth())},
@@ -53,17 +53,12 @@ Json named_change_json(const char* key, const NamedChange& change) {
 }
 
 void add_step_change(const StepChange& steps, Json& data) {
-  for (const StepChange::Part& part : steps.parts) {
-    Json& details = data["parts"].emplace_back(named_change_json("part", part))["details"] = Json::array();
+  for (const StepChange::Component& component : steps.components) {
+    Json& details = data["parts"].emplace_back(named_change_json("part", component))["details"] =
+        Json::array();
     for (const NamedChange& detail :
-         std::span(part.details).first(std::min(part.details.size(), changes_at_once)))
+         std::span(component.details).first(std::min(component.details.size(), changes_at_once)))
       details.push_back(named_change_json("name", detail));
-  }
-  for (const StepChange::RankChange& rank : steps.ranks) {
-    data["ranks"].push_back({{"rank", rank.rank},
-                             {"computing_change_us", to_micros(rank.computing)},
-                             {"communication_change_us", to_micros(rank.communication)},
-                             {"free_change_us", to_micros(rank.free)}});
   }
 }
 
@@ -75,10 +70,19 @@ Json diff_summary_json(const Diff& diff) {
                {"gate", gate_json(diff)},
                {"spread", spreads_json(diff.spreads())},
                {"parts", Json::array()},
-               {"ranks", Json::array()},
+               {"ranks", json_of(diff.ranks_table(), ~std::size_t{0})},
+               {"remarks", diff.remarks()},
+               {"shapes_differ", diff.shapes_differ},
+               {"devices", diff.device_before.empty()
+                               ? Json()
+                               : Json{{"before", diff.device_before}, {"after", diff.device_after}}},
+               {"by_op", Json::array()},
+               {"by_module", Json::array()},
+               {"by_family", Json::array()},
                {"warnings", diff.warnings},
                {"change_count", diff.ops.changes.size()}});
   if (diff.steps) add_step_change(*diff.steps, data);
+  for (const Table& table : diff.tables()) data[table.key] = json_of(table, changes_at_once);
   return data;
 }
 
@@ -105,7 +109,7 @@ void write_diff_json(const Diff& diff, const std::function<void(std::string_view
 std::string diff_report(std::string_view title, const Diff& diff) {
   Json data = diff_summary_json(diff);
   data["changes"] = some_changes_json(diff, 0);
-  return diff_page(title, data);
+  return diff_page(title, data, diff.tables());
 }
 
 }  // namespace ada

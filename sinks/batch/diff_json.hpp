@@ -6,7 +6,7 @@
 
 #include "stages/diff/gate.hpp"
 
-// The results of `diff`. docs/comparing.md describes the keys.
+// The results of `diff`. docs/reference/diff.md describes the keys.
 namespace ada {
 
 // One line, in pieces: there may be millions of changes.

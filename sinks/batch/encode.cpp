@@ -38,6 +38,7 @@ void add_op(Writer& message, const Catalog& catalog, const OpTotals& totals, con
 
 void add_facts(Writer& message, const JobFacts& facts) {
   if (facts.world_size) message.add_varint(field::work::world_size, *facts.world_size);
+  if (facts.pipeline_size) message.add_varint(field::work::pipeline_size, *facts.pipeline_size);
   for (const JobFacts::Group& group : facts.groups) {
     Writer entry(message, field::work::group);
     entry.add_bytes(field::group::id, group.id);
@@ -57,10 +58,12 @@ void add_facts(Writer& message, const JobFacts& facts) {
 void add_work(Writer& dump, const RankWork& work) {
   Writer message(dump, field::dump::work);
   message.add_bytes(field::work::level, work.level);
+  if (work.start) message.add_varint(field::work::start, *work.start);
   for (const RankStep& step : work.steps) {
     Writer entry(message, field::work::step);
     entry.add_bytes(field::step::name, step.step);
     if (step.host) entry.add_varint(field::step::host, *step.host);
+    if (step.exchange > 0) entry.add_varint(field::step::exchange, step.exchange);
     Writer times(entry, field::step::times);
     for (const auto time : field::step_times) times.add_element(step.*time);
   }
@@ -70,6 +73,30 @@ void add_work(Writer& dump, const RankWork& work) {
     entry.add_varint(field::free_time::time, time);
   }
   add_facts(message, work.facts);
+}
+
+void add_kernels(Writer& dump, std::span<const KernelTime> kernels) {
+  Writer message(dump, field::dump::kernels);
+  for (const auto& [type, shapes, count, total] : kernels) {
+    Writer entry(message, field::kernels::kernel);
+    entry.add_bytes(field::kernel::type, type);
+    entry.add_bytes(field::kernel::shapes, shapes);
+    entry.add_varint(field::kernel::count, count);
+    entry.add_varint(field::kernel::total, total);
+  }
+}
+
+// Few ops have one. Each is its place and its end, less those of the one before.
+void add_ends(Writer& message, const CollectiveBatch& batch) {
+  Writer numbers(message, field::collectives::ends);
+  std::size_t previous_place = 0;
+  std::uint64_t previous_end = 0;
+  for (std::size_t place = 0; place < batch.ops.size(); ++place) {
+    if (batch.ops[place].end == CollectiveBatch::unknown) continue;
+    const auto end = static_cast<std::uint64_t>(batch.ops[place].end);
+    numbers.add_element(place - std::exchange(previous_place, place));
+    numbers.add_element(end - std::exchange(previous_end, end));
+  }
 }
 
 }  // namespace
@@ -102,7 +129,7 @@ std::string encode(const Head& head) {
   return bytes;
 }
 
-std::string encode(const DumpFacts& facts, const Profile& profile) {
+std::string encode(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels) {
   std::string bytes;
   Writer message(bytes);
   if (facts.rank) message.add_varint(field::dump::rank, *facts.rank);
@@ -110,6 +137,7 @@ std::string encode(const DumpFacts& facts, const Profile& profile) {
   for (const std::string_view name : phase_names) message.add_bytes(field::dump::phase, name);
   add_load(message, facts.load);
   if (facts.work) add_work(message, *facts.work);
+  if (!kernels.empty()) add_kernels(message, kernels);
   for (const DumpFacts::Report& report : facts.reports) {
     Writer entry(message, field::dump::report);
     entry.add_bytes(field::report::name, report.name);
@@ -136,6 +164,8 @@ std::string encode(const CollectiveBatch& batch) {
     entry.add_bytes(field::series::name, series.name);
     entry.add_bytes(field::series::group, series.group);
     entry.add_bytes(field::series::step, series.step);
+    if (series.is_exchange) entry.add_varint(field::series::is_exchange, 1);
+    if (series.is_by_order) entry.add_varint(field::series::is_by_order, 1);
   }
   {
     Writer numbers(message, field::collectives::ops);
@@ -145,6 +175,7 @@ std::string encode(const CollectiveBatch& batch) {
         numbers.add_element(number);
     }
   }
+  add_ends(message, batch);
   return bytes;
 }
 

@@ -19,16 +19,23 @@ inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, re
 }
 namespace dump {
 inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6, phase = 7,
-                     work = 8;
+                     work = 8, kernels = 9;
 }
 namespace report {
 inline constexpr int name = 1, size = 2, sample_hash = 3;
 }
 namespace work {
-inline constexpr int level = 1, step = 2, free_time = 3, world_size = 4, group = 5, traffic = 6;
+inline constexpr int level = 1, step = 2, free_time = 3, world_size = 4, group = 5, traffic = 6, start = 7,
+                     pipeline_size = 8;
+}
+namespace kernels {
+inline constexpr int kernel = 1;
+}
+namespace kernel {
+inline constexpr int type = 1, shapes = 2, count = 3, total = 4;
 }
 namespace step {
-inline constexpr int name = 1, times = 2, host = 3;
+inline constexpr int name = 1, times = 2, host = 3, exchange = 4;
 }
 namespace free_time {
 inline constexpr int name = 1, time = 2;
@@ -41,10 +48,10 @@ inline constexpr int group = 1, transport = 2, numbers = 3;
 }
 // A frame of collectives begins with `series`, a number that no field of a dump has.
 namespace collectives {
-inline constexpr int series = 100, ops = 101;
+inline constexpr int series = 100, ops = 101, ends = 102;
 }
 namespace series {
-inline constexpr int name = 1, group = 2, step = 3;
+inline constexpr int name = 1, group = 2, step = 3, is_exchange = 4, is_by_order = 5;
 }
 
 // The order of the numbers in a packed field. Phases follow those of a load, and buckets those of an op.

@@ -6,10 +6,11 @@
 
 #include "core/model/error.hpp"
 
-// The envelope of a batch's files: a line with the version, then frames with checksums. See docs/batch.md.
+// The envelope of a batch's files: a line with the version, then frames with checksums. See
+// docs/reference/batch.md.
 namespace ada::batch {
 
-inline constexpr std::int64_t version = 2;
+inline constexpr std::int64_t version = 3;
 
 // Written by a later release.
 class NewerVersionError : public Error {

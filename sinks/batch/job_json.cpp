@@ -4,9 +4,8 @@
 #include <span>
 
 #include "sinks/batch/job_reports.hpp"
-#include "sinks/html/html_page.hpp"
-#include "stages/job/job_tables.hpp"
-#include "stages/job/job_verdict.hpp"
+#include "stages/job/verdict/job_tables.hpp"
+#include "stages/job/verdict/job_verdict.hpp"
 
 namespace ada {
 namespace {
@@ -30,7 +29,8 @@ Json split_json(const TimeSplit& time) {
   return {{"span_us", to_micros(time.span)},
           {"computing_us", to_micros(time.computing)},
           {"communication_us", to_micros(time.communication)},
-          {"free_us", to_micros(time.free)}};
+          {"free_us", to_micros(time.free)},
+          {"exchange_us", to_micros(time.exchange)}};
 }
 
 Json straggler_json(const Job& job, std::size_t top) {
@@ -43,9 +43,10 @@ Json straggler_json(const Job& job, std::size_t top) {
   straggler["changes"] = json_of(Comparison{.changes = {changes.begin(), changes.end()}})["changes"];
   straggler["late_us"] = nullptr;
   straggler["compared_with"] = job.ranks[job.reference()].rank;
-  if (!job.lateness || !job.holdup.straggler) return straggler;
+  straggler["diagnosis"] = job.diagnosis ? Json(name_of(job.diagnosis->kind)) : Json();
+  if (!job.lateness || !job.bottleneck.straggler) return straggler;
 
-  const Straggler& late = *job.holdup.straggler;
+  const Straggler& late = *job.bottleneck.straggler;
   straggler["late_us"] = to_micros(job.lateness->ranks[*place].late);
   straggler["own_lateness_us"] = to_micros(late.own_lateness);
   straggler["nearly_as_late"] = numbers_json(job, late.nearly_as_late);
@@ -59,10 +60,29 @@ Json straggler_json(const Job& job, std::size_t top) {
 
 Json verdict_json(const Job& job) {
   const JobVerdict verdict = verdict_of(job);
-  const bool is_busiest = job.straggler() && !job.holdup.straggler;
+  const bool is_busiest = job.straggler() && !job.bottleneck.straggler;
+  const auto text = [](const std::string& words) { return words.empty() ? Json() : Json(words); };
+  const auto time = [](const std::optional<Nanos>& nanos) {
+    return nanos ? Json(to_micros(*nanos)) : Json();
+  };
   return {{"text", verdict.headline},
-          {"kind", is_busiest ? "straggler" : job.holdup.kind_name()},
-          {"remarks", verdict.remarks}};
+          {"kind", is_busiest ? "straggler" : job.bottleneck.kind_name()},
+          {"remarks", verdict.remarks},
+          {"diagnosis", verdict.diagnosis ? Json(name_of(*verdict.diagnosis)) : Json()},
+          {"culprit", text(verdict.culprit)},
+          {"ranks", verdict.ranks},
+          {"reason", text(verdict.reason)},
+          {"cost_us", time(verdict.cost)},
+          {"saving_us", time(verdict.saving)}};
+}
+
+Json stages_json(const Job& job) {
+  if (!job.lateness) return Json::array();
+  const std::vector<Lateness::Stage> stages = job.lateness->stages();
+  Json list = json_of(stages_table(*job.lateness), stages.size());
+  for (std::size_t i = 0; i < stages.size(); ++i)
+    list[i]["ranks"] = job.lateness->numbers_of(stages[i].ranks);
+  return list;
 }
 
 Json waited_for_json(const Job& job, std::size_t most) {
@@ -79,13 +99,13 @@ Json waited_for_json(const Job& job, std::size_t most) {
   return list;
 }
 
-void add_lateness(const Lateness& job, const Holdup& holdup, std::size_t top, Json& data) {
+void add_lateness(const Lateness& job, const Bottleneck& bottleneck, std::size_t top, Json& data) {
   data["collectives"] = job.collectives;
   data["unmatched"] = job.unmatched;
   data["world_size"] = job.world_size ? Json(*job.world_size) : Json();
   data["uncaptured_ranks"] = uncaptured_ranks(job);
-  for (const Table& table :
-       {late_ranks_table(job, holdup), late_in_groups_table(job), late_in_steps_table(job), links_table(job)})
+  for (const Table& table : {late_ranks_table(job, bottleneck), late_in_groups_table(job),
+                             late_in_steps_table(job), links_table(job)})
     data[table.key] = json_of(table, top);
 }
 
@@ -168,7 +188,8 @@ Json ops_json(const Job& job) {
 
 Json job_json(const Job& job, std::size_t top) {
   const Load all = job.total();
-  Json data{{"format", job.format},
+  Json data{{"name", job.name},
+            {"format", job.format},
             {"side", job.is_about_device ? "device" : "host"},
             {"ranks", job.ranks.size()},
             {"dumps", all.dumps},
@@ -178,29 +199,47 @@ Json job_json(const Job& job, std::size_t top) {
             {"median", brief_json(job.ranks[job.median])},
             {"busiest", brief_json(job.ranks[job.busiest])},
             {"straggler", straggler_json(job, top)},
+            {"stages", stages_json(job)},
             {"waited_for", waited_for_json(job, std::max(top, waits_listed))},
             {"missing_shards", job.missing_shards},
             {"missing_inputs", missing_json(job)},
             {"skipped", job.skipped},
             {"warnings", job.warnings}};
-  if (job.lateness) add_lateness(*job.lateness, job.holdup, top, data);
+  if (job.lateness) add_lateness(*job.lateness, job.bottleneck, top, data);
   return data;
 }
 
-std::string job_page(const Job& job) {
-  Json data = job_json(job, changes_on_page);
+Json job_outline_json(const Job& job, std::size_t top) {
+  Json ranks = Json::array();
+  for (const RankLoad& rank : job.ranks) {
+    if (job.kind != Job::Kind::run) ranks.push_back(rank.rank);
+  }
+  return {{"name", job.name},
+          {"kind", Job::kind_names[static_cast<std::size_t>(job.kind)]},
+          {"ranks", ranks},
+          {"wall_us", to_micros(job.median_wall())},
+          {"verdict", verdict_json(job)},
+          {"straggler", straggler_json(job, top)},
+          {"stages", stages_json(job)}};
+}
+
+JobOnPage job_on_page(const Job& job) {
+  JobOnPage page{job.name, job_json(job, changes_on_page)};
+  Json& data = page.data;
   add_ranks(job, data);
   data["op_count"] = job.ops.entries().size();
   data["ops"] = ops_json(job);
-  if (!job.lateness || !job.is_judged_by_lateness())
-    return html_page("Job report", data, {"job.css", "job_parts.js", "job_heat_map.js", "job.js"});
-  data["late_ranks"] = json_of(late_ranks_table(*job.lateness, job.holdup), job.ranks.size());
-  data["steps"] = job.lateness->steps;
-  data["step_rows"] = step_rows_json(*job.lateness);
-  data["link_count"] = job.lateness->links.size();
-  data["link_rows"] = link_rows_json(*job.lateness);
-  return html_page("Job report", data,
-                   {"job.css", "job_parts.js", "job_steps.js", "job_links.js", "job_lateness.js"});
+  if (!job.lateness || !job.is_judged_by_lateness()) return page;
+  const Lateness& lateness = *job.lateness;
+  data["late_ranks"] = json_of(late_ranks_table(lateness, job.bottleneck), job.ranks.size());
+  data["steps"] = lateness.steps;
+  data["step_rows"] = step_rows_json(lateness);
+  data["link_count"] = lateness.links.size();
+  data["link_rows"] = link_rows_json(lateness);
+  page.tables = straggler_tables(job);
+  page.tables.insert(page.tables.end(), {waited_for_table(lateness), late_in_groups_table(lateness),
+                                         late_in_steps_table(lateness), stages_table(lateness)});
+  return page;
 }
 
 }  // namespace ada

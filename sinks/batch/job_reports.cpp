@@ -1,17 +1,16 @@
 #include "sinks/batch/job_reports.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
-#include "core/text/text.hpp"
 #include "sinks/output/report_files.hpp"
 #include "sinks/tables/ops_csv.hpp"
 #include "sinks/tables/summary_csv.hpp"
 #include "sinks/tables/table_csv.hpp"
-#include "stages/job/job_tables.hpp"
+#include "stages/job/verdict/job_tables.hpp"
 
 namespace ada {
 namespace {
@@ -43,45 +42,30 @@ void write_ops(const Job& job, StagedFile& file) {
   file.write(text);
 }
 
-std::string ranks_csv(const Job& job) {
-  std::string text = fmt::format(
-      "rank,input,dumps,spans,problems,wall(us),busy(us),waiting(us),idle(us),above_median,{}(us){}\r\n",
-      fmt::join(phase_names, "(us),"), job.lateness ? ",late(us),waited(us)" : "");
-  for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-    const RankLoad& rank = job.ranks[place];
-    const std::optional<double> excess = job.excess(rank);
-    text += fmt::format(
-        "{},{},{},{},{},{},{},{},{},{}", rank.rank, csv_cell(fmt::format("{}", fmt::join(rank.inputs, "; "))),
-        rank.dumps, rank.spans, rank.problems, micros_text(rank.wall), micros_text(rank.busy),
-        micros_text(rank.waiting), micros_text(rank.idle), excess ? shortest_text(*excess) : "");
-    for (const Nanos time : rank.phases) text.append(",").append(micros_text(time));
-    if (job.lateness) {
-      const Delay& delay = job.lateness->ranks[place];
-      text += fmt::format(",{},{}", micros_text(delay.late), micros_text(delay.waited));
-    }
-    text += "\r\n";
-  }
-  return text;
-}
-
-void write_table(const Table& table, StagedFile& file) {
-  write_csv(table, [&](std::string_view text) { file.write(text); });
+void write_table(const Table& table, StagedFile& file, const CsvStyle& style = vendor_csv()) {
+  write_csv(table, [&](std::string_view text) { file.write(text); }, style);
 }
 
 }  // namespace
 
-std::vector<std::string> write_job_reports(const Job& job, const std::filesystem::path& folder) {
-  ReportFiles files(folder, "job", 0);
-  files.open("job_summary.csv").write(job_summary_csv(job));
-  write_ops(job, files.open("job_ops.csv"));
-  files.open("job_ranks.csv").write(ranks_csv(job));
+void JobReports::add(const Job& job, bool is_last) {
+  constexpr std::size_t most_on_page = 32;  // the latest
+  ++jobs_;
+  if (on_page_.size() == most_on_page) on_page_.erase(on_page_.begin());
+  on_page_.push_back(job_on_page(job));
+  if (!is_last && job.ranks.size() == 1) return;  // its own reports say all
+  const std::string stem = is_last ? "job" : fmt::format("job{}", jobs_);
+  ReportFiles files(folder_, stem, 0);
+  files.open(stem + "_summary.csv").write(job_summary_csv(job));
+  write_ops(job, files.open(stem + "_ops.csv"));
+  write_table(ranks_table(job), files.open(stem + "_ranks.csv"), exact_csv());
   if (job.lateness) {
-    write_table(rank_steps_table(*job.lateness), files.open("job_steps.csv"));
-    write_table(links_table(*job.lateness), files.open("job_links.csv"));
+    write_table(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
+    write_table(links_table(*job.lateness), files.open(stem + "_links.csv"));
   }
-  files.open("job_report.html").write(job_page(job));
+  if (is_last) files.open("job_report.html").write(page_of_jobs(on_page_));
   files.commit();
-  return files.names();
+  names_.insert(names_.end(), files.names().begin(), files.names().end());
 }
 
 std::vector<const JobOp*> by_self_time(const OpTable& ops) {

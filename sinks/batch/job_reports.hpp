@@ -2,21 +2,37 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "sinks/html/job_page.hpp"
 #include "sinks/tables/json_views.hpp"
 #include "stages/job/job.hpp"
 
 // The reports of a merge. The job has a rank.
 namespace ada {
 
-// Returns the files' names.
-std::vector<std::string> write_job_reports(const Job& job, const std::filesystem::path& folder);
+// Writes job_*.csv for the last job of a batch, job<N>_*.csv for the others, and one page.
+class JobReports {
+ public:
+  explicit JobReports(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void add(const Job& job, bool is_last);
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::size_t jobs_ = 0;
+  std::vector<std::string> names_;
+  std::vector<JobOnPage> on_page_;
+};
 
 // For --json and the page, with the `top` largest differences of the straggler.
 Json job_json(const Job& job, std::size_t top);
+// Its item in the list `jobs`.
+Json job_outline_json(const Job& job, std::size_t top);
 
-std::string job_page(const Job& job);
+JobOnPage job_on_page(const Job& job);
 
 // Its keys and entries, the largest self time first.
 using JobOp = std::pair<const OpTable::Key, OpTable::Entry>;

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "stages/job/collective_batch.hpp"
 #include "stages/job/job.hpp"
+#include "stages/job/kernel_difference.hpp"
 #include "stages/job/op_sums.hpp"
 
-// What a batch stores for --resume and merge: the payloads of the frames. docs/batch.md has the format,
-// which every later release must read.
+// What a batch stores for --resume and merge: the payloads of the frames. docs/reference/batch.md has the
+// format, which every later release must read.
 namespace ada::batch {
 
 // All inputs of a batch. Every shard writes the same.
@@ -63,11 +66,13 @@ struct StoredDump : DumpFacts {
 
   // Decoded only when wanted, as they are most of a dump.
   [[nodiscard]] OpList ops() const;
+  // Before version 3, those of each type, without shapes.
+  [[nodiscard]] std::vector<KernelTime> kernels() const;
 };
 
 std::string encode(const Manifest& manifest);
 std::string encode(const Head& head);
-std::string encode(const DumpFacts& facts, const Profile& profile);
+std::string encode(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels = {});
 std::string encode(const CollectiveBatch& batch);
 
 // Any bytes are safe: each throws a ContentError for what is not valid.
@@ -77,8 +82,5 @@ StoredDump decode_dump(std::string_view payload);
 CollectiveBatch decode_collectives(std::string_view payload);
 // Tells those two apart.
 bool holds_collectives(std::string_view payload);
-
-// Whether a dump has collectives that its record lacks, as version 1 did not store them.
-bool lacks_collectives(std::string_view format, const DumpFacts& dump);
 
 }  // namespace ada::batch

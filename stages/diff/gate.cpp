@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <span>
+#include <map>
+#include <set>
 #include <tuple>
+#include <utility>
 
 #include "core/text/text.hpp"
 
@@ -25,6 +27,7 @@ std::optional<Obstacle> emptiness(const Run& run, std::string_view side, Measure
 }
 
 std::optional<Obstacle> mismatch(const Run& before, const Run& after) {
+  if (!before.ranks.empty() && !after.ranks.empty()) return std::nullopt;
   if (before.is_about_device == after.is_about_device &&
       (before.format == after.format || before.format.empty() || after.format.empty()))
     return std::nullopt;
@@ -37,12 +40,59 @@ std::optional<Obstacle> mismatch(const Run& before, const Run& after) {
                   "Compare a GE log with a GE log, and a capture with a capture."};
 }
 
-std::optional<Obstacle> incompleteness(const Run& before, const Run& after) {
-  constexpr const char* advice = "Profile it again, or give --allow-incomplete.";
-  if (after.is_cut && !before.is_cut) return Obstacle{"AFTER is cut short, and BEFORE is whole", advice};
-  if (after.inputs >= before.inputs || after.format.empty()) return std::nullopt;
-  return Obstacle{fmt::format("AFTER has {}, and BEFORE {}", counted(after.inputs, "input"), before.inputs),
-                  advice};
+// A rank of AFTER with one step, which has only some of the kernels that a step of BEFORE has. Fewer kernels
+// with a new type among them are a change of the program instead.
+bool stops_in_first_step(const Run::Rank& before, const Run::Rank& after) {
+  const auto is_old = [&](const auto& type) { return before.computing.contains(type.first); };
+  return !before.steps.front().step.empty() && after.steps.size() == 1 &&
+         after.kernels < before.kernels / std::ssize(before.steps) * 9 / 10 &&
+         std::ranges::all_of(after.computing, is_old);
+}
+
+std::optional<std::string> loss_of(const Run& before, const Run& after) {
+  if (after.is_cut && !before.is_cut) return "AFTER is cut short, and BEFORE is whole";
+  if (after.inputs < before.inputs && !after.format.empty())
+    return fmt::format("AFTER has {}, and BEFORE {}", counted(after.inputs, "input"), before.inputs);
+  std::map<std::optional<std::int64_t>, const Run::Rank*> earlier;
+  for (const Run::Rank& rank : before.ranks) earlier.emplace(rank.number, &rank);
+  for (const Run::Rank& rank : after.ranks) {
+    const auto found = before.ranks.size() == 1 ? earlier.begin() : earlier.find(rank.number);
+    if (found == earlier.end()) continue;
+    const Run::Rank& old = *found->second;
+    const std::string name =
+        after.ranks.size() > 1 && rank.number ? fmt::format("rank {} of AFTER", *rank.number) : "AFTER";
+    if (old.has_timeline && !rank.has_timeline && before.format == after.format)
+      return name + " has no timeline, and BEFORE has one";
+    if (old.kernels > 0 && rank.kernels == 0) return name + " has no kernels, and BEFORE has";
+    if (before.format == after.format && !before.is_cut && stops_in_first_step(old, rank)) {
+      return fmt::format("{} stops within its first step: it has {}, and a step of BEFORE {}", name,
+                         counted(rank.kernels, "kernel"), old.kernels / std::ssize(old.steps));
+    }
+  }
+  return std::nullopt;
+}
+
+// Without steps or iterations, a longer profile cannot be told from a slower one.
+std::optional<Obstacle> unlike_lengths(const Diff& diff, const Run& before, const Run& after) {
+  if (!diff.steps || diff.steps->basis != StepChange::Basis::wall) return std::nullopt;
+  const auto kernels_of = [](const Run& run) {
+    std::int64_t kernels = 0;
+    for (const Run::Rank& rank : run.ranks) kernels += rank.kernels;
+    return kernels / std::ssize(run.ranks);
+  };
+  const std::int64_t old = kernels_of(before);
+  const std::int64_t now = kernels_of(after);
+  if (std::abs(now - old) * 10 <= old) return std::nullopt;
+  return Obstacle{
+      fmt::format("the sides share neither steps nor iterations, and BEFORE has {} where AFTER has {}",
+                  counted(old, "kernel"), now),
+      "Call prof.step() in both runs, or give --iteration-at."};
+}
+
+bool has_rank_twice(const Run& run) {
+  std::set<std::int64_t> seen;
+  return std::ranges::any_of(
+      run.ranks, [&](const Run::Rank& rank) { return rank.number && !seen.insert(*rank.number).second; });
 }
 
 std::optional<Obstacle> obstacle_of(const Diff& diff, const Run& before, const Run& after) {
@@ -64,70 +114,32 @@ std::vector<std::string> doubts_about(const Diff& diff, const Run& before, const
   }
   if (before.is_cut) doubts.emplace_back("BEFORE is cut short");
   if (before.is_cut && after.is_cut) doubts.emplace_back("AFTER is cut short");
-  if (before.format.empty() || before.format != after.format) return doubts;
+  for (const auto& [run, side] : {std::pair(&before, "BEFORE"), {&after, "AFTER"}}) {
+    if (has_rank_twice(*run))
+      doubts.push_back(
+          fmt::format("{} has several captures of one rank, which are mixed; give one round or role", side));
+  }
+  if (before.format.empty() || (before.format != after.format && !diff.steps)) return doubts;
 
   const auto has_steps = [](const Run& run) { return !run.ranks.front().steps.front().step.empty(); };
-  if (diff.steps && has_steps(before) != has_steps(after))
-    doubts.emplace_back("only one side has steps, so the sides are compared as wholes");
+  if (diff.steps && has_steps(before) != has_steps(after)) {
+    doubts.push_back(
+        fmt::format("only one side has steps, so the sides are compared {}",
+                    diff.steps->basis == StepChange::Basis::wall ? "as wholes" : "by iteration"));
+  }
   if (before.inputs < after.inputs) {
     doubts.push_back(
         fmt::format("BEFORE has {}, and AFTER {}", counted(before.inputs, "input"), after.inputs));
   } else if (before.inputs == after.inputs && before.dumps != after.dumps) {
     doubts.push_back(fmt::format("BEFORE has {}, and AFTER {}; --dump N compares one of each",
                                  counted(before.dumps, "dump"), after.dumps));
-  } else if (diff.measure == Measure::busy && before.steps_with_ops != after.steps_with_ops &&
-             after.spans > 0) {
+  } else if (diff.measure == Measure::busy &&
+             before.of_steps.computing.steps != after.of_steps.computing.steps && after.spans > 0) {
     doubts.push_back(fmt::format("busy time is a total, and BEFORE has {} where AFTER has {}",
-                                 counted(before.steps_with_ops, "step"), after.steps_with_ops));
+                                 counted(before.of_steps.computing.steps, "step"),
+                                 after.of_steps.computing.steps));
   }
   return doubts;
-}
-
-// Of the changes that go the same way as `whole`, the largest. Null if there is none.
-template <class Item>
-const Item* largest_along(std::span<const Item> changes, Nanos whole) {
-  const auto along = [whole](const Item& change) { return whole > 0 ? change.delta() : -change.delta(); };
-  const auto largest = std::ranges::max_element(changes, {}, along);
-  return largest == changes.end() || along(*largest) <= 0 ? nullptr : &*largest;
-}
-
-std::string signed_text(Nanos time) { return fmt::format("{}{}", time > 0 ? "+" : "", duration_text(time)); }
-
-std::string cause_of_change(const Diff& diff) {
-  const Nanos whole = diff.after - diff.before;
-  if (diff.measure == Measure::busy || !diff.steps) {
-    const auto largest = std::ranges::find_if(diff.ops.changes, [whole](const Change& change) {
-      return change.is_busy && (whole > 0 ? change.delta() > 0 : change.delta() < 0);
-    });
-    if (largest == diff.ops.changes.end()) return {};
-    return fmt::format(", most of all in {} of {} ({})", spoken_name(largest->key.second),
-                       spoken_name(largest->key.first), signed_text(largest->delta()));
-  }
-  const std::span<const StepChange::Part> parts = diff.steps->parts;
-  const auto* part = largest_along(diff.measure == Measure::computing ? parts.first(1) : parts, whole);
-  if (part == nullptr) return {};
-  const auto* detail = largest_along<NamedChange>(part->details, whole);
-  const std::string largest =
-      detail == nullptr ? "" : fmt::format("{} ({})", detail->name, signed_text(detail->delta()));
-  if (diff.measure == Measure::computing) return largest.empty() ? "" : ", most of all in " + largest;
-  std::string name = part->name == "free" ? "free time" : part->name;
-  if (part->name == "other")
-    name = diff.steps->ranks.empty() ? "time outside the device's step" : "time outside the mean rank's step";
-  return fmt::format(", most of all in {} ({}){}", name, signed_text(part->delta()),
-                     largest.empty() ? "" : ", and there in " + largest);
-}
-
-// In a job, the rank that grew makes all others wait, which looks like communication.
-std::string rank_that_grew(const Diff& diff) {
-  if (diff.measure == Measure::busy || !diff.steps || diff.steps->ranks.empty() || diff.after < diff.before)
-    return {};
-  const auto& ranks = diff.steps->ranks;
-  const auto own = [](const StepChange::RankChange& rank) { return rank.computing + rank.free; };
-  const StepChange::RankChange& first = ranks.front();
-  if (own(first) - own(ranks[ranks.size() / 2]) < (diff.after - diff.before) / 2) return {};
-  return fmt::format(", and the {} of rank {} grew most ({})",
-                     first.computing > first.free ? "computing" : "free time", first.rank,
-                     signed_text(std::max(first.computing, first.free)));
 }
 
 }  // namespace
@@ -147,32 +159,15 @@ const StepChange::Spreads* Diff::spreads() const {
   return measure == Measure::step ? &steps->time : &steps->computing;
 }
 
-std::string Diff::measure_title() const {
-  if (measure == Measure::busy || !steps) return "busy time";
-  const bool has_steps = steps->basis != StepChange::Basis::wall;
-  if (measure == Measure::computing) return has_steps ? "computing time of a step" : "computing time";
-  if (!has_steps) return "wall time";
-  return steps->basis == StepChange::Basis::host ? "step time on the host" : "step time on the device";
-}
-
-std::string Diff::verdict() const {
-  if (obstacle) return fmt::format("The runs cannot be judged: {}.", obstacle->reason);
-  if (after == before) return fmt::format("The {} is the same: {}.", measure_title(), duration_text(after));
-  const std::optional<double> share = growth();
-  std::string size = share ? fmt::format(" by {:.1f}%", std::abs(*share) * 100) : "";
-  if (size == " by 0.0%") size = " by less than 0.1%";
-  const std::string change =
-      fmt::format("The {} {}{}: {} → {}", measure_title(), after > before ? "grew" : "fell", size,
-                  duration_text(before), duration_text(after));
-  if (spreads() != nullptr && spreads()->holds_change())
-    return change + ", which lies within the spread of the steps.";
-  const std::string rank = rank_that_grew(*this);
-  return change + (rank.empty() ? cause_of_change(*this) : rank) + '.';
-}
-
 Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) {
   Diff diff{.ops = compare(before.ops, after.ops), .limit = options.limit};
-  if (!before.ranks.empty() && !after.ranks.empty()) diff.steps = compare_steps(before, after);
+  if (!before.ranks.empty() && !after.ranks.empty()) {
+    diff.steps = compare_steps(
+        before, after, options.measure == Measure::computing ? &StepChange::computing : &StepChange::time);
+    diff.device_before = before.device_name;
+    diff.device_after = after.device_name;
+    diff.shapes_differ = shapes_differ(before, after);
+  }
   if (diff.steps)
     diff.measure = options.measure.value_or(options.selects_spans ? Measure::busy : Measure::step);
   if (diff.measure == Measure::busy) diff.steps.reset();
@@ -185,12 +180,22 @@ Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) 
     diff.obstacle = {"step time and computing need a capture on each side", "Use --gate busy."};
   }
   diff.warnings = doubts_about(diff, before, after);
-  if (const std::optional<Obstacle> gap = incompleteness(before, after)) {
+  if (const std::optional<std::string> loss = loss_of(before, after)) {
     // What is missing could only add to a growth.
     if (diff.outcome() == Diff::Outcome::passed && !options.allows_incomplete) {
-      diff.obstacle = gap;
+      diff.obstacle = {*loss, "Profile it again, or give --allow-incomplete."};
     } else {
-      diff.warnings.push_back(gap->reason);
+      diff.warnings.push_back(*loss);
+    }
+  }
+  if (const std::optional<Obstacle> unlike = unlike_lengths(diff, before, after); unlike && !diff.obstacle) {
+    // An incomplete AFTER is expected to have fewer.
+    const bool is_excused =
+        loss_of(before, after) && (options.allows_incomplete || diff.outcome() == Diff::Outcome::failed);
+    if (diff.limit && !is_excused) {
+      diff.obstacle = unlike;
+    } else {
+      diff.warnings.push_back(unlike->reason);
     }
   }
   if (diff.obstacle && !diff.limit) diff.warnings.push_back(diff.obstacle->reason);

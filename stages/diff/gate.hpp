@@ -34,6 +34,10 @@ struct Diff {
   Comparison ops;
   std::optional<StepChange> steps;  // if both sides are captures
 
+  std::string device_before;  // "GPU"; empty unless both are captures
+  std::string device_after;
+  bool shapes_differ = false;
+
   Measure measure = Measure::busy;
   Nanos before = 0;
   Nanos after = 0;
@@ -51,6 +55,12 @@ struct Diff {
   [[nodiscard]] std::string measure_title() const;
   // One sentence.
   [[nodiscard]] std::string verdict() const;
+  [[nodiscard]] std::vector<std::string> remarks() const;
+  // By op, module and family, for captures. Any may have no rows.
+  [[nodiscard]] std::vector<Table> tables() const;
+  [[nodiscard]] Table ranks_table() const;
+  // Then the names of kernels do not compare.
+  [[nodiscard]] bool crosses_vendors() const { return device_before != device_after; }
 };
 
 Diff diff_runs(const Run& before, const Run& after, const GateOptions& options);

@@ -4,6 +4,11 @@
 #include <cstdlib>
 #include <map>
 #include <numeric>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "stages/diff/op_aliases.hpp"
 
 namespace ada {
 namespace {
@@ -18,34 +23,85 @@ struct JobStep {
   std::int64_t ranks = 0;
 };
 
+// What of one run is compared.
+struct ComparedSide {
+  const Run& run;
+  Basis basis;
+  std::string kind;  // of the iterations
+
+  // On the basis of wall time, a run is one step.
+  [[nodiscard]] std::vector<RankStep> steps_of(const Run::Rank& rank) const {
+    if (basis == Basis::iteration) {
+      const auto found = rank.iterations.find(kind);
+      return found == rank.iterations.end() ? std::vector<RankStep>() : found->second;
+    }
+    if (basis != Basis::wall) return rank.steps;
+    RankStep whole;
+    for (const RankStep& step : rank.steps) whole.add(step);
+    return {whole};
+  }
+
+  // As a mean for one step of one rank. Nothing if no rank tells it.
+  [[nodiscard]] std::optional<NamedTimes> mean_of(SummedTimes Breakdown::* what) const {
+    if (basis == Basis::iteration && !run.of_iterations.contains(kind)) return std::nullopt;
+    auto [times, steps] = (basis == Basis::iteration ? run.of_iterations.at(kind) : run.of_steps).*what;
+    if (steps == 0) return std::nullopt;
+    if (basis == Basis::wall) {
+      std::int64_t all = 0;
+      for (const Run::Rank& rank : run.ranks) all += std::ssize(rank.steps);
+      steps = std::max<std::int64_t>(1, steps * std::ssize(run.ranks) / all);
+    }
+    for (auto& [name, time] : times) time /= steps;
+    return std::move(times);
+  }
+};
+
 template <class Test>
 bool holds_for_all_steps(const Run& run, Test test) {
   return std::ranges::all_of(run.ranks,
                              [&](const Run::Rank& rank) { return std::ranges::all_of(rank.steps, test); });
 }
 
-Basis basis_of(const Run& before, const Run& after) {
+std::set<std::string> iteration_kinds_of(const Run& run) {
+  std::set<std::string> kinds;
+  for (const Run::Rank& rank : run.ranks) {
+    for (const auto& [kind, iterations] : rank.iterations) kinds.insert(kind);
+  }
+  return kinds;
+}
+
+std::vector<std::pair<ComparedSide, ComparedSide>> choices_for(const Run& before, const Run& after) {
   const auto on_both = [&](auto test) {
     return holds_for_all_steps(before, test) && holds_for_all_steps(after, test);
   };
-  if (!on_both([](const RankStep& step) { return !step.step.empty(); })) return Basis::wall;
-  return on_both([](const RankStep& step) { return step.host.has_value(); }) ? Basis::host : Basis::device;
+  if (on_both([](const RankStep& step) { return !step.step.empty(); })) {
+    const Basis basis =
+        on_both([](const RankStep& step) { return step.host.has_value(); }) ? Basis::host : Basis::device;
+    return {{{before, basis}, {after, basis}}};
+  }
+  std::vector<std::pair<ComparedSide, ComparedSide>> choices;
+  const std::set<std::string> old_kinds = iteration_kinds_of(before);
+  const std::set<std::string> new_kinds = iteration_kinds_of(after);
+  // A side without shapes may not know the kind of its iterations.
+  const bool has_one_each = old_kinds.size() == 1 && new_kinds.size() == 1;
+  for (const std::string& old : old_kinds) {
+    for (const std::string& now : new_kinds) {
+      if (old == now || (has_one_each && (old.empty() || now.empty())))
+        choices.emplace_back(ComparedSide{before, Basis::iteration, old},
+                             ComparedSide{after, Basis::iteration, now});
+    }
+  }
+  if (choices.empty())
+    choices.emplace_back(ComparedSide{before, Basis::wall}, ComparedSide{after, Basis::wall});
+  return choices;
 }
 
-// On the basis of wall time, a run is one step.
-std::vector<RankStep> steps_on(Basis basis, const Run::Rank& rank) {
-  if (basis != Basis::wall) return rank.steps;
-  RankStep whole;
-  for (const RankStep& step : rank.steps) whole.add(step);
-  return {whole};
-}
-
-std::vector<JobStep> job_steps(const Run& run, Basis basis) {
+std::vector<JobStep> job_steps(const ComparedSide& side) {
   std::map<std::string, JobStep> by_name;
-  for (const Run::Rank& rank : run.ranks) {
-    for (const RankStep& step : steps_on(basis, rank)) {
+  for (const Run::Rank& rank : side.run.ranks) {
+    for (const RankStep& step : side.steps_of(rank)) {
       JobStep& sum = by_name[step.step];
-      sum.time = std::max(sum.time, basis == Basis::host ? step.host.value_or(0) : step.span);
+      sum.time = std::max(sum.time, side.basis == Basis::host ? step.host.value_or(0) : step.span);
       sum.computing = std::max(sum.computing, step.computing);
       sum.sum.add(step);
       ++sum.ranks;
@@ -72,54 +128,127 @@ TimeSplit middle_split(const std::vector<JobStep>& sorted) {
   return sum.divided_by(2);
 }
 
-// Sums over `steps` of the run's steps, as a mean for one step of one rank.
-NamedTimes for_one_step(NamedTimes times, const Run& run, std::int64_t steps, Basis basis) {
-  if (basis == Basis::wall) {
-    std::int64_t all = 0;
-    for (const Run::Rank& rank : run.ranks) all += std::ssize(rank.steps);
-    steps = std::max<std::int64_t>(1, steps * std::ssize(run.ranks) / all);
+std::vector<NamedChange> details_of(const ComparedSide& before, const ComparedSide& after,
+                                    SummedTimes Breakdown::* what) {
+  const std::optional<NamedTimes> old = before.mean_of(what);
+  const std::optional<NamedTimes> now = after.mean_of(what);
+  return old && now ? compare(*old, *now) : std::vector<NamedChange>();
+}
+
+// One side's time by op and module.
+struct OwnerSums {
+  explicit OwnerSums(const NamedTimes& times) {
+    for (const auto& [both, time] : times) {
+      const std::size_t cut = both.find(Breakdown::module_separator);
+      const std::string op = cut == 0 ? "(no op)" : both.substr(0, cut);
+      const std::string module = both.substr(cut + 1);
+      const std::string common = common_name_of(op);
+      ops[common] += time;
+      names[common].insert(op);
+      modules[module.empty() ? "(no module)" : module] += time;
+      if (!module.empty()) modules_of_op[common][module] += time;
+      has_ops = has_ops || cut > 0;
+    }
   }
-  for (auto& [name, time] : times) time /= steps;
-  return times;
+
+  NamedTimes ops;  // by their common names, as are the next two
+  std::map<std::string, std::set<std::string>> names;
+  std::map<std::string, NamedTimes> modules_of_op;
+  NamedTimes modules;
+  bool has_ops = false;
+};
+
+void add_owners(const ComparedSide& before, const ComparedSide& after, StepChange& change) {
+  OwnerSums old(before.mean_of(&Breakdown::owners).value_or(NamedTimes()));
+  OwnerSums now(after.mean_of(&Breakdown::owners).value_or(NamedTimes()));
+  const bool has_modules = !old.modules_of_op.empty() && !now.modules_of_op.empty();
+  if (has_modules) change.by_module = compare(old.modules, now.modules);
+  if (!old.has_ops || !now.has_ops) return;
+  for (const NamedChange& op : compare(old.ops, now.ops)) {
+    StepChange::OpChange row{{"", op.before, op.after}};
+    const std::set<std::string>& old_names = old.names[op.name];
+    for (const std::string& name : old_names) row.name += (row.name.empty() ? "" : " / ") + name;
+    for (const std::string& name : now.names[op.name]) {
+      if (!old_names.contains(name)) row.name += (row.name.empty() ? "" : " / ") + name;
+    }
+    const std::vector<NamedChange> modules = compare(old.modules_of_op[op.name], now.modules_of_op[op.name]);
+    if (const NamedChange* module = largest_along<NamedChange>(modules, op.delta());
+        module != nullptr && has_modules) {
+      row.module = module->name;
+      row.in_module = module->delta();
+    }
+    change.by_op.push_back(std::move(row));
+  }
 }
 
-std::vector<NamedChange> op_details(const Run& before, const Run& after, Phase phase, Basis basis) {
-  if (before.steps_with_ops == 0 || after.steps_with_ops == 0) return {};
-  return compare(for_one_step(times_in(phase, before.ops), before, before.steps_with_ops, basis),
-                 for_one_step(times_in(phase, after.ops), after, after.steps_with_ops, basis));
-}
+struct MeanStep {
+  TimeSplit time;
+  NamedTimes types;
+};
 
-std::vector<NamedChange> free_details(const Run& before, const Run& after, Basis basis) {
-  if (before.steps_with_free_time == 0 || after.steps_with_free_time == 0) return {};
-  return compare(for_one_step(before.free_time, before, before.steps_with_free_time, basis),
-                 for_one_step(after.free_time, after, after.steps_with_free_time, basis));
-}
-
-std::map<std::int64_t, TimeSplit> mean_steps(const Run& run, Basis basis) {
-  std::map<std::int64_t, TimeSplit> means;
-  for (const Run::Rank& rank : run.ranks) {
-    const std::vector<RankStep> steps = steps_on(basis, rank);
+std::map<std::int64_t, MeanStep> mean_steps(const ComparedSide& side) {
+  std::map<std::int64_t, MeanStep> means;
+  for (const Run::Rank& rank : side.run.ranks) {
+    const std::vector<RankStep> steps = side.steps_of(rank);
+    if (!rank.number || steps.empty()) continue;
     TimeSplit sum;
     for (const RankStep& step : steps) sum.add(step);
-    if (rank.number) means[*rank.number] = sum.divided_by(std::ssize(steps));
+    MeanStep& mean = means[*rank.number] = {sum.divided_by(std::ssize(steps))};
+    TimeSplit whole;
+    for (const RankStep& step : rank.steps) whole.add(step);
+    // An iteration has the capture's share of exchanges, and if all are of one kind, of each type.
+    const double share = fraction(mean.time.computing, whole.computing);
+    if (side.basis == Basis::iteration) mean.time.exchange = scaled(whole.exchange, share);
+    if (side.basis == Basis::iteration && rank.iterations.size() > 1) continue;
+    for (const auto& [type, time] : rank.computing)
+      mean.types[type] = side.basis == Basis::iteration ? scaled(time, share) : time / std::ssize(steps);
   }
   return means;
 }
 
-std::vector<StepChange::RankChange> rank_changes(const Run& before, const Run& after, Basis basis) {
+std::vector<StepChange::RankChange> rank_changes(const ComparedSide& before, const ComparedSide& after) {
   std::vector<StepChange::RankChange> changes;
-  const std::map<std::int64_t, TimeSplit> earlier = mean_steps(before, basis);
-  for (const auto& [rank, now] : mean_steps(after, basis)) {
+  const std::map<std::int64_t, MeanStep> earlier = mean_steps(before);
+  for (const auto& [rank, mean] : mean_steps(after)) {
     const auto found = earlier.find(rank);
     if (found == earlier.end()) continue;
-    const TimeSplit& old = found->second;
-    changes.push_back(
-        {rank, now.computing - old.computing, now.communication - old.communication, now.free - old.free});
+    const TimeSplit& old = found->second.time;
+    const TimeSplit& now = mean.time;
+    changes.push_back({rank, now.computing - old.computing, now.communication - old.communication,
+                       now.free - old.free, now.exchange - old.exchange});
+    if (mean.types.empty() || found->second.types.empty()) continue;
+    const std::vector<NamedChange> types = compare(found->second.types, mean.types);
+    for (const Nanos way : {1, -1}) {
+      if (const auto* type = largest_along<NamedChange>(types, way)) changes.back().types.push_back(*type);
+    }
   }
   if (changes.size() == 1) return {};
-  std::ranges::stable_sort(changes, std::greater<>(),
-                           [](const StepChange::RankChange& one) { return one.computing + one.free; });
+  std::ranges::stable_sort(changes, std::greater<>(), &StepChange::RankChange::own);
   return changes;
+}
+
+StepChange compare_choices(const ComparedSide& before, const ComparedSide& after) {
+  std::vector<JobStep> old_steps = job_steps(before);
+  std::vector<JobStep> new_steps = job_steps(after);
+  StepChange change{
+      .basis = before.basis, .kind = std::max(before.kind, after.kind), .ranks = rank_changes(before, after)};
+  change.computing = {spread_of(old_steps, &JobStep::computing), spread_of(new_steps, &JobStep::computing)};
+  change.time = {spread_of(old_steps, &JobStep::time), spread_of(new_steps, &JobStep::time)};
+
+  const TimeSplit old = middle_split(old_steps);
+  const TimeSplit now = middle_split(new_steps);
+  const auto rest = [](const StepSpread& whole, const TimeSplit& split) {
+    return whole.median - split.computing - split.communication - split.free;
+  };
+  change.components = {
+      {{"computing", old.computing, now.computing}, details_of(before, after, &Breakdown::computing)},
+      {{"communication", old.communication, now.communication},
+       details_of(before, after, &Breakdown::communication)},
+      {{"free", old.free, now.free}, details_of(before, after, &Breakdown::free)},
+      {{"other", rest(change.time.before, old), rest(change.time.after, now)}, {}}};
+  change.by_family = details_of(before, after, &Breakdown::families);
+  add_owners(before, after, change);
+  return change;
 }
 
 }  // namespace
@@ -129,26 +258,18 @@ bool StepChange::Spreads::holds_change() const {
          std::abs(after.median - before.median) <= std::max(before.high - before.low, after.high - after.low);
 }
 
-StepChange compare_steps(const Run& before, const Run& after) {
-  const Basis basis = basis_of(before, after);
-  std::vector<JobStep> old_steps = job_steps(before, basis);
-  std::vector<JobStep> new_steps = job_steps(after, basis);
-  StepChange change{.basis = basis, .ranks = rank_changes(before, after, basis)};
-  change.computing = {spread_of(old_steps, &JobStep::computing), spread_of(new_steps, &JobStep::computing)};
-  change.time = {spread_of(old_steps, &JobStep::time), spread_of(new_steps, &JobStep::time)};
+std::string StepChange::unit() const {
+  if (basis == Basis::wall) return "run";
+  if (basis != Basis::iteration) return "step";
+  return kind.empty() || kind == "mixed" ? kind + (kind.empty() ? "" : " ") + "iteration" : kind;
+}
 
-  const TimeSplit old = middle_split(old_steps);
-  const TimeSplit now = middle_split(new_steps);
-  const auto rest = [](const StepSpread& whole, const TimeSplit& split) {
-    return whole.median - split.computing - split.communication - split.free;
-  };
-  change.parts = {
-      {{"computing", old.computing, now.computing}, op_details(before, after, Phase::compute, basis)},
-      {{"communication", old.communication, now.communication},
-       op_details(before, after, Phase::communication, basis)},
-      {{"free", old.free, now.free}, free_details(before, after, basis)},
-      {{"other", rest(change.time.before, old), rest(change.time.after, now)}, {}}};
-  return change;
+StepChange compare_steps(const Run& before, const Run& after, StepChange::Spreads StepChange::* measure) {
+  std::vector<StepChange> changes;
+  for (const auto& [old, now] : choices_for(before, after)) changes.push_back(compare_choices(old, now));
+  return std::move(*std::ranges::max_element(changes, {}, [measure](const StepChange& change) {
+    return fraction((change.*measure).after.median, std::max<Nanos>(1, (change.*measure).before.median));
+  }));
 }
 
 }  // namespace ada

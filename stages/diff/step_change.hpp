@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,7 +20,8 @@ struct StepSpread {
 
 // How the steps of two runs differ.
 struct StepChange {
-  enum class Basis : std::uint8_t { host, device, wall };
+  enum class Basis : std::uint8_t { host, device, iteration, wall };
+  static constexpr std::array<std::string_view, 4> basis_names{"host", "device", "iteration", "wall"};
 
   struct Spreads {
     StepSpread before;
@@ -29,8 +32,9 @@ struct StepChange {
     [[nodiscard]] bool holds_change() const;
   };
 
-  // Of the median step, as a mean over the ranks. The details are means over all steps.
-  struct Part : NamedChange {
+  // Of the median step, as a mean over the ranks. The details are means over all steps, or those of the
+  // median iteration.
+  struct Component : NamedChange {
     std::vector<NamedChange> details;
   };
 
@@ -40,16 +44,36 @@ struct StepChange {
     Nanos computing = 0;
     Nanos communication = 0;
     Nanos free = 0;
+    Nanos exchange = 0;              // of `computing`
+    std::vector<NamedChange> types;  // of its computing: the one that grew most, and the one that fell most
+
+    // What other ranks did not cause.
+    [[nodiscard]] Nanos own() const { return computing - exchange + free; }
+  };
+
+  // The module in which an op changed most.
+  struct OpChange : NamedChange {
+    std::string module;
+    Nanos in_module = 0;
   };
 
   Basis basis = Basis::device;
+  std::string kind;  // of the iterations, if known
   Spreads time;
   Spreads computing;
-  std::vector<Part> parts;        // computing, communication, free and other, which add up to `time`
-  std::vector<RankChange> ranks;  // of a job: those on both sides, the largest growth of own work first
+  std::vector<Component> components;  // computing, communication, free and other, which add up to `time`
+  std::vector<RankChange> ranks;      // of a job: those on both sides, the largest growth of own work first
+
+  // The kernels' time, the largest change first. Each is empty unless both sides tell it.
+  std::vector<OpChange> by_op;
+  std::vector<NamedChange> by_module;
+  std::vector<NamedChange> by_family;
+
+  // For people: "step", "decode", "iteration" or "run".
+  [[nodiscard]] std::string unit() const;
 };
 
-// Both have ranks.
-StepChange compare_steps(const Run& before, const Run& after);
+// Both have ranks. Of several kinds of iteration, it takes the one in which `measure` grew most.
+StepChange compare_steps(const Run& before, const Run& after, StepChange::Spreads StepChange::* measure);
 
 }  // namespace ada

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ada {
 
@@ -67,6 +68,19 @@ std::vector<NamedChange> compare(const NamedTimes& before, const NamedTimes& aft
   std::ranges::stable_sort(changes, std::greater<>(),
                            [](const NamedChange& change) { return std::abs(change.delta()); });
   return changes;
+}
+
+Table changes_table(std::string key, std::string title, const std::vector<NamedChange>& changes,
+                    const std::string& before, const std::string& after) {
+  Table table{.key = std::move(key),
+              .title = std::move(title),
+              .columns = {{"name", "name", Table::Unit::text},
+                          {"before_us", before, Table::Unit::time},
+                          {"after_us", after, Table::Unit::time},
+                          {"change_us", "difference", Table::Unit::time}}};
+  for (const NamedChange& change : changes)
+    table.rows.push_back({change.name, change.before, change.after, change.delta()});
+  return table;
 }
 
 NamedTimes times_in(Phase phase, const OpTable& ops) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/model/table.hpp"
 #include "stages/job/rank_work.hpp"
 #include "stages/reduce/op_table.hpp"
 
@@ -24,7 +27,7 @@ struct Change {
   bool is_busy = true;  // it is a part of busy time, unlike a wait
 
   [[nodiscard]] Nanos delta() const { return after.self - before.self; }
-  // The part of delta() that the number of calls explains, at the old time for each; the rest is speed.
+  // How much of delta() the number of calls explains, at the old time for each; the rest is speed.
   [[nodiscard]] Nanos from_count() const;
   [[nodiscard]] Nanos from_speed() const { return delta() - from_count(); }
   // "new", "vanished", "more calls", "fewer calls", "slower calls" or "faster calls": the larger part
@@ -56,6 +59,18 @@ struct NamedChange {
 
 // The largest change first; none for what stayed the same.
 std::vector<NamedChange> compare(const NamedTimes& before, const NamedTimes& after);
+
+// Of the changes that go the same way as `whole`, the largest. Null if there is none.
+template <class Item>
+const Item* largest_along(std::span<const Item> changes, Nanos whole) {
+  const auto along = [whole](const Item& change) { return whole > 0 ? change.delta() : -change.delta(); };
+  const auto largest = std::ranges::max_element(changes, {}, along);
+  return largest == changes.end() || along(*largest) <= 0 ? nullptr : &*largest;
+}
+
+// `before` and `after` are the titles of those columns.
+Table changes_table(std::string key, std::string title, const std::vector<NamedChange>& changes,
+                    const std::string& before, const std::string& after);
 
 // The self time of each owner in one phase, under the name that people use.
 NamedTimes times_in(Phase phase, const OpTable& ops);

@@ -34,6 +34,13 @@ Groups::Id Groups::find(std::string_view id, std::string_view op_name) {
   return by_digits_.count(digits) == 1 ? by_digits_.find(digits)->second : add(digits, false);
 }
 
+Groups::Id Groups::of_exchanges(std::optional<std::int64_t> stage) {
+  const Id id = add(stage ? fmt::format("exchanges of stage {}", *stage) : "exchanges", false);
+  groups_[id].role = groups_[id].id;
+  groups_[id].is_of_exchanges = true;
+  return id;
+}
+
 void Groups::note_place(Id group, std::int64_t place) {
   groups_[group].highest_place = std::max(groups_[group].highest_place, place);
 }
@@ -58,7 +65,7 @@ Member Groups::member(Id id, std::int64_t place) const {
   if (const auto found = group.placed.find(place); found != group.placed.end()) return {found->second};
 
   // The only group of a job holds all its ranks.
-  const auto is_used = [](const Group& other) { return !other.captured.empty(); };
+  const auto is_used = [](const Group& other) { return !other.captured.empty() && !other.is_of_exchanges; };
   const auto is_in_own_place = [](const auto& item) { return item.first == item.second; };
   const auto first_used = std::ranges::find_if(groups_, is_used);
   if (first_used != groups_.end() && std::none_of(first_used + 1, groups_.end(), is_used) &&
@@ -74,11 +81,16 @@ Member Groups::member(Id id, std::int64_t place) const {
 std::string Groups::title(Id id) const {
   const Group& group = groups_[id];
   std::string name = group.role;
+  if (name.empty() && group.is_known && group.id.size() <= 3) name = group.id;
   if (name.empty()) name = group.id.empty() ? "(nameless)" : "…" + last_digits_of(group.id);
   if (group.members.empty()) return name;
   std::vector<std::int64_t> members = group.members;
   std::ranges::sort(members);
-  return fmt::format("{} of rank{} {}", name, members.size() == 1 ? "" : "s", ranges_text(members));
+  return fmt::format("{} of {}", name, ranks_text(members));
+}
+
+std::string ranks_text(const std::vector<std::int64_t>& ranks) {
+  return fmt::format("rank{} {}", ranks.size() == 1 ? "" : "s", ranges_text(ranks));
 }
 
 std::string ranges_text(const std::vector<std::int64_t>& numbers) {

@@ -29,12 +29,16 @@ class Groups {
     std::set<std::int64_t> captured;              // the ranks that were seen to use it
     std::map<std::int64_t, std::int64_t> placed;  // ranks by their place in it, where they tell it
     std::int64_t highest_place = -1;
+    bool is_of_exchanges = false;
   };
 
   // For all ranks, before find().
   void learn(const JobFacts& facts);
   // The group of an op. Without an id, it is the only known one that ends in the digits of the op's name.
   Id find(std::string_view id, std::string_view op_name = {});
+
+  // The group of exchanges whose members the captures do not name, one for each pipeline stage.
+  Id of_exchanges(std::optional<std::int64_t> stage);
 
   // For all ranks, before member().
   void note_rank(Id group, std::int64_t rank) { groups_[group].captured.insert(rank); }
@@ -58,5 +62,7 @@ class Groups {
 
 // "0-3, 8, 9", and at most a line of it. The numbers ascend.
 std::string ranges_text(const std::vector<std::int64_t>& numbers);
+// The same after "rank" or "ranks".
+std::string ranks_text(const std::vector<std::int64_t>& ranks);
 
 }  // namespace ada

@@ -1,8 +1,12 @@
 #include "stages/job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <numeric>
+#include <utility>
+
+#include "stages/job/excess.hpp"
 
 namespace ada {
 
@@ -31,6 +35,17 @@ std::optional<double> Job::excess(const RankLoad& rank) const {
   return Comparison{.busy_before = ranks[median].busy, .busy_after = rank.busy}.growth();
 }
 
+// In logarithms, as times scatter by factors.
+double Job::excess_beyond_noise() const {
+  constexpr double least = 0.05;
+  constexpr double precision = 1e9;
+  std::vector<Nanos> logarithms;
+  logarithms.reserve(ranks.size());
+  for (const RankLoad& rank : ranks)
+    logarithms.push_back(std::llround(std::log1p(static_cast<double>(rank.busy)) * precision));
+  return std::max(least, std::expm1(reach_of_noise(std::move(logarithms)) / precision));
+}
+
 Nanos Job::median_wall() const {
   std::vector<Nanos> walls;
   std::ranges::transform(ranks, std::back_inserter(walls), &RankLoad::wall);
@@ -39,9 +54,9 @@ Nanos Job::median_wall() const {
 }
 
 std::optional<std::size_t> Job::straggler() const {
-  constexpr double beyond_noise = 0.05;
-  if (holdup.straggler) return holdup.straggler->rank;
+  if (bottleneck.straggler) return bottleneck.straggler->rank;
   if (lacks_collectives || is_judged_by_lateness() || ranks[busiest].busy == 0) return std::nullopt;
+  const double beyond_noise = excess_beyond_noise();
   return excess(ranks[busiest]).value_or(beyond_noise) >= beyond_noise ? std::optional(busiest)
                                                                        : std::nullopt;
 }

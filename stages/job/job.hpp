@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stages/job/comparison.hpp"
+#include "stages/job/diagnosis.hpp"
 #include "stages/job/straggler.hpp"
 
 namespace ada {
@@ -36,8 +39,14 @@ struct MissingInput {
   std::string reason;
 };
 
-// All ranks of a batch together.
+// All ranks of one job together. Most batches hold one.
 struct Job {
+  // A round is one of several profiles of a job, and a run is a capture that is no rank of any.
+  enum class Kind : std::uint8_t { job, round, run };
+  static constexpr std::array<std::string_view, 3> kind_names{"job", "round", "run"};
+
+  std::string name;  // empty for the only job of a batch
+  Kind kind = Kind::job;
   std::string format;
   bool is_about_device = false;
   std::vector<RankLoad> ranks;  // by rank
@@ -52,12 +61,14 @@ struct Job {
 
   // Of ranks that are devices. Its ranks lie beside `ranks`.
   std::optional<Lateness> lateness;
-  Holdup holdup;
+  Bottleneck bottleneck;
+  std::optional<Diagnosis> diagnosis;             // of the bottleneck's straggler
   std::vector<NamedChange> computing_difference;  // likewise, by op type
   std::vector<NamedChange> free_difference;       // by source line and cause
   bool lacks_collectives = false;                 // they were not stored, so nobody can be called late
   bool has_doubtful_ranks = false;                // the inputs may not be one job
 
+  // Of the whole batch.
   std::int64_t shards = 1;
   std::vector<std::int64_t> missing_shards;  // that did not finish
   std::vector<MissingInput> missing;
@@ -69,13 +80,15 @@ struct Job {
   void weigh_ranks();
   // How much busier than the median rank, as a share of that one's time, if it has any.
   [[nodiscard]] std::optional<double> excess(const RankLoad& rank) const;
+  // The least excess() that names a straggler: 5%, or more where the ranks differ much anyway.
+  [[nodiscard]] double excess_beyond_noise() const;
   [[nodiscard]] Nanos median_wall() const;
   // Whether the ranks communicate. Then the straggler is the one that is late, and otherwise the busiest.
   [[nodiscard]] bool is_judged_by_lateness() const { return lateness && lateness->collectives > 0; }
   // Places in `ranks`: the rank that stands out, and the one that it is compared with.
   [[nodiscard]] std::optional<std::size_t> straggler() const;
   [[nodiscard]] std::size_t reference() const {
-    return holdup.straggler ? holdup.straggler->reference : median;
+    return bottleneck.straggler ? bottleneck.straggler->reference : median;
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,9 +27,10 @@ struct Lateness {
   struct Step : TimeSplit {
     Delay delay;
     bool is_captured = false;
-    Nanos seen_waiting = 0;  // also for ranks that were not captured, where the ops' parts show it
+    Nanos seen_waiting = 0;      // also for ranks that were not captured, where the ops' parts show it
+    Nanos waited_in_common = 0;  // in the ops that no member's capture lacks
 
-    // The two parts of `communication`.
+    // These add up to `communication`.
     [[nodiscard]] Nanos waiting() const { return std::min(communication, seen_waiting); }
     [[nodiscard]] Nanos transfer() const { return communication - waiting(); }
   };
@@ -36,9 +38,13 @@ struct Lateness {
   struct Rank : Delay {
     std::int64_t rank = 0;
     TimeSplit time;
-    std::vector<Step> steps;     // beside Lateness::steps
-    std::uint64_t op_types = 0;  // a hash of the types of its kernels; 0 if it has none
-    std::size_t peers = 0;       // the same for ranks that groups connect, however indirectly
+    std::vector<Step> steps;            // beside Lateness::steps
+    std::uint64_t op_types = 0;         // a hash of the types of its kernels; 0 if it has none
+    std::size_t peers = 0;              // the same for ranks that groups connect, however indirectly
+    std::optional<std::int64_t> stage;  // of a pipeline
+    Nanos late_at_start = 0;            // of `late`: in the first op that a capture has of a group
+    Nanos bubble = 0;                   // in point-to-point ops, and not transfer
+    bool is_matched = false;            // with another rank, in any op
   };
 
   struct InGroup : Delay {
@@ -56,8 +62,20 @@ struct Lateness {
     Nanos wait_of_all = 0;  // the wait of the last captured rank to arrive, which no captured rank caused
   };
 
+  // The captured ranks of a pipeline stage, and the means of their times.
+  struct Stage {
+    std::int64_t number = 0;
+    std::vector<std::size_t> ranks;
+    TimeSplit time;
+    Nanos bubble = 0;
+  };
+
   std::vector<std::string> steps;  // "13", or "10-19" where there are too many to keep apart
-  std::vector<Rank> ranks;         // by rank
+  // Beside `steps`: whether the captures begin or end at different points of the step. The ranks' times in it
+  // then compare only as shares.
+  std::vector<bool> is_cut_unevenly;
+  double missing_share = 0;  // of the ops that the other members have, as a mean over the ranks
+  std::vector<Rank> ranks;   // by rank
   Groups groups;
   std::vector<InGroup> in_groups;   // by group, then rank
   std::vector<Awaited> waited_for;  // the longest wait first
@@ -65,9 +83,17 @@ struct Lateness {
   std::int64_t collectives = 0;     // each rank's counts
   std::int64_t unmatched = 0;
   std::optional<std::int64_t> world_size;
+  bool has_point_to_point = false;
+  bool ignores_steps = false;  // as only some ranks have them
 
   // The place in `ranks`.
   [[nodiscard]] std::optional<std::size_t> find(const Member& member) const;
+  // The ranks at these places, ascending.
+  [[nodiscard]] std::vector<std::int64_t> numbers_of(const std::vector<std::size_t>& places) const;
+  // The first stage first. Empty without a pipeline.
+  [[nodiscard]] std::vector<Stage> stages() const;
+  [[nodiscard]] bool has_uneven_cuts() const { return std::ranges::count(is_cut_unevenly, true) > 0; }
+  [[nodiscard]] bool is_mostly_unmatched() const { return unmatched > collectives / 2; }
 };
 
 }  // namespace ada

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
-#include <tuple>
+#include <cmath>
 
 #include "stages/model/device_work.hpp"
 
@@ -28,9 +27,21 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
     step.host = std::max(step.host, time.host);
     ++devices[place->second];
   }
+  for (std::uint64_t i = 0; i < work.exchanges.size(); ++i) {
+    const Collective exchange = work.exchanges[i];
+    if (const auto place = places.find(exchange.step); place != places.end())
+      steps[place->second].add({.exchange = exchange.duration});
+  }
   for (std::size_t i = 0; i < steps.size(); ++i)
     static_cast<TimeSplit&>(steps[i]) = steps[i].divided_by(devices[i]);
   return steps;
+}
+
+// A capture that has only the vendor's totals has no task to begin with.
+std::optional<Nanos> start_of_capture(const DeviceWork& work) {
+  const Nanos start =
+      work.kernels.empty() && work.collectives.size() > 0 ? work.collectives[0].start : work.start;
+  return start > 0 && start < forever ? std::optional(start) : std::nullopt;
 }
 
 std::string label_of(const FreeTime& time) {
@@ -42,13 +53,23 @@ std::string label_of(const FreeTime& time) {
 }  // namespace
 
 void TimeSplit::add(const TimeSplit& other) {
-  for (const auto part :
-       {&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication, &TimeSplit::free})
-    this->*part = saturating_add(this->*part, other.*part);
+  for (const auto time : {&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
+                          &TimeSplit::free, &TimeSplit::exchange})
+    this->*time = saturating_add(this->*time, other.*time);
+}
+
+Nanos scaled(Nanos time, double factor) {
+  constexpr double bound = 1e18;
+  return factor == 1 ? time : std::llround(std::clamp(static_cast<double>(time) * factor, -bound, bound));
+}
+
+TimeSplit TimeSplit::scaled(double factor) const {
+  return {ada::scaled(span, factor), ada::scaled(computing, factor), ada::scaled(communication, factor),
+          ada::scaled(free, factor), ada::scaled(exchange, factor)};
 }
 
 TimeSplit TimeSplit::divided_by(std::int64_t count) const {
-  return {span / count, computing / count, communication / count, free / count};
+  return {span / count, computing / count, communication / count, free / count, exchange / count};
 }
 
 void add_times(const NamedTimes& more, NamedTimes& sums) {
@@ -62,37 +83,14 @@ TimeSplit RankWork::total() const {
 }
 
 RankWork rank_work_of(const DeviceWork& work) {
-  RankWork kept{.level = work.level, .steps = mean_over_devices(work), .facts = work.job};
-  for (const FreeTime& time : work.free_time) kept.free_time[label_of(time)] += time.time;
-  return kept;
+  return {work.level, mean_over_devices(work), by_place_and_cause(work.free_time), work.job,
+          start_of_capture(work)};
 }
 
-void for_each_batch(const DeviceWork& work, const std::function<void(const CollectiveBatch&)>& take) {
-  constexpr std::size_t batch_length = 8192;
-  using Key = std::tuple<NameId, NameId, NameId, StepNumber>;
-  std::set<std::string_view> known_groups;
-  for (const JobFacts::Group& group : work.job.groups) known_groups.insert(group.id);
-
-  CollectiveBatch batch;
-  std::map<Key, std::size_t> places;
-  std::map<Key, std::int64_t> unnumbered;  // ops without a serial number are told apart by their order
-  for (std::uint64_t i = 0; i < work.collectives.size(); ++i) {
-    const Collective op = work.collectives[i];
-    const Key key{op.name_start, op.name_end, op.group, op.step};
-    const auto [place, is_new] = places.try_emplace(key, batch.series.size());
-    if (is_new) {
-      const std::string_view group = work.names[op.group];
-      batch.series.push_back({fmt::format("{}{}", work.names[op.name_start], work.names[op.name_end]),
-                              std::string(known_groups.contains(group) ? group : ""),
-                              work.step_index.name_of(op.step)});
-    }
-    batch.ops.push_back({place->second, op.serial == Collective::unknown ? unnumbered[key]++ : op.serial,
-                         op.duration, std::max<Nanos>(0, op.wait()), op.waited_for});
-    if (batch.ops.size() < batch_length && i + 1 < work.collectives.size()) continue;
-    take(batch);
-    batch = {};
-    places.clear();
-  }
+NamedTimes by_place_and_cause(std::span<const FreeTime> free_time) {
+  NamedTimes times;
+  for (const FreeTime& time : free_time) times[label_of(time)] += time.time;
+  return times;
 }
 
 std::string_view group_digits_in(std::string_view op_name) {

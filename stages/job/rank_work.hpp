@@ -1,8 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,15 +15,25 @@
 namespace ada {
 
 struct DeviceWork;
+struct FreeTime;
 
-// The three parts add up to the span.
+// Computing, communication and free time add up to the span.
 struct TimeSplit {
   Nanos span = 0;
   Nanos computing = 0;
   Nanos communication = 0;  // that no computing overlaps
   Nanos free = 0;
+  Nanos exchange = 0;  // of `computing`: in kernels that wait for other ranks
+
+  [[nodiscard]] Nanos own_computing() const { return std::max<Nanos>(0, computing - exchange); }
+  // The time that does not depend on other ranks, and the time that does.
+  [[nodiscard]] Nanos alone() const { return saturating_add(own_computing(), free); }
+  [[nodiscard]] Nanos with_peers() const {
+    return saturating_add(communication, computing - own_computing());
+  }
 
   void add(const TimeSplit& other);
+  [[nodiscard]] TimeSplit scaled(double factor) const;
   [[nodiscard]] TimeSplit divided_by(std::int64_t count) const;
 };
 
@@ -39,36 +51,17 @@ struct RankWork {
   std::vector<RankStep> steps;  // of several devices, the mean
   NamedTimes free_time;         // by source line or else call, and cause; empty without a timeline
   JobFacts facts;
+  std::optional<Nanos> start;  // by its own clock
 
   [[nodiscard]] TimeSplit total() const;
 };
 
 RankWork rank_work_of(const DeviceWork& work);
+// As RankWork::free_time has it.
+NamedTimes by_place_and_cause(std::span<const FreeTime> free_time);
 
-// Some of a rank's communication ops.
-struct CollectiveBatch {
-  static constexpr std::int32_t unknown = -1;
-
-  // Ops that differ only in their serial number.
-  struct Series {
-    std::string name;   // without that number
-    std::string group;  // its id, if known
-    std::string step;
-  };
-  struct Op {
-    std::size_t series = 0;
-    std::int64_t serial = 0;
-    Nanos duration = 0;
-    Nanos wait = 0;                     // as far as its parts tell
-    std::int32_t waited_for = unknown;  // a place in the group
-  };
-
-  std::vector<Series> series;
-  std::vector<Op> ops;
-};
-
-// Hands over all collectives, a bounded number at a time.
-void for_each_batch(const DeviceWork& work, const std::function<void(const CollectiveBatch&)>& take);
+// `time` times `factor`, within the range of times.
+Nanos scaled(Nanos time, double factor);
 
 // The last three digits of its group's id: 586 for allReduce__586_3_1. Empty for other names.
 std::string_view group_digits_in(std::string_view op_name);

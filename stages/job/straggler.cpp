@@ -6,112 +6,22 @@
 #include <span>
 #include <tuple>
 
+#include "stages/job/excess.hpp"
+
 namespace ada {
 namespace {
 
-using Places = std::vector<std::size_t>;
+using RankPlaces = std::vector<std::size_t>;
 
-Nanos nth_least(std::vector<Nanos> values, std::size_t place) {
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(place);
-  std::ranges::nth_element(values, nth);
-  return *nth;
-}
-
-// Step by step, as ranks may have captured different ones.
-void set_communication_saved(const Lateness& job, const Places& peers, std::vector<Nanos>& saved) {
-  constexpr Nanos bound = forever / 4;  // keeps differences in range, whatever the state holds
-  for (std::size_t step = 0; step < job.steps.size(); ++step) {
-    Places captured;
-    std::vector<Nanos> times;
-    for (const std::size_t rank : peers) {
-      if (!job.ranks[rank].steps[step].is_captured) continue;
-      captured.push_back(rank);
-      times.push_back(std::min(bound, job.ranks[rank].steps[step].communication));
-    }
-    if (times.empty()) continue;
-    const Nanos median = nth_least(times, times.size() / 2);
-    for (std::size_t i = 0; i < times.size(); ++i)
-      saved[captured[i]] = std::clamp(saved[captured[i]] + median - times[i], -bound, bound);
-  }
-  std::vector<Nanos> sums;
-  for (const std::size_t rank : peers) sums.push_back(saved[rank]);
-  const Nanos usual = nth_least(sums, (sums.size() - 1) / 2);
-  for (const std::size_t rank : peers) saved[rank] -= usual;
-}
-
-// How much less time than its median peer each rank spent in communication that no computing overlaps.
-std::vector<Nanos> communication_saved(const Lateness& job) {
-  std::map<std::size_t, Places> by_peers;
-  for (std::size_t rank = 0; rank < job.ranks.size(); ++rank) by_peers[job.ranks[rank].peers].push_back(rank);
-  std::vector<Nanos> saved(job.ranks.size());
-  for (const auto& [first, peers] : by_peers) set_communication_saved(job, peers, saved);
-  return saved;
-}
-
-// The median of the peers that are not late themselves. Pipeline stages run different ops, so it is one with
-// the same op types if there is any.
-std::size_t reference_for(const Lateness& job, const Straggler& straggler) {
-  const std::vector<Nanos> saved = communication_saved(job);
-  const Lateness::Rank& example = job.ranks[straggler.example];
-  std::map<std::tuple<bool, bool, bool, bool>, Places> by_fitness;
-  for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-    const Lateness::Rank& rank = job.ranks[place];
-    if (place == straggler.rank) continue;
-    by_fitness[{rank.peers == job.ranks[straggler.rank].peers, saved[place] <= straggler.own_lateness / 2,
-                rank.op_types == example.op_types, rank.op_types != 0}]
-        .push_back(place);
-  }
-  Places& best = by_fitness.rbegin()->second;
-  std::ranges::stable_sort(best, {}, [&](std::size_t place) { return saved[place]; });
-  return best[(best.size() - 1) / 2];
-}
-
-Straggler::Cause cause_of(const TimeSplit& own, const TimeSplit& other) {
+Straggler::Cause cause_of(const TimeSplit& own, const TimeSplit& other, bool may_start_late) {
   using enum Straggler::Cause;
   const auto is_split = [](const TimeSplit& time) { return time.computing > 0 || time.free > 0; };
   if (is_split(own) != is_split(other)) return unknown;
   // The ranks end together, so the one with the shorter span began later.
-  const auto [excess, cause] = std::max({std::pair(own.computing - other.computing, computing),
+  const auto [excess, cause] = std::max({std::pair(own.own_computing() - other.own_computing(), computing),
                                          {own.free - other.free, free},
-                                         {other.span - own.span, late_start}});
+                                         {may_start_late ? other.span - own.span : 0, late_start}});
   return excess > 0 ? cause : unknown;
-}
-
-void explain(const Lateness& job, Straggler& straggler) {
-  straggler.example = straggler.rank;
-  for (const std::size_t rank : straggler.nearly_as_late) {
-    if (job.ranks[straggler.example].op_types == 0 && job.ranks[rank].op_types != 0) straggler.example = rank;
-  }
-  straggler.reference = reference_for(job, straggler);
-  for (std::size_t step = 0; step < job.steps.size(); ++step) {
-    const Lateness::Step& own = job.ranks[straggler.rank].steps[step];
-    const Lateness::Step& other = job.ranks[straggler.reference].steps[step];
-    if (!own.is_captured || !other.is_captured) continue;
-    straggler.time.add(own);
-    straggler.reference_time.add(other);
-  }
-  straggler.cause = cause_of(straggler.time, straggler.reference_time);
-}
-
-std::optional<Straggler> find_straggler(const Lateness& job, Nanos noise) {
-  const std::vector<Nanos> own = own_lateness(job);
-  Places late;
-  for (std::size_t rank = 0; rank < own.size(); ++rank) {
-    if (own[rank] > noise) late.push_back(rank);
-  }
-  if (late.empty()) return std::nullopt;
-  std::ranges::stable_sort(late, std::greater<>(), [&](std::size_t rank) { return own[rank]; });
-  Straggler straggler{.rank = late.front(), .own_lateness = own[late.front()]};
-  const auto is_near = [](Nanos time, Nanos most) { return time >= most - (most / 10); };
-  for (const std::size_t rank : std::span(late).subspan(1)) {
-    // Most of a pipeline stage's lateness may be its place in the pipeline, which must not pass for a fault.
-    if (is_near(own[rank], straggler.own_lateness) ||
-        (is_near(job.ranks[rank].late, job.ranks[straggler.rank].late) &&
-         own[rank] >= straggler.own_lateness / 2))
-      straggler.nearly_as_late.push_back(rank);
-  }
-  explain(job, straggler);
-  return straggler;
 }
 
 std::optional<Member> shared_end(std::span<const RankLink> links) {
@@ -127,52 +37,189 @@ std::optional<Member> shared_end(std::span<const RankLink> links) {
   return slow_peers(worst.from) ? worst.from : worst.to;
 }
 
-// A slow link does not shorten its ranks' communication, but it does make them late in their other groups.
-std::optional<Straggler> late_end_of_link(const Lateness& job, const Holdup& holdup, const RankLink& link) {
-  std::optional<Straggler> straggler;
-  for (const Member& end : {holdup.link_end.value_or(link.from), holdup.link_end.value_or(link.to)}) {
-    const std::optional<std::size_t> rank = job.find(end);
-    if (rank && job.ranks[*rank].late > (straggler ? job.ranks[straggler->rank].late : holdup.noise))
-      straggler = {.rank = *rank, .own_lateness = std::min(job.ranks[*rank].late, link.cost())};
+class StragglerSearch {
+ public:
+  StragglerSearch(const Lateness& job, Nanos noise)
+      : job_(job), noise_(noise), saved_(communication_saved(job)), work_(excess_work(job, Among::peers)) {}
+
+  [[nodiscard]] std::optional<Straggler> find() const {
+    std::optional<Straggler> found = latest(own_lateness(job_), work_, {});
+    // A rank whose profiler began last also spends little time in communication, and must not hide a fault.
+    const std::optional<Straggler> by_work =
+        latest(as_lateness(work_, Among::peers), work_, {.goes_by_work = true});
+    if (by_work &&
+        (!found || found->cause == Straggler::Cause::late_start ||
+         found->cause == Straggler::Cause::unknown || found->excess_work < by_work->excess_work / 2))
+      found = by_work;
+
+    // Nor must a heavy stage.
+    const std::vector<Nanos> in_stage = excess_work(job_, Among::stage);
+    const std::optional<Straggler> odd = latest(as_lateness(in_stage, Among::stage), in_stage, {true, true});
+    if (!odd || odd->excess_work < imbalance_of(job_) / 2) return found;
+    if (!found || in_stage[found->rank] < odd->excess_work / 2) return odd;
+    return explained({.rank = found->rank,
+                      .own_lateness = found->own_lateness,
+                      .nearly_as_late = std::move(found->nearly_as_late)},
+                     in_stage, {.goes_by_work = true, .is_within_stage = true});
   }
-  if (!straggler) return std::nullopt;
-  explain(job, *straggler);
-  straggler->cause = Straggler::Cause::link;
-  return straggler;
-}
+
+  // A slow link does not shorten its ranks' communication, but it does make them late in their other groups.
+  [[nodiscard]] std::optional<Straggler> late_end_of(const RankLink& link,
+                                                     std::optional<Member> shared) const {
+    std::optional<Straggler> straggler;
+    for (const Member& end : {shared.value_or(link.from), shared.value_or(link.to)}) {
+      const std::optional<std::size_t> rank = job_.find(end);
+      if (rank && job_.ranks[*rank].late > (straggler ? job_.ranks[straggler->rank].late : noise_))
+        straggler = {.rank = *rank, .own_lateness = std::min(job_.ranks[*rank].late, link.cost())};
+    }
+    if (!straggler) return std::nullopt;
+    straggler = explained(*straggler, work_, {});
+    straggler->cause = Straggler::Cause::link;
+    return straggler;
+  }
+
+ private:
+  struct Way {
+    bool goes_by_work = false;
+    bool is_within_stage = false;
+  };
+
+  // Work holds others up only as far as the rank was late. Free time at a capture's start may be the
+  // profiler's.
+  [[nodiscard]] std::vector<Nanos> as_lateness(std::vector<Nanos> work, Among among) const {
+    const std::vector<Nanos> computing = excess_computing(job_, among);
+    for (std::size_t place = 0; const Lateness::Rank& rank : job_.ranks) {
+      work[place] = std::clamp<Nanos>(
+          work[place], 0,
+          std::clamp(std::max(computing[place], rank.late - rank.late_at_start), Nanos{0}, rank.late));
+      ++place;
+    }
+    return work;
+  }
+
+  [[nodiscard]] std::optional<Straggler> latest(const std::vector<Nanos>& own, const std::vector<Nanos>& work,
+                                                Way way) const {
+    RankPlaces late;
+    for (std::size_t rank = 0; rank < own.size(); ++rank) {
+      if (own[rank] > noise_) late.push_back(rank);
+    }
+    if (late.empty()) return std::nullopt;
+    std::ranges::stable_sort(late, std::greater<>(), [&](std::size_t rank) { return own[rank]; });
+    Straggler straggler{.rank = late.front(), .own_lateness = own[late.front()]};
+    const auto is_near = [](Nanos time, Nanos most) { return time >= most - (most / 10); };
+    for (const std::size_t rank : std::span(late).subspan(1)) {
+      // Most of a pipeline stage's lateness may be its place in the pipeline, which must not pass for a
+      // fault.
+      if (is_near(own[rank], straggler.own_lateness) ||
+          (is_near(job_.ranks[rank].late, job_.ranks[straggler.rank].late) &&
+           own[rank] >= straggler.own_lateness / 2))
+        straggler.nearly_as_late.push_back(rank);
+    }
+    return explained(std::move(straggler), work, way);
+  }
+
+  // The median of the peers that are not late themselves. Pipeline stages run different ops, so it is one of
+  // the same stage, or with the same op types, if there is any.
+  [[nodiscard]] std::size_t reference_for(const Straggler& straggler) const {
+    const Lateness::Rank& example = job_.ranks[straggler.example];
+    std::map<std::tuple<bool, bool, bool, bool, bool, bool>, RankPlaces> by_fitness;
+    for (std::size_t place = 0; place < job_.ranks.size(); ++place) {
+      const Lateness::Rank& rank = job_.ranks[place];
+      if (place == straggler.rank) continue;
+      const bool is_punctual = straggler.is_within_stage || straggler.excess_work > noise_
+                                   ? work_[place] <= work_[straggler.rank] - (straggler.excess_work / 2)
+                                   : saved_[place] <= straggler.own_lateness / 2;
+      by_fitness[{rank.peers == job_.ranks[straggler.rank].peers,
+                  straggler.is_within_stage && rank.stage == example.stage, is_punctual,
+                  rank.stage == example.stage, rank.op_types == example.op_types, rank.op_types != 0}]
+          .push_back(place);
+    }
+    RankPlaces& best = by_fitness.rbegin()->second;
+    std::ranges::stable_sort(best, {}, [&](std::size_t place) { return saved_[place]; });
+    return best[(best.size() - 1) / 2];
+  }
+
+  [[nodiscard]] Straggler explained(Straggler straggler, const std::vector<Nanos>& work, Way way) const {
+    const Lateness::Rank& rank = job_.ranks[straggler.rank];
+    straggler.excess_work = work[straggler.rank];
+    straggler.is_within_stage = way.is_within_stage;
+    // A large excess is no noise, however much the ranks differ.
+    straggler.is_within_spread = static_cast<double>(straggler.excess_work) < reach_of_noise(work) &&
+                                 straggler.excess_work < rank.time.alone() / 8;
+    straggler.example = straggler.rank;
+    for (const std::size_t other : straggler.nearly_as_late) {
+      if (job_.ranks[straggler.example].op_types == 0 && job_.ranks[other].op_types != 0 &&
+          job_.ranks[other].stage == rank.stage)
+        straggler.example = other;
+    }
+    straggler.reference = reference_for(straggler);
+    for (std::size_t step = 0; step < job_.steps.size(); ++step) {
+      const Lateness::Step& own = rank.steps[step];
+      const Lateness::Step& other = job_.ranks[straggler.reference].steps[step];
+      if (!own.is_captured || !other.is_captured) continue;
+      straggler.time.add(own);
+      straggler.reference_time.add(
+          other.scaled(job_.is_cut_unevenly[step] ? fraction(own.span, other.span) : 1));
+    }
+    straggler.cause = cause_of(straggler.time, straggler.reference_time, !way.goes_by_work);
+    return straggler;
+  }
+
+  const Lateness& job_;
+  Nanos noise_;
+  std::vector<Nanos> saved_;
+  std::vector<Nanos> work_;
+};
 
 }  // namespace
 
-std::vector<Nanos> own_lateness(const Lateness& job) {
-  std::vector<Nanos> own = communication_saved(job);
-  for (std::size_t rank = 0; rank < own.size(); ++rank)
-    own[rank] = std::clamp<Nanos>(own[rank], 0, job.ranks[rank].late);
-  return own;
+Nanos imbalance_of(const Lateness& job) {
+  const std::vector<Nanos> work = excess_computing(job, Among::peers);
+  const std::vector<Lateness::Stage> stages = job.stages();
+  if (stages.empty()) return 0;
+  Nanos heaviest = -forever;
+  Nanos mean = 0;
+  for (const Lateness::Stage& stage : stages) {
+    std::vector<Nanos> times;
+    times.reserve(stage.ranks.size());
+    for (const std::size_t rank : stage.ranks) times.push_back(work[rank]);
+    const Nanos usual = lower_median(std::move(times));
+    heaviest = std::max(heaviest, usual);
+    mean += usual / std::ssize(stages);
+  }
+  return heaviest - mean;
 }
 
-Holdup find_holdup(const Lateness& job, Nanos median_wall) {
-  Holdup holdup{.noise = median_wall / 50};
-  Nanos most = holdup.noise;
-  const auto weigh = [&](Holdup::Kind kind, Nanos cost) {
-    if (cost > most) std::tie(holdup.kind, most) = std::pair(kind, cost);
+Bottleneck find_bottleneck(const Lateness& job, Nanos median_wall) {
+  // What only some ranks captured is not known to be like the rest.
+  Bottleneck bottleneck{.noise =
+                            (median_wall / 50) + scaled(median_wall, std::min(job.missing_share / 4, 0.03))};
+  Nanos most = bottleneck.noise;
+  const auto weigh = [&](Bottleneck::Kind kind, Nanos cost) {
+    if (cost > most) std::tie(bottleneck.kind, most) = std::pair(kind, cost);
   };
 
-  holdup.straggler = find_straggler(job, holdup.noise);
-  if (holdup.straggler) weigh(Holdup::Kind::straggler, holdup.straggler->own_lateness);
+  const StragglerSearch search(job, bottleneck.noise);
+  bottleneck.straggler = search.find();
+  // One that only began late is no match for a fault that the captures show.
+  const bool has_fault = bottleneck.straggler && bottleneck.straggler->excess_work > bottleneck.noise;
+  if (has_fault) weigh(Bottleneck::Kind::straggler, bottleneck.straggler->own_lateness);
 
-  if (!job.links.empty() && job.links.front().cost() > holdup.noise) {
-    const RankLink& link = holdup.link.emplace(job.links.front());
-    holdup.link_end = shared_end(job.links);
-    weigh(Holdup::Kind::link, link.cost());
-    if (!holdup.straggler) holdup.straggler = late_end_of_link(job, holdup, link);
+  if (!job.links.empty() && job.links.front().cost() > bottleneck.noise) {
+    const RankLink& link = bottleneck.link.emplace(job.links.front());
+    bottleneck.link_end = shared_end(job.links);
+    weigh(Bottleneck::Kind::link, link.cost());
+    if (!has_fault) bottleneck.straggler = search.late_end_of(link, bottleneck.link_end);
+  } else if (bottleneck.straggler) {
+    weigh(Bottleneck::Kind::straggler, bottleneck.straggler->own_lateness);
   }
 
   for (const Lateness::Awaited& awaited : job.waited_for) {
-    const Nanos to_beat = holdup.uncaptured ? holdup.uncaptured->wait_of_all : holdup.noise;
-    if (!awaited.is_captured && awaited.wait_of_all > to_beat) holdup.uncaptured = awaited;
+    const Nanos to_beat = bottleneck.uncaptured ? bottleneck.uncaptured->wait_of_all : bottleneck.noise;
+    if (!awaited.is_captured && awaited.wait_of_all > to_beat) bottleneck.uncaptured = awaited;
   }
-  if (holdup.uncaptured) weigh(Holdup::Kind::uncaptured, holdup.uncaptured->wait_of_all);
-  return holdup;
+  if (bottleneck.uncaptured) weigh(Bottleneck::Kind::uncaptured, bottleneck.uncaptured->wait_of_all);
+  return bottleneck;
 }
 
 }  // namespace ada

@@ -17,6 +17,9 @@ struct Straggler {
 
   std::size_t rank = 0;
   Nanos own_lateness = 0;
+  Nanos excess_work = 0;          // how much longer than its median peer it computed or was free
+  bool is_within_stage = false;   // it stands out among the ranks of its pipeline stage
+  bool is_within_spread = false;  // many ranks differ about as much
   std::vector<std::size_t> nearly_as_late;
   Cause cause = Cause::unknown;
 
@@ -31,7 +34,7 @@ struct Straggler {
 };
 
 // What holds a job up.
-struct Holdup {
+struct Bottleneck {
   enum class Kind : std::uint8_t { none, straggler, link, uncaptured };
   static constexpr std::array<std::string_view, 4> kind_names{"none", "straggler", "link", "uncaptured"};
 
@@ -46,11 +49,9 @@ struct Holdup {
   [[nodiscard]] std::string_view kind_name() const { return kind_names[static_cast<std::size_t>(kind)]; }
 };
 
-// For each rank, the part of its lateness that it caused. A rank that waits in one group is then late in the
-// next, and in a pipeline every stage is late for some other. Such ranks spend as long in communication as
-// their peers, so lateness counts only as far as a rank spent less.
-std::vector<Nanos> own_lateness(const Lateness& job);
+// What a pipeline of equal stages would save at most: the heaviest stage's computing less the mean stage's.
+Nanos imbalance_of(const Lateness& job);
 
-Holdup find_holdup(const Lateness& job, Nanos median_wall);
+Bottleneck find_bottleneck(const Lateness& job, Nanos median_wall);
 
 }  // namespace ada

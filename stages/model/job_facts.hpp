@@ -29,6 +29,7 @@ struct JobFacts {
   };
 
   std::optional<std::int64_t> world_size;
+  std::optional<std::int64_t> pipeline_size;  // the number of stages, as the framework states it
   std::vector<Group> groups;
   std::vector<Traffic> traffic;
 };

@@ -106,7 +106,7 @@ class JobFileReader {
 
   void complain(std::string warning) {
     dump_.warnings.push_back(std::move(warning));
-    if (!has_tasks_) dump_.problems.add(damaged_job_file, 0);
+    dump_.problems.add(damaged_job_file, 0);
   }
 
   static void scan(const Path& path, const std::function<void(const communication::Entry&)>& take) {
@@ -124,6 +124,10 @@ class JobFileReader {
           metadata[size] <= limits::job_ranks.most)
         dump_.device_work->job.world_size = metadata[size].get<std::int64_t>();
     }
+    if (const Pointer stages("/distributed_args/pipeline_model_parallel_size");
+        metadata.contains(stages) && metadata[stages].is_number_unsigned() &&
+        metadata[stages] <= limits::job_ranks.most)
+      dump_.device_work->job.pipeline_size = metadata[stages].get<std::int64_t>();
     if (const auto groups = metadata.find("parallel_group_info");
         groups != metadata.end() && groups->is_object()) {
       for (const auto& group : groups->items())

@@ -45,7 +45,9 @@ void write_rank(const Site& site, int rank, int computing, int duration, const s
 
 }  // namespace
 
-TEST_CASE("a job's folder ends with its verdict, with or without -o, and --json stays a line a dump") {
+TEST_CASE(
+    "a job's folder gets its verdict in place of its ranks' tables, with or without -o, and --json stays a "
+    "line a dump") {
   const Site site;
   write_rank(site, 0, 100, 500);
   write_rank(site, 1, 550, 50);
@@ -53,10 +55,11 @@ TEST_CASE("a job's folder ends with its verdict, with or without -o, and --json 
       "Rank 1 holds the job up: it was 450 µs late, as it computed for 550 µs against 100 µs on rank 0, most "
       "of all in Add (+450 µs). ";
   const Result plain = site.run({"job"});
-  CHECK(unwrapped(plain.out).ends_with(verdict));
+  CHECK(contains(unwrapped(plain.out), verdict));
+  CHECK(lines(plain.out).size() < 20);
   CHECK(contains(plain.err, "not known beyond the last three digits"));
-  CHECK(unwrapped(site.succeed({"job", "-o", "out"})).ends_with(verdict));
-  CHECK(unwrapped(site.succeed({"job", "-o", "out", "--resume"})).ends_with(verdict));
+  CHECK(contains(unwrapped(site.succeed({"job", "-o", "out"})), verdict));
+  CHECK(contains(unwrapped(site.succeed({"job", "-o", "out", "--resume"})), verdict));
   CHECK(unwrapped(site.succeed({"merge", "out"})).starts_with(verdict));
   CHECK(json_lines(site.succeed({"job", "--json"})).size() == 2);
   CHECK_FALSE(contains(site.succeed({"job", "-o", "part", "--shard=0/2"}), "holds the job up"));
@@ -81,6 +84,7 @@ TEST_CASE("groups that end in the same digits are kept apart, and a damaged file
   CHECK(result.status == 0);
   CHECK(contains(result.out, "1 converted, 3 up to date"));
   CHECK(contains(result.err, "communication.json is ignored from its fault on: it is cut short"));
+  CHECK(site.run({"job", "--strict"}).status == 3);
 }
 
 TEST_CASE("a rank with only the vendor's totals takes part, and one with only raw data is missing") {
@@ -110,6 +114,7 @@ TEST_CASE("simulated captures give their fault, and the same reports for any num
   const Json job = merged_job(site, "job");
   CHECK(job["straggler"]["rank"] == made.culprits[0]);
   CHECK(job["straggler"]["cause"] == "computing");
+  CHECK(job["straggler"]["diagnosis"] == "slow_card");
   CHECK(job["straggler"]["computing"][0]["name"] == "MatMul");
   CHECK(job["world_size"] == made.ranks.size());
   site.shell(
@@ -127,6 +132,17 @@ TEST_CASE("state of version 1 merges, and says that it cannot name a late rank")
   CHECK(column(read_csv(site / "out/job_ranks.csv"), "compute(us)") == Strings{"100.0", "500.0"});
 }
 
+TEST_CASE("state of version 2 merges to the reports that its release gave") {
+  const Site site;
+  site.shell("mkdir out; cp -r '" + fixture("batch-v2/state").string() + "' out/.ada-pa");
+  const Json straggler = Json::parse(site.succeed({"merge", "out", "--json"}))["straggler"];
+  CHECK(straggler["rank"] == 2);
+  CHECK(straggler["late_us"] == 8832);
+  CHECK(straggler["diagnosis"] == "unsure");  // it holds no shapes
+  for (const std::string name : {"job_summary.csv", "job_ops.csv", "job_ranks.csv", "job_steps.csv"})
+    CHECK(read_file(site / "out" / name) == read_file(fixture("batch-v2") / name));
+}
+
 TEST_CASE("a job's page leads with the verdict, and shows steps and slow links" * needs_browser()) {
   const Site site;
   const SimulatedJob made = simulate_job(5, Fault::slow_link);
@@ -137,7 +153,7 @@ TEST_CASE("a job's page leads with the verdict, and shows steps and slow links" 
     const seen = {first: texts("section h2")[0]};
     await tabTo(".rank-steps canvas");
     seen.step = tipLines().slice(1).map((line) => line.split(" ")[0]);
-    await tabTo(`.link-map canvas[data-from="${data.slow_links[0].from}"]`);
+    await tabTo(`.link-map canvas[data-from="${data[0].details.slow_links[0].from}"]`);
     seen.link = tipLines()[0];
     await press("Escape");
     seen.faults = [...await accessibilityFaults(), ...await layoutFaults()];
@@ -152,7 +168,9 @@ TEST_CASE("a job's page leads with the verdict, and shows steps and slow links" 
 TEST_CASE("the late rank of real jobs" * needs_samples()) {
   const Site site;
   SUBCASE("Level0") {
-    CHECK(merged_job(site, sample("captures/job-level0"))["straggler"]["rank"] == 1);
+    const Json straggler = merged_job(site, sample("captures/job-level0"))["straggler"];
+    CHECK(straggler["rank"] == 1);
+    CHECK(straggler["diagnosis"] == "unsure");
     CHECK(late_column(site) == std::vector<std::int64_t>{44, 169'156});
   }
   SUBCASE("Level1, where both wait for a rank that was not captured") {
@@ -169,6 +187,13 @@ TEST_CASE("the late rank of real jobs" * needs_samples()) {
     const Json job = merged_job(site, sample("captures/job-pipeline"));
     CHECK(job["straggler"]["rank"] == 3);
     CHECK(job["straggler"]["nearly_as_late"] == Json{2});
+    CHECK(job["straggler"]["diagnosis"] == "heavy_stage");
+    CHECK(job["verdict"]["culprit"] == "stage 1");
+    CHECK(contains(job["verdict"]["text"].get<std::string>(),
+                   "151936 in their shapes are all of the difference"));
+    CHECK(contains(job["verdict"]["remarks"].dump(), "those of rank 2 stand in"));
+    CHECK(job["stages"][1]["ranks"] == Json{2, 3});
+    CHECK(std::lround(job["stages"][0]["bubble_us"].get<double>() / 1000) == 317);
     CHECK(job["straggler"]["cause"] == "computing");
     CHECK(late_column(site) == std::vector<std::int64_t>{1'689'523, 1'600'371, 3'163'438, 3'442'383});
   }

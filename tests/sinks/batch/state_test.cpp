@@ -17,13 +17,14 @@ std::string dump_payload() {
   builder.add(std::vector<Row>{{.end = 900, .self = 800, .event = event, .owner = op},
                                {.end = 7, .self = 7, .index = 1, .event = event, .owner = op}});
   const RankWork work{"Level1",
-                      {{{9, 2, 3, 4}, "7", 11}},
+                      {{{9, 2, 3, 4, 1}, "7", 11}},
                       {{"a.py(1)", 4}},
-                      {8, {{"g", "dp", {3, 7}}}, {{"g", 0, 1, "HCCS", 5, 6}}}};
+                      {8, 2, {{"g", "dp", {3, 7}}}, {{"g", 0, 1, "HCCS", 5, 6}}},
+                      77};
   Load load{.spans = 2, .busy = 807};
   load.phases[index_of(Phase::tiling)] = 807;
   return batch::encode({.rank = 3, .load = load, .reports = {{"a.csv", 12}}, .work = work},
-                       std::move(builder).finish());
+                       std::move(builder).finish(), std::vector<KernelTime>{{"Mul", "2,3", 4, 5}});
 }
 
 void read_all(const std::string& bytes) {
@@ -47,6 +48,10 @@ TEST_CASE("a stored dump reads back, with fields of later releases too") {
   CHECK(work.facts.world_size == 8);
   CHECK(work.facts.groups.at(0).members == std::vector<std::int64_t>{3, 7});
   CHECK(work.facts.traffic.at(0).time == 6);
+  CHECK(work.start == 77);
+  CHECK(work.total().exchange == 1);
+  CHECK(work.facts.pipeline_size == 2);
+  CHECK(dump.kernels().at(0).shapes == "2,3");
   OpSums sums;
   sums.add(dump.ops());
   const OpTable table = std::move(sums).finish();
@@ -68,12 +73,15 @@ TEST_CASE("stored phases go by their names, and one of a later release counts as
 }
 
 TEST_CASE("stored collectives read back, and are told from a dump") {
-  const std::string payload =
-      batch::encode(CollectiveBatch{{{"a", "g", "7"}}, {{0, 4, 50, 20, 3}, {0, 5, 60}}});
+  const std::string payload = batch::encode(
+      CollectiveBatch{{{"a", "g", "7", true}}, {{0, 4, 50, 20, 3, 900}, {0, 5, 60}, {.end = 800}}});
   CHECK(batch::holds_collectives(payload));
   CHECK_FALSE(batch::holds_collectives(dump_payload()));
   const auto [series, ops] = batch::decode_collectives(payload);
   CHECK(series.at(0).step == "7");
+  CHECK(series.at(0).is_exchange);
+  CHECK(std::vector{ops.at(0).end, ops.at(1).end, ops.at(2).end} ==
+        std::vector<Nanos>{900, CollectiveBatch::unknown, 800});
   CHECK(std::vector<Nanos>{ops.at(0).serial, ops[0].duration, ops[0].wait, ops[0].waited_for,
                            ops.at(1).waited_for} ==
         std::vector<Nanos>{4, 50, 20, 3, CollectiveBatch::unknown});

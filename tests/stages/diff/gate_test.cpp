@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "stages/model/device_work.hpp"
 #include "tests/support/checks.hpp"
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): value() throws, which fails the test
@@ -21,22 +22,30 @@ void add_calls(Run& run, const std::string& op, Phase phase, std::int64_t count,
 }
 
 // Computing, communication and free time, in ms.
-using StepParts = std::vector<std::array<Nanos, 3>>;
+using StepTimes = std::vector<std::array<Nanos, 3>>;
 
-Run captured_run(const std::vector<StepParts>& ranks) {
+Run captured_run(const std::vector<StepTimes>& ranks) {
   Run run{
       .format = "kernels", .is_about_device = true, .inputs = std::ssize(ranks), .dumps = std::ssize(ranks)};
-  for (std::int64_t rank = 0; const StepParts& steps : ranks) {
-    RankWork work;
+  for (std::int64_t rank = 0; const StepTimes& steps : ranks) {
+    DeviceWork work{Budget()};
+    Run own;
+    work.kernels = {{.type = "MatMul"}};
+    work.free_time = {{.cause = FreeCause::not_issued, .source = "train.py(9): load"}};
     for (const auto& [computing, communication, free] : steps) {
-      work.steps.push_back({{(computing + communication + free) * millisecond, computing * millisecond,
-                             communication * millisecond, free * millisecond},
-                            std::to_string(work.steps.size())});
-      add_calls(run, "MatMul", Phase::compute, 1, computing * millisecond);
-      add_calls(run, "allReduce", Phase::communication, 1, communication * millisecond);
-      work.free_time["train.py(9): load (not_issued)"] += free * millisecond;
+      work.steps.push_back({.step = std::ssize(work.steps),
+                            .span = (computing + communication + free) * millisecond,
+                            .computing = computing * millisecond,
+                            .communication = communication * millisecond,
+                            .free = free * millisecond});
+      add_calls(own, "MatMul", Phase::compute, 1, computing * millisecond);
+      add_calls(own, "allReduce", Phase::communication, 1, communication * millisecond);
+      work.kernels[0].durations.add(computing * millisecond);
+      work.free_time[0].time += free * millisecond;
     }
-    run.add(rank++, work, true);
+    run.ops.add(own.ops);
+    run.spans += own.spans;
+    run.add(rank++, work, own.ops);
   }
   return run;
 }
@@ -71,10 +80,9 @@ TEST_CASE("a change is split into the number of calls and their speed") {
 TEST_CASE("a host stall fails the gate on step time, and is traced to its line") {
   const Diff diff = gated(captured_run({{{50, 30, 20}}}), captured_run({{{50, 30, 220}}}));
   CHECK(diff.outcome() == Outcome::failed);
-  CHECK(
-      diff.verdict() ==
-      "The step time on the device grew by 200.0%: 100 ms → 300 ms, most of all in free time (+200 ms), and "
-      "there in train.py(9): load (not_issued) (+200 ms).");
+  CHECK(diff.verdict() ==
+        "A step is slower by 200.0%: 100 ms → 300 ms on the device, most of all in free time (+200 ms), and "
+        "there in train.py(9): load (not_issued) (+200 ms).");
 }
 
 TEST_CASE("the gate on computing passes noise in communication, and fails growth that waiting hides") {
@@ -85,13 +93,13 @@ TEST_CASE("the gate on computing passes noise in communication, and fails growth
         Outcome::failed);
 }
 
-TEST_CASE("the median step counts, its parts add up, and a change within the spread is called so") {
+TEST_CASE("the median step counts, its components add up, and a change within the spread is called so") {
   const Run before = captured_run({{{900, 0, 0}, {90, 5, 0}, {95, 5, 0}, {100, 5, 0}, {90, 0, 0}}});
   const Diff noise = gated(before, captured_run({{{98, 5, 0}, {100, 5, 0}}}));
   CHECK(std::vector{noise.before, noise.after} == std::vector{100 * millisecond, 104 * millisecond});
   CHECK(contains(noise.verdict(), "within the spread"));
   Nanos sum = 0;
-  for (const StepChange::Part& part : noise.steps.value().parts) sum += part.delta();
+  for (const StepChange::Component& one : noise.steps.value().components) sum += one.delta();
   CHECK(sum == 4 * millisecond);
   CHECK_FALSE(gated(before, captured_run({{{120, 5, 0}}})).spreads()->holds_change());
 }
@@ -109,11 +117,14 @@ TEST_CASE("the host's span counts if both sides have it, and the wall time if on
 }
 
 TEST_CASE("in a job, the rank that grew is named, though the others only wait longer") {
-  const StepParts usual{{50, 10, 0}};
-  const StepParts waiting{{50, 40, 0}};
+  const StepTimes usual{{50, 10, 0}};
+  const StepTimes waiting{{50, 40, 0}};
   const Run after = captured_run({waiting, waiting, {{80, 10, 0}}, waiting});
   const Run before = captured_run({usual, usual, usual, usual});
   CHECK(contains(gated(before, after).verdict(), "the computing of rank 2 grew most (+30 ms)"));
+  CHECK(gated(after, before)
+            .verdict()
+            .ends_with("the computing of rank 2 fell most (-30 ms), above all in MatMul (-30 ms)."));
   CHECK(gated(before, after, {.measure = Measure::computing}).after == 80 * millisecond);
   CHECK(gated(before, captured_run({usual, usual, usual})).outcome() == Outcome::undecided);
 }

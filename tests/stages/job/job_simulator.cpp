@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <random>
 #include <tuple>
@@ -13,7 +14,6 @@
 #include "grammars/capture/communication_json.hpp"
 #include "stages/job/rank_work.hpp"
 #include "tests/support/json.hpp"
-#include "tests/support/kernel_table.hpp"
 
 namespace ada::test {
 namespace {
@@ -21,14 +21,21 @@ namespace {
 class JobSimulator {
  public:
   JobSimulator(std::uint64_t seed, Fault fault) : random_(seed), fault_(fault) {
-    while (size() < 4 || size() > 32)
-      std::tie(data_, tensor_, stages_) = std::tuple{1U << pick(3), 1U << pick(3), 1U << pick(3)};
+    while (size() < 4 || size() > 32 || (fault == Fault::heavy_stage && stages_ == 1) ||
+           (fault == Fault::more_tokens && data_ == 1) ||
+           (fault == Fault::hot_experts && data_ * tensor_ == 1))
+      std::tie(data_, tensor_, stages_) = std::tuple{1U << pick(3), 1U << pick(3), 1 + pick(5)};
     micro_batches_ = 2 + pick(3);
-    steps_ = 1 + pick(3);
+    has_steps_ = pick(3) > 0;
+    steps_ = has_steps_ ? 1 + pick(3) : 4 + pick(3);
+    has_experts_ = (pick(3) == 0 || fault == Fault::hot_experts) && data_ * tensor_ > 1;
+    names_directions_ = pick(2) == 0;
+    const double latest_start = pick(2) == 0 ? 1e6 : 100e6;
     job_.ranks.resize(size());
     for (std::size_t rank = 0; rank < size(); ++rank) {
-      devices_.push_back(
-          {.now = nanos(between(0, 1e6)), .skew = nanos(between(1e9, 9e9)), .pace = between(0.995, 1.005)});
+      devices_.push_back({.now = nanos(between(0, latest_start)),
+                          .skew = nanos(between(1e9, 9e9)),
+                          .pace = between(0.99, 1.01)});
     }
     make_groups();
     plant_fault();
@@ -44,6 +51,8 @@ class JobSimulator {
       for (const std::size_t rank : world_.members) compute(rank, "ApplyAdam", 3e6);
     }
     for (std::size_t rank = 0; rank < size(); ++rank) {
+      if (!has_steps_) start_late(job_.ranks[rank].tasks);
+      number_ops(job_.ranks[rank].tasks);
       job_.ranks[rank].facts.world_size = size();
       for (const auto& [key, traffic] : devices_[rank].traffic)
         job_.ranks[rank].facts.traffic.push_back(traffic);
@@ -61,7 +70,6 @@ class JobSimulator {
     Nanos now = 0;
     Nanos skew = 0;
     double pace = 1;
-    std::map<std::string, int> serials;  // by group; each member counts for itself, as in HCCL
     std::map<std::pair<std::string, std::size_t>, JobFacts::Traffic> traffic;
   };
 
@@ -89,16 +97,28 @@ class JobSimulator {
       if (rank % tensor_ == 0) tensor_groups_.push_back(make_group("tp", rank, tensor_, 1));
       if (rank % stage < tensor_) data_groups_.push_back(make_group("dp", rank, data_, tensor_));
       if (rank < stage) pipelines_.push_back(make_group("pp", rank, stages_, stage));
+      if (rank % stage == 0 && has_experts_) expert_groups_.push_back(make_group("ep", rank, stage, 1));
     }
   }
 
   void plant_fault() {
     if (fault_ == Fault::none) return;
     job_.culprits = {static_cast<std::int64_t>(pick(size()))};
-    fault_size_ = fault_ == Fault::slow_kernels ? between(1.15, 1.8) : between(4, 10);
+    fault_size_ = fault_ == Fault::slow_link     ? between(4, 10)
+                  : fault_ == Fault::hot_experts ? between(2, 4)
+                                                 : between(1.2, 1.8);
+    is_other_variant_ = pick(2) == 0;
+    // The ranks of a tensor group share their tokens.
+    const std::size_t width = fault_ == Fault::more_tokens   ? tensor_
+                              : fault_ == Fault::heavy_stage ? tensor_ * data_
+                                                             : 1;
+    const std::int64_t first =
+        job_.culprits.front() - (job_.culprits.front() % static_cast<std::int64_t>(width));
+    job_.culprits.resize(width);
+    std::iota(job_.culprits.begin(), job_.culprits.end(), first);
     // A stall is in one step or in all, and adds 5% to 30% to the whole.
-    if (pick(2) == 0) stalled_step_ = pick(steps_);
-    stalled_batch_ = pick(micro_batches_);
+    if (pick(2) == 0) stalled_step_ = has_steps_ ? pick(steps_) : 1 + pick(steps_ - 2);
+    stalled_batch_ = 1 + pick(micro_batches_ - 1);  // one before the first task would not be in the capture
     stall_ = nanos(between(0.05, 0.3) * 50e6 *
                    static_cast<double>((micro_batches_ + stages_) * (stalled_step_ ? steps_ : 1)));
     if (fault_ != Fault::slow_link) return;
@@ -118,17 +138,57 @@ class JobSimulator {
     return fault_ == fault && std::ranges::count(job_.culprits, static_cast<std::int64_t>(rank)) > 0;
   }
 
-  void add_task(std::size_t rank, std::string name, std::string group, Nanos end) {
-    Device& device = devices_[rank];
-    job_.ranks[rank].tasks.push_back({static_cast<int>(step_) + 10, std::move(name), std::move(group),
-                                      device.now + device.skew, end - device.now});
-    device.now = end + nanos(between(5e3, 2e5));
+  // Without steps, as in a server, a profiler starts and stops anywhere.
+  void start_late(std::vector<SimulatedTask>& tasks) {
+    const std::size_t in_step = tasks.size() / steps_;
+    tasks.resize(tasks.size() - pick(in_step / 2));
+    tasks.erase(tasks.begin(), tasks.begin() + static_cast<std::ptrdiff_t>(pick(in_step / 2)));
+    for (SimulatedTask& task : tasks) task.step = -1;
   }
 
-  void compute(std::size_t rank, const std::string& type, double time) {
-    time *= devices_[rank].pace * between(0.97, 1.03);
-    if (type == "MatMul" && has(Fault::slow_kernels, rank)) time *= fault_size_;
-    add_task(rank, type, "", devices_[rank].now + nanos(time));
+  // Each member counts a group's ops for itself, from the start of its profiler.
+  static void number_ops(std::vector<SimulatedTask>& tasks) {
+    std::map<std::string, int> serials;
+    for (SimulatedTask& task : tasks) {
+      if (!task.group.empty())
+        task.name =
+            fmt::format("hcom_{}__{}_{}_1", task.name, last_digits_of(task.group), serials[task.group]++);
+    }
+  }
+
+  void add_task(std::size_t rank, std::string name, std::string group, Nanos end, std::string shapes = {}) {
+    Device& device = devices_[rank];
+    job_.ranks[rank].tasks.push_back({static_cast<int>(step_) + 10, std::move(name), std::move(group),
+                                      device.now + device.skew, end - device.now, std::move(shapes)});
+    device.now = end + nanos(pick(200) == 0 ? between(1e6, 3e6) : between(5e3, 2e5));
+  }
+
+  // A slow card is slow in all kernels, or only in its cubes.
+  void compute(std::size_t rank, const std::string& type, double time, int width = 1024) {
+    const bool has_more = has(Fault::more_tokens, rank) && type != "ApplyAdam" && type != "GroupedMatmul";
+    time *= devices_[rank].pace * between(0.95, 1.05) * (has_more ? fault_size_ : 1);
+    if (has(Fault::slow_kernels, rank) && (is_other_variant_ || type.find("Mat") != std::string::npos))
+      time *= fault_size_;
+    add_task(rank, type, "", devices_[rank].now + nanos(time),
+             fmt::format("{},1024;1024,{}", nanos(4096 * (has_more ? fault_size_ : 1)), width));
+  }
+
+  // A kernel that ends when all members have arrived.
+  void exchange(const char* type, const Group& group) {
+    Nanos arrival = 0;
+    for (const std::size_t rank : group.members) arrival = std::max(arrival, devices_[rank].now);
+    for (const std::size_t rank : group.members)
+      add_task(rank, type, "", arrival + nanos(between(5e5, 5.2e5)), "4096,1024");
+  }
+
+  void run_experts(const Group& group, bool is_forward) {
+    exchange("MoeDistributeDispatchV2", group);
+    for (const std::size_t rank : group.members) {
+      compute(
+          rank, "GroupedMatmul",
+          (is_forward ? 4e6 : 8e6) * between(0.85, 1.15) * (has(Fault::hot_experts, rank) ? fault_size_ : 1));
+    }
+    exchange("MoeDistributeCombineV2", group);
   }
 
   // Each of `ranks` sends to the next, in a ring.
@@ -151,10 +211,9 @@ class JobSimulator {
       transfer = std::max(transfer, time);
     }
     for (const std::size_t rank : ranks) {
-      add_task(
-          rank,
-          fmt::format("hcom_{}__{}_{}_1", type, last_digits_of(group.id), devices_[rank].serials[group.id]++),
-          group.id, arrival + transfer + nanos(between(0, 5e3)));
+      const bool is_directed = names_directions_ && std::string_view(type) == "batchSendRecv";
+      add_task(rank, is_directed ? (rank == ranks.front() ? "send" : "receive") : type, group.id,
+               arrival + transfer + nanos(between(0, 2e4)));
     }
   }
 
@@ -165,6 +224,9 @@ class JobSimulator {
         devices_[rank].now += stall_;
       compute(rank, "MatMul", is_forward ? 10e6 : 20e6);
       compute(rank, "Softmax", is_forward ? 3e6 : 6e6);
+      // A heavy stage has the model's head, or a further layer.
+      if (has(Fault::heavy_stage, rank))
+        compute(rank, "MatMul", is_forward ? 10e6 : 20e6, is_other_variant_ ? 151'936 : 1024);
     }
     communicate("allReduce", group, group.members, 48'000'000);
   }
@@ -175,6 +237,7 @@ class JobSimulator {
       const std::size_t stage = is_forward ? turn : stages_ - 1 - turn;
       for (std::size_t copy = 0; copy < data_; ++copy)
         run_layer(tensor_groups_[(stage * data_) + copy], is_forward);
+      if (has_experts_) run_experts(expert_groups_[stage], is_forward);
       if (turn + 1 == stages_) break;
       for (const Group& group : pipelines_) {
         communicate("batchSendRecv", group,
@@ -186,9 +249,10 @@ class JobSimulator {
   std::mt19937_64 random_;
   Fault fault_;
   std::size_t data_ = 0, tensor_ = 0, stages_ = 0, micro_batches_ = 0, steps_ = 0;
+  bool has_steps_ = false, has_experts_ = false, names_directions_ = false, is_other_variant_ = false;
   std::size_t groups_ = 0;
   Group world_;
-  std::vector<Group> tensor_groups_, data_groups_, pipelines_;
+  std::vector<Group> tensor_groups_, data_groups_, pipelines_, expert_groups_;
   std::vector<Device> devices_;
   double fault_size_ = 1;
   Nanos stall_ = 0;
@@ -217,13 +281,17 @@ SimulatedJob simulate_job(std::uint64_t seed, Fault fault) { return JobSimulator
 
 void write_captures(const SimulatedJob& job, const std::filesystem::path& folder) {
   for (std::size_t number = 0; const SimulatedRank& rank : job.ranks) {
-    std::string table = "Step Id," + details_columns() + '\n';
+    const bool has_steps = rank.tasks.front().step >= 0;
+    std::string table = fmt::format(
+        "{}Name,Type,Accelerator Core,Start Time(us),Duration(us),Input Shapes,Input Data Types,Input "
+        "Formats,Output Shapes,Output Data Types,Output Formats\n",
+        has_steps ? "Step Id," : "");
     Json ops;
-    for (const auto& [step, name, group, start, duration] : rank.tasks) {
-      table +=
-          fmt::format("{},{}", step,
-                      kernel_row(name, name.substr(0, name.find("__")), group.empty() ? "AI_CORE" : "HCCL",
-                                 micros_text(start), micros_text(duration)));
+    for (const auto& [number_of_step, name, group, start, duration, shapes] : rank.tasks) {
+      const std::string step = has_steps ? std::to_string(number_of_step) : "";
+      table += fmt::format("{}{}{},{},{},{},{},\"\"\"{}\"\"\",,,,,\n", step, has_steps ? "," : "", name,
+                           name.substr(0, name.find("__")), group.empty() ? "AI_CORE" : "HCCL",
+                           micros_text(start), micros_text(duration), shapes);
       if (group.empty()) continue;
       ops[fmt::format("step{}", step)]["collective"][fmt::format("{}@{}", name, group)]
          ["Communication Time Info"] = {{"Start Timestamp(us)", to_micros(start)},

@@ -7,18 +7,28 @@
 
 #include "stages/model/job_facts.hpp"
 
-// Makes the captures of a training job with data, tensor and pipeline groups. Kernels jitter, every rank has
-// a clock of its own, and a communication op ends when its last member has arrived and the data has moved.
+// Makes the captures of a training job with data, tensor, pipeline and expert groups. Kernels jitter, every
+// rank has a clock of its own and starts its profiler at its own time, and a communication op ends when its
+// last member has arrived and the data has moved.
 namespace ada::test {
 
-enum class Fault : std::uint8_t { none, slow_kernels, host_stall, slow_link };
+enum class Fault : std::uint8_t {
+  none,
+  slow_kernels,
+  host_stall,
+  slow_link,
+  more_tokens,
+  hot_experts,
+  heavy_stage
+};
 
 struct SimulatedTask {
-  int step = 0;
+  int step = 0;  // negative in a capture without steps
   std::string name;
   std::string group;  // empty for a kernel
   Nanos start = 0;
   Nanos duration = 0;
+  std::string shapes;
 };
 
 struct SimulatedRank {
@@ -28,7 +38,7 @@ struct SimulatedRank {
 
 struct SimulatedJob {
   std::vector<SimulatedRank> ranks;
-  std::vector<std::int64_t> culprits;  // the faulty rank, or the two ends of the link
+  std::vector<std::int64_t> culprits;  // the faulty ranks, or the two ends of the link
 };
 
 // The seed chooses the shape of the job, of 4 to 32 ranks, and the place and size of the fault.

@@ -1,8 +1,9 @@
 #include <string>
 #include <vector>
 
-#include "stages/job/job_tables.hpp"
-#include "stages/job/job_verdict.hpp"
+#include "stages/job/excess.hpp"
+#include "stages/job/verdict/job_tables.hpp"
+#include "stages/job/verdict/job_verdict.hpp"
 #include "tests/stages/job/made_job.hpp"
 #include "tests/support/checks.hpp"
 
@@ -24,7 +25,7 @@ TEST_CASE("a rank waited from the shortest duration, and is late from the upper 
   CHECK(milliseconds_of(job, &Delay::late) == std::vector<Nanos>{60, 30, 0, 0});
   CHECK(job.straggler() == 0);
   CHECK(job.lateness.value().unmatched == 1);
-  CHECK(contains(verdict_of(job).remarks.at(0), "1 of 5 communication ops matched none"));
+  CHECK(contains(verdict_of(job).remarks.back(), "1 of 5 communication ops matched none"));
 }
 
 TEST_CASE("lateness within 2% of the wall time names nobody") {
@@ -39,7 +40,7 @@ TEST_CASE("lateness that a rank inherits is not its own") {
   CHECK(milliseconds_of(job, &Delay::late) == std::vector<Nanos>{100, 204, 0, 0});
   CHECK(own_lateness(job.lateness.value()) == std::vector<Nanos>{100 * millisecond, 0, 0, 0});
   CHECK(job.straggler() == 0);
-  CHECK(std::get<std::int64_t>(late_ranks_table(job.lateness.value(), job.holdup).rows.at(0).at(0)) == 0);
+  CHECK(std::get<std::int64_t>(late_ranks_table(job.lateness.value(), job.bottleneck).rows.at(0).at(0)) == 0);
   CHECK(late_in_groups_table(job.lateness.value()).rows.size() == 3);
 }
 
@@ -54,19 +55,24 @@ TEST_CASE("ranks are compared only with those that groups connect them to") {
             .op("a", {{0, 500}, {1, 500}})
             .op("b", {{2, 60}, {3, 10}})
             .finish()
-            .holdup.straggler.value()
+            .bottleneck.straggler.value()
             .own_lateness == 50 * millisecond);
 }
 
-TEST_CASE("the cause is the part of its time in which the straggler differs most") {
+TEST_CASE("the cause is the kind of time in which the straggler differs most") {
   const auto headline = [](const TimeSplit& more) {
     MadeJob made(3);
-    made.op("a", {{0, 300}, {1, 100}, {2, 300}}).works[1].steps[0].computing += more.computing;
+    made.op("a", {{0, 1}, {1, 1}, {2, 1}})
+        .op("a", {{0, 299}, {1, 99}, {2, 299}})
+        .works[1]
+        .steps[0]
+        .computing += more.computing;
     made.works[1].steps[0].span += more.span;
     return verdict_of(made.finish()).headline;
   };
-  CHECK(headline({.computing = 200 * millisecond}) ==
-        "Rank 1 holds the job up: it was 200 ms late, as it computed for 300 ms against 100 ms on rank 0.");
+  CHECK(headline({.computing = 200 * millisecond})
+            .starts_with("Rank 1 holds the job up: it was 200 ms late, as it computed for 300 ms against 100 "
+                         "ms on rank 0."));
   CHECK(contains(headline({}), "left the device free for 800 ms against 600 ms"));
   CHECK(contains(headline({.span = -200 * millisecond}), "its first task came about 200 ms after"));
 }
@@ -74,7 +80,7 @@ TEST_CASE("the cause is the part of its time in which the straggler differs most
 TEST_CASE("ranks within a tenth of the straggler are named too") {
   const Job job =
       MadeJob(7).op("a", {{0, 10}, {1, 19}, {2, 30}, {3, 110}, {4, 110}, {5, 110}, {6, 110}}).finish();
-  CHECK(job.holdup.straggler.value().nearly_as_late == std::vector<std::size_t>{1});
+  CHECK(job.bottleneck.straggler.value().nearly_as_late == std::vector<std::size_t>{1});
 }
 
 TEST_CASE("a rank that was not captured is the headline only for waits that no captured rank caused") {
@@ -86,8 +92,8 @@ TEST_CASE("a rank that was not captured is the headline only for waits that no c
 
   // In a ring, rank 0 waits for its neighbour, which waits for rank 1.
   const Job ring = MadeJob(2).op("a", {{0, 300, 299, 7}, {1, 2, 1, 0}}).finish();
-  CHECK(ring.holdup.kind == Holdup::Kind::straggler);
-  CHECK_FALSE(ring.holdup.uncaptured);
+  CHECK(ring.bottleneck.kind == Bottleneck::Kind::straggler);
+  CHECK_FALSE(ring.bottleneck.uncaptured);
 }
 
 TEST_CASE("a slow link is named, and so is the rank that several have in common") {

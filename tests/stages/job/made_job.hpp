@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "stages/job/job.hpp"
-#include "stages/job/lateness_builder.hpp"
+#include "stages/job/matching/lateness_builder.hpp"
 
 namespace ada::test {
 
@@ -12,21 +12,21 @@ namespace ada::test {
 // nor communication is free.
 class MadeJob {
  public:
-  struct Part {
+  struct Side {
     std::size_t rank;
     Nanos duration;  // in ms, as is the wait
     Nanos wait = 0;
     std::int32_t waited_for = CollectiveBatch::unknown;
   };
 
-  explicit MadeJob(std::size_t ranks) : works(ranks), batches_(ranks) {
+  explicit MadeJob(std::size_t ranks) : works(ranks), kernels(ranks), batches_(ranks) {
     for (RankWork& work : works)
       work.steps.push_back({{.span = second, .computing = 100 * millisecond}, "1"});
   }
 
-  MadeJob& op(const std::string& group, const std::vector<Part>& parts) {
+  MadeJob& op(const std::string& group, const std::vector<Side>& sides) {
     ++serial_;
-    for (const auto& [rank, duration, wait, waited_for] : parts) {
+    for (const auto& [rank, duration, wait, waited_for] : sides) {
       CollectiveBatch& batch = batches_[rank];
       batch.ops.push_back(
           {batch.series.size(), serial_, duration * millisecond, wait * millisecond, waited_for});
@@ -49,15 +49,19 @@ class MadeJob {
     }
     builder.set_ranks(numbers);
     for (std::size_t rank = 0; rank < works.size(); ++rank) {
-      builder.add(rank, works[rank], 0);
+      builder.add(rank, works[rank], kernels[rank].empty() ? 0 : 1);
       builder.add(rank, batches_[rank]);
     }
     job.weigh_ranks();
-    job.holdup = find_holdup(job.lateness.emplace(std::move(builder).finish()), job.median_wall());
+    job.bottleneck = find_bottleneck(job.lateness.emplace(std::move(builder).finish()), job.median_wall());
+    if (const auto& late = job.bottleneck.straggler)
+      job.diagnosis = diagnose(*job.lateness, *late, job.bottleneck.noise, kernels[late->reference],
+                               kernels[late->example]);
     return job;
   }
 
   std::vector<RankWork> works;
+  std::vector<std::vector<KernelTime>> kernels;
 
  private:
   std::vector<CollectiveBatch> batches_;

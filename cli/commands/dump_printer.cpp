@@ -1,0 +1,85 @@
+#include "cli/commands/dump_printer.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "cli/terminal/layout.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "cli/views/dump_view.hpp"
+#include "core/text/text.hpp"
+
+namespace ada::cli {
+namespace {
+
+std::string brief_text(const DumpReport& report) {
+  const Ranking& ranking = report.ranking;
+  std::string line = fmt::format(
+      "{}  busy {}", left_aligned(printable(report.title), 36),
+      right_aligned(duration_text(ranking.device_time ? ranking.device_time->busy : ranking.busy), 9));
+  if (!ranking.owners.empty()) {
+    const OwnerTime& top = ranking.owners.front();
+    line += fmt::format("  {} {}", right_aligned(percent_text(fraction(top.self, ranking.self)), 5),
+                        shortened(printable(spoken_name(top.name)), 20));
+  }
+  return line + '\n';
+}
+
+std::string json_line(const DumpReport& report, const ConvertSettings& settings) {
+  Json line = dump_json(report, settings.options.top);
+  if (settings.output && report.folder != *settings.output) {
+    const std::filesystem::path subfolder = report.folder.lexically_relative(*settings.output);
+    for (Json& file : line["files"]) file = (subfolder / file.get<std::string>()).string();
+  }
+  return json_text(line) + '\n';
+}
+
+}  // namespace
+
+DumpPrinter::Message DumpPrinter::describe(const DumpReport& report) const {
+  Message message{.title = report.title,
+                  .problems = report.dump.problems,
+                  .warnings = report.warnings,
+                  .is_of_capture = report.dump.device_work != nullptr};
+  if (settings_.json) message.text = json_line(report, settings_);
+  if (is_for_people())
+    message.text = is_brief_ ? brief_text(report) : dump_text(report, settings_.options.top);
+  return message;
+}
+
+void DumpPrinter::show(const Message& message) {
+  warn_of_problems(message.title, message.problems);
+  for (const std::string& warning : message.warnings)
+    print_warning(fmt::format("{}: {}", message.title, warning));
+  if (settings_.json) print((std::exchange(is_within_line_, false) ? "\n" : "") + message.text);
+  if (!is_for_people()) return;
+  if (holds_captures_ && message.is_of_capture) {
+    held_.push_back(message.text);
+  } else {
+    show_text(message.text);
+  }
+}
+
+void DumpPrinter::show_held() {
+  for (const std::string& text : std::exchange(held_, {})) show_text(text);
+}
+
+void DumpPrinter::show_text(const std::string& text) {
+  const std::string paragraph = (std::exchange(has_printed_, true) && !is_brief_ ? "\n" : "") + text;
+  if (settings_.tee) {  // standard output is the program's
+    print_aside(paragraph);
+  } else {
+    print(paragraph);
+  }
+}
+
+std::function<void(std::string_view)> DumpPrinter::text_passer() {
+  if (!settings_.tee) return {};
+  return [this](std::string_view text) {
+    is_within_line_ = !text.ends_with('\n');
+    print(text);
+  };
+}
+
+}  // namespace ada::cli

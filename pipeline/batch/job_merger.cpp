@@ -1,0 +1,230 @@
+#include "pipeline/batch/job_merger.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "core/model/error.hpp"
+#include "core/model/limits.hpp"
+#include "core/text/hash.hpp"
+#include "core/text/text.hpp"
+#include "stages/job/comparison.hpp"
+#include "stages/job/inputs/path_ranks.hpp"
+
+namespace ada {
+namespace {
+
+// The same for ranks that run the same types of kernels, as those of one pipeline stage do.
+std::uint64_t op_types_of(const OpList& list) {
+  std::set<std::string_view> types;
+  for (const OpList::Op& op : list.ops) {
+    if (op.phase == Phase::compute) types.insert(list.names[op.owner]);
+  }
+  return types.empty() ? 0 : hash_of(fmt::format("{}", fmt::join(types, "\n")));
+}
+
+template <class Changes>
+void put_excess_first(Changes& changes) {
+  std::ranges::stable_sort(changes, std::greater<>(), [](const auto& change) { return change.delta(); });
+}
+
+// Version 1 of the state did not store the collectives of the formats that report them.
+bool lacks_collectives(const Format& format, const batch::DumpFacts& dump) {
+  return !dump.work && dump.load.phases[index_of(Phase::communication)] > 0 &&
+         std::ranges::count(format.basic_reporters, "collectives") > 0;
+}
+
+CaptureOutline outline_of(const JobMerger::Entry& input, const batch::DumpFacts& dump, const RankWork& work) {
+  const TimeSplit time = work.total();
+  return {input.name, dump.rank,
+          dump.load.phases[index_of(Phase::communication)] > 0 || time.with_peers() > 0, work.start,
+          time.span};
+}
+
+}  // namespace
+
+void JobMerger::read(const Entry& input, const batch::RecordHandlers& handlers) const {
+  const std::optional<batch::Head> head = batch::read_record(state_, input.id, handlers);
+  if (!head || head->outcome != batch::Outcome::converted)
+    throw Error(fmt::format("{} is being converted again", input.name), "Merge when the batch has ended.");
+}
+
+// Only the dumps that have its label.
+void JobMerger::read(const RankInput& source, const batch::RecordHandlers& handlers) const {
+  bool belongs = false;
+  batch::RecordHandlers chosen{.on_dump = [&](const batch::StoredDump& dump) {
+    belongs = dump.rank == source.label;
+    if (belongs) handlers.on_dump(dump);
+  }};
+  if (handlers.on_collectives) {
+    chosen.on_collectives = [&](const CollectiveBatch& batch) {
+      if (belongs) handlers.on_collectives(batch);
+    };
+  }
+  read(*source.input, chosen);
+}
+
+void JobMerger::add(const Entry& input) {
+  std::map<std::optional<std::int64_t>, Load> by_label;
+  const auto add_dump = [&](const batch::StoredDump& dump) {
+    by_label[dump.rank].add(dump.load);
+    limits::job_ranks.check(sources_.size() + by_label.size());
+    job_.is_about_device = dump.is_about_device;
+    job_.lacks_collectives = job_.lacks_collectives || lacks_collectives(format_, dump);
+    if (options_.sums_ops) ops_.add(dump.ops());
+    if (!dump.work) return;
+    if (!lateness_) lateness_.emplace(options_.budget);
+    lateness_->survey(*dump.work);
+    if (captures_.size() == sources_.size()) captures_.push_back(outline_of(input, dump, *dump.work));
+  };
+  read(input, {.on_dump = add_dump});
+  for (const auto& [label, load] : by_label) sources_.push_back({&input, label, label.value_or(0), load});
+}
+
+void JobMerger::rank_by_paths() {
+  std::vector<std::string> paths;
+  std::int64_t next = 0;
+  for (const RankInput& source : sources_) {
+    if (source.label) next = std::max(next, *source.label + 1);
+    if (!source.label) paths.push_back(source.input->name);
+  }
+  if (paths.empty()) return;
+  const auto ranks = ranks_in_paths(paths);
+  if (!ranks && sources_.size() > 1) {
+    job_.has_doubtful_ranks = true;
+    job_.warnings.push_back(fmt::format(
+        "no number in the paths gives the ranks, so they count from {} in the order of the paths", next));
+  }
+  for (std::size_t i = 0; RankInput & source : sources_) {
+    if (!source.label) source.rank = ranks ? (*ranks)[i++] : next++;
+  }
+}
+
+void JobMerger::gather_ranks() {
+  std::ranges::stable_sort(sources_, {}, &RankInput::rank);
+  std::optional<std::int64_t> shared_label;
+  for (const RankInput& source : sources_) {
+    if (job_.ranks.empty() || job_.ranks.back().rank != source.rank)
+      job_.ranks.emplace_back().rank = source.rank;
+    RankLoad& rank = job_.ranks.back();
+    rank.add(source.load);
+    rank.inputs.push_back(source.input->name);
+    if (rank.inputs.size() > 1 && !shared_label) shared_label = source.label;
+  }
+  if (shared_label) {
+    job_.has_doubtful_ranks = true;
+    job_.warnings.push_back(
+        fmt::format("several inputs call themselves rank {}; their times are added up", *shared_label));
+  }
+}
+
+void JobMerger::check_dump_counts() {
+  const auto [fewest, most] = std::ranges::minmax_element(job_.ranks, {}, &RankLoad::dumps);
+  if (fewest->dumps == most->dumps) return;
+  job_.warnings.push_back(fmt::format(
+      "rank {} has {} and rank {} has {}, so their times may not compare; --dump N converts one of each",
+      fewest->rank, counted(fewest->dumps, "dump"), most->rank, most->dumps));
+}
+
+void JobMerger::find_lateness(LatenessBuilder& builder) {
+  std::vector<std::int64_t> numbers;
+  std::ranges::transform(job_.ranks, std::back_inserter(numbers), &RankLoad::rank);
+  builder.set_ranks(numbers);
+  for (std::size_t rank = 0; const RankInput& source : sources_) {
+    if (source.rank != numbers[rank]) ++rank;
+    const auto add_dump = [&](const batch::StoredDump& dump) {
+      if (dump.work) builder.add(rank, *dump.work, op_types_of(dump.ops()));
+    };
+    read(source, {add_dump, [&](const CollectiveBatch& batch) { builder.add(rank, batch); }});
+  }
+  const Lateness& lateness = job_.lateness.emplace(std::move(builder).finish());
+  job_.bottleneck = find_bottleneck(lateness, job_.median_wall());
+  warn_of_unknown_groups(lateness);
+}
+
+void JobMerger::warn_of_unknown_groups(const Lateness& lateness) {
+  std::set<Groups::Id> unknown;
+  for (const Lateness::InGroup& one : lateness.in_groups) {
+    const Groups::Group& group = lateness.groups[one.group];
+    if (one.is_matched && !group.is_known && !group.is_of_exchanges && !group.id.empty())
+      unknown.insert(one.group);
+  }
+  if (unknown.empty()) return;
+  job_.warnings.push_back(fmt::format(
+      "{} not known beyond the last three digits in the ops' names, which different groups of a large job "
+      "may share; the communication.json of Level1 tells them apart",
+      unknown.size() == 1 ? "the group is" : fmt::format("{} groups are", unknown.size())));
+}
+
+// Another reading, as the details of every rank would not fit in memory.
+JobMerger::Details JobMerger::details_of(std::size_t rank) const {
+  OpSums ops;
+  Details details;
+  const auto add_dump = [&](const batch::StoredDump& dump) {
+    ops.add(dump.ops());
+    if (!dump.work) return;
+    add_times(dump.work->free_time, details.free_time);
+    std::ranges::move(dump.kernels(), std::back_inserter(details.kernels));
+  };
+  for (const RankInput& source :
+       std::ranges::equal_range(sources_, job_.ranks[rank].rank, {}, &RankInput::rank))
+    read(source, {.on_dump = add_dump});
+  details.ops = std::move(ops).finish();
+  return details;
+}
+
+void JobMerger::explain_straggler() {
+  const std::optional<std::size_t> straggler = job_.straggler();
+  if (!straggler) return;
+  const Details usual = details_of(job_.reference());
+  const Details own = details_of(job_.bottleneck.straggler ? job_.bottleneck.straggler->example : *straggler);
+  if (!job_.lateness || (!usual.ops.entries().empty() && !own.ops.entries().empty())) {
+    job_.difference = compare_busy(usual.ops, own.ops);
+    job_.computing_difference =
+        compare(times_in(Phase::compute, usual.ops), times_in(Phase::compute, own.ops));
+  }
+  if (!usual.free_time.empty() && !own.free_time.empty())
+    job_.free_difference = compare(usual.free_time, own.free_time);
+  // A device's time in communication says that it waited, and not why it is late.
+  if (job_.lateness)
+    std::erase_if(job_.difference.changes,
+                  [](const Change& one) { return one.phase == Phase::communication; });
+  if (job_.is_about_device) {
+    job_.difference.busy_before = job_.ranks[job_.reference()].busy;
+    job_.difference.busy_after = job_.ranks[*straggler].busy;
+  }
+  put_excess_first(job_.difference.changes);
+  put_excess_first(job_.computing_difference);
+  put_excess_first(job_.free_difference);
+  if (job_.lateness && job_.bottleneck.straggler) {
+    job_.diagnosis = diagnose(*job_.lateness, *job_.bottleneck.straggler, job_.bottleneck.noise,
+                              usual.kernels, own.kernels);
+  }
+}
+
+Job JobMerger::finish() && {
+  job_.format = format_.name;
+  job_.whole_events = format_.whole_events;
+  job_.events = ops_.events();
+  job_.ops = std::move(ops_).finish();
+  rank_by_paths();
+  gather_ranks();
+  if (job_.ranks.empty()) return std::move(job_);
+  job_.weigh_ranks();
+  check_dump_counts();
+  if (job_.lacks_collectives) {
+    job_.warnings.emplace_back(
+        "state of version 1 lacks collectives and steps, and its busy and idle times are sums over "
+        "streams");
+  } else if (lateness_) {
+    find_lateness(*lateness_);
+  }
+  explain_straggler();
+  return std::move(job_);
+}
+
+}  // namespace ada

@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+
+#include "core/text/text.hpp"
+#include "stages/diff/gate.hpp"
+
+// What a Diff says to people.
+namespace ada {
+namespace {
+
+std::string signed_text(Nanos time) { return fmt::format("{}{}", time > 0 ? "+" : "", duration_text(time)); }
+
+std::string change_phrase(const NamedChange& change) {
+  return fmt::format("{} ({})", change.name, signed_text(change.delta()));
+}
+
+std::string with_article(const std::string& noun) { return (noun.starts_with('i') ? "an " : "a ") + noun; }
+
+std::string op_phrase(const StepChange::OpChange& op) {
+  if (op.module.empty()) return change_phrase(op);
+  const bool is_all = std::abs(op.in_module) >= std::abs(op.delta()) / 10 * 9;
+  return fmt::format("{} {} {}", change_phrase(op), is_all ? "of" : "and its calls from", op.module) +
+         (is_all ? "" : fmt::format(" ({})", signed_text(op.in_module)));
+}
+
+// The user's op if both sides tell it. Kernels of different cards have other names, but the same families.
+std::string computing_phrase(const Diff& diff, const StepChange& steps, Nanos way) {
+  if (const auto* op = largest_along<StepChange::OpChange>(steps.by_op, way);
+      op != nullptr && !op->name.starts_with('('))
+    return op_phrase(*op);
+  std::vector<NamedChange> families = steps.by_family;
+  std::erase_if(families, [](const NamedChange& family) { return family.name == "communication"; });
+  const auto* largest =
+      largest_along<NamedChange>(diff.crosses_vendors() ? families : steps.components.front().details, way);
+  return largest == nullptr ? "" : change_phrase(*largest);
+}
+
+std::string cause_of_change(const Diff& diff) {
+  const Nanos whole = diff.after - diff.before;
+  if (diff.measure == Measure::busy || !diff.steps) {
+    const auto largest = std::ranges::find_if(diff.ops.changes, [whole](const Change& change) {
+      return change.is_busy && (whole > 0 ? change.delta() > 0 : change.delta() < 0);
+    });
+    if (largest == diff.ops.changes.end()) return {};
+    return fmt::format(", most of all in {} of {} ({})", spoken_name(largest->key.second),
+                       spoken_name(largest->key.first), signed_text(largest->delta()));
+  }
+  const std::span<const StepChange::Component> all = diff.steps->components;
+  const auto* component = largest_along(diff.measure == Measure::computing ? all.first(1) : all, whole);
+  if (component == nullptr) return {};
+  std::string largest;
+  if (component == all.data()) {
+    largest = computing_phrase(diff, *diff.steps, whole);
+  } else if (const auto* detail = largest_along<NamedChange>(component->details, whole);
+             detail != nullptr && !(diff.crosses_vendors() && component->name == "communication")) {
+    largest = change_phrase(*detail);
+  }
+  if (diff.measure == Measure::computing) return largest.empty() ? "" : ", most of all in " + largest;
+  std::string name = component->name == "free" ? "free time" : component->name;
+  if (component->name == "other")
+    name = diff.steps->ranks.empty() ? "time outside the device's step" : "time outside the mean rank's step";
+  return fmt::format(", most of all in {} ({}){}", name, signed_text(component->delta()),
+                     largest.empty() ? "" : ", and there in " + largest);
+}
+
+// In a job, one rank's work sets how long all others wait, which looks like communication.
+std::string rank_that_changed(const Diff& diff) {
+  if (diff.measure == Measure::busy || !diff.steps || diff.steps->ranks.empty()) return {};
+  const auto& ranks = diff.steps->ranks;
+  const Nanos way = diff.after > diff.before ? 1 : -1;
+  const StepChange::RankChange& rank = way > 0 ? ranks.front() : ranks.back();
+  const StepChange::RankChange& usual = ranks[way > 0 ? ranks.size() / 2 : (ranks.size() - 1) / 2];
+  if (way * (rank.own() - usual.own()) < way * (diff.after - diff.before) / 2) return {};
+  const Nanos computing = rank.computing - rank.exchange;
+  const bool is_computing = diff.measure == Measure::computing || way * computing > way * rank.free;
+  const auto* type =
+      is_computing && !diff.crosses_vendors() ? largest_along<NamedChange>(rank.types, way) : nullptr;
+  return fmt::format(", and the {} of rank {} {} most ({}){}", is_computing ? "computing" : "free time",
+                     rank.rank, way > 0 ? "grew" : "fell", signed_text(is_computing ? computing : rank.free),
+                     type == nullptr ? "" : ", above all in " + change_phrase(*type));
+}
+
+std::string size_of_change(const Diff& diff) {
+  const std::optional<double> share = diff.growth();
+  std::string size = share ? fmt::format(" by {:.1f}%", std::abs(*share) * 100) : "";
+  if (size == " by 0.0%") size = " by less than 0.1%";
+  const std::string times = fmt::format("{} → {}", duration_text(diff.before), duration_text(diff.after));
+  if (diff.measure != Measure::step || !diff.steps)
+    return fmt::format("The {} {}{}: {}", diff.measure_title(), diff.after > diff.before ? "grew" : "fell",
+                       size, times);
+
+  const StepChange::Basis basis = diff.steps->basis;
+  std::string subject = basis == StepChange::Basis::wall ? "the run" : with_article(diff.steps->unit());
+  subject[0] = static_cast<char>(subject[0] - 'a' + 'A');
+  const bool is_step = basis == StepChange::Basis::host || basis == StepChange::Basis::device;
+  return fmt::format(
+      "{} is {}{}{}: {}{}", subject, diff.after > diff.before ? "slower" : "faster", size,
+      diff.crosses_vendors() ? fmt::format(" on the {} than on the {}", diff.device_after, diff.device_before)
+                             : "",
+      times,
+      is_step ? fmt::format(" on the {}", StepChange::basis_names[static_cast<std::size_t>(basis)]) : "");
+}
+
+}  // namespace
+
+std::string Diff::measure_title() const {
+  if (measure == Measure::busy || !steps) return "busy time";
+  if (steps->basis == StepChange::Basis::wall)
+    return measure == Measure::computing ? "computing time" : "wall time";
+  if (measure == Measure::computing) return "computing time of " + with_article(steps->unit());
+  if (steps->basis == StepChange::Basis::iteration) return "time of " + with_article(steps->unit());
+  return steps->basis == StepChange::Basis::host ? "step time on the host" : "step time on the device";
+}
+
+std::string Diff::verdict() const {
+  if (obstacle) return fmt::format("The runs cannot be judged: {}.", obstacle->reason);
+  if (after == before) return fmt::format("The {} is the same: {}.", measure_title(), duration_text(after));
+  if (spreads() != nullptr && spreads()->holds_change() && steps)
+    return fmt::format("{}, which lies within the spread of the {}s.", size_of_change(*this), steps->unit());
+  const std::string rank = rank_that_changed(*this);
+  return size_of_change(*this) + (rank.empty() ? cause_of_change(*this) : rank) + '.';
+}
+
+std::vector<std::string> Diff::remarks() const {
+  std::vector<std::string> sentences;
+  if (!steps) return sentences;
+  if (shapes_differ)
+    sentences.emplace_back("The shapes of the matmuls differ, so the sides do not do the same work.");
+  const StepChange::Component& computing = steps->components.front();
+  const std::string grew = computing_phrase(*this, *steps, 1);
+  const std::string fell = computing_phrase(*this, *steps, -1);
+  const bool has_moved = !steps->by_op.empty() && std::abs(steps->by_op.front().delta()) > before / 100;
+  if ((crosses_vendors() || has_moved) && !(grew.empty() && fell.empty())) {
+    sentences.push_back(fmt::format("Computing goes from {} to {}.{}{}", duration_text(computing.before),
+                                    duration_text(computing.after),
+                                    grew.empty() ? "" : " It grows most in " + grew + '.',
+                                    fell.empty() ? "" : " It falls most in " + fell + '.'));
+  }
+  if (crosses_vendors() && steps->by_op.empty())
+    sentences.emplace_back(
+        "Not both sides tell which op issued each kernel, so they are compared by family.");
+  return sentences;
+}
+
+std::vector<Table> Diff::tables() const {
+  if (!steps) return {};
+  const auto table = [this](const char* key, const char* title, const std::vector<NamedChange>& changes) {
+    return changes_table(key, fmt::format("Kernels in {}, by {}", with_article(steps->unit()), title),
+                         changes, crosses_vendors() ? device_before : "before",
+                         crosses_vendors() ? device_after : "after");
+  };
+  return {table("by_op", "op", {steps->by_op.begin(), steps->by_op.end()}),
+          table("by_module", "module", steps->by_module), table("by_family", "family", steps->by_family)};
+}
+
+Table Diff::ranks_table() const {
+  using enum Table::Unit;
+  Table table{.key = "ranks",
+              .title = "Differences by rank",
+              .columns = {{"rank", "rank", count},
+                          {"computing_change_us", "computing", time},
+                          {"communication_change_us", "communication", time},
+                          {"free_change_us", "free", time}}};
+  if (!steps) return table;
+  for (const StepChange::RankChange& rank : steps->ranks)
+    table.rows.push_back({rank.rank, rank.computing, rank.communication, rank.free});
+  return table;
+}
+
+}  // namespace ada

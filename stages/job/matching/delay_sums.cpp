@@ -1,0 +1,171 @@
+#include "stages/job/matching/delay_sums.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ada {
+namespace {
+
+// Union-find.
+std::size_t first_peer(std::vector<Lateness::Rank>& ranks, std::size_t rank) {
+  while (ranks[rank].peers != rank) rank = ranks[rank].peers = ranks[ranks[rank].peers].peers;
+  return rank;
+}
+
+}  // namespace
+
+DelaySums::DelaySums(Lateness& job, std::span<const OpKind> kinds, std::span<const std::size_t> columns)
+    : job_(job),
+      kinds_(kinds),
+      columns_(columns),
+      coverage_(job.steps.size()),
+      sums_(job.ranks.size()),
+      unpaired_(job.ranks.size()) {}
+
+void DelaySums::add(const Match& match) {
+  const Arrival& last = match.arrivals.front();
+  if (series_ != std::pair(last.kind, last.step)) close_series();
+  series_ = {last.kind, last.step};
+  ++matches_;
+  const std::size_t size = match.arrivals.size();
+  ++series_matches_;
+  series_arrivals_ += std::ssize(match.arrivals);
+  most_ = std::max(most_, size);
+  bool is_first = false;
+  for (const Arrival& arrival : match.arrivals) {
+    const Delay delay{match.late(arrival), match.waited(arrival)};
+    Sums& sums = sums_[arrival.rank];
+    if (sums.fullest == 0) ranks_in_series_.push_back(arrival.rank);
+    if (sums.fullest < size) std::tie(sums.fullest, sums.waited_in_fullest) = std::pair(size, 0);
+    if (sums.fullest == size) sums.waited_in_fullest = saturating_add(sums.waited_in_fullest, delay.waited);
+    sums.add(delay);
+    sums.seen_waiting =
+        saturating_add(sums.seen_waiting, std::max(delay.waited, static_cast<Nanos>(arrival.wait)));
+    is_first = is_first || arrival.is_first != 0;
+    if (arrival.waited_for != Arrival::nobody) add_wait(kinds_[last.kind].group, arrival, &arrival == &last);
+  }
+  if (kinds_[last.kind].is_point_to_point) add_bubble(match);
+  if (!is_first) return;
+  for (const Arrival& arrival : match.arrivals) {
+    Nanos& late = job_.ranks[arrival.rank].late_at_start;
+    late = saturating_add(late, match.late(arrival));
+  }
+}
+
+void DelaySums::add_bubble(const Match& match) {
+  for (const Arrival& arrival : match.arrivals) {
+    Unpaired& unpaired = unpaired_[arrival.rank];
+    unpaired.shortest = std::min(unpaired.shortest, arrival.duration);
+    if (match.arrivals.size() == 1 && arrival.wait == 0) {
+      ++unpaired.count;
+      unpaired.total = saturating_add(unpaired.total, arrival.duration);
+    }
+    Nanos& bubble = job_.ranks[arrival.rank].bubble;
+    bubble = saturating_add(bubble, std::max(match.waited(arrival), static_cast<Nanos>(arrival.wait)));
+  }
+}
+
+void DelaySums::close_series() {
+  if (ranks_in_series_.empty()) return;
+  const OpKind& kind = kinds_[series_.first];
+  const std::size_t column = series_.second < columns_.size() ? columns_[series_.second] : no_column;
+  // A point-to-point op has two ranks whatever the size of its group.
+  if (column != no_column && !kind.is_point_to_point) {
+    const std::int64_t expected = series_matches_ * static_cast<std::int64_t>(most_);
+    coverage_[column].expected += expected;
+    coverage_[column].missing += expected - series_arrivals_;
+  }
+  for (const std::uint32_t rank : ranks_in_series_) {
+    const Sums sums = std::exchange(sums_[rank], {});
+    Lateness::InGroup& in_group = in_groups_[{kind.group, rank}];
+    in_group.add(sums);
+    in_group.is_matched = in_group.is_matched || sums.fullest > 1;
+    if (column == no_column) continue;
+    Lateness::Step& step = job_.ranks[rank].steps[column];
+    step.delay.add(sums);
+    if (!kind.is_exchange) step.seen_waiting = saturating_add(step.seen_waiting, sums.seen_waiting);
+    if (sums.fullest == most_)
+      step.waited_in_common = saturating_add(step.waited_in_common, sums.waited_in_fullest);
+  }
+  ranks_in_series_.clear();
+  most_ = 0;
+  series_matches_ = series_arrivals_ = 0;
+}
+
+void DelaySums::add_wait(Groups::Id group, const Arrival& arrival, bool is_last) {
+  const auto time = static_cast<Nanos>(arrival.wait);
+  Wait& wait = waits_[{group, static_cast<std::int64_t>(arrival.waited_for)}];
+  if (std::exchange(wait.match, matches_) != matches_) wait.in_match = 0;
+  wait.total = saturating_add(wait.total, std::max<Nanos>(0, time - wait.in_match));
+  wait.in_match = std::max(wait.in_match, time);
+  if (is_last) wait.of_all = saturating_add(wait.of_all, time);
+}
+
+void DelaySums::list_groups() {
+  for (auto& [key, in_group] : in_groups_) {
+    std::tie(in_group.group, in_group.rank) = key;
+    job_.in_groups.push_back(in_group);
+  }
+  std::ranges::sort(job_.in_groups, {},
+                    [](const Lateness::InGroup& one) { return std::pair(one.group, one.rank); });
+
+  std::vector<Lateness::Rank>& ranks = job_.ranks;
+  for (const Lateness::InGroup* previous = nullptr; const Lateness::InGroup& one : job_.in_groups) {
+    ranks[one.rank].add(one);
+    job_.groups.note_rank(one.group, ranks[one.rank].rank);
+    if (!one.is_matched) continue;
+    ranks[one.rank].is_matched = true;
+    if (previous != nullptr && previous->group == one.group) {
+      const std::size_t peer = first_peer(ranks, previous->rank);
+      ranks[first_peer(ranks, one.rank)].peers = peer;
+    }
+    previous = &one;
+  }
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) ranks[rank].peers = first_peer(ranks, rank);
+}
+
+void DelaySums::list_waits() {
+  for (const auto& [key, wait] : waits_) job_.groups.note_place(key.first, key.second);
+  for (const auto& [key, wait] : waits_) {
+    const Member member = job_.groups.member(key.first, key.second);
+    job_.waited_for.push_back({member, key.first, job_.find(member).has_value(), wait.total, wait.of_all});
+  }
+  std::ranges::sort(job_.waited_for, {}, [](const Lateness::Awaited& one) {
+    return std::tuple(-one.wait, one.member, one.group, one.wait_of_all);
+  });
+}
+
+// A few missing ops matter only if they make the captures differ in length.
+void DelaySums::find_uneven_cuts() {
+  Coverage all;
+  for (std::size_t column = 0; column < job_.steps.size(); ++column) {
+    const auto [expected, missing] = coverage_[column];
+    all.expected += expected;
+    if (missing == 0) continue;
+    Nanos shortest = forever;
+    Nanos longest = 0;
+    for (const Lateness::Rank& rank : job_.ranks) {
+      if (!rank.steps[column].is_captured) continue;
+      shortest = std::min(shortest, rank.steps[column].span);
+      longest = std::max(longest, rank.steps[column].span);
+    }
+    job_.is_cut_unevenly[column] =
+        shortest > 0 && (missing > expected / 100 || longest - shortest > longest / 100);
+    if (job_.is_cut_unevenly[column]) all.missing += missing;
+  }
+  job_.missing_share = fraction(all.missing, all.expected);
+}
+
+void DelaySums::finish() {
+  close_series();
+  list_groups();
+  list_waits();
+  find_uneven_cuts();
+  // Without a partner to compare with, the rank's shortest such op stands for the transfer.
+  for (std::size_t rank = 0; const auto& [count, total, shortest] : unpaired_) {
+    Nanos& bubble = job_.ranks[rank++].bubble;
+    if (count > 0) bubble = saturating_add(bubble, total - (std::min(shortest, total / count) * count));
+  }
+}
+
+}  // namespace ada
