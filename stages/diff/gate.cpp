@@ -43,9 +43,11 @@ std::optional<Obstacle> mismatch(const Run& before, const Run& after) {
 // A rank of AFTER with one step, which has only some of the kernels that a step of BEFORE has. Fewer kernels
 // with a new type among them are a change of the program instead.
 bool stops_in_first_step(const Run::Rank& before, const Run::Rank& after) {
+  const double least_share = before.steps.size() > 1 ? 0.99 : 0.9;  // having fewer steps is a sign in itself
   const auto is_old = [&](const auto& type) { return before.computing.contains(type.first); };
   return !before.steps.front().step.empty() && after.steps.size() == 1 &&
-         after.kernels < before.kernels / std::ssize(before.steps) * 9 / 10 &&
+         static_cast<double>(after.kernels) <
+             least_share * fraction(before.kernels, std::ssize(before.steps)) &&
          std::ranges::all_of(after.computing, is_old);
 }
 
@@ -63,7 +65,7 @@ std::optional<std::string> loss_of(const Run& before, const Run& after) {
         after.ranks.size() > 1 && rank.number ? fmt::format("rank {} of AFTER", *rank.number) : "AFTER";
     if (old.has_timeline && !rank.has_timeline && before.format == after.format)
       return name + " has no timeline, and BEFORE has one";
-    if (old.kernels > 0 && rank.kernels == 0) return name + " has no kernels, and BEFORE has";
+    if (!old.computing.empty() && rank.computing.empty()) return name + " has no kernels, and BEFORE has";
     if (before.format == after.format && !before.is_cut && stops_in_first_step(old, rank)) {
       return fmt::format("{} stops within its first step: it has {}, and a step of BEFORE {}", name,
                          counted(rank.kernels, "kernel"), old.kernels / std::ssize(old.steps));

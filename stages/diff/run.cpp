@@ -56,13 +56,13 @@ NamedTimes add_steps_to_run(const DeviceWork& work, const OpTable& ops, const Ra
     NamedTimes& by_type = kernel.communicates ? communication : computing;
     if (const auto found = by_type.find(name); found != by_type.end())
       found->second -= std::min(found->second, kernel.outside_steps);
+    const Nanos time = kernel.durations.total - kernel.outside_steps;
+    rank.kernels += scaled(kernel.durations.count,
+                           kernel.outside_steps == 0 ? 1 : fraction(time, kernel.durations.total));
     if (kernel.communicates) continue;
     const auto [family, is_new] = known.try_emplace(kernel.type);
     if (is_new) family->second = structure::family_of(kernel.type);
-    const Nanos time = kernel.durations.total - kernel.outside_steps;
     outside_steps += kernel.outside_steps;
-    rank.kernels += scaled(kernel.durations.count,
-                           kernel.outside_steps == 0 ? 1 : fraction(time, kernel.durations.total));
     families[std::string(name_of(family->second))] += time;
     if (family->second != structure::Family::exchange) rank.computing[name] += time;
     if (family->second == structure::Family::matmul) add_matmul_size(kernel, run);

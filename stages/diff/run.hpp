@@ -39,7 +39,7 @@ struct Run {
     std::vector<RankStep> steps;
     std::map<std::string, std::vector<RankStep>> iterations;  // the whole ones, by kind
     NamedTimes computing;                                     // by op type, without exchanges
-    std::int64_t kernels = 0;                                 // in its steps, about
+    std::int64_t kernels = 0;                                 // and collectives, in its steps
     bool has_timeline = false;
   };
 

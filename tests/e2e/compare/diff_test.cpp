@@ -176,7 +176,7 @@ TEST_CASE("whole jobs are judged by step time, and the rank that grew is named")
   const Json answer = Json::parse(result.out);
   CHECK(answer["gate"]["measure"] == "step");
   CHECK(answer["ranks"][0]["rank"] == slow.culprits[0]);
-  CHECK(answer["parts"][0]["details"][0]["name"] == "MatMul");
+  CHECK(contains(answer["verdict"].get<std::string>(), "above all in MatMul"));
 }
 
 TEST_CASE("captures of different levels compare with a warning" * needs_samples()) {
