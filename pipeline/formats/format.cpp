@@ -53,8 +53,11 @@ Input log_input(const std::filesystem::path& path) {
 std::vector<Input> find_inputs(const std::filesystem::path& path) {
   if (path == "-") return {log_input(path)};
   std::vector<Input> inputs;
-  for (const Format* format : formats().first(formats().size() - 1))
-    std::ranges::move(format->find(path), std::back_inserter(inputs));
+  std::error_code reported_on_reading;
+  const bool is_folder = std::filesystem::is_directory(path, reported_on_reading);
+  for (const Format* format : formats().first(formats().size() - 1)) {
+    if (is_folder || inputs.empty()) std::ranges::move(format->find(path), std::back_inserter(inputs));
+  }
   return inputs.empty() ? formats().back()->find(path) : inputs;
 }
 

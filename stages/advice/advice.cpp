@@ -17,38 +17,55 @@ std::string with_cure(std::string fact, std::string_view cure) {
   return cure.empty() ? fact : fmt::format("{}: {}", fact, cure);
 }
 
+// The op around a sync tells what it is for.
+std::string_view cure_of_sync(std::string_view op, const TimelineAnalysis& timeline, const Cures& cures) {
+  if (op.empty()) return timeline.contents.ops ? cures.bare_sync : "";
+  if (op == "aten::item" || op == "aten::_local_scalar_dense" || op == "aten::is_nonzero")
+    return cures.reading_back;
+  return op == "aten::to" || op == "aten::_to_copy" || op == "aten::copy_" ? cures.blocking_copy : "";
+}
+
 Advice sync_advice(const DeviceEvidence& evidence, const Cures& cures) {
   constexpr std::int64_t enough_launches = 20;
   const TimelineAnalysis& timeline = *evidence.timeline;
-  std::map<std::string_view, SyncTime> by_source;
+  const Catalog& catalog = *timeline.catalog;
+  std::map<std::pair<std::string_view, std::string_view>, SyncTime> by_site;  // by source and op
   SyncTime all;
-  for (const auto& [key, sync] : timeline.answers.syncs) {
-    for (SyncTime* sum : {&all, &by_source[timeline.catalog->details[key.source]]}) sum->add(sync);
+  std::int64_t unasked = 0;  // within an op that has no need of one
+  for (const auto& [site, sync] : timeline.answers.syncs) {
+    const std::string_view op = catalog.ops[site.op];
+    for (SyncTime* sum : {&all, &by_site[{catalog.details[site.source], op}]}) sum->add(sync);
+    if (!op.empty() && cure_of_sync(op, timeline, cures).empty()) unasked += sync.count;
   }
-  if (by_source.empty()) return {};
+  if (by_site.empty()) return {};
+  const auto& [site, worst] =
+      *std::ranges::max_element(by_site, {}, [](const auto& item) { return item.second.free_after; });
+  const auto [source, op] = site;
+  const std::string_view cure = cure_of_sync(op, timeline, cures);
   std::int64_t kernels = 0;
   for (const Durations& group : evidence.summary.groups) kernels += group.count;
   if (kernels >= enough_launches && 2 * all.count > kernels) {
     return {"launch_blocking", all.free_after,
             with_cure(fmt::format("{} for {} leave the device free for {}", counted(all.count, "sync"),
                                   counted(kernels, "task"), duration_text(all.free_after)),
-                      cures.sync_after_each_launch)};
+                      2 * unasked > kernels || !timeline.contents.ops ? cures.sync_in_each_op : cure)};
   }
-  const auto& [source, worst] =
-      *std::ranges::max_element(by_source, {}, [](const auto& item) { return item.second.free_after; });
   return {"sync", worst.free_after,
-          with_cure(fmt::format("syncing{} ({}) drains the queue, and the device is then free for {}",
-                                source.empty() ? "" : fmt::format(" at {}", source),
-                                counted(worst.count, "call"), duration_text(worst.free_after)),
-                    cures.reading_back)};
+          with_cure(fmt::format("syncing{}{} ({}{}{}) drains the queue, and the device is then free for {}",
+                                source.empty() ? "" : " at ", source, counted(worst.count, "call"),
+                                op.empty() ? "" : ", in ", op, duration_text(worst.free_after)),
+                    cure)};
 }
 
 Advice data_loader_advice(const DeviceEvidence& evidence, const Cures& cures) {
   const Nanos time = evidence.timeline->answers.loading_data;
-  return {"data_loader", time,
-          with_cure(fmt::format("the device is free for {} while the host waits for the DataLoader",
-                                duration_text(time)),
-                    cures.data_loader)};
+  const Nanos first = evidence.timeline->answers.loading_first_data;
+  std::string fact =
+      fmt::format("the device is free for {} while the host waits for the DataLoader", duration_text(time));
+  if (first > 0) fact += fmt::format(", and for {} more before the first kernel", duration_text(first));
+  if (time == 0)
+    fact = fmt::format("the host waits {} for the DataLoader before the first kernel", duration_text(first));
+  return {"data_loader", time + first, with_cure(std::move(fact), cures.data_loader)};
 }
 
 Advice compile_advice(const DeviceEvidence& evidence, const Cures& cures) {
@@ -64,23 +81,22 @@ Advice compile_advice(const DeviceEvidence& evidence, const Cures& cures) {
 }
 
 // With a record of its own, the kernel table has said this already.
-Advice collector_advice(const DeviceEvidence& evidence, const Cures& cures) {
+Advice collector_advice(const DeviceEvidence& evidence, const Cures& /*cures*/) {
   const bool is_said = evidence.facts.pause_clock == ProfileFacts::PauseClock::exact;
   const Nanos time = is_said ? 0 : evidence.timeline->answers.collecting_garbage;
   return {"gc_free_time", time,
           with_cure(fmt::format("the device is free for {} during Python's garbage collection",
                                 duration_text(time)),
-                    cures.garbage_collection)};
+                    "try gc.freeze() after setup, or a higher gc.set_threshold()")};
 }
 
-Advice short_kernel_advice(const DeviceEvidence& evidence, const Cures& /*cures*/) {
+Advice short_kernel_advice(const DeviceEvidence& evidence, const Cures& cures) {
   constexpr std::int64_t many = 10;
   const HostAnswers& answers = evidence.timeline->answers;
   return {"short_kernels", answers.short_kernels < many ? 0 : answers.after_short_kernels,
-          fmt::format("{} under {} end before the next is launched, which costs up to {}: fuse them, raise "
-                      "the batch size, or use graph mode",
+          fmt::format("{} under {} end before the next is launched, which costs up to {}: {}",
                       counted(answers.short_kernels, "kernel"), duration_text(short_kernel),
-                      duration_text(answers.after_short_kernels))};
+                      duration_text(answers.after_short_kernels), cures.short_kernels)};
 }
 
 Advice overhead_advice(const DeviceEvidence& evidence, const Cures& cures) {
@@ -118,8 +134,9 @@ std::vector<Finding> advice_of(const DeviceEvidence& evidence) {
   }
   std::ranges::stable_sort(all, std::greater<>(), &Advice::saving);
 
-  Nanos on_device = 0;
-  for (const StepTime& step : evidence.work->steps) on_device = saturating_add(on_device, step.span);
+  const Nanos on_device =
+      saturating_add(evidence.summary.whole.span,
+                     evidence.timeline == nullptr ? 0 : evidence.timeline->answers.loading_first_data);
   std::vector<Finding> findings;
   for (Advice& advice : all) {
     const double share = fraction(advice.saving, on_device);

@@ -34,4 +34,7 @@ struct DeviceEvidence {
 // The time of each source line, the largest first.
 std::vector<std::pair<std::string, Nanos>> time_by_source(const std::vector<FreeTime>& free_time);
 
+// "4.1 ms not yet issued, 300 µs launched". What the causes lack of `whole` is named too.
+std::string causes_text(const std::vector<FreeTime>& free_time, Nanos whole);
+
 }  // namespace ada

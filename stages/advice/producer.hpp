@@ -18,14 +18,19 @@ struct Advice {
 
 // What to change, in the terms of the program that made a profile. Where one is empty, the fact stands alone.
 struct Cures {
-  std::string_view sync_after_each_launch;
+  std::string_view sync_in_each_op;
   std::string_view reading_back;
+  std::string_view blocking_copy;
+  std::string_view bare_sync;  // one that the program asks for itself
   std::string_view data_loader;
   std::string_view compiling;
-  std::string_view garbage_collection;
   std::string_view python_tracing;
+  std::string_view short_kernels = "fuse them";
   bool has_torch_npu = false;  // whose fused ops may then be named
 };
+
+// Those that are the same on any vendor's card.
+Cures pytorch_cures(const DeviceEvidence& evidence);
 
 // What the analysis needs to know of a vendor's cards and profilers.
 struct Producer {

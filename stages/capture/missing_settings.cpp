@@ -3,83 +3,108 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/text/text.hpp"
 #include "stages/capture/capture_info.hpp"
 
 namespace ada::capture {
 namespace {
 
+// msprof has flags where the frameworks have settings.
+std::string_view level_setting(const ProfileFacts& facts) {
+  return facts.profiler == profilers::msprof ? "--task-time=l1" : "profiler_level=Level1";
+}
+
+bool is_past_level0(const ProfileFacts& facts) { return facts.level == "Level1" || facts.level == "Level2"; }
+
 std::optional<Finding> missing_columns(const TaskContents& contents, const ProfileFacts& facts) {
-  const std::string& level = facts.level;
-  const bool is_from_msprof = facts.profiler == profilers::msprof;
   std::vector<std::string_view> missing;
   if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
   if (!contents.shapes) missing.emplace_back("shapes");
   if (!contents.pipes) missing.emplace_back("pipe utilisation");
   if (missing.empty()) return std::nullopt;
   const auto count = static_cast<double>(missing.size());
-  if (contents.is_from_timeline && !contents.types && level != "Level0") {
+  if (contents.is_from_timeline && !contents.types && facts.level != "Level0") {
     return Finding{"missing_columns",
-                   fmt::format("this timeline has no {}; the kernel table of a Level1 capture has them",
-                               fmt::join(missing, ", no ")),
+                   fmt::format("this timeline has no {}; {}", fmt::join(missing, ", no "),
+                               is_past_level0(facts) ? "the capture's kernel table has more"
+                                                     : "the kernel table of a Level1 capture has them"),
                    count};
   }
 
   // Before March 2026, Level1 gave shapes only together with a metric.
   std::vector<std::string_view> settings;
-  const bool has_level = level.empty() ? contents.types && contents.shapes : level != "Level0";
-  if (!has_level) settings.emplace_back(is_from_msprof ? "--task-time=l1" : "profiler_level=Level1");
-  if (!contents.pipes || settings.empty())
-    settings.emplace_back(is_from_msprof ? "--aic-metrics=PipeUtilization" : "aic_metrics=PipeUtilization");
+  if (facts.level.empty() ? !contents.types || !contents.shapes : !is_past_level0(facts))
+    settings.push_back(level_setting(facts));
+  if (!contents.pipes)
+    settings.emplace_back(facts.profiler == profilers::msprof ? "--aic-metrics=PipeUtilization"
+                                                              : "aic_metrics=PipeUtilization");
   return Finding{"missing_columns",
-                 fmt::format("this {}table has no {}; profile with {}", level.empty() ? "" : level + ' ',
-                             fmt::join(missing, ", no "), fmt::join(settings, " and ")),
+                 fmt::format("this {}table has no {}{}{}", facts.level.empty() ? "" : facts.level + ' ',
+                             fmt::join(missing, ", no "), settings.empty() ? "" : "; profile with ",
+                             fmt::join(settings, " and ")),
                  count};
 }
 
-void add_timeline_gaps(const TimelineAnalysis& timeline, std::vector<Finding>& findings) {
+std::optional<Finding> missing_level(const TimelineAnalysis& timeline, const ProfileFacts& facts) {
   const TimelineContents& has = timeline.contents;
+  std::vector<std::string_view> unseen;
+  if (!has.runtime) unseen.emplace_back("CANN calls, and so no syncs or compiling");
+  if (timeline.tasks.collectives.size() > 0 && !has.parts)
+    unseen.emplace_back("parts of collectives, and so no transfer or wait");
+  if (unseen.empty()) return std::nullopt;
+  return Finding{"missing_level",
+                 fmt::format("the timeline has no {}{}{}", fmt::join(unseen, ", and no "),
+                             is_past_level0(facts) ? "" : "; profile with ",
+                             is_past_level0(facts) ? "" : level_setting(facts)),
+                 1};
+}
+
+std::string missing_sources(const TimelineContents& has, const ProfileFacts& facts) {
+  if (has.ops)
+    return "the timeline has no call stacks, so no source line can be named; profile with with_stack=True";
+  if (facts.profiler == profilers::torch_npu || facts.profiler == profilers::mindspore) {
+    return "the timeline has no ops of the framework, so no op or source line can be named; they are in the "
+           "trace_view.json of a "
+           "profile with ProfilerActivity.CPU among its activities";
+  }
+  return "the timeline has no Python, so no op or source line can be named, and any time in a framework's "
+         "queue counts as not yet issued";
+}
+
+void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& facts,
+                       std::vector<Finding>& findings) {
+  if (timeline.tasks.unseen_graphs > 0) {
+    findings.push_back(
+        {"missing_graph_kernels",
+         fmt::format(
+             "a graph ran for {} and its kernels were not recorded, so no figure of computing has them",
+             duration_text(timeline.tasks.unseen_graphs)),
+         1});
+  }
   if (timeline.tasks.tasks == 0) {
-    findings.push_back({"missing_tasks",
-                        "the timeline has no kernel or collective, so it cannot say why a device was free; "
-                        "profile with NPU among the activities",
-                        1});
+    const bool may_lack_activity = facts.profiler != profilers::msprof && !timeline.contents.device;
+    findings.push_back(
+        {"missing_tasks",
+         fmt::format("the timeline has no kernel or collective, so it cannot say why a device was free{}",
+                     may_lack_activity ? "; profile with NPU among the activities" : ""),
+         1});
     return;
   }
   if (timeline.tasks.launches == 0) {
     findings.push_back(
-        {"missing_launches",
-         "no task is linked to a launch, as when a graph runs, so the free time has no cause on the host",
-         1});
+        {"missing_launches", "no task is linked to a launch, so the free time has no cause on the host", 1});
     return;
   }
-  const bool lacks_parts = timeline.tasks.collectives.size() > 0 && !has.parts;
-  if (!has.runtime || lacks_parts) {
-    std::vector<std::string_view> unseen;
-    if (!has.runtime) unseen.emplace_back("CANN calls, and so no syncs or compiling");
-    if (lacks_parts) unseen.emplace_back("parts of collectives, and so no transfer or wait");
-    findings.push_back({"missing_level",
-                        fmt::format("the timeline has no {}; profile with profiler_level=Level1",
-                                    fmt::join(unseen, ", and no ")),
-                        1});
-  }
-  if (!has.sources) {
-    findings.push_back(
-        {"missing_stacks",
-         has.program
-             ? "the timeline has no call stacks, so no source line can be named; profile with with_stack=True"
-             : "the timeline has no Python, so no op or source line can be named, and any time in "
-               "torch_npu's "
-               "queue counts as not yet issued; torch_npu's trace_view.json, with with_stack=True, shows "
-               "them",
-         1});
-  }
+  if (std::optional<Finding> level = missing_level(timeline, facts)) findings.push_back(std::move(*level));
+  if (!timeline.contents.sources)
+    findings.push_back({"missing_stacks", missing_sources(timeline.contents, facts), 1});
 }
 
 }  // namespace
 
 std::vector<Finding> missing_settings(const DeviceEvidence& evidence) {
   std::vector<Finding> findings;
-  if (evidence.timeline != nullptr) add_timeline_gaps(*evidence.timeline, findings);
+  if (evidence.timeline != nullptr) add_timeline_gaps(*evidence.timeline, evidence.facts, findings);
   if (evidence.index.groups.empty()) return findings;
   if (auto columns = missing_columns(evidence.index.contents, evidence.facts))
     findings.push_back(std::move(*columns));

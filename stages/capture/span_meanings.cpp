@@ -1,10 +1,25 @@
 #include "stages/capture/span_meanings.hpp"
 
+#include <utility>
+
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/capture/timeline_names.hpp"
 
 namespace ada::capture {
+
+namespace {
+
+constexpr std::string_view graph_replay = "aclmdlRIExecuteAsync";
+
+}  // namespace
+
+SpanLayer cann_layer(std::string_view name) {
+  const std::string_view call = plain_call(name);
+  if (call == "launch") return SpanLayer::launch;
+  const bool is_api = call.starts_with("acl") && call != graph_replay && !name.starts_with("Runtime@");
+  return is_api ? SpanLayer::runtime : SpanLayer::other;
+}
 
 HostCall cann_call(std::string_view name) {
   const std::string_view call = plain_call(name);
@@ -15,7 +30,8 @@ HostCall cann_call(std::string_view name) {
           .traits = {.is_of_runtime = true,
                      .is_sync = is_sync,
                      .compiles = call.find("Compile") != std::string_view::npos,
-                     .replays_graph = call == "aclmdlRIExecuteAsync"}};
+                     .replays_graph = call == graph_replay},
+          .layer = cann_layer(name)};
 }
 
 HostCall framework_call(std::string_view name, bool has_sequence_number, std::string_view frame) {
@@ -23,7 +39,9 @@ HostCall framework_call(std::string_view name, bool has_sequence_number, std::st
                              name == "empty_tensor" || name.starts_with("mstx_");
   const bool is_annotation =
       !has_sequence_number && !is_torch_npus && name.find("::") == std::string_view::npos;
-  return torch_call(is_annotation ? TorchSpan::annotation : TorchSpan::op, name, frame);
+  HostCall call = torch_call(is_annotation ? TorchSpan::annotation : TorchSpan::op, name, frame);
+  call.traits.is_range_outside_ops = std::exchange(call.traits.is_range, false);
+  return call;
 }
 
 HostCall mstx_range(std::string_view message) { return {message, message, "mstx", {}, {.is_range = true}}; }

@@ -22,6 +22,7 @@ constexpr bool is_given(std::int64_t id) { return id >= 0 && id <= std::numeric_
 
 // With or without a prefix such as "AscendCL@".
 HostCall cann_call(std::string_view name);
+SpanLayer cann_layer(std::string_view name);
 
 // torch_npu records ops and annotations alike. Only an op or an autograd function has a sequence number.
 HostCall framework_call(std::string_view name, bool has_sequence_number, std::string_view frame);

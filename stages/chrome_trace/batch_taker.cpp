@@ -41,8 +41,8 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
   };
   switch (record.role) {
     case span:
-      timeline.add_span(record.start, record.end,
-                        record.detail == 0 ? kind : with_stack(kind, batch.stacks[record.detail - 1]));
+      add_span(record.start, record.end,
+               record.detail == 0 ? kind : with_stack(kind, batch.stacks[record.detail - 1]));
       break;
     case step:
       timeline.host_steps.try_emplace(record.value, Window{forever, 0})
@@ -68,6 +68,23 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
     default:
       dialect_.take(record, kind, trace);
   }
+}
+
+// The timeline takes the later of equal spans for the outer one.
+inline void BatchTaker::add_span(Nanos start, Nanos end, KindId kind) {
+  constexpr std::size_t most_ties = 1024;
+  if (!reverses_ties_) {
+    target_.timeline.add_span(start, end, kind);
+    return;
+  }
+  if (start != tied_time_.from || end != tied_time_.to || ties_.size() == most_ties) finish();
+  tied_time_ = {start, end};
+  ties_.push_back(kind);
+}
+
+void BatchTaker::finish() {
+  for (; !ties_.empty(); ties_.pop_back())
+    target_.timeline.add_span(tied_time_.from, tied_time_.to, ties_.back());
 }
 
 void BatchTaker::take_counter(const Record& record) {
@@ -105,12 +122,9 @@ PlaceId BatchTaker::place_of(ThreadKey thread) {
 }
 
 KindId BatchTaker::add_kind(const RawKind& kind, NameId arguments) {
-  const std::string_view category = trace.texts[kind.category];
-  const bool is_of_framework = category == "cpu_op" || category == "python_function" ||
-                               category == "user_annotation" || category == "enqueue" ||
-                               category == "dequeue";
   trace.kinds.push_back(kind);
-  return target_.timeline.reserve_kind(place_of(kind.thread), trace.texts[kind.name], is_of_framework,
+  return target_.timeline.reserve_kind(place_of(kind.thread), trace.texts[kind.name],
+                                       dialect_.layer_of(trace.texts[kind.name], trace.texts[kind.category]),
                                        arguments);
 }
 

@@ -9,10 +9,11 @@ namespace ada::chrome_trace {
 class BatchTaker {
  public:
   BatchTaker(Dialect& dialect, const EventKeys& keys, const ImportTarget& target)
-      : dialect_(dialect), keys_(keys), target_(target) {}
+      : dialect_(dialect), keys_(keys), target_(target), reverses_ties_(dialect.lists_outer_spans_first()) {}
 
   // Leaves the batch empty.
   void take(EventBatch& batch);
+  void finish();
 
   RawTrace trace;
   std::int64_t spans_without_stack = 0;  // for lack of room
@@ -25,6 +26,7 @@ class BatchTaker {
   };
 
   void take(const Record& record, const EventBatch& batch);
+  void add_span(Nanos start, Nanos end, KindId kind);
   void take_counter(const Record& record);
   Subject add_subject(std::string_view key);
   PlaceId place_of(ThreadKey thread);
@@ -35,6 +37,9 @@ class BatchTaker {
   Dialect& dialect_;
   const EventKeys& keys_;
   ImportTarget target_;
+  bool reverses_ties_;
+  Window tied_time_;
+  std::vector<KindId> ties_;  // the latest spans, which have that time
   keys::Renumbering subject_numbers_;
   keys::Renumbering counter_numbers_;
   std::vector<Subject> subjects_;

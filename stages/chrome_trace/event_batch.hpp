@@ -10,6 +10,7 @@
 #include "grammars/chrome_trace/parser.hpp"
 #include "stages/chrome_trace/raw_trace.hpp"
 #include "stages/model/shared_keys.hpp"
+#include "stages/timeline/span_facts.hpp"
 
 namespace ada::chrome_trace {
 
@@ -51,6 +52,11 @@ class Dialect {
   [[nodiscard]] virtual bool shows(std::string_view arg) const = 0;
   // For several batches at once. It gets whole spans, flows and instants.
   virtual void add(const Event& event, EventBatch& batch) const = 0;
+
+  // Of a span whose process is not known yet.
+  [[nodiscard]] virtual SpanLayer layer_of(std::string_view name, std::string_view category) const = 0;
+  // Among the spans of one layer that have the same times.
+  [[nodiscard]] virtual bool lists_outer_spans_first() const { return false; }
 
   // Serial, in the order of the file.
   virtual void take(const Record& /*record*/, KindId /*kind*/, const RawTrace& /*trace*/) {}

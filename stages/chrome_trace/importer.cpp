@@ -86,6 +86,7 @@ class TraceImporter : public Importer {
   }
 
   void finish() override {
+    taker_.finish();
     refusal = dialect_->finish(taker_.trace);
     if (taker_.spans_without_stack > 0) {
       dump_.warnings.push_back(

@@ -5,6 +5,7 @@
 
 #include "stages/device/model_stage.hpp"
 #include "stages/device/notes.hpp"
+#include "stages/structure/families.hpp"
 
 namespace ada {
 
@@ -39,6 +40,7 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   work->steps = std::move(summary.steps);
   keep_collectives();
   keep_kernels(summary);
+  keep_exchanges();
   if (timeline) {
     add_host_steps();
     work->free_time = timeline->free_time();
@@ -97,11 +99,36 @@ void DeviceAnalysis::keep_collectives() const {
   }
 }
 
+void DeviceAnalysis::keep_exchanges() const {
+  std::map<NameId, NameId> names;  // by type: its name among the work's, if it is an exchange
+  std::vector<NameId> name_of_signature;
+  for (const Signature& signature : index.signatures) {
+    const auto [known, is_new] = names.try_emplace(index.groups[signature.group].kind.owner, no_name);
+    const std::string_view type = index.catalog->ops[known->first];
+    if (is_new && structure::family_of(type) == structure::Family::exchange)
+      known->second = work->names.intern(structure::plain_type(type));
+    name_of_signature.push_back(known->second);
+  }
+  if (std::all_of(names.begin(), names.end(), [](const auto& item) { return item.second == no_name; }))
+    return;
+  for (std::uint64_t i = 0; i < tasks.size(); ++i) {
+    const DeviceTask task = tasks[i];
+    const PlaceFacts& place = index.places[task.place];
+    if (name_of_signature[task.signature] == no_name || place.role != TaskRole::computing) continue;
+    const Collective exchange{.start = task.start,
+                              .duration = task.end - task.start,
+                              .name_start = name_of_signature[task.signature],
+                              .device = work->names.intern(index.labels[place.device]),
+                              .step = index.catalog->places[task.place].step};
+    if (keeps(exchange)) work->exchanges.push_back(exchange);
+  }
+}
+
 void DeviceAnalysis::keep_kernels(const TaskSummary& summary) const {
   const Catalog& catalog = *index.catalog;
   for (std::size_t i = 0; i < index.groups.size(); ++i) {
     const Kind& kind = index.groups[i].kind;
-    if (summary.groups[i].count == 0) continue;
+    if (summary.groups[i].count == 0 || index.is_driver(index.groups[i])) continue;
     work->kernels.push_back({std::string(catalog.ops[kind.owner]), std::string(catalog.events()[kind.event]),
                              std::string(catalog.details[kind.detail]),
                              catalog.traits(kind.event).phase == Phase::communication, summary.groups[i],

@@ -34,6 +34,7 @@ class DeviceAnalysis : public Analysis {
   void count_unplaced_pauses(Durations& pauses) const;
   void add_host_steps() const;
   void keep_collectives() const;
+  void keep_exchanges() const;
   void keep_kernels(const TaskSummary& summary) const;
   void mark_unlike_calls(const TaskSummary& summary, Profile& profile) const;
   [[nodiscard]] bool keeps(const Collective& collective) const;

@@ -21,7 +21,9 @@ std::vector<RankedLine> ranked_lines(const DeviceEvidence& evidence, bool by_sha
   for (std::size_t i = 0; i < evidence.index.groups.size(); ++i) {
     const Kind& kind = evidence.index.groups[i].kind;
     const Durations& durations = evidence.summary.groups[i];
-    if (durations.count == 0 || (by_shape && kind.detail == no_name)) continue;
+    if (durations.count == 0 || (by_shape && kind.detail == no_name) ||
+        evidence.index.is_driver(evidence.index.groups[i]))
+      continue;
     const auto [place, is_new] =
         known.try_emplace({kind.owner, kind.event, by_shape ? kind.detail : no_name}, lines.size());
     if (is_new) lines.push_back({.kind = kind});
@@ -73,7 +75,7 @@ Table ranking_table(const DeviceEvidence& evidence, bool by_shape) {
       table.title += " (limit and busy are over unfiltered rows)";
   }
   Nanos whole = 0;
-  for (const Durations& group : evidence.summary.groups) whole += group.total;
+  for (const KernelTotals& kernels : evidence.work->kernels) whole += kernels.durations.total;
   if (evidence.filter.options().selects_spans()) table.title += ", with shares of what the filter selects";
   const Catalog& catalog = *evidence.index.catalog;
   for (const RankedLine& line : std::span(lines).first(shown)) {

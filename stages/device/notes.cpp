@@ -17,6 +17,7 @@ Notes notes_of(const DeviceEvidence& evidence) {
               .replaces_owners = evidence.index.catalog->ranks_device};
   if (notes.replaces_owners) notes.verdict = device_verdict(evidence);
   std::ranges::move(advice_of(evidence), std::back_inserter(notes.findings));
+  std::ranges::move(gap_findings(evidence), std::back_inserter(notes.findings));
   std::ranges::move(evidence.producer.missing_settings(evidence), std::back_inserter(notes.findings));
   if (evidence.timeline != nullptr)
     std::ranges::move(timeline_tables(evidence), std::back_inserter(notes.tables));

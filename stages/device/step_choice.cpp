@@ -5,23 +5,6 @@
 #include "core/model/error.hpp"
 
 namespace ada {
-namespace {
-
-// As in the table of steps, the gap after a step's last kernel is still that step's.
-std::map<int, Window> device_windows(const std::map<std::pair<int, StepNumber>, Window>& extents,
-                                     StepRange chosen) {
-  std::map<int, Window> windows;
-  for (const auto& [key, extent] : extents) {
-    const auto [device, step] = key;
-    Window& window = windows.try_emplace(device, Window{forever, forever}).first->second;
-    if (chosen.holds(step)) window.from = std::min(window.from, extent.from);
-    if (step > chosen.last && window.from != forever)
-      window.to = std::max(window.from, std::min(window.to, extent.from));
-  }
-  return windows;
-}
-
-}  // namespace
 
 void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis, Dump& dump) {
   StepIndex& index = analysis.index.steps;
@@ -54,7 +37,7 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   dump.step_window = window;
   if (!dump.timeline) return;
   dump.timeline->step_window = window;
-  analysis.timeline->device_windows = device_windows(extents, *chosen);
+  analysis.timeline->device_windows = time_of_steps(index, chosen);
 }
 
 }  // namespace ada

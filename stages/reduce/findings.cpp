@@ -128,7 +128,8 @@ std::optional<Finding> warm_up(const Evidence& evidence) {
 std::optional<Finding> outlier(const Evidence& evidence) {
   const auto usual = [](const OpTotals& totals) { return (totals.total - totals.max) / (totals.count - 1); };
   const auto excess = [&](const OpTotals& totals) {
-    return totals.count > 2 && totals.max != totals.first && totals.max / 10 > usual(totals)
+    return totals.are_alike && totals.count > 2 && totals.max != totals.first &&
+                   totals.max / 10 > usual(totals)
                ? totals.max - usual(totals)
                : 0;
   };

@@ -23,16 +23,19 @@ TaskIndex::TaskIndex(std::string device_name, int usual_device, StepIndex& step_
 
 std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
   const NameId type = catalog->ops.intern(work.type);
-  const NameId core =
-      catalog->add_event(work.core.empty() ? unknown_core : work.core, [&](std::string_view /*name*/) {
+  const std::string_view core_name = work.core.empty() ? unknown_core : work.core;
+  const NameId event =
+      catalog->add_event(work.is_driver ? driver_event : core_name, [&](std::string_view /*name*/) {
+        if (work.is_driver) return EventTraits{};
         return EventTraits{.phase = work.is_on_communication_core ? Phase::communication : Phase::compute,
                            .on_device = true};
       });
+  const NameId core = labels.intern(core_name);
   const Kind kind{
-      .op = type, .owner = type, .event = core, .detail = catalog->details.intern(work.input_shapes)};
+      .op = type, .owner = type, .event = event, .detail = catalog->details.intern(work.input_shapes)};
   const auto [group, is_new_group] =
-      group_ids_.try_emplace({type, core, kind.detail}, static_cast<std::uint32_t>(groups.size()));
-  if (is_new_group) groups.push_back({.kind = kind});
+      group_ids_.try_emplace({type, event, core, kind.detail}, static_cast<std::uint32_t>(groups.size()));
+  if (is_new_group) groups.push_back({kind, core});
 
   const std::array operands{operands_.intern(work.input_types), operands_.intern(work.input_formats),
                             operands_.intern(work.output_shapes), operands_.intern(work.output_types)};
@@ -44,12 +47,18 @@ std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
 }
 
 TaskWork TaskIndex::work_of(std::uint32_t signature) const {
-  const Kind& kind = groups[signatures[signature].group].kind;
+  const TaskGroup& group = groups[signatures[signature].group];
+  const Kind& kind = group.kind;
   const std::array<NameId, 4>& operands = signatures[signature].operands;
-  return {catalog->ops[kind.owner],      catalog->events()[kind.event],
-          catalog->details[kind.detail], operands_[operands[0]],
-          operands_[operands[1]],        operands_[operands[2]],
-          operands_[operands[3]],        catalog->traits(kind.event).phase == Phase::communication};
+  return {catalog->ops[kind.owner],
+          labels[group.core],
+          catalog->details[kind.detail],
+          operands_[operands[0]],
+          operands_[operands[1]],
+          operands_[operands[2]],
+          operands_[operands[3]],
+          catalog->traits(kind.event).phase == Phase::communication,
+          is_driver(group)};
 }
 
 KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments) {

@@ -19,6 +19,9 @@ namespace ada {
 // The event of kernels whose core the profile does not name.
 inline constexpr std::string_view unknown_core = "kernel";
 
+// That of a TaskRole::driver. It lasts as long as its collective, so it is left out of the ranking.
+inline constexpr std::string_view driver_event = "collective driver";
+
 // How a span counts in its step.
 enum class TaskRole : std::uint8_t {
   computing,
@@ -44,6 +47,7 @@ struct TaskWork {
   std::string_view output_shapes;
   std::string_view output_types;
   bool is_on_communication_core = false;
+  bool is_driver = false;
 };
 
 // Where and when it ran, and how it counts.
@@ -75,7 +79,8 @@ struct CubeCounters {
 
 // The kernels of one type and input shape on one core.
 struct TaskGroup {
-  Kind kind;  // with the type as its op and owner, the core as its event, the shapes as its detail
+  Kind kind;    // with the type as its op and owner, the core as its event, the shapes as its detail
+  NameId core;  // in TaskIndex::labels; a driver's too
   std::vector<PipeLoad> loads;  // by the pipe's place in TaskIndex::pipes; may be shorter
 };
 
@@ -128,6 +133,9 @@ class TaskIndex {
   // Before finish(). Where names are not read, it is the type.
   [[nodiscard]] std::string_view name_of(KindId kind) const { return catalog->ops[kinds_[kind].op]; }
   [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
+  [[nodiscard]] bool is_driver(const TaskGroup& group) const {
+    return !catalog->traits(group.kind.event).on_device;
+  }
   [[nodiscard]] int device_of(PlaceId place) const {
     return catalog->tracks[catalog->places[place].track].device;
   }
@@ -150,7 +158,7 @@ class TaskIndex {
   int usual_device_;
   Names operands_;
   std::vector<Kind> kinds_;  // the catalog would take two for one if only their signatures differ
-  boost::unordered_flat_map<std::array<NameId, 3>, std::uint32_t> group_ids_;
+  boost::unordered_flat_map<std::array<NameId, 4>, std::uint32_t> group_ids_;
   boost::unordered_flat_map<std::array<NameId, 5>, std::uint32_t> signature_ids_;
   boost::unordered_flat_map<std::array<NameId, 3>, KindId> named_kinds_;
   boost::unordered_flat_map<std::pair<PlaceId, StepNumber>, PlaceId> moved_places_;

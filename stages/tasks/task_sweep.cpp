@@ -30,7 +30,8 @@ TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter)
                    steps_are_times(index) ? filter.window() : Window{}),
       chosen_steps_(steps_are_times(index) ? std::nullopt : filter.options().steps),
       step_window_(filter.window()),
-      keeps_all_(in_any_step_.keeps_all() && !(steps_are_times(index) && filter.options().steps)) {
+      keeps_all_(in_any_step_.keeps_all() && !(steps_are_times(index) && filter.options().steps)),
+      split_(index, in_any_step_.window(), time_of_steps(index.steps, chosen_steps_)) {
   summary_.groups.resize(index.groups.size());
   summary_.groups_outside_steps.resize(index.groups.size());
   boost::unordered_flat_map<std::pair<NameId, StepNumber>, std::size_t> known;
@@ -43,8 +44,7 @@ TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter)
 }
 
 void TaskSweep::OpenStep::add(TaskRole role, Nanos from, Nanos to) {
-  start = std::min(start, from);
-  end = std::max(end, to);
+  has_kept_task = true;
   if (role == TaskRole::driver) return;
   (role == TaskRole::computing ? computing : communication).add(from, to);
   either.add(from, to);
@@ -53,7 +53,15 @@ void TaskSweep::OpenStep::add(TaskRole role, Nanos from, Nanos to) {
 
 void TaskSweep::add(const Row& row) {
   const PlaceFacts& place = index_.places[row.place];
-  if (place.role == TaskRole::host || (!keeps_all_ && !in_any_step_.keeps(row))) return;
+  if (place.role == TaskRole::host || (!keeps_all_ && !in_any_step_.selects(row))) return;
+  // A window cuts a step, so the free time at its edges is still the step's.
+  OpenStep& step = steps_[step_of_place_[row.place]];
+  if (place.role != TaskRole::gc_pause) {
+    step.start = std::min(step.start, row.start);
+    step.end = std::max(step.end, row.end);
+    split_.add(row, place.role);
+  }
+  if (!keeps_all_ && !in_any_step_.is_in_scope(row)) return;
   const Nanos from = in_any_step_.window().clamp(row.start);
   const Nanos to = in_any_step_.window().clamp(row.end);
   if (place.role == TaskRole::gc_pause) {
@@ -61,7 +69,6 @@ void TaskSweep::add(const Row& row) {
       add_pause(step_window_.clamp(from), step_window_.clamp(to));
     return;
   }
-  OpenStep& step = steps_[step_of_place_[row.place]];
   step.add(place.role, from, to);
   if (chosen_steps_ && !chosen_steps_->holds(step.number)) return;
   add_to_gaps(from, to);
@@ -69,7 +76,8 @@ void TaskSweep::add(const Row& row) {
   summary_.groups[group].add(to - from);
   if (index_.contents.steps && step.number == no_step) summary_.groups_outside_steps[group] += to - from;
   if (place.has_type && !communicates(place.role))
-    types_[{pair_of(place.device, place.model), pair_of(row.owner, row.event)}].add(to - from);
+    types_[{pair_of(place.device, place.model), pair_of(row.owner, index_.groups[group].core)}].add(to -
+                                                                                                    from);
 }
 
 void TaskSweep::add_to_gaps(Nanos start, Nanos end) {
@@ -91,6 +99,8 @@ void TaskSweep::add_pause(Nanos start, Nanos end) {
 TaskSummary TaskSweep::finish() && {
   list_types();
   list_steps();
+  summary_.whole = split_.result();
+  summary_.time_alone = std::move(split_).time_alone();
   return std::move(summary_);
 }
 
@@ -98,7 +108,7 @@ void TaskSweep::list_types() {
   std::map<std::uint64_t, Nanos> totals;
   for (const auto& [key, durations] : types_) totals[key.first] += durations.total;
   for (const auto& [key, durations] : types_) {
-    const std::string_view core = index_.catalog->events()[low_of(key.second)];
+    const std::string_view core = index_.labels[low_of(key.second)];
     summary_.types.push_back({.device = std::string(index_.labels[high_of(key.first)]),
                               .model = std::string(index_.labels[low_of(key.first)]),
                               .type = std::string(index_.catalog->ops[high_of(key.second)]),
@@ -123,11 +133,13 @@ void TaskSweep::list_steps() {
     const OpenStep& step = steps_[i];
     if (chosen_steps_ && !chosen_steps_->holds(step.number)) continue;
     const bool is_last = i + 1 == steps_.size() || steps_[i + 1].device != step.device;
-    const Nanos span = (is_last ? step.end : steps_[i + 1].start) - step.start;
+    const Nanos start = in_any_step_.window().clamp(step.start);
+    const Nanos span = in_any_step_.window().clamp(is_last ? step.end : steps_[i + 1].start) - start;
+    if (span == 0 && !step.has_kept_task) continue;
     summary_.steps.push_back(
         {.device = std::string(index_.labels[step.device]),
          .step = step.number,
-         .start = step.start,
+         .start = start,
          .span = span,
          .computing = step.computing.length(),
          .communication = step.communication.length(),

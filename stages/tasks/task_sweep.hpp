@@ -5,7 +5,7 @@
 #include "core/model/durations.hpp"
 #include "stages/attribute/filter.hpp"
 #include "stages/model/device_work.hpp"
-#include "stages/tasks/task_index.hpp"
+#include "stages/tasks/device_split.hpp"
 
 namespace ada {
 
@@ -26,6 +26,8 @@ struct TaskSummary {
   std::vector<Durations> groups;  // beside TaskIndex::groups
   std::vector<Nanos> groups_outside_steps;
   Durations pauses;
+  TimeOnDevices whole;
+  std::vector<Nanos> time_alone;  // beside TaskIndex::signatures
 
   // From the first kernel to the last: the time in which none runs, and how much of that is in GC pauses.
   Nanos free = 0;
@@ -46,6 +48,7 @@ class TaskSweep {
     StepNumber number;
     Nanos start = forever;
     Nanos end = 0;
+    bool has_kept_task = false;
     IntervalUnion<> computing;
     IntervalUnion<> communication;
     IntervalUnion<> either;
@@ -67,6 +70,7 @@ class TaskSweep {
   bool keeps_all_;
 
   TaskSummary summary_;
+  DeviceSplit split_;
   std::vector<OpenStep> steps_;
   std::vector<std::size_t> step_of_place_;
   // By (device, model) and (type, core).

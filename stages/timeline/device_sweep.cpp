@@ -49,9 +49,10 @@ class DeviceSweep {
         splitter_(result.collectives) {}
 
   void run() {
-    for (auto span = records_.other_spans.cursor(); span; span.advance())
+    for (auto span = records_.dump->spans.cursor(); span; span.advance())
       add(*span, records_.facts[span->kind]);
     splitter_.finish();
+    result_.unseen_graphs = gaps_.time_of_unseen_graphs();
     result_.gaps.finish();
     for (const auto& [number, device] : devices_) {
       result_.computing += device.computing.length();
@@ -116,8 +117,9 @@ class DeviceSweep {
     Device& device = devices_[device_of(span)];
     // A replayed task keeps the link of the call that captured the graph, long before.
     const std::optional<TaskLaunch>& replay = device.replay ? device.replay : replay_call_;
-    const bool is_replayed = kind.is_in_graph && replay;
-    const TaskLaunch* launch = link(span, is_replayed ? &*replay : launches_.of(span));
+    const bool takes_replay = kind.is_in_graph && replay;
+    const bool is_replayed = takes_replay || kind.is_replayed;
+    const TaskLaunch* launch = link(span, takes_replay ? &*replay : launches_.of(span));
     const std::optional<Nanos> issue = launch == nullptr ? std::nullopt : std::optional(launch->issue);
     const StepNumber step = kind.predates_profile ? no_step : work_.step_index.of_task(span.start, issue);
     launched_.push_back(
@@ -131,7 +133,8 @@ class DeviceSweep {
       result_.leads.add(launch->launch - span.start);
       result_.lead_sketch.add(launch->launch - span.start);
     }
-    gaps_.add({span, device_of(span), kind.role == SpanRole::kernel, kind.is_in_graph, launch});
+    gaps_.add(
+        {span, device_of(span), kind.role == SpanRole::kernel, kind.is_in_graph || is_replayed, launch});
     if (kind.role == SpanRole::kernel) {
       device.computing.add(span.start, span.end);
     } else {
@@ -146,7 +149,12 @@ class DeviceSweep {
                           .device = work_.names.intern(std::to_string(device_of(span))),
                           .step = step,
                           .bytes = kind.bytes};
-    work_.set_name(collective, records_.catalog->ops[records_.kinds[span.kind].op]);
+    const std::string_view name = records_.catalog->ops[records_.kinds[span.kind].op];
+    if (kind.has_serial_number) {
+      work_.set_name(collective, name);
+    } else {
+      collective.name_start = work_.names.intern(name);
+    }
     splitter_.add(collective, span.place);
   }
 

@@ -24,6 +24,7 @@ struct DeviceTasks {
   std::int64_t tasks = 0;  // kernels and collectives
   std::int64_t launches = 0;
   std::int64_t replayed = 0;
+  Nanos unseen_graphs = 0;  // how long graphs ran whose kernels were not recorded
   Nanos computing = 0;
   Nanos vendors_computing = 0;
 

@@ -27,7 +27,7 @@ void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now, G
       close_piece(piece);
     }
   }
-  if (gap.is_lead_in) return;
+  if (!labels.is_in_verdict()) return;
   for (const TrackId track : collector_tracks_) add_piece(track, {{gap.start, gap.end}}, now);
   blamed.in_unseen_graphs +=
       std::min(gap.in_unseen_graph, gap.end - (gap.launch < 0 ? gap.start : gap.launched));
@@ -63,10 +63,8 @@ void FreeTimeBlame::blame(TrackId track, Piece& piece, Nanos until) {
       continue;
     }
     book(piece, activity.call, activity.source, {now - length, now});
-    if (piece.labels.step == GapLabels::lead_in) {
-      blamed.loading_first_data += activity.loads_data ? length : 0;
-      continue;
-    }
+    if (piece.labels.step == GapLabels::lead_in && activity.loads_data) blamed.loading_first_data += length;
+    if (!piece.labels.is_in_verdict()) continue;
     if (activity.compiler != no_name) blamed.compiling[{piece.cause, activity.compiler}] += length;
     if (activity.loads_data) blamed.loading_data += length;
     if (activity.is_in_python && !activity.loads_data) blamed.in_python += length;

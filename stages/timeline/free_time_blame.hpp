@@ -15,10 +15,13 @@ namespace ada {
 struct GapLabels {
   static constexpr std::int32_t none = -1;
   static constexpr std::int32_t lead_in = -2;
+  static constexpr std::int32_t outside_steps = -3;
 
   std::int32_t step = none;  // a place in a list of steps, or one of the above
   std::int32_t iteration_kind = none;
 
+  // Advice is about the time that the verdict is about.
+  [[nodiscard]] bool is_in_verdict() const { return step >= none; }
   bool operator==(const GapLabels&) const = default;
 };
 
@@ -52,7 +55,7 @@ struct BlamedTime {
 
   boost::unordered_flat_map<Key, Sum, KeyHash> free_time;
 
-  // Shares of the free time, which may overlap:
+  // Shares of the verdict's free time, which may overlap:
   Nanos loading_data = 0;
   Nanos collecting_garbage = 0;
   Nanos in_python = 0;  // in a Python function, outside any op

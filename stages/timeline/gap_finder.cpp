@@ -33,7 +33,10 @@ void GapFinder::add(const Task& task) {
     }
     gaps_.add(gap);
   }
-  if (task.is_in_graph) device.graph_seen_until = std::max(device.graph_seen_until, span.end);
+  if (task.is_in_graph) {
+    device.graph_seen_until = std::max(device.graph_seen_until, span.end);
+    if (span.start < device.latest_wait.to) device.latest_wait = {0, 0};
+  }
   if (span.end <= device.busy_until) return;
   device.busy_until = span.end;
   device.ends_with_short_kernel = task.computes && span.end - span.start < short_kernel;
@@ -42,9 +45,19 @@ void GapFinder::add(const Task& task) {
 
 void GapFinder::add_graph_wait(int device_number, const Span& wait) {
   Device& device = devices_[device_number];
+  if (device.graph_seen_until > wait.start) return;
+  device.earlier_unseen_graphs += device.latest_wait.to - device.latest_wait.from;
+  device.latest_wait = {wait.start, wait.end};
   device.graph_waits.add(wait.start, wait.end);
   if (wait.start <= device.busy_until)
     device.graph_waits_while_busy = device.graph_waits.length_before(device.busy_until);
+}
+
+Nanos GapFinder::time_of_unseen_graphs() const {
+  Nanos time = 0;
+  for (const auto& [number, device] : devices_)
+    time += device.earlier_unseen_graphs + device.latest_wait.to - device.latest_wait.from;
+  return time;
 }
 
 }  // namespace ada

@@ -55,12 +55,16 @@ class GapFinder {
   void add(const Task& task);
   void add_graph_wait(int device, const Span& wait);
 
+  [[nodiscard]] Nanos time_of_unseen_graphs() const;
+
  private:
   struct Device {
     Nanos busy_until = -1;
     bool ends_with_short_kernel = false;
     Nanos graph_seen_until = -1;  // the end of its latest replayed task
     IntervalUnion<> graph_waits;
+    Window latest_wait{0, 0};  // empty once a kernel of its graph is seen
+    Nanos earlier_unseen_graphs = 0;
     Nanos graph_waits_while_busy = 0;  // those before `busy_until`
   };
 

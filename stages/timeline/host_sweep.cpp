@@ -29,8 +29,9 @@ inline void HostSweep::catch_up(Nanos time) {
   for (; gap_ && gap_->start <= time; gap_.advance(), ++gaps_passed_) {
     const std::optional<DeviceGap> gap = setup_.clipped(*gap_);
     if (!gap) continue;
-    blame_.add_gap(*gap, setup_.labels_of(*gap), gap_->start, longest_.of(gaps_passed_));
-    if (!gap->is_lead_in) syncs_.add_gap({gap->start, gap->end});
+    const GapLabels labels = setup_.labels_of(*gap);
+    blame_.add_gap(*gap, labels, gap_->start, longest_.of(gaps_passed_));
+    if (labels.is_in_verdict()) syncs_.add_gap({gap->start, gap->end});
   }
 }
 

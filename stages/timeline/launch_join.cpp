@@ -49,7 +49,7 @@ LaunchSorter join_launches(TimelineRecords& records, SortSpace& space, bool repl
                   add(task, call, links == &records.connections);
                 });
   }
-  for (auto span = records.other_spans.cursor(); replays_are_tasks && span; span.advance()) {
+  for (auto span = records.dump->spans.cursor(); replays_are_tasks && span; span.advance()) {
     const LinkPoint call{0, span->start, span->place};
     if (records.facts[span->kind].call.replays_graph) add(call, call, false);
   }

@@ -25,13 +25,19 @@ void KernelCounters::add_ratios(std::span<const double> ratios, Nanos duration) 
 
 TimelineRecords::TimelineRecords(SortSpace& space)
     : dump(std::make_unique<Dump>(space, catalog)),
-      other_spans(space),
       marks(space),
       launches(space),
       connections(space),
       backward(space),
       enqueues(space),
-      dequeues(space) {}
+      dequeues(space),
+      host_layers_{SpanStore(space), SpanStore(space), SpanStore(space), SpanStore(space)} {}
+
+// Of equal spans, those that are added later come first.
+void TimelineRecords::gather_layers() {
+  for (auto layer = host_layers_.rbegin(); layer != host_layers_.rend(); ++layer)
+    dump->spans.append(std::move(*layer));
+}
 
 PlaceId TimelineRecords::host_thread(std::int64_t number) {
   return place_of(TimelineThread::on_host(number));
@@ -77,12 +83,12 @@ PlaceId TimelineRecords::reserve_thread() {
   return static_cast<PlaceId>(threads.size() - 1);
 }
 
-KindId TimelineRecords::reserve_kind(PlaceId thread, std::string_view name, bool is_of_framework,
+KindId TimelineRecords::reserve_kind(PlaceId thread, std::string_view name, SpanLayer layer,
                                      NameId arguments) {
   const NameId op = catalog->ops.intern(name.empty() ? "(nameless)" : name);
   kinds.push_back({.op = op, .owner = op, .arguments = arguments});
   facts.push_back({.thread = thread});
-  routes_.push_back({thread, is_of_framework, is_mark && is_mark(name)});
+  routes_.push_back({thread, layer, is_mark && is_mark(name)});
   limits::distinct_names.check(kinds.size());
   return static_cast<KindId>(kinds.size() - 1);
 }
@@ -107,12 +113,14 @@ void TimelineRecords::describe(KindId id, const StreamTask& task) {
   fact.has_type = task.has_type;
   fact.is_in_graph = task.is_in_graph;
   fact.predates_profile = task.predates_profile;
+  fact.is_replayed = task.is_replayed;
+  fact.core = texts.intern(work.core);
   fact.operands = {texts.intern(work.input_types), texts.intern(work.input_formats),
                    texts.intern(work.output_shapes), texts.intern(work.output_types)};
   kind.detail = catalog->details.intern(work.input_shapes);
+  if (task.role == kernel || task.has_type) kind.owner = catalog->ops.intern(work.type);
   if (task.role == kernel) {
     kind.event = event(work.core.empty() ? unknown_core : work.core, Phase::compute, true);
-    kind.owner = catalog->ops.intern(work.type);
   } else {
     kind.event = task.role == copy ? event("copy", Phase::copy, true) : event("task", Phase::other, true);
   }
@@ -123,6 +131,9 @@ void TimelineRecords::describe(KindId id, const CollectiveCall& collective) {
   fact.role = SpanRole::collective;
   fact.task = collective.role;
   fact.bytes = collective.bytes;
+  fact.core = texts.intern(collective.core);
+  fact.is_replayed = collective.is_replayed;
+  fact.has_serial_number = collective.has_serial_number;
   fact.is_in_graph = collective.is_in_graph;
   fact.predates_profile = collective.predates_profile;
   kinds[id].owner = catalog->ops.intern(collective.type);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -37,6 +38,9 @@ struct KindFacts {
   bool has_type = false;
   bool is_in_graph = false;
   bool predates_profile = false;
+  bool is_replayed = false;
+  bool has_serial_number = true;
+  NameId core = no_name;
   std::array<NameId, 4> operands{};
   std::int64_t bytes = -1;
 
@@ -94,15 +98,14 @@ class TimelineRecords {
   // in the catalog.
   template <class What>
   KindId add_kind(PlaceId thread, const What& what, NameId arguments = no_name) {
-    const KindId id = reserve_kind(thread, what.name, is_of_program(what), arguments);
+    const KindId id = reserve_kind(thread, what.name, layer_of(what), arguments);
     describe(id, what);
     return id;
   }
 
   // An importer that learns only later what a thread or a span is fills in `threads`, and calls describe().
-  // The spans that it can tell for the framework's are spared a pass.
   PlaceId reserve_thread();
-  KindId reserve_kind(PlaceId thread, std::string_view name, bool is_of_framework, NameId arguments);
+  KindId reserve_kind(PlaceId thread, std::string_view name, SpanLayer layer, NameId arguments);
   void describe(KindId id, const HostCall& call);
   void describe(KindId id, const StreamTask& task);
   void describe(KindId id, const CollectiveCall& collective);
@@ -113,16 +116,21 @@ class TimelineRecords {
     const Route route = routes_[kind];
     const Span span{start, end, kind, route.thread};
     ++dump->records;
-    (route.is_of_framework ? dump->spans : other_spans).add(span);
+    spans_of(route.layer).add(span);
     if (route.is_mark) marks.add(span);
   }
+
+  SpanStore& spans_of(SpanLayer layer) {
+    return layer == SpanLayer::other ? dump->spans : host_layers_[static_cast<std::size_t>(layer)];
+  }
+  // Moves the spans of all layers to the dump.
+  void gather_layers();
 
   // Gives the id for a CounterSample of `dump`.
   std::uint32_t add_counter(ProcessName process, std::string name);
 
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
-  std::unique_ptr<Dump> dump;  // has the framework's spans, which are most, and the counters
-  SpanStore other_spans;
+  std::unique_ptr<Dump> dump;  // has the counters, and the spans of the last layer
 
   // The spans whose names pass this test are kept a second time, for finding iterations.
   std::function<bool(std::string_view)> is_mark;
@@ -148,16 +156,17 @@ class TimelineRecords {
  private:
   struct Route {
     PlaceId thread;
-    bool is_of_framework;
+    SpanLayer layer;
     bool is_mark;
   };
 
-  static bool is_of_program(const HostCall& call) { return !call.traits.is_of_runtime; }
-  static bool is_of_program(const auto& /*other*/) { return false; }
+  static SpanLayer layer_of(const HostCall& call) { return call.layer; }
+  static SpanLayer layer_of(const auto& /*other*/) { return SpanLayer::other; }
 
   PlaceId place_of(TimelineThread thread);
   NameId event(std::string_view name, Phase phase, bool on_device) const;
 
+  std::array<SpanStore, static_cast<std::size_t>(SpanLayer::other)> host_layers_;
   std::vector<Route> routes_;  // by kind
   std::map<std::tuple<std::optional<int>, std::string, std::int64_t>, PlaceId> places_;
   Names groups_;

@@ -24,7 +24,8 @@ HostCall torch_call(TorchSpan span, std::string_view name, std::string_view fram
                      .is_range = span == TorchSpan::annotation && is_users,
                      .loads_data = loads_data,
                      .is_optimizer_step = name.starts_with("Optimizer.step#"),
-                     .is_backward_node = name.starts_with("autograd::engine::")}};
+                     .is_backward_node = name.starts_with("autograd::engine::")},
+          .layer = is_function ? SpanLayer::python : SpanLayer::framework};
 }
 
 }  // namespace ada

@@ -45,11 +45,16 @@ struct CallTraits {
   bool is_python_function = false;
   bool is_of_framework = false;  // an op or a range: what the profiler records as the CPU's activity
   bool is_op = false;
-  bool is_range = false;  // of the user's own
+  bool is_range = false;              // of the user's own
+  bool is_range_outside_ops = false;  // within one, it may as well be the op's own doing
   bool loads_data = false;
   bool is_optimizer_step = false;
   bool is_backward_node = false;
 };
+
+// Of spans with the same times, that of the earlier layer is the outer one, whatever their order in a file.
+// Only the last layer may hold a device's spans, and calls that replay a graph.
+enum class SpanLayer : std::uint8_t { python, framework, runtime, launch, other };
 
 // A span of a host thread.
 struct HostCall {
@@ -58,6 +63,7 @@ struct HostCall {
   std::string_view category;  // the event in reports
   std::string_view frame;     // the innermost of its stack that is the user's, or a Python function's name
   CallTraits traits;
+  SpanLayer layer = SpanLayer::other;
 };
 
 // A span of a device's stream.
@@ -75,8 +81,9 @@ struct StreamTask {
   Role role = Role::other;
   TaskWork work;  // of a kernel
   bool has_type = false;
-  bool is_in_graph = false;
+  bool is_in_graph = false;       // and so linked to the call that captured the graph, not to its replay
   bool predates_profile = false;  // it was launched before, and is of no step
+  bool is_replayed = false;       // its launch is a graph's replay
 };
 
 struct CollectiveCall {
@@ -87,6 +94,8 @@ struct CollectiveCall {
   std::int64_t bytes = -1;
   bool is_in_graph = false;
   bool predates_profile = false;
+  bool is_replayed = false;
+  bool has_serial_number = true;  // in its name; if not, ranks are matched by order
 };
 
 // A task within a collective.

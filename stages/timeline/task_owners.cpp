@@ -64,8 +64,7 @@ TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
     if (traits.is_optimizer_step) owner.pass = Pass::optimizer;
     if (traits.is_backward_node) owner.pass = std::max(owner.pass, Pass::backward);
     if (is_module_[span.kind]) owner.module = inner_module(owner.module, span.kind);
-    // What an op records of its own steps is no range of the user's.
-    if (traits.is_range && owner.op == no_name) owner.range = names.owner;
+    if (traits.is_range || (traits.is_range_outside_ops && owner.op == no_name)) owner.range = names.owner;
     if (traits.is_op && owner.op == no_name) owner.op = names.owner;
     if (names.detail != no_name) owner.source = names.detail;
     if (span.origin != 0) origin = span.origin;

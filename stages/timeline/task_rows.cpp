@@ -14,9 +14,10 @@ KindId add_kind_of_row(KindId id, const ImportTarget& target) {
   const std::array<NameId, 4>& operands = records.facts[id].operands;
   TaskIndex& index = target.index;
   const std::uint32_t signature = index.add_signature(
-      {catalog.ops[kind.owner], catalog.events()[kind.event], catalog.details[kind.detail],
+      {catalog.ops[kind.owner], records.texts[records.facts[id].core], catalog.details[kind.detail],
        records.texts[operands[0]], records.texts[operands[1]], records.texts[operands[2]],
-       records.texts[operands[3]], records.facts[id].role == SpanRole::collective});
+       records.texts[operands[3]], records.facts[id].role == SpanRole::collective,
+       records.facts[id].task == TaskRole::driver});
   index.contents.shapes |= kind.detail != no_name;
   if (const auto counters = records.kernel_counters.find(id); counters != records.kernel_counters.end()) {
     index.signatures[signature].cube.add(counters->second.cube);

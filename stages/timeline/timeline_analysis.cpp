@@ -55,7 +55,7 @@ void TimelineAnalysis::list_steps() {
     step_starts_[{key.first, time.from}] = labels[key.second];
     ends[key.first] = std::max(ends[key.first], time.to);
   }
-  for (const auto& [device, end] : ends) step_starts_.try_emplace({device, end}, GapLabels::none);
+  for (const auto& [device, end] : ends) step_starts_.try_emplace({device, end}, GapLabels::outside_steps);
 }
 
 void TimelineAnalysis::list_issues(const Filter& filter) {
@@ -96,7 +96,7 @@ std::optional<DeviceGap> TimelineAnalysis::clipped(DeviceGap gap) const {
 
 GapLabels TimelineAnalysis::labels_of(const DeviceGap& gap) const {
   if (gap.is_lead_in) return {.step = GapLabels::lead_in};
-  GapLabels labels;
+  GapLabels labels{.step = step_starts_.empty() ? GapLabels::none : GapLabels::outside_steps};
   if (auto step = step_starts_.upper_bound({gap.device, gap.start});
       step != step_starts_.begin() && (--step)->first.first == gap.device)
     labels.step = step->second;
@@ -143,8 +143,7 @@ std::vector<FreeTime> TimelineAnalysis::free_time() const {
 }
 
 std::vector<FreeTime> TimelineAnalysis::free_time_in_steps() const {
-  return step_starts_.empty() ? free_time()
-                              : free_time_where([](GapLabels labels) { return labels.step >= 0; });
+  return free_time_where([](GapLabels labels) { return labels.is_in_verdict(); });
 }
 
 std::vector<FreeTime> TimelineAnalysis::free_time_in_iterations(std::int32_t kind) const {

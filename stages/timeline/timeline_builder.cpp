@@ -12,6 +12,32 @@
 namespace ada {
 namespace {
 
+constexpr ProblemKind kernels_without_row{"kernels_without_row",
+                                          "kernels of the timeline have no row in the kernel table, so the "
+                                          "table was cut or is of another run; the figures by "
+                                          "op type and by step lack them"};
+constexpr ProblemKind rows_without_kernel{"rows_without_kernel",
+                                          "rows of the kernel table are not in the timeline, so the timeline "
+                                          "was cut or is of another run; its free time is "
+                                          "too long or missing there"};
+constexpr ProblemKind timeline_of_another_run{
+    "timeline_of_another_run",
+    "the timeline's tasks ran at another time than the kernel table's, so the timeline is left out"};
+
+bool are_of_one_run(const SpanStore& rows, const TimelineRecords& records) {
+  const auto is_kernel = [](const KindFacts& kind) { return kind.role == SpanRole::kernel; };
+  if (rows.size() == 0 || std::none_of(records.facts.begin(), records.facts.end(), is_kernel)) return true;
+  return rows.earliest_start() <= records.dump->spans.latest_end() &&
+         records.dump->spans.earliest_start() <= rows.latest_end();
+}
+
+void count_unmatched(const JoinCounts& counts, Dump& dump) {
+  dump.problems.add(kernels_without_row, 0, counts.only_in_timeline);
+  // A timeline that is known to be cut has been counted.
+  if (!dump.is_cut) dump.problems.add(rows_without_kernel, 0, counts.only_in_table);
+  dump.is_cut = dump.is_cut || counts.only_in_timeline > 0;
+}
+
 // So that the timeline calls a lone device what the table calls it.
 std::optional<int> only_device_of(const TaskIndex& index) {
   const std::vector<Track>& tracks = index.catalog->tracks;
@@ -36,7 +62,7 @@ DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& l
   name_tracks_and_sources(records, work.device_name, only_device_of(target.index));
   work.step_index.set_host_steps(std::move(records.host_steps));
   work.has_timeline = true;
-  records.other_spans.finish();
+  records.dump->spans.finish();
   const LaunchSorter launches = join_launches(records, target.space, contents_of(records).graph_replays);
   return sweep_devices(records, launches, target.details.links_and_counters, target.space, work, launched);
 }
@@ -48,6 +74,10 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   TimelineRecords& records = target.timeline;
   SpillArray<LaunchedTask> launched(target.space.budget(), Budget::Cache::results);
   std::shared_ptr<TimelineAnalysis> analysis;
+  if (has_timeline && !are_of_one_run(target.tasks.spans, records)) {
+    target.dump.problems.add(timeline_of_another_run, 0);
+    has_timeline = false;
+  }
   if (has_timeline) {
     analysis = std::make_shared<TimelineAnalysis>(records, launch_tasks(target, launched), target.space,
                                                   target.index, tasks);
@@ -58,10 +88,12 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
     target.dump.records += records.dump->records;
   }
   target.tasks.finish();
-  join_tasks(launched, target, tasks);
+  const JoinCounts counts = join_tasks(launched, target, tasks);
   if (!has_timeline) return analysis;
+  // A timeline of the host alone says so itself.
+  if (analysis->tasks.tasks > 0) count_unmatched(counts, target.dump);
 
-  records.dump->spans.append(std::move(records.other_spans));
+  records.gather_layers();
   if (target.details.names)
     add_gap_spans(analysis->tasks.gaps, target.dump.device_work->device_name, records);
   records.catalog->set_kinds(std::move(records.kinds));

@@ -29,13 +29,13 @@ TimelineContents contents_of(const TimelineRecords& records) {
     if (kind.role == SpanRole::host_call) {
       (kind.call.is_of_runtime ? has.runtime : has.program) = true;
       has.ops |= kind.call.is_of_framework;
+      has.python_functions |= kind.call.is_python_function;
       has.sources |= records.kinds[id].detail != no_name;
       has.graph_replays |= kind.call.replays_graph;
     }
     const ProcessName& process = records.threads[kind.thread].process;
     has.device |= kind.role == SpanRole::collective || (process.device && process.name.empty());
     has.parts |= kind.role == SpanRole::collective_part;
-    has.graph_starts |= kind.role == SpanRole::graph_start;
   }
   return has;
 }

@@ -11,14 +11,12 @@ namespace ada {
 struct TimelineContents {
   bool program = false;  // spans of the framework or of Python
   bool ops = false;
+  bool python_functions = false;
   bool sources = false;
   bool runtime = false;
   bool device = false;
   bool parts = false;
-  bool graph_starts = false;
   bool graph_replays = false;  // calls that replay one
-
-  [[nodiscard]] bool empty() const { return !program && !runtime && !device; }
 };
 
 TimelineContents contents_of(const TimelineRecords& records);

@@ -101,7 +101,7 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
 
 // A report does not say whether kernels were alike, or whether the profile began with the program.
 void amend_kernel_op(std::string_view event, OpTable::Entry& entry) {
-  if (event == "GC") entry.is_ranked = false;
+  if (event == "GC" || event == driver_event) entry.is_ranked = false;
   const bool is_core = event.starts_with("AI_") || event.starts_with("MIX_") || event.ends_with("_SQE") ||
                        event == unknown_core;
   if (is_core || is_communication(event)) entry.may_warm_up = false;

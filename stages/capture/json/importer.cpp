@@ -65,6 +65,13 @@ class AscendDialect : public chrome_trace::Dialect {
            !name.ends_with(')') && std::find(hidden.begin(), hidden.end(), name) == hidden.end();
   }
 
+  [[nodiscard]] SpanLayer layer_of(std::string_view name, std::string_view category) const override {
+    if (category == "python_function") return SpanLayer::python;
+    if (category == "cpu_op" || category == "enqueue" || category == "dequeue") return SpanLayer::framework;
+    // A kernel may be named like a call, but has no prefix.
+    return name.starts_with("AscendCL@") || name.starts_with("Node@") ? cann_layer(name) : SpanLayer::other;
+  }
+
   void add(const Event& event, EventBatch& batch) const override {
     if (event.phase == 'X') {
       add_span(event, batch);

@@ -89,7 +89,7 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
       intern(works_,
              {type.empty() ? type_from_name(name) : type, core, operands(Field::input_shapes),
               operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
-              operands(Field::output_types)},
+              operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
              key);
   const SharedNames::Id position = intern(positions_,
                                           {text(Field::device),
@@ -152,6 +152,7 @@ TaskWork RowParser::work(SharedNames::Id id) const {
   TaskWork work{next_text(key), next_text(key), next_text(key), next_text(key),
                 next_text(key), next_text(key), next_text(key)};
   work.is_on_communication_core = is_communication(work.core);
+  work.is_driver = !next_text(key).empty();
   return work;
 }
 

@@ -79,7 +79,7 @@ TEST_CASE("--step, a window and --side cut a capture, and the parts still add up
         Json{"op_statistic.csv", "step_trace_time.csv"});
 }
 
-TEST_CASE("a sync's twin in the runtime does not count again, and garbage collection is named") {
+TEST_CASE("a sync does not count again in the runtime, and garbage collection is named") {
   const CaptureRun made = run_with_events(
       {made_span(200, 100, "Runtime@aclrtSynchronizeStream", 6320, 9030),
        made_span(700, 100, "GC", 9100, 9900),

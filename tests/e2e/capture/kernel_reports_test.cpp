@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tests/e2e/capture/made_capture.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/kernel_table.hpp"
 #include "tests/support/support.hpp"
@@ -36,12 +37,6 @@ struct Conversion {
 
 std::string example() { return read_file(fixture("kernels/ASCEND_PROFILER_OUTPUT/kernel_details.csv")); }
 std::string table_of(const std::string& rows) { return details_columns() + '\n' + rows; }
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
 
 // Many blocks, with line ends inside quotes and a name of its own for each communication.
 std::string long_table(int steps) {

@@ -3,7 +3,7 @@
 #include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 
-// fixtures/train_ascend_pt has two steps of 10 ms. docs/captures.md works through its figures.
+// fixtures/train_ascend_pt has two steps of 10 ms. The manual works through its figures.
 namespace ada::test {
 
 inline Path made_capture() { return fixture("train_ascend_pt"); }
@@ -11,6 +11,12 @@ inline std::string made_trace() {
   return read_file(made_capture() / "ASCEND_PROFILER_OUTPUT/trace_view.json");
 }
 inline Json made_events() { return Json::parse(made_trace()); }
+
+inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
 
 // One run with --json.
 struct CaptureRun {
@@ -37,6 +43,11 @@ struct CaptureRun {
       if (found["kind"] == key) return found["text"];
     }
     return {};
+  }
+
+  // The verdict and all findings.
+  [[nodiscard]] std::string said() const {
+    return json["verdict"].dump() + json["ranking"]["findings"].dump();
   }
 
   Scratch out;

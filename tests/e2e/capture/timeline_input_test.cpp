@@ -81,12 +81,9 @@ TEST_CASE("a timeline that is cut, unclosed or damaged gives all that is whole, 
 
 TEST_CASE("what is no capture gets a message that names the cause") {
   const Scratch folder;
-  const std::string gpu =
-      R"({"schemaVersion": 1, "traceEvents": [{"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "tid": 7, "ts": 1, "dur": 1}]})";
   write_file(folder / "rank0_ascend_pt/PROF_1/host/data/a", "raw");
   write_file(folder / "tables/prices.csv", "a,b\n1,2\n");
   for (const auto& item : std::vector<std::pair<Path, std::string>>{
-           {write_file(folder / "gpu.pt.trace.json", gpu), "from a GPU"},
            {write_file(folder / "settings.json", R"({"a": [1]})"), "no array of trace events"},
            {write_file(folder / "chrome.json",
                        R"([{"ph": "X", "name": "a", "pid": "x", "ts": 1, "dur": 1}])"),

@@ -1,0 +1,259 @@
+#include "stages/gpu/importer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "grammars/common/torch_names.hpp"
+#include "grammars/gpu/matmul_operands.hpp"
+#include "grammars/gpu/names.hpp"
+#include "stages/chrome_trace/importer.hpp"
+#include "stages/gpu/allocations.hpp"
+#include "stages/gpu/distributed_info.hpp"
+#include "stages/gpu/kernels.hpp"
+#include "stages/model/device_work.hpp"
+
+namespace ada::gpu {
+namespace {
+
+using chrome_trace::Event;
+using chrome_trace::EventBatch;
+using chrome_trace::Record;
+
+namespace arg {
+
+enum Place : std::uint8_t {
+  op,
+  correlation,
+  device,
+  stream,
+  dims,
+  types,
+  collective,
+  elements,
+  dtype,
+  group,
+  allocated,
+  reserved,
+  bytes,
+  address,
+  memory_device,
+  device_type
+};
+constexpr auto names = std::to_array<std::string_view>(
+    {"External id", "correlation", "device", "stream", "Input Dims", "Input type", "Collective name",
+     "In msg nelems", "dtype", "Process Group Name", "Total Allocated", "Total Reserved", "Bytes", "Addr",
+     "Device Id", "Device Type"});
+
+}  // namespace arg
+
+enum class Category : std::uint8_t { op, annotation, python_function, call, kernel, copy, unwanted };
+
+// The capitalised ones are those of PyTorch before 1.12.
+Category category_of(std::string_view name) {
+  using enum Category;
+  if (name == "cpu_op" || name == "Operator") return op;
+  if (name == "python_function") return python_function;
+  if (name == "cuda_runtime" || name == "cuda_driver" || name == "Runtime") return call;
+  if (name == "kernel" || name == "Kernel") return kernel;
+  if (name == "gpu_memcpy" || name == "gpu_memset" || name == "Memcpy" || name == "Memset") return copy;
+  return name == "user_annotation" ? annotation : unwanted;
+}
+
+// The detail of an own record. One that has too much to say has another before it.
+enum class Own : std::uint8_t { call, replay, matmul_op, op_of_kernel, kernel, memory_totals, memory_change };
+
+void add_own(EventBatch& batch, Own what, SharedNames::Id kind, Nanos start, std::int64_t second,
+             std::int64_t value) {
+  batch.records.push_back({start, second, value, kind, Record::Role::own, static_cast<std::uint8_t>(what)});
+}
+
+class KinetoDialect : public chrome_trace::Dialect {
+ public:
+  explicit KinetoDialect(const ImportTarget& target)
+      : target_(target), kernels_(target.space), allocations_(target.space) {}
+
+  [[nodiscard]] chrome_trace::Selection selection() const override {
+    static constexpr auto flows = std::to_array<std::string_view>({"fwdbwd"});
+    return {arg::names, flows};
+  }
+
+  [[nodiscard]] bool shows(std::string_view name) const override {
+    constexpr auto shown = std::to_array<std::string_view>(
+        {"Input Dims", "Input type", "grid", "block", "In msg nelems", "dtype"});
+    return std::find(shown.begin(), shown.end(), name) != shown.end();
+  }
+
+  [[nodiscard]] SpanLayer layer_of(std::string_view /*name*/, std::string_view category) const override {
+    const Category known = category_of(category);
+    if (known == Category::python_function) return SpanLayer::python;
+    if (known == Category::op || known == Category::annotation) return SpanLayer::framework;
+    return known == Category::call ? SpanLayer::runtime : SpanLayer::other;
+  }
+
+  [[nodiscard]] bool lists_outer_spans_first() const override { return true; }
+
+  void add(const Event& event, EventBatch& batch) const override {
+    if (event.phase == 'X') {
+      add_span(event, batch);
+    } else if (event.phase == 's' || event.phase == 'f') {
+      batch.add_flow(event, Record::Role::forward, Record::Role::backward);
+    } else if (event.name == "[memory]" && event.args.count(arg::device_type) > 0) {
+      add_memory(event, batch);
+    }
+  }
+
+  void take(const Record& record, KindId kind, const chrome_trace::RawTrace& trace) override {
+    const auto device = static_cast<std::int32_t>(trace.kinds[kind].numbers[detail::device]);
+    switch (static_cast<Own>(record.detail)) {
+      case Own::call:
+      case Own::replay:
+        kernels_.add_call(record.value, static_cast<Own>(record.detail) == Own::replay);
+        break;
+      case Own::matmul_op:
+        kernels_.add_matmul_op(record.value, kind);
+        break;
+      case Own::op_of_kernel:
+        op_of_next_kernel_ = record.value;
+        break;
+      case Own::kernel:
+        kernels_.add({op_of_next_kernel_, record.start, record.end, record.value, kind});
+        break;
+      case Own::memory_totals:
+        target_.memory.add_record(device, {record.start, record.end, record.value});
+        break;
+      case Own::memory_change:
+        allocations_.add(
+            {record.start, record.value, record.end, target_.timeline.facts[kind].thread, device});
+    }
+  }
+
+  void take_key(std::string_view key, std::string_view value) override {
+    if (key == "distributedInfo")
+      target_.dump.rank = target_.facts.rank = read_distributed_info(value, target_.dump.device_work->job);
+  }
+
+  std::optional<ContentError> finish(chrome_trace::RawTrace& trace) override {
+    TimelineRecords& timeline = target_.timeline;
+    for (const auto& [key, place] : trace.threads) timeline.threads[place] = TimelineThread::on_host(key.tid);
+    for (KindId id = 0; id < trace.kinds.size(); ++id) describe(id, trace);
+    for (auto& [process, name] : timeline.counters) process.name = "Host";
+    kernels_.release(trace, timeline);
+    allocations_.finish(timeline, target_.memory);
+    return std::nullopt;
+  }
+
+ private:
+  static void add_span(const Event& event, EventBatch& batch) {
+    const chrome_trace::Args& args = event.args;
+    const Category category = category_of(event.category);
+    if (category == Category::unwanted) return;
+    if (category == Category::kernel || category == Category::copy) {
+      add_task(event, category == Category::kernel, batch);
+    } else if (category == Category::op && is_matmul_op(event.name)) {
+      const SharedNames::Id kind =
+          batch.add_span(event, {.texts = {args.written(arg::dims), args.written(arg::types)}});
+      if (const std::int64_t id = args.count(arg::op); id >= 0)
+        add_own(batch, Own::matmul_op, kind, 0, 0, id);
+    } else {
+      const SharedNames::Id kind = batch.add_span(event, {});
+      const std::int64_t correlation =
+          category == Category::call ? args.count(arg::correlation) : chrome_trace::absent;
+      batch.add_link(event, kind, Record::Role::launch, correlation);
+      if (correlation >= 0)
+        add_own(batch, event.name.find("GraphLaunch") == std::string_view::npos ? Own::call : Own::replay,
+                kind, 0, 0, correlation);
+    }
+  }
+
+  static void add_task(const Event& event, bool is_kernel, EventBatch& batch) {
+    constexpr std::int64_t most_devices = 1 << 16;
+    const chrome_trace::Args& args = event.args;
+    const std::int64_t device = args.count(arg::device);
+    const std::int64_t stream = args.count(arg::stream);
+    const std::int64_t elements = args.count(arg::elements);
+    const std::int64_t size =
+        elements < 0 ? 0 : element_bytes(chrome_trace::text_of(args.written(arg::dtype)));
+    const chrome_trace::SpanDetails details{
+        .numbers = {(device >= 0 ? device : event.pid) % most_devices, stream >= 0 ? stream : event.tid,
+                    size > 0 && elements < forever / size ? elements * size : -1},
+        .texts = {args.written(arg::collective), args.written(arg::group)}};
+    if (!is_kernel) {
+      batch.add_link(event, batch.add_span(event, details), Record::Role::launched,
+                     args.count(arg::correlation));
+      return;
+    }
+    const SharedNames::Id kind = batch.kind_key(event, details);
+    add_own(batch, Own::op_of_kernel, kind, 0, 0, args.count(arg::op));
+    add_own(batch, Own::kernel, kind, event.start, event.start + event.duration,
+            args.count(arg::correlation));
+  }
+
+  static void add_memory(const Event& event, EventBatch& batch) {
+    const chrome_trace::Args& args = event.args;
+    const SharedNames::Id kind =
+        batch.kind_key(event, {.numbers = {std::max<std::int64_t>(0, args.count(arg::memory_device))}});
+    const std::string_view written = args.written(arg::bytes);
+    std::int64_t bytes = 0;
+    std::from_chars(written.data(), written.data() + written.size(), bytes);
+    add_own(batch, Own::memory_totals, kind, event.start, args.count(arg::allocated),
+            args.count(arg::reserved));
+    add_own(batch, Own::memory_change, kind, event.start, bytes, args.count(arg::address));
+  }
+
+  void describe(KindId id, const chrome_trace::RawTrace& trace) const {
+    TimelineRecords& timeline = target_.timeline;
+    const chrome_trace::RawKind& kind = trace.kinds[id];
+    const std::string_view name = trace.texts[kind.name];
+    switch (const Category category = category_of(trace.texts[kind.category])) {
+      case Category::op:
+      case Category::annotation:
+        timeline.describe(id,
+                          torch_call(category == Category::op ? TorchSpan::op : TorchSpan::annotation, name));
+        break;
+      case Category::python_function: {
+        HostCall function = torch_call(TorchSpan::python_function, name);
+        if (is_user_function(name)) {
+          timeline.user_files.emplace(torch::file_of_frame(name));
+        } else {
+          function.frame = {};
+        }
+        timeline.describe(id, function);
+        break;
+      }
+      case Category::call:
+        timeline.describe(id, HostCall{name,
+                                       name,
+                                       is_sync(name) ? "runtime sync" : "runtime",
+                                       {},
+                                       {.is_of_runtime = true, .is_sync = is_sync(name)}});
+        break;
+      case Category::kernel:
+      case Category::copy: {
+        const std::int64_t stream = kind.numbers[detail::stream];
+        timeline.threads[timeline.facts[id].thread] = TimelineThread::stream(
+            static_cast<int>(kind.numbers[detail::device]), stream, fmt::format("Stream {}", stream));
+        timeline.describe(id, StreamTask{name, category == Category::copy ? StreamTask::Role::copy
+                                                                          : StreamTask::Role::other});
+        break;
+      }
+      case Category::unwanted:
+        timeline.describe(id, OtherSpan{name});
+    }
+  }
+
+  ImportTarget target_;
+  HeldKernels kernels_;
+  Allocations allocations_;
+  std::int64_t op_of_next_kernel_ = chrome_trace::absent;
+};
+
+}  // namespace
+
+std::unique_ptr<Importer> make_trace_importer(const ImportTarget& target) {
+  return chrome_trace::make_importer(std::make_unique<KinetoDialect>(target), target);
+}
+
+}  // namespace ada::gpu
