@@ -17,14 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path& scratch_folder() {
-  static const fs::path folder = fs::temp_directory_path() / fmt::format("ada-pa-fuzz-{}", ::getpid());
-  static const bool is_made =
-      fs::create_directory(folder) && std::atexit([] { fs::remove_all(folder); }) == 0;
-  if (!is_made) throw std::runtime_error("no scratch folder");
-  return folder;
-}
-
 // Enough of the result to tell two readings apart.
 std::string digest(const Input& input, const Budget& budget) {
   std::string text;
@@ -53,11 +45,22 @@ void write_every_report(const Input& input) {
 
 }  // namespace
 
+const fs::path& scratch_folder() {
+  static const fs::path folder = fs::temp_directory_path() / fmt::format("ada-pa-fuzz-{}", ::getpid());
+  static const bool is_made =
+      fs::create_directory(folder) && std::atexit([] { fs::remove_all(folder); }) == 0;
+  if (!is_made) throw std::runtime_error("no scratch folder");
+  return folder;
+}
+
 void read_as(const Format& format, const std::string& file_name, std::string_view bytes) {
   const fs::path path = scratch_folder() / file_name;
   fs::remove(path);  // ext4 would flush a file that is written over
   std::ofstream(path, std::ios::binary) << bytes;
-  const std::uint64_t choice = hash_of(bytes);
+  read_path(format, path, hash_of(bytes));
+}
+
+void read_path(const Format& format, const fs::path& path, std::uint64_t choice) {
   with_threads(1, [&] {
     for (const Input& input : format.find(path)) {
       const std::string result = digest(input, {.block_size = 8192});

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/chrome_trace/framing.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/formats/capture/info_files.hpp"
 #include "pipeline/formats/capture/job_files.hpp"
+#include "pipeline/formats/capture/raw_search.hpp"
 #include "pipeline/formats/capture/search.hpp"
 #include "pipeline/formats/device_format.hpp"
 #include "sinks/output/vendor_named_file.hpp"
@@ -36,13 +38,15 @@ std::string stem_of(const FoundCapture& found) {
 std::vector<Input> find_capture_inputs(const fs::path& path) {
   std::vector<Input> inputs;
   for (FoundCapture& found : find_captures(path)) {
+    std::string stem = stem_of(found);
+    if (std::error_code means_no; fs::is_directory(path, means_no)) fall_back_on_raw_data(found);
     CaptureInfo info = read_capture_info(found.path);
     std::ranges::move(info.warnings, std::back_inserter(found.warnings));
     inputs.push_back({.format = &format(),
                       .path = found.path,
                       .files = found.files,
                       .companions = std::move(info.files),
-                      .stem = stem_of(found),
+                      .stem = std::move(stem),
                       .default_output = own_folder_in(found.home),
                       .rank = info.rank,
                       .warnings = std::move(found.warnings)});
@@ -65,11 +69,6 @@ ProfileFile file_of_kind(const fs::path& path, FileKind kind) {
 }
 
 std::vector<ProfileFile> files_of(const Input& input, const ReportOptions& options) {
-  if (std::error_code means_no; fs::is_directory(input.path, means_no)) {
-    throw ContentError("this capture has no table or timeline, so it was never exported",
-                       "On a machine with CANN, run torch_npu.profiler.profiler.analyse(DIR) or msprof "
-                       "--export=on --output=DIR.");
-  }
   std::vector<ProfileFile> files;
   files.reserve(input.files.size());
   // A pipe has no name to go by, and is only taken if it begins as a trace.
@@ -88,13 +87,17 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
   const ReportOptions& options = context.options;
   const CaptureInfo info = context.input.path == "-" ? CaptureInfo() : read_capture_info(context.input.path);
   DeviceReadOptions read = device_read_options(context, ascend());
-  read.files = files_of(context.input, options);
+  const std::optional<ProfileFile> raw_data = raw_data_to_read(context.input, info.folder, options);
+  read.files = raw_data ? std::vector{*raw_data} : files_of(context.input, options);
   read.facts = static_cast<const ProfileFacts&>(info);
   read.add_pauses = [&options, info](const ImportTarget& target, SpillArray<Span>& unplaced) {
     add_gc_spans(info, options.gc_threshold, options.filter, target, unplaced);
   };
   read.add_job_files = [&options, &budget = context.space.budget(), folder = info.folder](Dump& dump) {
+    // Raw data gives the traffic itself, and an export beside it would count that again.
+    std::vector<JobFacts::Traffic> traffic = std::exchange(dump.device_work->job.traffic, {});
     add_job_files(folder, options.filter, budget, dump);
+    if (!traffic.empty()) dump.device_work->job.traffic = std::move(traffic);
   };
   return make_device_reader(std::move(read), context.space, context.handle);
 }

@@ -1,0 +1,185 @@
+#include "stages/capture/raw/device_join.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/model/limits.hpp"
+#include "grammars/capture/raw/codes.hpp"
+#include "stages/capture/raw/reading/problems.hpp"
+#include "stages/capture/raw/submission_finder.hpp"
+
+namespace ada::capture::raw {
+namespace {
+
+// Goes through the logs and the counters of one stream after the other, in order of time.
+class DeviceJoin {
+ public:
+  DeviceJoin(Submitted& submitted, const Background& background, const RunTargets& targets)
+      : submitted_(submitted),
+        background_(background),
+        targets_(targets),
+        finder_(submitted.tasks, background) {}
+
+  void begin_stream(StreamKey stream) {
+    end_stream();
+    stream_ = stream;
+    finder_.begin_stream(stream);
+  }
+
+  void end_stream() {
+    unpaired_ += std::ssize(running_);
+    running_ = {};
+    targets_.problems.add(unpaired_records, 0, std::exchange(unpaired_, 0));
+    targets_.problems.add(unknown_kernels, 0, std::exchange(unknown_, 0));
+  }
+
+  void add(const Log& log) {
+    const bool is_sub_task = log.edge == Edge::sub_task_start || log.edge == Edge::sub_task_end;
+    const std::uint64_t key = key_of(log.task, is_sub_task, log.context, log.thread);
+    if (log.edge == Edge::start || log.edge == Edge::sub_task_start) {
+      start(key, log, is_sub_task);
+    } else if (const auto running = running_.find(key); running == running_.end()) {
+      ++unpaired_;
+    } else {
+      end(running->second, log.time);
+      running_.erase(running);
+    }
+  }
+
+  void add(const Counters& counters) {
+    const auto found = running_.find(key_of(counters.task, counters.is_of_sub_task, counters.context, 0));
+    if (found == running_.end()) return;
+    Running& running = found->second;
+    CoreCounts& core = counters.is_of_cube ? running.counts.cube : running.counts.vector;
+    if (!counters.is_of_block) {
+      core = counters.counts;
+      running.counted_core = counters.is_of_cube;
+    } else if (running.counted_core != counters.is_of_cube) {
+      // A task's own record covers one kind of core. The other kind of a mixed kernel has only its blocks.
+      core.cycles += counters.counts.cycles;
+      for (std::size_t pipe = 0; pipe < core.busy.size(); ++pipe)
+        core.busy[pipe] += counters.counts.busy[pipe];
+    }
+  }
+
+ private:
+  struct Running {
+    TaskRun task;
+    PartRun part;
+    KernelCounts counts;
+    std::optional<bool> counted_core;  // whether it is the cube
+    bool is_submitted;
+    bool is_unknown_kernel;
+    bool has_sub_tasks;
+  };
+
+  static std::uint64_t key_of(std::uint16_t task, bool is_sub_task, std::uint16_t context,
+                              std::uint16_t thread) {
+    return is_sub_task ? task | (std::uint64_t{context} << 16U) | (std::uint64_t{thread} << 32U) |
+                             (std::uint64_t{1} << 48U)
+                       : task;
+  }
+
+  static bool is_on_core(std::uint8_t type, bool is_sub_task) {
+    return is_sub_task ? type <= 1 || type == 6 || type == 7 || type == 12 : type <= 2;
+  }
+
+  void start(std::uint64_t key, const Log& log, bool is_sub_task) {
+    if (const auto parent = is_sub_task ? running_.find(log.task) : running_.end(); parent != running_.end())
+      parent->second.has_sub_tasks = true;
+    const auto [entry, is_new] = running_.try_emplace(key);
+    limits::open_spans.check(running_.size());
+    if (!is_new) ++unpaired_;
+    Running& running = entry->second;
+    running = {.task = {.start = log.time, .stream = stream_, .task = log.task},
+               .part = {.start = log.time, .collective = none}};
+    const bool on_core = is_on_core(log.type, is_sub_task);
+    if (const SubmissionFinder::Found* found = finder_.find(log.task, log.time)) {
+      describe(running, *found, is_sub_task ? std::optional(log.context) : std::nullopt);
+      if (found->submission.has_unknown_type && !on_core) running.task.work = no_text;
+    }
+    running.is_unknown_kernel = on_core && !running.is_submitted;
+    if (running.task.work == no_text) running.task.work = work_of_type(log.type, is_sub_task);
+  }
+
+  void describe(Running& running, const SubmissionFinder::Found& found,
+                std::optional<std::uint16_t> context) {
+    const Submission& submission = found.submission;
+    running.is_submitted = true;
+    running.task.launch = submission.launch;
+    running.task.is_in_graph = running.part.is_in_graph = submission.is_in_graph;
+    running.part.device = device_in(stream_);
+    running.part.is_on_main_stream = submission.is_on_main_stream;
+    if (!context || submission.sub_tasks == 0) {
+      running.task.work = submission.work;
+      if (submission.sub_tasks == 0)
+        std::tie(running.part.collective, running.part.run, running.part.part) =
+            std::tuple(submission.collective, found.runs, submission.part);
+      return;
+    }
+    SpillArray<SubTask>& all = submitted_.sub_tasks;
+    const auto places =
+        std::views::iota(submission.first_sub_task, submission.first_sub_task + submission.sub_tasks);
+    const auto place =
+        std::ranges::partition_point(places, [&](std::uint32_t i) { return all[i].context < *context; });
+    if (place == places.end() || all[*place].context != *context) return;
+    SubTask sub_task = all[*place];
+    ++sub_task.runs;
+    all.set(*place, sub_task);
+    running.task.work = sub_task.work;
+    std::tie(running.part.collective, running.part.run, running.part.part) =
+        std::tuple(submission.collective, sub_task.runs, sub_task.part);
+  }
+
+  TextId work_of_type(std::uint8_t type, bool is_sub_task) {
+    TextId& work = works_of_types_[is_sub_task ? 1 : 0][type];
+    const Texts& texts = background_.texts;
+    if (work == no_text)
+      work = texts.intern_value(
+          Work{.name = texts.intern(name_or_code(is_sub_task ? sub_task_type_name : queue_type_name, type))});
+    return work;
+  }
+
+  void end(Running& running, Nanos time) {
+    if (running.has_sub_tasks) return;
+    running.task.end = running.part.end = time;
+    targets_.delivery.add_task(running.task, running.counted_core ? &running.counts : nullptr);
+    if (running.part.collective != none) targets_.parts.add(running.part);
+    if (targets_.aicpu.is_used()) targets_.aicpu.add(running.task, running.is_submitted);
+    if (running.is_unknown_kernel && time >= background_.settings.begin) ++unknown_;
+  }
+
+  Submitted& submitted_;
+  const Background& background_;
+  const RunTargets& targets_;
+  SubmissionFinder finder_;
+  StreamKey stream_{};
+  boost::unordered_flat_map<std::uint64_t, Running> running_;
+  std::array<std::array<TextId, 256>, 2> works_of_types_{};  // for tasks of which only the device tells
+  std::int64_t unpaired_ = 0;
+  std::int64_t unknown_ = 0;
+};
+
+}  // namespace
+
+void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submitted,
+                  const Background& background, const RunTargets& targets) {
+  logs.finish();
+  counters.finish();
+  DeviceJoin join(submitted, background, targets);
+  auto counted = counters.cursor();
+  for (auto log = logs.cursor(); log;) {
+    const StreamKey stream = log->stream;
+    join.begin_stream(stream);
+    while (counted && counted->stream < stream) counted.advance();
+    for (; log && log->stream == stream; log.advance()) {
+      const Nanos until = log->edge >= Edge::sub_task_end ? log->time : log->time - 1;
+      for (; counted && counted->stream == stream && counted->time <= until; counted.advance())
+        join.add(*counted);
+      join.add(*log);
+    }
+  }
+  join.end_stream();
+}
+
+}  // namespace ada::capture::raw

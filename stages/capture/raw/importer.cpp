@@ -1,0 +1,219 @@
+#include "stages/capture/raw/importer.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "core/model/limits.hpp"
+#include "stages/capture/capture_info.hpp"
+#include "stages/capture/raw/collective_join.hpp"
+#include "stages/capture/raw/device_join.hpp"
+#include "stages/capture/raw/torch_join.hpp"
+
+namespace ada::capture::raw {
+namespace {
+
+// Of two records that agree in all but their time, the first starts a call and the second ends it.
+void pair_call_edges(Sorted<CallEdge> edges, Sorted<Call>& calls, Problems& problems) {
+  boost::unordered_flat_map<std::tuple<Level, TextId, std::uint32_t, std::uint32_t, Hash>, Nanos> starts;
+  edges.finish();
+  for (auto edge = edges.cursor(); edge; edge.advance()) {
+    Call call = edge->call;
+    const auto [start, is_new] =
+        starts.try_emplace({call.level, call.name, call.thread, edge->request, edge->item}, call.start);
+    limits::open_spans.check(starts.size());
+    if (is_new) continue;
+    call.start = start->second;
+    calls.add(call);
+    starts.erase(start);
+  }
+  // The request 0xFFFF marks an instant, which has no second record.
+  const auto is_half = [](const auto& start) { return std::get<3>(start.first) != 0xFFFF; };
+  problems.add(unpaired_records, 0, std::count_if(starts.begin(), starts.end(), is_half));
+}
+
+// Pieces of the long series are decoded side by side into sorters, and finish() joins those.
+class RawImporter : public Importer {
+ public:
+  explicit RawImporter(const ImportTarget& target)
+      : target_(target),
+        calls_(target.space),
+        call_edges_(target.space),
+        details_(target.space),
+        logs_(target.space),
+        counters_(target.space) {}
+
+  void begin_file(const std::filesystem::path& path) override {
+    background_ =
+        std::make_unique<Background>(path, target_.space.budget().block_size, target_.dump.problems);
+    delivery_ = std::make_unique<Delivery>(*background_, target_);
+    torch_ = std::make_unique<TorchJoin>(*background_, target_, *delivery_);
+    aicpu_ = std::make_unique<AicpuJoin>(*background_, target_.space);
+    describe_profile();
+  }
+
+  [[nodiscard]] bool plans_batches() const override { return true; }
+
+  bool plan(Batch& batch) override {
+    const std::vector<Series>& series = background_->listing.series;
+    while (!cutter_ || !cutter_->next(static_cast<RawBatch&>(batch).piece)) {
+      if (planned_ == series.size()) return false;
+      if (const Series& next = series[planned_++]; is_wanted(next.layout->content))
+        cutter_.emplace(next, target_.space.budget().block_size, cutting_problems_);
+    }
+    return true;
+  }
+
+  Cut cut(std::string_view /*pending*/, Flow /*flow*/) override { return {}; }
+
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
+    return std::make_unique<RawBatch>(*background_, target_.details.arguments);
+  }
+
+  void parse(Block /*block*/, Batch& any_batch) const override {
+    auto& batch = static_cast<RawBatch&>(any_batch);
+    batch.decoder.decode(batch.piece);
+  }
+
+  void take(Batch& any_batch) override {
+    auto& batch = static_cast<RawBatch&>(any_batch);
+    const Series& series = batch.piece.series();
+    if (std::exchange(taking_, series.layout->content) != series.layout->content) end_content();
+    Decoded& decoded = batch.decoder.decoded;
+    move_all(decoded.calls, calls_);
+    move_all(decoded.call_edges, call_edges_);
+    move_all(decoded.details, details_);
+    move_all(decoded.logs, logs_);
+    move_all(decoded.counters, counters_);
+    move_all(decoded.aicpu_notes, *aicpu_);
+    move_all(decoded.markers, *torch_);
+    move_all(decoded.torch_ops, *torch_);
+    move_all(decoded.queue_marks, *torch_);
+    move_all(decoded.python_events, *torch_);
+    move_all(decoded.memory_events, *torch_);
+    move_all(decoded.pauses, *torch_);
+    log_numbers_[series.device].append(decoded.log_numbers);
+    damaged_ += decoded.damaged;
+    nameless_ += decoded.nameless;
+  }
+
+  void finish() override {
+    end_content();
+    count_problems();
+    Problems& problems = target_.dump.problems;
+    torch_->finish();
+    pair_call_edges(std::move(call_edges_), calls_, problems);
+    Submitted submitted(target_.space);
+    join_host(std::move(calls_), std::move(details_), *background_, *delivery_, problems, submitted);
+    Sorted<PartRun> parts(target_.space);
+    join_devices(std::move(logs_), std::move(counters_), submitted, *background_,
+                 {*delivery_, parts, *aicpu_, problems});
+    TrafficSums traffic(background_->texts);
+    join_collectives(std::move(parts), submitted.collectives, *background_, *delivery_, traffic);
+    aicpu_->finish(*delivery_, traffic);
+    traffic.add_to(target_.dump.device_work->job);
+    if (target_.details.links_and_counters) add_frequencies();
+    if (target_.timeline.dump->records == 0)
+      refusal = ContentError("the raw data has no whole call or task",
+                             "Check that the profiler ran, and that the whole folder was copied.");
+  }
+
+ private:
+  struct RawBatch : Batch {
+    RawBatch(const Background& background, bool keeps_arguments) : decoder(background, keeps_arguments) {}
+
+    Piece piece;
+    Decoder decoder;
+  };
+
+  [[nodiscard]] bool is_wanted(Content content) const {
+    if (content == Content::counters) return target_.details.shapes && !background_->settings.pipes.empty();
+    return !Background::reads(content);
+  }
+
+  void describe_profile() {
+    const Settings& settings = background_->settings;
+    const Listing& listing = background_->listing;
+    ProfileFacts& facts = target_.facts;
+    target_.timeline.pipes = settings.pipes;
+    target_.index.contents.devices = true;
+    if (listing.has(Content::torch_ops)) facts.profiler = profilers::torch_npu;
+    if (facts.profiler.empty() && listing.host == listing.top / "host") facts.profiler = profilers::msprof;
+    if (facts.level.empty() && settings.is_level0) facts.level = "Level0";
+    if (!settings.devices.empty()) {
+      facts.cube_cores = static_cast<int>(settings.devices.begin()->second.cube_cores);
+      facts.cube_megahertz = settings.devices.begin()->second.megahertz;
+    }
+    for (const std::filesystem::path& run : listing.more_runs)
+      target_.dump.warnings.push_back(fmt::format(
+          "{} is left out, as a capture has one PROF_* folder; name it to read it", run.string()));
+  }
+
+  template <class Event, class Sink>
+  void move_all(std::vector<Event>& events, Sink& sink) {
+    for (Event& event : events) {
+      if constexpr (requires { event.place; }) event.place = static_cast<decltype(event.place)>(++places_);
+      sink.add(event);
+    }
+    events.clear();
+  }
+
+  // Sorters share their memory, and one that is done with gives it back.
+  void end_content() {
+    calls_.finish();
+    details_.finish();
+    logs_.finish();
+    counters_.finish();
+  }
+
+  void count_problems() {
+    Problems& problems = target_.dump.problems;
+    problems.add(cutting_problems_);
+    problems.add(damaged_records, 0, damaged_);
+    problems.add(unknown_names, 0, nameless_);
+    for (const auto& [device, numbers] : log_numbers_) problems.add(lost_logs, 0, numbers.losses());
+    for (const Problem& problem : problems)
+      target_.dump.is_cut |=
+          problem.kind == &unfinished_run || problem.kind == &lost_slices || problem.kind == &cut_records;
+  }
+
+  void add_frequencies() {
+    for (const auto& [device, changes] : background_->frequencies) {
+      const std::uint32_t counter =
+          target_.timeline.add_counter({device, "AI Core Freq"}, "AI Core Freq MHz");
+      for (const auto [time, megahertz] : changes)
+        target_.timeline.dump->counters.add(
+            {std::max(time, background_->settings.begin), megahertz, counter});
+    }
+  }
+
+  ImportTarget target_;
+  std::unique_ptr<Background> background_;
+  std::unique_ptr<Delivery> delivery_;
+  std::unique_ptr<TorchJoin> torch_;
+  std::unique_ptr<AicpuJoin> aicpu_;
+
+  // For plan(), which runs beside take().
+  std::size_t planned_ = 0;  // of the series
+  std::optional<PieceCutter> cutter_;
+  Problems cutting_problems_;
+
+  Content taking_ = Content::calls;
+  Sorted<Call> calls_;
+  Sorted<CallEdge> call_edges_;
+  Sorted<Detail> details_;
+  Sorted<Log> logs_;
+  Sorted<Counters> counters_;
+  std::map<std::uint16_t, LogNumbers> log_numbers_;
+  std::uint64_t places_ = 0;
+  std::int64_t damaged_ = 0;
+  std::int64_t nameless_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Importer> make_importer(const ImportTarget& target) {
+  return std::make_unique<RawImporter>(target);
+}
+
+}  // namespace ada::capture::raw

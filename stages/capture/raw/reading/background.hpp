@@ -1,0 +1,58 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <map>
+#include <vector>
+
+#include "core/model/problems.hpp"
+#include "stages/capture/raw/reading/events.hpp"
+#include "stages/capture/raw/reading/listing.hpp"
+
+namespace ada::capture::raw {
+
+// What is known of a capture before its long series are read, and stays as it is while they are.
+struct Background {
+  struct GraphStream {
+    Nanos from;
+    Nanos to = forever;
+  };
+
+  struct Frequency {
+    Nanos time;
+    double megahertz;
+  };
+
+  // Reads the settings and the short series.
+  Background(const std::filesystem::path& top, std::size_t piece_size, Problems& problems);
+
+  [[nodiscard]] static bool reads(Content content);
+
+  // Whether the tasks that were put on the stream at that time belong to a captured graph.
+  [[nodiscard]] bool is_in_graph(StreamKey stream, Nanos time) const;
+  // Of such a task, or null.
+  [[nodiscard]] const Work* graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const;
+  [[nodiscard]] double megahertz_at(std::uint16_t device, Nanos time) const;
+
+  Listing listing;
+  Settings settings;
+  Texts texts;
+  Dictionary dictionary{texts};
+  bool has_wide_streams = false;
+  std::map<StreamKey, std::vector<Nanos>> stream_ends;          // by the device's clock, in order
+  std::map<std::uint16_t, std::vector<Frequency>> frequencies;  // by device, in order
+  std::map<std::uint32_t, Hash> aicpu_kernel_streams;           // the group of each
+
+ private:
+  bool add(const Series& series, std::string_view record);
+  bool add_graph_stream(Fields record);
+  bool add_graph_kernel(std::string_view record);
+  void settle_graphs();
+
+  std::map<StreamKey, std::vector<GraphStream>> graph_streams_;
+  std::vector<std::pair<Nanos, GraphStreamRecord>> graph_records_;
+  boost::unordered_flat_map<std::pair<StreamKey, std::uint16_t>, Work> graph_kernels_;
+  std::size_t notes_ = 0;
+};
+
+}  // namespace ada::capture::raw

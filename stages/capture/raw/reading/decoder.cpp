@@ -1,0 +1,205 @@
+#include "stages/capture/raw/reading/decoder.hpp"
+
+#include "grammars/capture/raw/codes.hpp"
+#include "grammars/capture/timeline_names.hpp"
+
+namespace ada::capture::raw {
+
+void LogNumbers::add(Entry log) { append({log, log, 1}); }
+
+void LogNumbers::append(const LogNumbers& later) {
+  if (later.count == 0) return;
+  if (count == 0) first = later.first;
+  if (count > 0 && ((later.first.number - last.number) & 15U) > 1) ++gaps;
+  if (count > 0 && later.first.time < last.time) ++steps_back;
+  last = later.last;
+  count += later.count;
+  gaps += later.gaps;
+  steps_back += later.steps_back;
+}
+
+void Decoder::decode(Piece& piece) {
+  const Layout& layout = *piece.series().layout;
+  const Settings& settings = background_.settings;
+  device_ = piece.series().device;
+  clock_ = layout.folder == Folder::host ? settings.host_clock : settings.torch_clock;
+  if (layout.folder == Folder::device) clock_ = settings.devices.at(device_).clock;
+  decoded.log_numbers = {};
+  decoded.nameless = 0;
+  const auto each = [&](auto add) { decoded.damaged = piece.for_each_record(add); };
+  switch (layout.content) {
+    case Content::calls:
+      each([this](std::string_view record) { return add_call(Fields(record.data())); });
+      break;
+    case Content::markers:
+      each([this](std::string_view record) { return add_marker(Fields(record.data())); });
+      break;
+    case Content::logs:
+      each([this](std::string_view record) { return add_log(Fields(record.data())); });
+      break;
+    case Content::counters:
+      each([this](std::string_view record) { return add_counters(Fields(record.data())); });
+      break;
+    case Content::aicpu_parts:
+      each([this](std::string_view record) { return add_aicpu_notes(Fields(record.data())); });
+      break;
+    case Content::torch_ops:
+      each([this](std::string_view record) { return add_torch_op(record); });
+      break;
+    case Content::queue_marks:
+      each([this](std::string_view record) { return add_queue_mark(record); });
+      break;
+    case Content::python_events:
+      each([this](std::string_view record) { return add_python_event(Fields(record.data())); });
+      break;
+    case Content::memory:
+      each([this](std::string_view record) { return add_memory_event(record); });
+      break;
+    case Content::pauses:
+      each([this](std::string_view record) { return add_pause(record); });
+      break;
+    default:
+      each([&](std::string_view record) { return add_detail(layout.content, Fields(record.data())); });
+  }
+}
+
+TextId Decoder::op_name(Hash hash) {
+  if (hash == 0) return no_text;
+  if (!dictionary_.has_name(hash)) ++decoded.nameless;
+  return dictionary_.name(hash);
+}
+
+bool Decoder::add_call(Fields record) {
+  const Header header = decode_header(record);
+  const CallRecord fields = decode_call(record);
+  if (header.time == 0) return true;  // it began before profiling did
+  const bool is_of_hccl = header.level == Level::hccl;
+  const bool names_op =
+      header.level == Level::node && (header.type == launch_call || dictionary_.has_name(fields.item));
+  const Call call{.start = clock_.time_of(header.time),
+                  .end = clock_.time_of(fields.is_one_edge() ? header.time : fields.end),
+                  .thread = header.thread,
+                  .name = is_of_hccl ? op_name(fields.item) : dictionary_.type(header.level, header.type),
+                  .item = names_op ? op_name(fields.item) : no_text,
+                  .level = header.level,
+                  .is_on_main_stream = is_of_hccl && header.type == main_stream_call};
+  if (call.start < 0 || call.end < call.start) return false;
+  if (fields.is_one_edge()) {
+    decoded.call_edges.push_back({call, header.length, fields.item});
+  } else {
+    decoded.calls.push_back(call);
+  }
+  return true;
+}
+
+bool Decoder::add_detail(Content content, Fields record) {
+  const Texts& texts = background_.texts;
+  const Header header = decode_header(record);
+  Detail detail{clock_.time_of(header.time), header.thread};
+  if (detail.time < 0) return false;
+  if (content == Content::tracks) {
+    const TrackRecord track = decode_track(record);
+    RuntimeType type = dictionary_.runtime_type(track.type);
+    if (track.flip == stream_destroyed &&
+        (type.use == RuntimeType::Use::flip || type.use == RuntimeType::Use::unknown))
+      type.use = RuntimeType::Use::stream_end;
+    detail.what = Detail::Track{stream_key(track.device, track.stream), track.task, track.blocks, type,
+                                op_name(track.kernel)};
+  } else if (content == Content::nodes) {
+    const NodeRecord node = decode_node(record);
+    detail.what = Detail::Node{op_name(node.op), op_name(node.type),
+                               texts.intern(name_or_code(core_name, node.core)), node.blocks};
+  } else if (content == Content::tensors) {
+    const Hash op = decode_tensors(record, scratch_);
+    detail.what = Detail::Tensors{op == 0 ? no_text : dictionary_.name(op), texts.intern(scratch_)};
+  } else if (content == Content::collectives) {
+    const CollectiveRecord op = decode_collective(record);
+    detail.what = Detail::Collective{
+        op.group, payload_bytes(static_cast<std::int64_t>(op.count), collective_type_name(op.data_type))};
+  } else if (content == Content::parts) {
+    const PartRecord part = decode_part(record);
+    detail.what = Detail::Part{part.context, texts.intern_value(PartWork::of(part, dictionary_))};
+  } else {
+    add_contexts(detail, header.level, record);
+    return true;
+  }
+  decoded.details.push_back(detail);
+  return true;
+}
+
+void Decoder::add_contexts(Detail detail, Level level, Fields record) {
+  const Hash op = decode_contexts(record, contexts_);
+  if (level == Level::hccl && contexts_.size() == 2) {
+    detail.what = Detail::PartContexts{contexts_[0], contexts_[1]};
+    decoded.details.push_back(detail);
+  }
+  if (level != Level::node) return;
+  for (const std::uint32_t context : contexts_) {
+    detail.what = Detail::OpContext{op == 0 ? no_text : dictionary_.name(op), context};
+    decoded.details.push_back(detail);
+  }
+}
+
+bool Decoder::add_marker(Fields record) {
+  const MarkerRecord marker = decode_marker(record);
+  if (marker.end <= marker.start) return true;  // an instant, which no report shows
+  const Marker range{clock_.time_of(marker.start),
+                     clock_.time_of(marker.end),
+                     marker.id,
+                     marker.thread,
+                     background_.texts.intern(marker.text),
+                     marker.segment};
+  if (range.start < 0 || range.end < range.start) return false;
+  decoded.markers.push_back(range);
+  return true;
+}
+
+bool Decoder::add_log(Fields record) {
+  const std::optional<LogRecord> log = decode_log(record, background_.has_wide_streams);
+  const Nanos time = log ? clock_.time_of(log->time) : -1;
+  if (!log || time < 0) return false;
+  decoded.log_numbers.add({time, log_sequence(record)});
+  decoded.logs.push_back({time, stream_key(device_, log->id.stream), log->id.task, log->context, log->thread,
+                          log->edge, log->type});
+  return true;
+}
+
+bool Decoder::add_counters(Fields record) {
+  const std::optional<CounterRecord> counted = decode_counters(record, background_.has_wide_streams);
+  const Settings& settings = background_.settings;
+  if (!counted) return false;
+  // At Level0 an export does not know that a kernel is mixed, and leaves out its other core.
+  if (counted->has_overflowed || (counted->is_of_block && settings.is_level0)) return true;
+  Counters counters{.time = clock_.time_of(counted->end),
+                    .stream = stream_key(device_, counted->id.stream),
+                    .task = counted->id.task,
+                    .context = counted->context,
+                    .is_of_sub_task = counted->is_of_sub_task,
+                    .is_of_block = counted->is_of_block,
+                    .is_of_cube = counted->is_of_cube || settings.has_one_core,
+                    .counts = {static_cast<float>(counted->cycles)}};
+  if (counters.time < 0) return false;
+  const CoreSettings& core = counters.is_of_cube ? settings.cube : settings.vector;
+  for (std::size_t event = 0; event < counted_events; ++event) {
+    if (core.pipes[event] != CoreSettings::absent)
+      counters.counts.busy[core.pipes[event]] += static_cast<float>(counted->counts[event]);
+  }
+  decoded.counters.push_back(counters);
+  return true;
+}
+
+bool Decoder::add_aicpu_notes(Fields record) {
+  const Nanos time = clock_.time_of(decode_header(record).time);
+  const std::vector<AicpuRecord> notes = decode_aicpu(record, background_.has_wide_streams);
+  if (time < 0) return notes.empty();
+  for (const AicpuRecord& note : notes) {
+    const TextId part = note.kind == AicpuRecord::Kind::part
+                            ? background_.texts.intern_value(PartWork::of(note.part, dictionary_))
+                            : no_text;
+    decoded.aicpu_notes.push_back(
+        {time, stream_key(device_, note.id.stream), note.id.task, note.kernel_stream, part, note.kind});
+  }
+  return true;
+}
+
+}  // namespace ada::capture::raw

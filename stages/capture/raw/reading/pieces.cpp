@@ -1,0 +1,106 @@
+#include "stages/capture/raw/reading/pieces.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/limits.hpp"
+
+namespace ada::capture::raw {
+
+std::string_view Piece::load() {
+  if (buffer_.size() < length_) buffer_.resize(length_);
+  series_->read(offset_, {buffer_.data(), length_});
+  return {buffer_.data(), length_};
+}
+
+PieceCutter::PieceCutter(const Series& series, std::size_t size, Problems& problems)
+    : series_(series), size_(size), problems_(problems) {
+  problems.add(lost_slices, 0, std::int64_t{series.slices.back().number} + 1 - std::ssize(series.slices));
+  if (series.layout->framing == Framing::fixed) {
+    find_stretches();
+    return;
+  }
+  for (const Series::Slice& slice : series.slices) {
+    if (stretches_.empty() || (&slice - 1)->number + 1 != slice.number)
+      stretches_.push_back({slice.offset, 0});
+    stretches_.back().to = slice.offset + slice.size;
+  }
+}
+
+// Records run on from slice to slice. Where one was deleted or cut, the magic numbers show where they go on.
+void PieceCutter::find_stretches() {
+  const std::size_t record = series_.layout->size;
+  bool is_open = false;
+  for (const Series::Slice& slice : series_.slices) {
+    const bool follows = is_open && (&slice - 1)->number + 1 == slice.number;
+    const std::uint64_t by_end = slice.number == 0 ? 0 : (series_.size() - slice.offset) % record;
+    const std::uint64_t expected =
+        follows ? (record - ((slice.offset - stretches_.back().from) % record)) % record : by_end;
+    const std::optional<std::uint64_t> first = first_record_in(slice, expected);
+    if (!follows || first != expected) {
+      if (is_open) end_stretch();
+      if (first) stretches_.push_back({slice.offset + *first, 0});
+      problems_.add(cut_records, 0, first > 0 ? 1 : 0);
+      problems_.add(damaged_records, 0, first ? 0 : static_cast<std::int64_t>(slice.size / record));
+    }
+    is_open = first.has_value();
+    if (is_open) stretches_.back().to = std::max(stretches_.back().from, slice.offset + slice.size);
+  }
+  if (is_open) end_stretch();
+  if (stretches_.empty()) {
+    throw needs_export(fmt::format("{} does not have the records of {} bytes that ada-pa knows",
+                                   series_.slices.front().path.filename().string(), record));
+  }
+}
+
+std::optional<std::uint64_t> PieceCutter::first_record_in(const Series::Slice& slice,
+                                                          std::uint64_t likeliest) const {
+  const Layout& layout = *series_.layout;
+  if (layout.magic == 0 || slice.size < layout.size) return likeliest;
+  std::string head(std::min<std::uint64_t>(slice.size, 16 * layout.size), '\0');
+  series_.read(slice.offset, head);
+  const auto begins_at = [&](std::uint64_t at) {
+    return begins_with_record(layout, std::string_view(head).substr(at));
+  };
+  if (begins_at(likeliest)) return likeliest;
+  for (std::uint64_t at = 0; at < layout.size; ++at) {
+    if (begins_at(at)) return at;
+  }
+  return std::nullopt;
+}
+
+void PieceCutter::end_stretch() {
+  Stretch& stretch = stretches_.back();
+  const std::uint64_t rest = (stretch.to - stretch.from) % series_.layout->size;
+  stretch.to -= rest;
+  problems_.add(cut_records, 0, rest > 0 ? 1 : 0);
+}
+
+bool PieceCutter::next(Piece& piece) {
+  const Layout& layout = *series_.layout;
+  piece.series_ = &series_;
+  for (; !stretches_.empty(); stretches_.pop_front()) {
+    Stretch& stretch = stretches_.front();
+    const std::uint64_t left = stretch.to - stretch.from;
+    if (left == 0) continue;
+    piece.offset_ = stretch.from;
+    if (layout.framing == Framing::fixed) {
+      piece.length_ =
+          std::min<std::uint64_t>(left, std::max<std::size_t>(1, size_ / layout.size) * layout.size);
+    } else {
+      const std::size_t longest = limits::event_length.most;
+      for (const std::size_t size : {std::min(size_, longest), longest}) {
+        piece.length_ = std::min<std::uint64_t>(left, size);
+        piece.length_ = whole_length(layout.framing, piece.load());
+        if (piece.length_ > 0) break;
+      }
+    }
+    stretch.from += piece.length_;
+    if (piece.length_ > 0) return true;
+    problems_.add(cut_records, 0);  // nothing tells where a later record begins
+  }
+  return false;
+}
+
+}  // namespace ada::capture::raw

@@ -1,0 +1,93 @@
+#include "core/model/limits.hpp"
+#include "core/text/hash.hpp"
+#include "grammars/capture/gc_record.hpp"
+#include "grammars/common/torch_names.hpp"
+#include "stages/capture/raw/reading/decoder.hpp"
+
+// The Decoder's part for the files of FRAMEWORK.
+namespace ada::capture::raw {
+
+TextId Decoder::plain_name(std::string_view name) {
+  return background_.texts.intern(
+      torch::without_addresses(name.substr(0, limits::name_length.most), scratch_));
+}
+
+// Stacks are long and repeat. What counts of one is its frames in the user's files, innermost first.
+TextId Decoder::user_frames_in(std::string_view stack) {
+  constexpr std::size_t most_remembered = 8192;
+  if (stack.empty()) return no_text;
+  if (user_frames_.size() == most_remembered) user_frames_.clear();
+  const auto [known, is_new] = user_frames_.try_emplace(hash_of(stack));
+  if (!is_new) return known->second;
+  std::string frames;
+  for_each_frame(stack, [&](std::string_view frame) {
+    // Of the outer ones, only the files count.
+    if (!torch::is_user_frame(frame)) return;
+    const std::string kept =
+        frames.empty() ? std::string(frame) : std::string(torch::file_of_frame(frame)) + "(0): _";
+    if (frames.find(';' + kept + ';') == std::string::npos) frames.append(kept) += ';';
+  });
+  return known->second = background_.texts.intern(frames);
+}
+
+bool Decoder::add_torch_op(std::string_view record) {
+  const std::optional<TorchOpRecord> op = decode_torch_op(record);
+  if (!op) return false;
+  const Nanos start = clock_.time_of(op->start);
+  const Nanos end = clock_.time_of(op->end);
+  if (start < 0 || end < start) return false;
+  const Texts& texts = background_.texts;
+  const auto intern = [&](std::string_view text) {
+    return texts.intern(text.substr(0, limits::name_length.most));
+  };
+  const TextId arguments = keeps_arguments_
+                               ? texts.intern_value(TorchOp::Arguments{
+                                     intern(op->input_shapes), intern(op->input_types), intern(op->stack)})
+                               : no_text;
+  decoded.torch_ops.push_back(
+      {start,
+       end,
+       op->sequence,
+       {static_cast<std::uint32_t>(op->thread), plain_name(op->name), user_frames_in(op->stack), arguments},
+       op->forward_thread == 0});
+  return true;
+}
+
+bool Decoder::add_queue_mark(std::string_view record) {
+  const std::optional<QueueMarkRecord> mark = decode_queue_mark(record);
+  const Nanos time = mark ? clock_.time_of(mark->time) : -1;
+  if (!mark || time < 0) return false;
+  decoded.queue_marks.push_back({time, 0, mark->correlation, static_cast<std::uint32_t>(mark->thread),
+                                 plain_name(mark->name), mark->is_dequeue, mark->is_end});
+  return true;
+}
+
+bool Decoder::add_python_event(Fields record) {
+  const std::optional<PythonEventRecord> event = decode_python_event(record);
+  const Nanos time = event ? clock_.time_of(event->time) : -1;
+  if (!event || time < 0) return false;
+  if (!event->is_return && !dictionary_.has_python_name(event->key)) ++decoded.nameless;
+  decoded.python_events.push_back(
+      {time, 0, static_cast<std::uint32_t>(event->thread),
+       event->is_return ? SharedNames::absent : dictionary_.python_name(event->key)});
+  return true;
+}
+
+bool Decoder::add_memory_event(std::string_view record) {
+  const std::optional<MemoryRecord> memory = decode_memory(record);
+  const Nanos time = memory ? clock_.time_of(memory->time) : -1;
+  if (!memory || time < 0) return false;
+  if (memory->is_on_npu) decoded.memory_events.push_back({time, 0, *memory});
+  return true;
+}
+
+bool Decoder::add_pause(std::string_view record) {
+  const gc::Record written = gc::parse_records(record).front();
+  const Pause pause{clock_.time_of(written.start), clock_.time_of(written.end),
+                    static_cast<std::uint32_t>(written.pid)};
+  if (pause.start < 0 || pause.end < pause.start) return false;
+  decoded.pauses.push_back(pause);
+  return true;
+}
+
+}  // namespace ada::capture::raw

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/tasks.hpp"
+
+namespace ada::capture::raw {
+
+// Finds what the host submitted for each task that a device ran. Ids are used again when they wrap and when a
+// stream is made anew, and a graph runs one submission many times. Counting the flips on both sides would
+// tell these apart, but one lost flip would then give every later kernel a wrong name. So a task gets the
+// latest submission of its id, and the ids around it say whether that is too old, or whether one is just
+// about to come, as the two clocks drift apart.
+class SubmissionFinder {
+ public:
+  struct Found {
+    Submission submission;
+    std::int64_t life = 0;      // of its stream
+    std::int64_t position = 0;  // its id, counted on without wrapping
+    std::uint32_t runs = 0;     // with this one
+  };
+
+  SubmissionFinder(const Sorted<Submission>& submissions, const Background& background)
+      : next_(submissions.cursor()), background_(background) {}
+
+  // Streams come in order, and the tasks of each in order of their starts.
+  void begin_stream(StreamKey stream);
+  // Null if there is none. Valid until the next call.
+  const Found* find(std::uint16_t task, Nanos start);
+
+ private:
+  [[nodiscard]] bool has_next() const { return next_ && next_->stream == stream_; }
+  [[nodiscard]] bool is_current(std::uint16_t task) const;
+  Nanos device_time_of_end();
+  void take_next();
+  void begin_life();
+
+  Sorted<Submission>::Cursor next_;
+  const Background& background_;
+  StreamKey stream_{};
+  std::span<const Nanos> device_ends_;  // of the stream, that no end on the host has taken yet
+  std::vector<Found> by_task_;
+  std::int64_t life_ = 0;
+  std::int64_t newest_ = 0;
+  std::optional<std::int64_t> last_run_;
+};
+
+}  // namespace ada::capture::raw
