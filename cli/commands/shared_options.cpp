@@ -67,7 +67,7 @@ void declare_budget(Arguments& arguments, Budget& budget, std::function<void(con
   arguments.section("Resources");
   arguments.option("-j,--threads", "THREADS", "Threads to use (default: one a core)",
                    set_count(budget.threads, 1, 1024));
-  arguments.option("--memory", "SIZE", "Memory budget, such as 512M (default: 64M)",
+  arguments.option("--memory", "SIZE", "Memory budget, such as 512M (default: 64M an input)",
                    [&](Text text) { budget.memory = memory_from(text); });
   const auto is_given = std::make_shared<bool>(false);
   arguments.option("--temp-dir", "DIR", "Where spans spill (default: $TMPDIR or /tmp)",
@@ -135,7 +135,7 @@ void declare_reports(Arguments& arguments, ReportOptions& options) {
   arguments.option("--r,--re,--rep,--repo,--repor,--report,--reporte", "NAME", "", add_reporter);
   arguments.section("Reports");
   arguments.option("--reporter", "NAME", "Reports to write, from the list below: html,sqlite", add_reporter);
-  arguments.flag("--all-tables", options.shows_all_tables, "Print all of a capture's tables and advice");
+  arguments.flag("--all-tables", options.shows_all_tables, "Print all of a capture's tables, not three");
   arguments.option("--trace-format", "FORM", "object (default), or array as in 2022 releases",
                    [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
   arguments.flag("--absolute-time", options.absolute_time, "Count the trace's times from the epoch");

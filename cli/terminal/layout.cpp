@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -58,6 +59,18 @@ void fit(std::vector<std::size_t>& widths, const Table& table) {
     const std::size_t widest = std::ranges::max(std::views::iota(std::size_t{0}, widths.size()), {}, spare);
     if (spare(widest) <= narrowest) return;
     --widths[widest];
+  }
+}
+
+// Widens a column until no two of its cells that differ are cut to the same text.
+std::size_t width_that_tells_apart(const std::vector<std::vector<std::string>>& lines, std::size_t column,
+                                   std::size_t width) {
+  for (;; width += width / 2 + 1) {
+    std::map<std::string, std::string_view> whole_of;
+    const auto is_distinct = [&](const std::vector<std::string>& cells) {
+      return whole_of.try_emplace(shortened(cells[column], width), cells[column]).first->second == cells[column];
+    };
+    if (std::ranges::all_of(lines, is_distinct)) return width;
   }
 }
 
@@ -123,7 +136,9 @@ std::string table_text(const Table& table, std::size_t top) {
       widths[column] = std::clamp(width_of(lines[line].back()), widths[column], terminal_width());
     }
   }
-  fit(widths, table);
+  if (!is_piped() || has_asked_width()) fit(widths, table);
+  for (std::size_t column = 0; is_piped() && column < widths.size(); ++column)
+    widths[column] = width_that_tells_apart(lines, column, widths[column]);
 
   std::string text =
       table.title.empty() ? "" : styled(shortened(printable(table.title), terminal_width()), "1") + '\n';

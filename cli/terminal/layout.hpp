@@ -23,7 +23,8 @@ std::string wrapped(std::string_view text, std::string_view first_indent = "", s
 
 std::string repeated(std::string_view glyph, std::size_t count);
 
-// The first `top` rows under their title, with the cells escaped. Text columns shrink to fit.
+// The first `top` rows under their title, with the cells escaped. Text columns shrink to fit a terminal. In a
+// pipe, only a cell as wide as a whole line is cut, and never so that it looks like another.
 std::string table_text(const Table& table, std::size_t top);
 
 }  // namespace ada::cli

@@ -50,6 +50,11 @@ std::size_t columns_of(int descriptor) {
 // A line that wraps could not be redrawn.
 std::size_t status_width() { return columns_of(STDERR_FILENO) - 1; }
 
+long asked_width() {
+  const char* setting = std::getenv("COLUMNS");
+  return setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -105,13 +110,16 @@ void abandon_status_line() {
 std::size_t terminal_width() {
   // Read once, so that a window resized while a table is laid out does not break it.
   static const std::size_t width = [] {
-    const char* setting = std::getenv("COLUMNS");
-    const long asked = setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+    const long asked = asked_width();
     return std::clamp<std::size_t>(asked > 0 ? static_cast<std::size_t>(asked) : columns_of(STDOUT_FILENO),
                                    40, 1000);
   }();
   return width;
 }
+
+bool is_piped() { return !is_terminal(STDOUT_FILENO); }
+
+bool has_asked_width() { return asked_width() > 0; }
 
 bool uses_colour() {
   static const char* const refusal = std::getenv("NO_COLOR");

@@ -30,6 +30,11 @@ void abandon_status_line();
 // Columns for standard output: COLUMNS, or else the terminal's width, or else 80. Never under 40.
 std::size_t terminal_width();
 
+// Whether standard output goes to a file or a program, where a long line does no harm.
+bool is_piped();
+// Whether COLUMNS asks for a width.
+bool has_asked_width();
+
 // Whether standard output is a terminal, and NO_COLOR is not set.
 bool uses_colour();
 // `style` is an SGR code such as "1" or "38;5;33".

@@ -9,8 +9,10 @@
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/ranking_view.hpp"
+#include "cli/views/table_choice.hpp"
 #include "core/text/text.hpp"
 #include "stages/reduce/verdict.hpp"
+#include "stages/structure/structure.hpp"
 
 namespace ada::cli {
 namespace {
@@ -31,6 +33,21 @@ std::string files_text(const DumpReport& report) {
          wrapped(printable(fmt::format("wrote{}: {}", folder, fmt::join(report.files, " "))), "  ", "    ");
 }
 
+const structure::Structure* model_of(const Dump& dump) {
+  return dump.device_work ? dump.device_work->structure.get() : nullptr;
+}
+
+std::string verdicts_text(const DumpReport& report) {
+  const structure::Structure* model = model_of(report.dump);
+  if (model == nullptr || model->verdicts.empty()) return verdict_text(report.ranking);
+  std::string of_model;
+  for (const Verdict& verdict : model->verdicts) of_model += verdict_text(verdict);
+  if (!model->leads_verdict()) return verdict_text(report.ranking) + of_model;
+  Verdict whole = report.ranking.verdict;
+  whole.headline = "in all, " + whole.headline;
+  return of_model + verdict_text(whole);
+}
+
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
@@ -45,14 +62,21 @@ void warn_of_problems(const std::string& title, const Problems& problems) {
   }
 }
 
-std::string dump_text(const DumpReport& report, std::size_t top) {
-  std::string text = heading(report) + '\n' + verdict_text(report.ranking) +
-                     findings_text(findings_beyond_verdict(report.ranking));
-  if (!report.dump.notes.replaces_owners && report.profile.spans > 0) text += owners_text(report.ranking);
-  for (const Table& table : report.dump.notes.tables) {
-    if (!table.rows.empty()) text.append("\n").append(table_text(table.for_people(), top));
+std::string dump_text(const DumpReport& report, const ReportOptions& options) {
+  const Dump& dump = report.dump;
+  std::string text =
+      heading(report) + '\n' + verdicts_text(report) + findings_text(findings_beyond_verdict(report.ranking));
+  if (!dump.notes.replaces_owners && report.profile.spans > 0) text += owners_text(report.ranking);
+  const std::string files = files_text(report);
+  if (dump.device_work && !options.shows_all_tables) {
+    const auto used =
+        static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(files, '\n'));
+    return text + chosen_tables_text(dump.notes, *dump.device_work, options.top, used) + files;
   }
-  return text + files_text(report);
+  for (const Table& table : dump.notes.tables) {
+    if (!table.rows.empty()) text.append("\n").append(table_text(table.for_people(), options.top));
+  }
+  return text + files;
 }
 
 Json dump_json(const DumpReport& report, std::size_t top) {
@@ -70,6 +94,14 @@ Json dump_json(const DumpReport& report, std::size_t top) {
             {"ranking", json_of(report.ranking)},
             {"verdict", json_of(report.ranking.verdict)}};
   if (!dump.process.empty()) line["process"] = dump.process;
+  if (const structure::Structure* model = model_of(dump)) {
+    line["structure"] = {{"iterations", model->iterations.size()},
+                         {"partial", model->partial},
+                         {"basis", name_of(model->basis)},
+                         {"layers", or_null(model->layers)}};
+    line["peak_tflops"] = or_null(model->peak_tflops);
+    for (const Verdict& verdict : model->verdicts) line["verdict"]["model"].push_back(json_of(verdict));
+  }
   for (const Table& table : dump.notes.tables) {
     if (!table.rows.empty()) line["tables"][table.key] = json_of(table, top);
   }

@@ -101,14 +101,19 @@ std::string legend_text(const Ranking& ranking) {
 
 }  // namespace
 
-std::string verdict_text(const Ranking& ranking) {
+std::string verdict_text(const Verdict& verdict) {
   constexpr std::size_t time_width = 10;
-  std::string text = styled(wrapped(printable(ranking.verdict.headline), "", "  "), "1");
-  for (const auto& [time, meaning, is_detail] : ranking.verdict.lines) {
+  std::string text = styled(wrapped(printable(verdict.headline), "", "  "), "1");
+  for (const auto& [time, meaning, is_detail] : verdict.lines) {
     const std::string figure =
         right_aligned(duration_text(time), is_detail ? 2 * time_width : time_width) + "  ";
     text += wrapped(printable(meaning), figure, std::string(width_of(figure), ' '));
   }
+  return text;
+}
+
+std::string verdict_text(const Ranking& ranking) {
+  std::string text = verdict_text(ranking.verdict);
   if (const std::string selection = selection_text(ranking); !selection.empty())
     text += wrapped(fmt::format("({})", selection), "  ", "  ");
   return text;

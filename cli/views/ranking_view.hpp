@@ -8,6 +8,8 @@
 namespace ada::cli {
 
 // The headline, and a line for each part of the time.
+std::string verdict_text(const Verdict& verdict);
+// The same, and what the filters select.
 std::string verdict_text(const Ranking& ranking);
 
 // The top owners with bars by phase, and the legend.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sinks/output/vendor_named_file.hpp"
+#include "sinks/structure/model_sinks.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/device/analysis.hpp"
 
@@ -90,9 +91,17 @@ constexpr auto reporters_of_devices = std::to_array<Reporter>({
     {.name = "collectives", .make = make_collectives_sink},
     {.name = "host-ops", .make = make_host_ops_sink},
     {.name = "device-time", .make = make_device_time_sink},
+    {.name = "iterations", .make = make_iterations_sink},
+    {.name = "layer", .make = make_layer_sink},
+    {.name = "efficiency", .make = make_efficiency_sink},
 });
 
 }  // namespace
+
+std::unique_ptr<Sink> make_notes_table_sink(const ReportContext& context, std::string_view key) {
+  if (key.empty()) return std::make_unique<NotesTableSink>();
+  return std::make_unique<NotesTableSink>(context, key, std::string(key) + ".csv");
+}
 
 std::span<const Reporter> device_reporters() { return reporters_of_devices; }
 

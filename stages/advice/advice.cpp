@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/text/text.hpp"
+#include "stages/advice/model_advice.hpp"
 
 namespace ada {
 namespace {
@@ -132,6 +133,7 @@ std::vector<Finding> advice_of(const DeviceEvidence& evidence) {
                               short_kernel_advice, overhead_advice})
       all.push_back(advise(evidence, cures));
   }
+  std::ranges::move(model_advice(evidence, cures), std::back_inserter(all));
   std::ranges::stable_sort(all, std::greater<>(), &Advice::saving);
 
   const Nanos on_device =

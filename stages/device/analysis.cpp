@@ -52,6 +52,7 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   if (peak) work->memory = peak->over_time;
   if (options.add_job_files) options.add_job_files(dump);
 
+  model->finish(*filter_);
   const DeviceEvidence evidence{summary,  index, tasks,       options.facts,  *options.producer,
                                 *filter_, work,  options.top, timeline.get(), peak ? &*peak : nullptr};
   dump.notes = notes_of(evidence);

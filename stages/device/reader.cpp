@@ -34,7 +34,7 @@ class DeviceReader : public Reader {
                 analysis_->memory} {
     dump_.analysis = analysis_;
     dump_.device_work = analysis_->work;
-    analysis_->model = std::make_shared<ModelStage>(*analysis_);
+    analysis_->model = std::make_shared<ModelStage>(*analysis_, space.budget());
     timeline_.is_mark = [this](std::string_view name) { return analysis_->model->is_mark(name); };
   }
 

@@ -17,41 +17,47 @@ struct FamilyRule {
 
 // The first line that matches decides, so a fused kernel comes before its parts.
 constexpr auto family_rules = std::to_array<FamilyRule>({
+    {Family::communication, Landmark::handover, "^hcomsend ^hcomreceive ^hcombatchsendrecv kernelsendrecv"},
     {Family::communication, Landmark::none, "^hcom ^hccl ^lccl ^nccl ^rccl ^msccl aicpukernel$ aivkernel$"},
+    // torch.compile names a kernel after all the ops around it.
+    {Family::elementwise, Landmark::none, "^tritonpoi"},
+    {Family::reduce, Landmark::none, "^tritonred ^tritonper"},
     {Family::exchange, Landmark::none,
      "moedistributedispatch moedistributecombine dispatchffncombine dispatchgmmcombine allreduce allgather "
      "reducescatter alltoall crossdevicereduce quickreduce deepep:: internodell intranode::"},
 
     {Family::elementwise, Landmark::optimizer,
-     "adam applymomentum applykerasmomentum applygradientdescent applyrmsprop adagrad adadelta ^lamb ^sgd "
-     "fusedsgd applycame"},
+     "^adam applyadam fusedadam emaadam adamw adamfunctor applymomentum applykerasmomentum "
+     "applygradientdescent applyrmsprop applyadagrad applyadadelta ^lambapply ^lambupdate ^sgd fusedsgd "
+     "applycame"},
+    {Family::move, Landmark::none, "gridsampl upsampl downsampl"},
     {Family::sampling, Landmark::sampling,
      "sampling sampler rejectionsample rejectiongreedy rejectionrandom topktopp toppsample topksample "
      "multinomial exponential ^argmax$ gumbel"},
+    {Family::reduce, Landmark::sampling, "argmax"},
 
     {Family::move, Landmark::none,
      "reshapeandcache concatandcache storekvcache setkvbuffer scatterpakvcache pagedcacheload kvindices "
-     "attentionmetadata attnmetadata mlametadata preparevarlen"},
+     "attentionmetadata attnmetadata mlametadata preparevarlen slotmapping"},
     {Family::attention, Landmark::backward,
      "attentionscoregrad attentiongrad attentionbackward flashbwd flashattnbwd fmhabwd attnbwd bwdkerneldk "
-     "bwdkerneldq bwdpreprocess fmhacutlassb sdpabwd flashbprop chunkbwd gateddeltarulebwd"},
+     "bwdkerneldq bwdpreprocess fmhacutlassb sdpabwd flashbprop chunkbwd deltarulebwd"},
     {Family::attention, Landmark::none,
      "reducesegments ll4mireduce attentionv2reduce splitkvcombine fwdcombine mlacombine mergeattnstates "
      "mergestates attentionupdate fwdkernelstage2 mlareduce lightningindexer mlaprolog mlapreprocess"},
     {Family::attention, Landmark::attention,
-     "attention attn flashfwd fmha flashmla ringmla ^mla$ mladecode mlaprefill aiter::mla aiter::pa sdpa "
-     "batchdecodewith batchprefillwith fwdgroupedkernelstage1 fwdkernelstage1 ^fwdkernel$ "
-     "gateddeltarule selectivescan selectivestateupdate chunkscanfwd"},
+     "attention attn flashfwd fmha flashmla ringmla ^mla$ ^mlakernel mladecode mlaprefill aiter::mla "
+     "aiter::pa sdpa batchdecodewith batchprefillwith fwdgroupedkernelstage1 fwdkernelstage1 ^fwdkernel$ "
+     "deltarule selectivescan selectivestateupdate chunkscanfwd"},
 
     {Family::routing, Landmark::backward, "permutegrad routinggrad routingv2grad"},
-    {Family::matmul, Landmark::none, "fusedmoekernel moegemm fmoe"},
+    {Family::matmul, Landmark::none, "fusedmoekernel moegemm moemxgemm fmoe"},
     {Family::routing, Landmark::none,
      "^moe moegating moealign moesum moesort topksoftmax topkgating groupedtopk routing bitmatrix "
-     "^topkforward "
-     "finalizematmulscatter expandinputrows countandsortexpert"},
+     "^topkforward finalizematmulscatter expandinputrows countandsortexpert"},
 
     {Family::norm, Landmark::backward,
-     "normgrad normv3grad normbackward normbwd bnbw bnbwd bntrainingupdategrad bntrainingreducegrad "
+     "normgrad normv3grad normbackward normbwd bnbw bntrainingupdategrad bntrainingreducegrad "
      "gammabetabackward layernormxbackprop layernormbetagamma"},
     {Family::reduce, Landmark::none, "lpnorm foreachnorm splitkreduce reducewgrad"},
     {Family::norm, Landmark::none,
@@ -59,11 +65,11 @@ constexpr auto family_rules = std::to_array<FamilyRule>({
      "rowwisemoments"},
 
     {Family::matmul, Landmark::backward,
-     "backpropinput backpropfilter dgradimplicit wgrad igemmbwd igemmwrw convbwd"},
+     "backpropinput backpropfilter dgradimplicit wgradimplicit igemmbwd igemmwrw convbwd"},
     {Family::move, Landmark::none, "nchwtonhwc nhwctonchw"},
     {Family::matmul, Landmark::none,
-     "matmul gemm gemv ^cijk nvjet ^cutlass marlin wvsplitk conv2d conv3d convolution convfwd scudnn fprop "
-     "winograd ^ffn$ ^mmad ^linear$ ^tritontem"},
+     "matmul gemm gemv ^cijk nvjet ^cutlass ^bmm marlin wvsplitk conv2d conv3d convolution convfwd scudnn "
+     "fprop winograd ^ffn$ ^linear$ ^tritontem"},
 
     {Family::reduce, Landmark::backward,
      "softmaxgrad softmaxbackward warpbackward lossgrad lossbackward poolgrad poolbackward pool3dgrad "
@@ -75,23 +81,22 @@ constexpr auto family_rules = std::to_array<FamilyRule>({
     {Family::move, Landmark::backward, "embeddingdensegrad embeddingbackward slicegrad"},
     {Family::elementwise, Landmark::backward, "grad$ backward"},
     {Family::elementwise, Landmark::none, "rotary rope"},
-    {Family::move, Landmark::lookup, "^gather$ embedding indexselect vectorizedgather"},
+    {Family::elementwise, Landmark::activation, "swiglu geglu gelu silu swish relu andmul"},
+    {Family::elementwise, Landmark::update, "^foreach multitensorapply addcdiv"},
+    {Family::move, Landmark::embedding, "embedding"},
+    {Family::move, Landmark::lookup, "^gather$ indexselect vectorizedgather"},
     {Family::move, Landmark::none,
      "cast transpose transdata copy memcpy memset tensormove gather scatter concat catarray slice split "
-     "^pack$ "
-     "^unpack$ ^tile asstrided ^index indexelementwise indexput permute ^pad ^repeat ^expand ^flip ^reverse "
-     "^roll ^reshape contiguous"},
+     "^pack$ ^unpack$ ^tile asstrided ^index indexelementwise indexput permute ^pad ^repeat ^expand ^flip "
+     "^reverse ^roll ^reshape contiguous"},
     {Family::reduce, Landmark::none,
-     "reduce argmax argmin topk sort cumsum cumprod scan pool nonzero unique histogram bincount ^tritonred "
-     "^tritonper"},
+     "reduce argmin topk sort cumsum cumprod scan pool nonzero unique histogram bincount"},
     {Family::elementwise, Landmark::none,
-     "elementwise ^tritonpoi foreach multitensorapply subtensorop swiglu geglu gelu silu swish relu sigmoid "
-     "andmul softplus quant dropout genbitmask ^add ^sub$ ^mul div$ ^pow ^neg$ ^abs$ ^exp$ ^log$ ^log1p$ "
-     "sqrt$ "
-     "^square ^reciprocal ^cos$ ^sin$ ^tanh ^erf ^sign$ ^floor ^ceil$ ^round$ ^maximum$ ^minimum$ ^clip "
-     "clamp "
-     "equal$ ^less ^greater ^logical ^bitwise ^select ^maskedfill ^fill ^zeroslike ^oneslike ^onehot ^range$ "
-     "^tril$ ^triu$ ^isfinite ^isnan ^isinf ^axpy ^lerp ^biasadd ^assign ^inplaceadd ^elewise ^activation"},
+     "elementwise subtensorop sigmoid softplus quant dropout genbitmask ^add ^sub$ ^mul$ ^muls$ div$ ^pow "
+     "^neg$ ^abs$ ^exp$ ^log$ ^log1p$ sqrt$ ^square ^reciprocal ^cos$ ^sin$ ^tanh ^erf ^sign$ ^floor ^ceil$ "
+     "^round$ ^maximum$ ^minimum$ ^clip clamp equal$ ^less ^greater ^logical ^bitwise ^select ^maskedfill "
+     "^fill ^zeroslike ^oneslike ^onehot ^range$ ^tril$ ^triu$ ^isfinite ^isnan ^isinf ^axpy ^lerp ^biasadd "
+     "^assign ^inplaceadd ^elewise ^activation"},
 });
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -137,6 +142,7 @@ std::string_view plain_type(std::string_view type) {
 }
 
 KernelClass class_of(std::string_view type) {
+  if (type.starts_with("aclnnEmbedding_Gather")) return {Family::move, Landmark::embedding};
   std::string folded;
   for (const char letter : plain_type(type)) {
     if (letter != '_') folded += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

@@ -31,13 +31,17 @@ constexpr std::string_view name_of(Family family) { return family_names[static_c
 // What a kernel tells of the place in a pass at which it runs.
 enum class Landmark : std::uint8_t {
   none,
-  attention,  // of a forward pass, and not one that only prepares or sums up
-  softmax,    // an attention that is spelt out has one, but so have a router, a sampler and a loss
-  lookup,     // an embedding is one
+  attention,   // of a forward pass, and not one that only prepares or sums up
+  softmax,     // an attention that is spelt out has one, but so have a router, a sampler and a loss
+  activation,  // of a layer's MLP
+  embedding,
+  lookup,    // may be an embedding
+  handover,  // to or from another stage of a pipeline
+  sampling,
   loss,
   backward,
   optimizer,
-  sampling
+  update  // of many tensors at once, as an optimizer without a kernel of its own does
 };
 
 struct KernelClass {

@@ -9,10 +9,12 @@
 
 #include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
+#include "core/model/notes.hpp"
 #include "core/model/step.hpp"
 #include "core/model/time.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/families.hpp"
+#include "stages/structure/fusable_runs.hpp"
 
 // The model behind a device's kernels: its iterations and layers.
 namespace ada::structure {
@@ -53,6 +55,24 @@ struct TypeTime {
   Nanos total = 0;
 };
 
+// The kernels of one family, or of one part of the model: "layers", "LM head", "optimizer".
+struct PartTime {
+  std::string_view name;
+  std::int64_t count = 0;
+  Nanos total = 0;
+};
+
+// Of an iteration's kernels that have a formula.
+struct WorkDone {
+  double flops = 0;
+  Nanos covered = 0;                   // their time
+  std::optional<double> time_at_peak;  // in nanoseconds, each at the peak for its data type
+  // Of the matmuls among them whose bytes are known.
+  double matmul_flops = 0;
+  double matmul_bytes = 0;
+  Nanos matmul_time = 0;
+};
+
 // The whole iterations of one kind.
 struct KindSummary {
   Kind kind = Kind::unknown;
@@ -67,17 +87,43 @@ struct KindSummary {
   std::array<Nanos, family_names.size()> by_family{};  // of the median
   std::vector<TypeTime> by_type;                       // of the median, the longest first
   std::vector<FreeTime> free_time;                     // of the median, the largest first; needs a timeline
+  std::vector<PartTime> parts;                         // of the median, the longest first; needs layers
+  std::int64_t passes = 0;                             // forward ones in the median, if known
+  WorkDone work;                                       // of the median
 
+  [[nodiscard]] std::optional<double> tflops() const {
+    if (work.flops <= 0 || median.duration <= 0) return std::nullopt;
+    return work.flops / static_cast<double>(median.duration) / 1e3;
+  }
+  [[nodiscard]] std::optional<double> of_peak() const {
+    if (!work.time_at_peak || median.duration <= 0) return std::nullopt;
+    return *work.time_at_peak / static_cast<double>(median.duration);
+  }
+  // The median's free time before its kernels were launched.
+  [[nodiscard]] Nanos waiting_for_host() const {
+    Nanos time = 0;
+    for (const FreeTime& line : free_time) {
+      if (line.cause == FreeCause::not_issued || line.cause == FreeCause::queued) time += line.time;
+    }
+    return time;
+  }
   [[nodiscard]] Nanos time_of(Family family) const { return by_family[static_cast<std::size_t>(family)]; }
 };
 
 // One kernel of the median layer.
 struct LayerKernel {
-  std::string pass;  // forward or backward; prefill, decode or mixed where the iterations have kinds
+  std::string pass;  // forward or backward
   std::string type;
   std::string input_shapes;
   Family family = Family::other;
   Nanos median = 0;
+};
+
+// The layers of a forward pass that take over one and a half times as long as the median one.
+struct SlowLayers {
+  std::vector<std::int64_t> numbers;  // from 0, as a model's code counts
+  Nanos total = 0;
+  Nanos usual = 0;  // for one layer
 };
 
 // The kernels of one type and shape, and the work of one call, as far as the capture tells it.
@@ -93,6 +139,10 @@ struct Efficiency {
   std::optional<double> peak_tflops;  // for its data type
 
   [[nodiscard]] std::optional<double> tflops() const { return rate(flops, 1e-3); }
+  [[nodiscard]] std::optional<double> of_peak() const {
+    const std::optional<double> reached = tflops();
+    return reached && peak_tflops ? std::optional(*reached / *peak_tflops) : std::nullopt;
+  }
   [[nodiscard]] std::optional<double> gigabytes_per_second() const { return rate(bytes, 1); }
 
  private:
@@ -112,9 +162,25 @@ struct Structure {
   std::int64_t partial = 0;            // iterations that the capture's start or end cuts
   std::optional<std::int64_t> layers;  // in one forward pass
   std::vector<KindSummary> kinds;      // those that occur, the one with the most time first
-  std::vector<LayerKernel> layer;      // pass by pass, in the order in which they run
+
+  // These three are of the first kind's median iteration, or else of the capture's first passes.
+  std::vector<LayerKernel> layer;  // pass by pass, in the order in which they run
+  double like_layers = 0;          // the share of the layers that run just those kernels
+  SlowLayers slow_layers;
+
+  bool has_shapes = false;
+
+  // These cover what the filters keep.
+  std::vector<PartTime> families;  // the longest first
+  std::vector<FusableRuns> fusable;
   std::vector<Efficiency> efficiency;  // the longest first
   std::optional<double> peak_tflops;   // in 16 bits
+
+  // All this in words: what was found, and then where the time of each kind goes.
+  std::vector<Verdict> verdicts;
+
+  // Without steps, the capture's own verdict is of one lump, and says less.
+  [[nodiscard]] bool leads_verdict() const { return basis != Basis::marks && basis != Basis::none; }
 
   [[nodiscard]] const KindSummary* summary_of(Kind kind) const {
     for (const KindSummary& summary : kinds) {

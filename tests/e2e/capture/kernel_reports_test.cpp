@@ -54,7 +54,8 @@ std::string long_table(int steps) {
 TEST_CASE("kernels: the two reports, and the tables") {
   const Conversion made(example());
   CHECK(made.result.err.empty());
-  CHECK(made.json["files"] == Json{"op_statistic.csv", "step_trace_time.csv"});
+  CHECK(made.json["files"] ==
+        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv"});
   CHECK(made.body("op_statistic.csv") ==
         Strings{"MatMulV2,AI_CORE,2,500,100,250,400,80", "Add,AI_VECTOR_CORE,2,125,50.5,62.5,74.5,20"});
   CHECK(made.body("step_trace_time.csv") ==
@@ -77,7 +78,7 @@ TEST_CASE("kernels: the two reports, and the tables") {
 TEST_CASE("kernels: the common reports show names, shapes and tracks") {
   const Conversion made(example(), {"--reporter=spans", "--reporter=trace", "--reporter=ops",
                                     "--reporter=html", "--reporter=perfetto"});
-  CHECK(made.json["files"].size() == 7);
+  CHECK(made.json["files"].size() == 9);
   const Strings spans = made.body("kernel_details_spans_0.csv");
   REQUIRE(spans.size() == 6);
   CHECK(

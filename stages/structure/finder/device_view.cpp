@@ -1,0 +1,111 @@
+#include "stages/structure/finder/device_view.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "stages/structure/operands.hpp"
+
+namespace ada::structure {
+namespace {
+
+// A row for each token of a vocabulary. A table of rotary angles is as long, but narrow.
+bool may_be_an_embedding(const Tensor& table) {
+  constexpr std::int64_t narrowest = 512;
+  return table.dims.size() == 2 && table.dims[1] >= narrowest && table.dims[0] > table.dims[1];
+}
+
+}  // namespace
+
+DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks) : index(its_index), tasks_(tasks) {
+  describe_signatures();
+  choose_device();
+}
+
+void DeviceView::describe_signatures() {
+  std::map<NameId, KernelClass> classes;
+  // A matmul's type changes with the batch, but its weight does not.
+  std::map<std::pair<NameId, std::vector<std::int64_t>>, std::uint32_t> symbols;
+  double largest_table = 0;
+  for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature) {
+    NameId type = type_id_of(signature);
+    const auto [known, is_new] = classes.try_emplace(type);
+    if (is_new) known->second = class_of(type_of(signature));
+    SignatureFacts facts{known->second};
+    std::vector<std::int64_t> weight;
+    if (facts.family == Family::matmul) {
+      const Operands operands(index.work_of(signature));
+      if (const std::optional<std::size_t> a = operands.factors(); a && operands.rows()) {
+        facts.rows = operands.rows().value_or(0);
+        facts.weight = operands.inputs[*a + 1].elements();
+        weight = operands.inputs[*a + 1].dims;
+        type = no_name;
+      }
+    } else if (facts.landmark == Landmark::lookup || facts.landmark == Landmark::sampling) {
+      const Operands operands(index.work_of(signature));
+      const Tensor first = operands.inputs.empty() ? Tensor() : operands.inputs.front();
+      if (facts.landmark == Landmark::sampling && first.dims.size() >= 2)
+        facts.rows = static_cast<std::int64_t>(first.elements()) / first.dims.back();
+      if (facts.landmark == Landmark::lookup && may_be_an_embedding(first)) {
+        facts.weight = first.elements();
+        largest_table = std::max(largest_table, facts.weight);
+        weight = first.dims;
+      }
+    }
+    facts.symbol = symbols.try_emplace({type, std::move(weight)}, static_cast<std::uint32_t>(symbols.size()))
+                       .first->second;
+    signatures.push_back(facts);
+  }
+  for (SignatureFacts& facts : signatures) {
+    if (facts.landmark == Landmark::lookup && facts.weight > 0 && facts.weight == largest_table)
+      facts.landmark = Landmark::embedding;
+  }
+}
+
+void DeviceView::choose_device() {
+  std::vector<std::int64_t> by_track(index.catalog->tracks.size());
+  multiplies_.resize(by_track.size());
+  for (std::int64_t at = 0; at < all().to; ++at) {
+    const DeviceTask task = (*this)[at];
+    if (!computes(task)) continue;
+    const Family family = family_of(task);
+    ++by_track[track_of(task)];
+    if (family == Family::matmul || family == Family::attention) multiplies_[track_of(task)] = true;
+  }
+  std::map<int, std::int64_t> by_device;
+  for (TrackId track = 0; track < by_track.size(); ++track) {
+    if (index.catalog->tracks[track].on_device)
+      by_device[index.catalog->tracks[track].device] += by_track[track];
+  }
+  if (by_device.empty()) return;
+  device_ = std::ranges::max_element(by_device, {}, [](const auto& item) { return item.second; })->first;
+  for (TrackId track = 0; track < by_track.size(); ++track)
+    has_side_streams_ |=
+        by_track[track] > 0 && !multiplies_[track] && index.catalog->tracks[track].device == device_;
+  for (PlaceId place = 0; place < index.places.size(); ++place) {
+    const TaskRole role = index.places[place].role;
+    counts_.push_back((role == TaskRole::computing || communicates(role)) &&
+                      index.device_of(place) == device_);
+  }
+}
+
+Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) const {
+  Sequence sequence(budget);
+  Nanos busy_until = forever;
+  Nanos idle = 0;
+  for_each(all(), [&](const DeviceTask& task, std::int64_t at) {
+    idle = std::max(idle, task.start - busy_until);
+    busy_until = busy_until == forever ? task.end : std::max(busy_until, task.end);
+    const SignatureFacts& facts = signatures[task.signature];
+    const bool belongs = computes(task) ? with_side_streams || multiplies_[track_of(task)]
+                                        : facts.landmark == Landmark::handover;
+    if (!belongs) return;
+    sequence.push_back(
+        {at, idle, facts.symbol, static_cast<std::uint16_t>(track_of(task)), facts.family, facts.landmark});
+    idle = 0;
+  });
+  return sequence;
+}
+
+}  // namespace ada::structure

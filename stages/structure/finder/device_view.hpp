@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "stages/structure/families.hpp"
+#include "stages/structure/order/sequence.hpp"
+#include "stages/tasks/task_index.hpp"
+#include "stages/tasks/task_list.hpp"
+
+namespace ada::structure {
+
+// Indices into a TaskList.
+struct TaskRange {
+  std::int64_t from = 0;
+  std::int64_t to = 0;  // the first that is not in it
+};
+
+// A profile's tasks as the model sees them: those of the device that has the most, with what each does.
+class DeviceView {
+ public:
+  DeviceView(const TaskIndex& its_index, const TaskList& tasks);
+
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] TaskRange all() const { return {0, static_cast<std::int64_t>(tasks_.size())}; }
+  [[nodiscard]] DeviceTask operator[](std::int64_t at) const {
+    return tasks_[static_cast<std::uint64_t>(at)];
+  }
+
+  // Hands over the device's kernels and collectives, each with its index.
+  template <class Handler>
+  void for_each(TaskRange range, Handler handle) const {
+    for (std::int64_t at = range.from; at < range.to; ++at) {
+      if (const DeviceTask task = (*this)[at]; counts_[task.place]) handle(task, at);
+    }
+  }
+
+  [[nodiscard]] bool computes(const DeviceTask& task) const {
+    return index.places[task.place].role == TaskRole::computing;
+  }
+  [[nodiscard]] Family family_of(const DeviceTask& task) const {
+    return computes(task) ? signatures[task.signature].family : Family::communication;
+  }
+  [[nodiscard]] NameId type_id_of(std::uint32_t signature) const {
+    return index.groups[index.signatures[signature].group].kind.owner;
+  }
+  [[nodiscard]] std::string_view type_of(std::uint32_t signature) const {
+    return index.catalog->ops[type_id_of(signature)];
+  }
+
+  // The kernels, and a pipeline's handovers. A stream without matmuls runs beside the model, so its kernels
+  // turn up anywhere in a pass, and are left out unless `with_side_streams`.
+  [[nodiscard]] Sequence sequence(const Budget& budget, bool with_side_streams) const;
+  [[nodiscard]] bool has_side_streams() const { return has_side_streams_; }
+
+  struct SignatureFacts : KernelClass {
+    std::uint32_t symbol = 0;
+    std::int64_t rows = 0;  // of a matmul by a weight, or of what a sampler takes; 0 if not known
+    double weight = 0;      // that weight's elements
+  };
+
+  const TaskIndex& index;
+  std::vector<SignatureFacts> signatures;  // beside those of the index
+
+ private:
+  void describe_signatures();
+  void choose_device();
+  [[nodiscard]] TrackId track_of(const DeviceTask& task) const {
+    return index.catalog->places[task.place].track;
+  }
+
+  const TaskList& tasks_;
+  int device_ = 0;
+  std::vector<bool> counts_;      // by place
+  std::vector<bool> multiplies_;  // by track
+  bool has_side_streams_ = false;
+};
+
+}  // namespace ada::structure

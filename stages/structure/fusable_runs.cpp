@@ -1,0 +1,127 @@
+#include "stages/structure/fusable_runs.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+
+#include "stages/structure/families.hpp"
+
+namespace ada::structure {
+namespace {
+
+constexpr auto fusions = std::to_array<Fusion>({
+    {"rms_norm", "RMSNorm", "use torch_npu.npu_rms_norm",
+     "Cast? (Pows|Pow|Square) MemSet? ReduceMean (Add|Adds) Rsqrt Cast? Mul (Cast{0,2} Mul)?"},
+    {"rotary", "rotary embedding", "use torch_npu.npu_rotary_mul",
+     "Mul? (Slice|StridedSlice|AsStrided|Transpose){0,4} Neg (Slice|StridedSlice|AsStrided|Transpose){0,4} "
+     "Concat Cast? Mul Add"},
+    {"swiglu", "SwiGLU", "join the gate and up projections, and use torch_npu.npu_swiglu",
+     "(Swish|Silu) (MatMul|Slice|StridedSlice|AsStrided)? Mul", true},
+    {"attention", "attention", "use torch_npu.npu_fusion_attention, or scaled_dot_product_attention",
+     "BatchMatMul .{0,8} (Softmax|ScaledMaskedSoftmax) .{0,6} BatchMatMul"},
+    {"cross_entropy", "the cross entropy",
+     "use torch_npu.npu_cross_entropy_loss, or npu_fused_cross_entropy_loss_with_max_sum if ranks share the "
+     "vocabulary",
+     "Cast? (ArgMaxWithValue|ReduceMax) .{0,4} Sub .{0,20} Exp .{0,2} ReduceSum .{0,3} Log (.{0,2} RealDiv)?"
+     "| Cast? LogSoftmax .{0,3} NLLLoss"},
+});
+
+// The types that the patterns name get the letters from the first on, but for the matmuls, which a dot leaves out.
+constexpr char first_letter = '\x80';
+constexpr char unnamed_letter = '_';
+constexpr char matmul_letter = '\n';
+constexpr char batch_matmul_letter = '\r';
+
+constexpr std::size_t letters_a_search = 1 << 14;
+constexpr std::size_t longest_run = 64;
+
+bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
+bool is_word_letter(char letter) { return is_capital(letter) || (letter >= 'a' && letter <= 'z'); }
+
+// ConcatD, SoftmaxV2 and ReduceSumD are Concat, Softmax and ReduceSum.
+std::string_view type_stem(std::string_view type) {
+  if (type.ends_with('D')) type.remove_suffix(1);
+  const bool has_version = type.size() > 2 && type[type.size() - 2] == 'V' && !is_word_letter(type.back());
+  return type.substr(0, type.size() - (has_version ? 2 : 0));
+}
+
+}  // namespace
+
+struct FusionFinder::Search {
+  std::unique_ptr<const RE2> regex;
+  FusableRuns found;
+  std::size_t resume_at = 0;
+};
+
+FusionFinder::FusionFinder() {
+  for (const Fusion& fusion : fusions) {
+    std::string pattern;
+    for (std::string_view rest = fusion.pattern; !rest.empty();) {
+      const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_letter));
+      if (!word.empty() && letter_of(word) == unnamed_letter) types_.push_back(word);
+      if (!word.empty()) {
+        pattern += letter_of(word);
+      } else if (rest.front() == '.') {
+        pattern += {'[', '^', matmul_letter, batch_matmul_letter, ']'};
+      } else if (rest.front() != ' ') {
+        pattern += rest.front();
+      }
+      rest.remove_prefix(std::max<std::size_t>(1, word.size()));
+    }
+    searches_.push_back({.regex = std::make_unique<RE2>(pattern, RE2::Latin1), .found = {.fusion = &fusion}});
+  }
+}
+
+FusionFinder::~FusionFinder() = default;
+
+char FusionFinder::letter_of(std::string_view type) const {
+  const std::string_view stem = type_stem(plain_type(type));
+  if (stem == "BatchMatMul") return batch_matmul_letter;
+  if (const auto known = std::ranges::find(types_, stem); known != types_.end())
+    return static_cast<char>(first_letter + (known - types_.begin()));
+  return family_of(type) == Family::matmul ? matmul_letter : unnamed_letter;
+}
+
+void FusionFinder::add(char letter, Nanos duration) {
+  letters_ += letter;
+  durations_.push_back(duration);
+  if (letters_.size() == letters_a_search) search(letters_a_search - longest_run);
+}
+
+// Takes the runs that begin within the first `settled` letters, and drops those.
+void FusionFinder::search(std::size_t settled) {
+  for (auto& [regex, found, resume_at] : searches_) {
+    re2::StringPiece match;
+    while (regex->Match(letters_, resume_at, letters_.size(), RE2::UNANCHORED, &match, 1)) {
+      const auto first = static_cast<std::size_t>(match.data() - letters_.data());
+      if (first >= settled) break;
+      resume_at = first + match.size();
+      Nanos time = 0;
+      Nanos longest = 0;
+      for (std::size_t i = first; i < resume_at; ++i) {
+        if (found.fusion->keeps_matmuls && letters_[i] == matmul_letter) continue;
+        ++found.kernels;
+        time += durations_[i];
+        longest = std::max(longest, durations_[i]);
+      }
+      ++found.count;
+      found.time += time;
+      found.saving += time - longest;
+    }
+    resume_at -= std::min(resume_at, settled);
+  }
+  letters_.erase(0, settled);
+  durations_.erase(durations_.begin(), durations_.begin() + static_cast<std::ptrdiff_t>(settled));
+}
+
+std::vector<FusableRuns> FusionFinder::finish() {
+  search(letters_.size());
+  std::vector<FusableRuns> all;
+  for (const Search& each : searches_) {
+    if (each.found.count > 0) all.push_back(each.found);
+  }
+  return all;
+}
+
+}  // namespace ada::structure

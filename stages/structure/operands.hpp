@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "stages/tasks/task_index.hpp"
+
+namespace ada::structure {
+
+struct Tensor {
+  std::vector<std::int64_t> dims;  // none for a scalar, an absent input, or a shape that is not known
+  std::string_view data_type;
+  std::string_view format;
+
+  [[nodiscard]] double elements() const { return last_elements(dims.size()); }
+  // Of one matrix of a batch. FRACTAL_NZ stores it in four dimensions.
+  [[nodiscard]] double matrix_elements() const { return last_elements(is_fractal() ? 4 : 2); }
+  [[nodiscard]] double matrices() const { return elements() / matrix_elements(); }
+  [[nodiscard]] bool is_fractal() const { return format.ends_with("FRACTAL_NZ") && dims.size() >= 4; }
+
+ private:
+  [[nodiscard]] double last_elements(std::size_t count) const;
+};
+
+inline bool has_shapes(const TaskWork& work) {
+  return work.input_shapes.find_first_not_of(';') != std::string_view::npos;
+}
+
+// 0 for a data type that is not known.
+int bits_of(std::string_view data_type);
+
+// A kernel's tensors. A GPU's trace gives only the inputs of the op that launched it.
+struct Operands {
+  explicit Operands(const TaskWork& work);
+
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+
+  // Of a matmul: the index among the inputs of A, which B follows. A bias may come before them or after.
+  [[nodiscard]] std::optional<std::size_t> factors() const;
+  // Of a matmul by one matrix, such as a weight: how many rows A has.
+  [[nodiscard]] std::optional<std::int64_t> rows() const;
+};
+
+}  // namespace ada::structure

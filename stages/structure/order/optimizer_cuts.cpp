@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "stages/structure/order/repetition.hpp"
+#include "stages/structure/order/seams.hpp"
+
+namespace ada::structure {
+namespace {
+
+// From the end of one optimizer's kernels to the end of the next one's, or to the capture's edge.
+struct TrainingStep {
+  Stretch kernels;
+  Seam seam;  // at its start
+  std::int64_t attentions;
+  std::int64_t matmuls;
+  std::int64_t opening_matmuls;  // before its first attention, or all if it has none
+  std::int64_t updates;          // the optimizer's kernels
+};
+
+TrainingStep training_step(const Sequence& sequence, const Attentions& attentions, Stretch kernels, Landmark optimizer) {
+  const std::int64_t first = attentions.index_at(kernels.from);
+  const std::int64_t count = attentions.index_at(kernels.to) - first;
+  const Stretch opening{kernels.from, sequence.first_in(kernels, [optimizer](const Kernel& kernel) {
+                          return kernel.multiplies() || kernel.is(closings | set_of(Landmark::attention, optimizer));
+                        })};
+  return {.kernels = kernels,
+          .seam = seam_in(sequence, opening),
+          .attentions = count,
+          .matmuls = sequence.count_in(kernels, is_matmul),
+          .opening_matmuls = sequence.count_in({kernels.from, count > 0 ? attentions[first].at : kernels.to}, is_matmul),
+          .updates = sequence.count_in(kernels, is_any(set_of(optimizer)))};
+}
+
+// The last is what follows the last optimizer, and may be empty.
+LongList<TrainingStep> training_steps(const Sequence& sequence, const Attentions& attentions, Landmark optimizer) {
+  // Some optimizers have matmuls between their kernels, so a backward pass parts two of them more surely.
+  const bool has_backward = sequence.has(set_of(Landmark::backward));
+  LongList<TrainingStep> steps(sequence.budget);
+  Stretch open;
+  const auto close = [&] {
+    steps.push_back(training_step(sequence, attentions, open, optimizer));
+    open.from = open.to;
+  };
+  for (Position at = 0; at < sequence.size(); ++at) {
+    const Kernel kernel = sequence[at];
+    if (kernel.landmark == optimizer) open.to = at + 1;
+    if (open.size() > 0 && (has_backward ? kernel.landmark == Landmark::backward : kernel.multiplies())) close();
+  }
+  if (open.size() > 0) close();
+  open.to = sequence.size();
+  close();
+  return steps;
+}
+
+// With no whole step to compare it with, the first must begin as a forward pass does.
+bool starts_alone(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes,
+                  const LongList<TrainingStep>& steps) {
+  if (!passes || passes->runs[0].count != passes->lengths.layers) return false;
+  const TrainingStep first = steps[0];
+  const Stretch head = attentions.gap(0);
+  return first.attentions >= std::max(passes->lengths.layers, steps.back().attentions) &&
+         sequence.count_in(head, is_any(closings)) == 0 &&
+         (first.seam.has_embedding || sequence.count_in(head, is_any(set_of(Landmark::handover))) > 0);
+}
+
+}  // namespace
+
+Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes,
+                          Landmark optimizer) {
+  const LongList<TrainingStep> steps = training_steps(sequence, attentions, optimizer);
+  const std::int64_t last = steps.size() - 1;
+  const TrainingStep first = steps[0];
+  const TrainingStep rest = steps[last];
+  Cuts cuts(sequence.budget);
+
+  // The steps between two optimizers show what a whole one has.
+  SeamCutter cutter(sequence);
+  TrainingStep least = steps[1];
+  std::int64_t fewest_updates = first.matmuls > 0 ? first.updates : 0;
+  for (std::int64_t index = 1; index < last; ++index) {
+    const TrainingStep step = steps[index];
+    const bool is_a_step = passes ? step.attentions >= passes->lengths.layers
+                                  : step.matmuls > 0 && step.matmuls == least.matmuls && step.attentions != 1;
+    if (!is_a_step) return cuts;
+    cutter.learn(step.seam);
+    least.attentions = std::min(least.attentions, step.attentions);
+    least.opening_matmuls = std::min(least.opening_matmuls, step.opening_matmuls);
+    least.seam.has_embedding &= step.seam.has_embedding;
+    if (index + 1 < last) fewest_updates = fewest_updates == 0 ? step.updates : std::min(fewest_updates, step.updates);
+  }
+  const bool starts_whole = last == 1 ? starts_alone(sequence, attentions, passes, steps)
+                                      : first.attentions >= least.attentions &&
+                                            first.opening_matmuls >= least.opening_matmuls &&
+                                            (first.seam.has_embedding || !least.seam.has_embedding);
+  const bool goes_on = rest.matmuls > 0 || rest.seam.has_embedding;
+  const bool ends_whole = goes_on || steps[last - 1].updates >= fewest_updates;
+
+  for (std::int64_t index = 0; index < last; ++index) {
+    cuts.push_back({index == 0 ? 0 : cutter.cut(steps[index].seam),
+                    (index > 0 || starts_whole) && (index + 1 < last || ends_whole)});
+  }
+  if (goes_on) cuts.push_back({cutter.cut(rest.seam), false});
+  return cuts;
+}
+
+}  // namespace ada::structure

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "core/io/budget.hpp"
+#include "core/io/spill_array.hpp"
+#include "core/model/time.hpp"
+#include "stages/structure/families.hpp"
+
+// The order of a device's kernels, which is all that the search for passes and layers looks at.
+namespace ada::structure {
+
+using Landmarks = std::uint32_t;  // a set
+
+template <class... Each>
+constexpr Landmarks set_of(Each... each) {
+  return ((Landmarks{1} << static_cast<unsigned>(each)) | ...);
+}
+
+inline constexpr Landmarks lookups = set_of(Landmark::embedding, Landmark::lookup);
+inline constexpr Landmarks of_training = set_of(Landmark::backward, Landmark::optimizer);
+// These run only once a forward pass is through its layers.
+inline constexpr Landmarks closings = of_training | set_of(Landmark::sampling, Landmark::loss);
+
+// A list of any length, with the signed indices that arithmetic on places wants.
+template <class Record>
+class LongList {
+ public:
+  explicit LongList(const Budget& budget) : records_(budget, Budget::Cache::results) {}
+
+  [[nodiscard]] Record operator[](std::int64_t index) const {
+    return records_[static_cast<std::uint64_t>(index)];
+  }
+  [[nodiscard]] Record back() const { return (*this)[size() - 1]; }
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(records_.size()); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+  void set(std::int64_t index, const Record& record) { records_.set(static_cast<std::uint64_t>(index), record); }
+  void push_back(const Record& record) { records_.push_back(record); }
+
+  // The first index from which `is_past` holds.
+  template <class Test>
+  [[nodiscard]] std::int64_t first_that(Test is_past) const {
+    std::int64_t low = 0;
+    for (std::int64_t high = size(); low < high;) {
+      const std::int64_t middle = low + (high - low) / 2;
+      if (is_past((*this)[middle])) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+ private:
+  SpillArray<Record> records_;
+};
+
+struct Kernel {
+  std::int64_t task;  // its index among all tasks
+  Nanos idle;         // for how long the device had been free when it started
+  // Kernels that do the same in every batch share a symbol: that of their type, or of a matmul's weight.
+  std::uint32_t symbol;
+  std::uint16_t stream;
+  Family family;
+  Landmark landmark;
+
+  [[nodiscard]] bool is(Landmarks any) const { return (set_of(landmark) & any) != 0; }
+  [[nodiscard]] bool multiplies() const { return family == Family::matmul || family == Family::exchange; }
+};
+
+// A place in a Sequence.
+using Position = std::int64_t;
+
+struct Stretch {
+  Position from = 0;
+  Position to = 0;  // the first that is not in it
+
+  [[nodiscard]] std::int64_t size() const { return to - from; }
+};
+
+class Sequence {
+ public:
+  explicit Sequence(Budget its_budget) : budget(std::move(its_budget)), kernels_(budget) {}
+
+  void push_back(const Kernel& kernel) {
+    kernels_.push_back(kernel);
+    landmarks_ |= set_of(kernel.landmark);
+  }
+
+  [[nodiscard]] Kernel operator[](Position at) const { return kernels_[at]; }
+  [[nodiscard]] std::int64_t size() const { return kernels_.size(); }
+  [[nodiscard]] bool has(Landmarks any) const { return (landmarks_ & any) != 0; }
+
+  // That of the first kernel that is this task or a later one.
+  [[nodiscard]] Position position_of(std::int64_t task) const {
+    return kernels_.first_that([task](const Kernel& kernel) { return kernel.task >= task; });
+  }
+
+  // Both give `stretch.to` if no kernel passes the test.
+  template <class Test>
+  [[nodiscard]] Position first_in(Stretch stretch, Test test) const {
+    while (stretch.from < stretch.to && !test(kernels_[stretch.from])) ++stretch.from;
+    return stretch.from < stretch.to ? stretch.from : stretch.to;
+  }
+  template <class Test>
+  [[nodiscard]] Position last_in(Stretch stretch, Test test) const {
+    for (Position at = stretch.to - 1; at >= stretch.from; --at) {
+      if (test(kernels_[at])) return at;
+    }
+    return stretch.to;
+  }
+
+  // What is left of the stretch after the last kernel that passes the test.
+  template <class Test>
+  [[nodiscard]] Stretch after_last(Stretch stretch, Test test) const {
+    const Position last = last_in(stretch, test);
+    return {last == stretch.to ? stretch.from : last + 1, stretch.to};
+  }
+
+  template <class Test>
+  [[nodiscard]] std::int64_t count_in(Stretch stretch, Test test) const {
+    std::int64_t count = 0;
+    for (Position at = stretch.from; at < stretch.to; ++at) count += test(kernels_[at]) ? 1 : 0;
+    return count;
+  }
+
+  // How many kernels the two have alike at their starts, and at their ends. All norms are alike, since only
+  // the first layer's has no residual to add.
+  [[nodiscard]] std::int64_t common_start(Stretch a, Stretch b) const {
+    std::int64_t same = 0;
+    while (same < a.size() && same < b.size() && are_alike(a.from + same, b.from + same)) ++same;
+    return same;
+  }
+  [[nodiscard]] std::int64_t common_end(Stretch a, Stretch b) const {
+    std::int64_t same = 0;
+    while (same < a.size() && same < b.size() && are_alike(a.to - same - 1, b.to - same - 1)) ++same;
+    return same;
+  }
+
+  Budget budget;
+
+ private:
+  [[nodiscard]] bool are_alike(Position one, Position other) const {
+    const Kernel a = kernels_[one];
+    const Kernel b = kernels_[other];
+    return a.symbol == b.symbol || (a.family == Family::norm && b.family == Family::norm);
+  }
+
+  LongList<Kernel> kernels_;
+  Landmarks landmarks_ = 0;
+};
+
+// Tests for the searches of a Sequence.
+constexpr auto is_any(Landmarks any) {
+  return [any](const Kernel& kernel) { return kernel.is(any); };
+}
+inline bool is_matmul(const Kernel& kernel) { return kernel.multiplies(); }
+
+// An iteration begins here, and lasts until the next cut.
+struct Cut {
+  Position at;
+  bool is_whole;
+};
+using Cuts = LongList<Cut>;
+
+}  // namespace ada::structure

@@ -1,0 +1,199 @@
+#include "stages/structure/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+
+#include "core/text/text.hpp"
+
+namespace ada::structure {
+namespace {
+
+using Unit = Table::Unit;
+
+Table::Cell cell_of(std::optional<double> figure) { return figure ? Table::Cell(*figure) : Table::Cell(); }
+
+// Whole, so that a file has all its digits.
+Table::Cell count_cell(std::optional<double> figure) {
+  constexpr double largest = 9e18;
+  return figure && *figure < largest ? Table::Cell(std::int64_t{std::llround(*figure)}) : Table::Cell();
+}
+
+Table::Cell tokens_cell(const Iteration& iteration) {
+  return iteration.tokens > 0 ? Table::Cell(iteration.tokens) : Table::Cell();
+}
+
+Table::Cell kind_cell(Kind kind) {
+  return kind == Kind::unknown ? Table::Cell() : Table::Cell(std::string(name_of(kind)));
+}
+
+// `row_at` gives each of its `count` rows.
+template <class RowAt>
+Table with_rows(Table table, std::size_t count, std::size_t most_rows, RowAt row_at) {
+  for (std::size_t i = 0; i < std::min(count, most_rows); ++i) table.rows.push_back(row_at(i));
+  if (count <= most_rows) return table;
+  table.title += fmt::format(" (the first {} of {})", fmt::group_digits(most_rows), fmt::group_digits(count));
+  table.all_rows = [count, row_at](const Table::RowHandler& handle) {
+    for (std::size_t i = 0; i < count; ++i) handle(row_at(i));
+  };
+  return table;
+}
+
+Table iterations_table(const std::shared_ptr<const Structure>& structure, const StepIndex& steps,
+                       std::size_t most_rows) {
+  const Table table{.key = "iterations",
+                    .title = "By iteration",
+                    .columns = {{"iteration", "iteration", Unit::count, "iteration"},
+                                {"kind", "kind", Unit::text, "kind"},
+                                {"tokens", "tokens", Unit::count, "tokens"},
+                                {"start_us", "", Unit::time, "start(us)"},
+                                {"duration_us", "duration", Unit::time, "duration(us)"},
+                                {"computing_us", "computing", Unit::time, "computing(us)"},
+                                {"communication_us", "communication", Unit::time, "communication(us)"},
+                                {"free_us", "free", Unit::time, "free(us)"}}};
+  return with_rows(
+      table, structure->iterations.size(), most_rows, [structure, &steps](std::size_t i) -> Table::Cells {
+        const Iteration one = structure->iterations[i];
+        return {one.number >= 0 ? Table::Cell(one.number) : Table::Cell(steps.name_of(one.number)),
+                kind_cell(one.kind),
+                tokens_cell(one),
+                one.start,
+                one.duration,
+                one.computing,
+                one.communication,
+                one.free};
+      });
+}
+
+Table kinds_table(const Structure& structure) {
+  Table table{.key = "iteration_kinds",
+              .title = "The median iteration of each kind",
+              .columns = {{"kind", "kind", Unit::text},
+                          {"count", "count", Unit::count},
+                          {"tokens", "tokens", Unit::count},
+                          {"median_us", "median", Unit::time},
+                          {"fastest_us", "fastest", Unit::time},
+                          {"slowest_us", "slowest", Unit::time},
+                          {"computing_us", "", Unit::time},
+                          {"communication_us", "", Unit::time},
+                          {"free_us", "", Unit::time},
+                          {"tflops", "TFLOPS", Unit::number},
+                          {"of_peak", "of peak", Unit::share},
+                          {"covered", "", Unit::share}}};
+  for (const KindSummary& kind : structure.kinds) {
+    const Iteration& median = kind.median;
+    table.rows.push_back({kind_cell(kind.kind), kind.count, tokens_cell(median), median.duration,
+                          kind.fastest, kind.slowest, median.computing, median.communication, median.free,
+                          cell_of(kind.tflops()), cell_of(kind.of_peak()),
+                          std::min(1.0, fraction(kind.work.covered, median.computing))});
+  }
+  return table;
+}
+
+Table parts_table(const Structure& structure) {
+  Table table{.key = "parts",
+              .title = "The median iteration's computing, by part of the model",
+              .columns = {{"kind", structure.kinds.size() > 1 ? "kind" : "", Unit::text},
+                          {"part", "part", Unit::text},
+                          {"count", "kernels", Unit::count},
+                          {"total_us", "total", Unit::time},
+                          {"share", "share", Unit::share}}};
+  for (const KindSummary& kind : structure.kinds) {
+    Nanos all = 0;
+    for (const PartTime& part : kind.parts) all += part.total;
+    for (const auto& [name, count, total] : kind.parts)
+      table.rows.push_back({kind_cell(kind.kind), std::string(name), count, total, fraction(total, all)});
+  }
+  return table;
+}
+
+Table layer_table(const Structure& structure) {
+  Table table{.key = "layer",
+              .title = "The median layer",
+              .columns = {{"pass", "pass", Unit::text, "pass"},
+                          {"position", "#", Unit::count, "position"},
+                          {"type", "op type", Unit::text, "type"},
+                          {"input_shapes", "input shapes", Unit::text, "input_shapes"},
+                          {"median_us", "median", Unit::time, "median(us)"},
+                          {"share", "share", Unit::share, "share"}}};
+  if (!structure.kinds.empty() && structure.kinds.front().kind != Kind::unknown)
+    table.title += fmt::format(" of a {}", noun_for(structure.kinds.front().kind, structure.basis));
+  if (structure.like_layers < 1)
+    table.title += fmt::format(", which {} of the layers are like", percent_text(structure.like_layers));
+  std::map<std::string_view, Nanos> totals;
+  std::map<std::string_view, std::int64_t> positions;
+  for (const LayerKernel& kernel : structure.layer) totals[kernel.pass] += kernel.median;
+  for (const LayerKernel& kernel : structure.layer) {
+    table.rows.push_back({kernel.pass, positions[kernel.pass]++, kernel.type, kernel.input_shapes,
+                          kernel.median, fraction(kernel.median, totals[kernel.pass])});
+  }
+  return table;
+}
+
+Table families_table(const Structure& structure) {
+  Table table{.key = "families",
+              .title = "By family",
+              .columns = {{"family", "family", Unit::text},
+                          {"count", "count", Unit::count},
+                          {"total_us", "total", Unit::time},
+                          {"share", "share", Unit::share}}};
+  Nanos all = 0;
+  for (const PartTime& family : structure.families) all += family.total;
+  for (const auto& [name, count, total] : structure.families)
+    table.rows.push_back({std::string(name), count, total, fraction(total, all)});
+  return table;
+}
+
+Table efficiency_table(const std::shared_ptr<const Structure>& structure, std::size_t most_rows) {
+  const Table table{.key = "efficiency",
+                    .title = "How close to the hardware",
+                    .columns = {{"type", "op type", Unit::text, "type"},
+                                {"input_shapes", "input shapes", Unit::text, "input_shapes"},
+                                {"data_type", "data type", Unit::text, "data_type"},
+                                {"count", "count", Unit::count, "count"},
+                                {"total_us", "total", Unit::time, "total(us)"},
+                                {"flops", "", Unit::count, "flops"},
+                                {"tflops", "TFLOPS", Unit::number, "TFLOPS"},
+                                {"of_peak", "of peak", Unit::share, "of_peak"},
+                                {"bytes", "", Unit::bytes, "bytes"},
+                                {"gb_per_s", "GB/s", Unit::number, "GB/s"}}};
+  return with_rows(table, structure->efficiency.size(), most_rows,
+                   [structure](std::size_t i) -> Table::Cells {
+                     const Efficiency& row = structure->efficiency[i];
+                     return {row.type,
+                             row.input_shapes,
+                             row.data_type,
+                             row.count,
+                             row.total,
+                             count_cell(row.flops),
+                             cell_of(row.tflops()),
+                             cell_of(row.of_peak()),
+                             count_cell(row.bytes),
+                             cell_of(row.gigabytes_per_second())};
+                   });
+}
+
+}  // namespace
+
+std::string_view noun_for(Kind kind, Basis basis) {
+  if (kind == Kind::unknown) return basis == Basis::marks ? "step" : "iteration";
+  return kind == Kind::mixed ? "mixed batch" : name_of(kind);
+}
+
+std::vector<Table> tables_of(const std::shared_ptr<const Structure>& structure, const StepIndex& steps,
+                             std::size_t most_rows) {
+  std::vector<Table> tables;
+  tables.push_back(kinds_table(*structure));
+  tables.push_back(iterations_table(structure, steps, most_rows));
+  tables.push_back(parts_table(*structure));
+  tables.push_back(layer_table(*structure));
+  tables.push_back(families_table(*structure));
+  tables.push_back(efficiency_table(structure, most_rows));
+  std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
+  return tables;
+}
+
+}  // namespace ada::structure
