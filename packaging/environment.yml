@@ -8,6 +8,7 @@ dependencies:
   - pkg-config
   - cli11
   - fmt
+  - isa-l
   - libboost-devel
   - libsqlite
   - nlohmann_json

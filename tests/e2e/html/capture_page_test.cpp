@@ -28,7 +28,7 @@ TEST_CASE("capture page: steps, free time, collectives and memory" * needs_brows
     CHECK(contains(page["titles"].dump(), title));
   CHECK(page["steps"] == R"js(["The slowest is step 2: 1.1 ms, 1.6 times the median. Show it in the timeline",
       ["step 2", "computing 200 µs (18%)", "communication that nothing overlaps 300 µs (27%)", "free 600 µs (55%)"]])js"_json);
-  CHECK(page["free"] == R"js([["main.py(2): <train>most of all in aten::item", "560 µs", "56%", ""],
+  CHECK(page["free"] == R"js([["main.py(2): <train>largest share in aten::item", "560 µs", "56%", ""],
       ["(launched)the task was on its way, or behind a copy or an event", "150 µs", "15%", ""]])js"_json);
   CHECK(page["collectives"] ==
         R"js([["allReduce_1step 1, longest wait for rank 5 of its group", "300 µs", "33%", ""],

@@ -73,8 +73,8 @@ TEST_CASE("choosing: zooming to a gap shows its launch, however long before" * n
     return ["Zoom", "Shorter", "Shorter"].map((title) => {
       withText(".gap button", title).click();
       return all(".strip .launch").length;
-    }).concat(texts(".facts dd")[0], /NPU 0 (was )?free/.test(one("main").textContent)))js") ==
-        R"([1, 1, 1, "GPU 0 was free for 200 µs, from 1.9 ms", false])"_json);
+    }).concat(texts(".facts dd")[0], /NPU 0 (was )?free/.test(one("main").textContent), (one(".gap .link").click(), texts(".view"))))js") ==
+        R"([1, 1, 1, "GPU 0 was free for 200 µs, from 1.9 ms", false, "1.85 ms to 2.15 ms."])"_json);
 }
 
 TEST_CASE("choosing: a double click fits its gap, though the card changes height" * needs_browser()) {

@@ -18,7 +18,7 @@ function sourceRow({ source, call, causes_us, start, end }, gaps, strip) {
   const segments = segmentsOf(causeKinds, causes_us);
   const [{ key: cause, name: causeName } = {}] = segments;
   const gap = gaps.find((other) => other.source === source && (source || (other.call === call && (call || other.cause === cause))));
-  const naming = source ? { name: source, remark: call && ["most of all in ", nameText(call)] }
+  const naming = source ? { name: source, remark: call && ["largest share in ", nameText(call)] }
     : call ? { name: call, remark: "no source line" }
       : { name: `(${causeName})`, remark: blamesHost(cause) ? "outside any call" : causeMeanings[cause] };
   const revealStretch = () => strip.reveal({ start, end, margin: 1, facts: [

@@ -23,7 +23,7 @@ function memorySection(samples, strip) {
   const [peakTime, peak] = samples.reduce((a, b) => (b[1] > a[1] ? b : a));
   const reserved = largest(columns.map((column) => column.reserved));
   const high = 1.15 * Math.max(peak, reserved) || 1;
-  const unit = 1024 ** Math.floor(Math.log(high / 2) / Math.log(1024));
+  const unit = 1024 ** Math.floor(Math.log(high) / Math.log(1024));
   const levels = roundTicks(0, high / unit, 4).map((level) => [1 - (level * unit) / high, level ? bytesText(level * unit) : "0"]);
   const outline = (key) => columns.map((column, i) => `V${1 - column[key] / high}H${i + 1}`).join("");
   const linesAt = (i) => [`at most, from ${instantText(from + i * length, length / 10)}`,

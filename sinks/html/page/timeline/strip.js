@@ -37,7 +37,8 @@ function timelineStrip(source, gaps) {
   let marked = null; // a gap, or another {start, end}
 
   const launchLane = ({ thread }) => lanes.find((lane) => lane.on_device === false && lane.thread === thread);
-  const card = stripCard(gaps, (gap) => launchLane(gap)?.title ?? `thread ${gap.thread}`, zoomToGap);
+  const card = stripCard(gaps, (gap) => launchLane(gap)?.title ?? `thread ${gap.thread}`, zoomToGap,
+    ({ start, end }) => strip.frame(start, end));
 
   // A band over what is chosen, and for a gap a line from the launch to its end.
   function marks() {

@@ -9,8 +9,8 @@ const facts = (entries) =>
 const gapsIn = ({ device, start, end }, gaps) =>
   gaps.filter((gap) => (device == null || gap.device === device) && gap.start >= start && gap.start < end);
 
-// `gaps` come the longest first. `threadOf(gap)` names its launching thread, and `zoomToGap(gap)` answers the buttons.
-function stripCard(gaps, threadOf, zoomToGap) {
+// `gaps` come the longest first. `threadOf(gap)` names its launching thread, and the last two answer the buttons.
+function stripCard(gaps, threadOf, zoomToGap, fitGap) {
   const details = el("div", { role: "status" });
   const place = el("p", { class: "note gap-place" });
   let chosen = null;
@@ -29,7 +29,10 @@ function stripCard(gaps, threadOf, zoomToGap) {
       chosen = gap;
       period = within && gapsIn(within, [gap]).length > 0 ? within : null;
       zoom.disabled = false;
-      fill(details, facts(gapFacts(gap, threadOf(gap))));
+      // In a view that holds a launch from long before, the gap is only a line.
+      const isLaunchFar = gap.launch != null && gap.start - gap.launch > 5 * (gap.end - gap.start);
+      fill(details, facts(gapFacts(gap, threadOf(gap))),
+        isLaunchFar && el("div", { class: "controls" }, el("button", { class: "link", onclick: () => fitGap(gap) }, "Zoom to it without its launch")));
       fill(place, `gap ${candidates().indexOf(gap) + 1} of ${countText(candidates().length)} by length`, period && ` in ${period.name}`);
     },
     showFacts(entries) {
