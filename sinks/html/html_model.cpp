@@ -8,10 +8,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sinks/html/html_list.hpp"
 #include "sinks/html/html_names.hpp"
+#include "sinks/html/html_notes.hpp"
 #include "stages/overview/module_tree.hpp"
 #include "stages/structure/structure.hpp"
 
@@ -65,6 +67,7 @@ Json kinds_json(const structure::Structure& model, Nanos origin) {
     kinds.push_back({{"kind", name_of(kind.kind)},
                      {"count", kind.count},
                      {"stride", stride},
+                     {"passes", kind.passes},
                      {"median", iteration_json(kind.median, origin)},
                      {"families_us", named_times_json(structure::family_names, kind.by_family)},
                      {"rows", iterations_json(model, kind.kind, stride, origin)}});
@@ -117,7 +120,11 @@ Json model_json(const DeviceWork& work, Nanos origin) {
   Json json{{"modules", modules_json(work.device_time)}, {"structure", nullptr}};
   if (!work.structure) return json;
   const structure::Structure& model = *work.structure;
-  json["structure"] = {{"device", abridged(model.device, 60)},
+  Json verdicts = Json::array();
+  for (const Verdict& verdict : model.verdicts) verdicts.push_back(page_json(verdict));
+  json["structure"] = {{"verdicts", std::move(verdicts)},
+                       {"leads_verdict", model.leads_verdict()},
+                       {"device", abridged(model.device, 60)},
                        {"basis", name_of(model.basis)},
                        {"partial", model.partial},
                        {"layers", model.layers ? Json(*model.layers) : Json()},

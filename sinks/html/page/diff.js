@@ -30,10 +30,12 @@ const verdictSection = ({ verdict, remarks = [], gate, spread }) =>
     gate.outcome && el("p", { class: `outcome ${gate.outcome}` }, outcomeText(gate)), spread && note(spreadText(spread)),
     remarks.length > 0 && findingsList(remarks.map((text) => ({ text }))));
 
-const gateTiles = ({ gate, devices }) =>
-  tiles([[devices ? `Before, on the ${devices.before}` : "Before", timeText(gate.before_us), measureName(gate)],
-    [devices ? `After, on the ${devices.after}` : "After", timeText(gate.after_us), measureName(gate)],
+function gateTiles({ gate, devices }) {
+  const on = (side) => (devices && devices.before !== devices.after ? `, on the ${devices[side]}` : "");
+  return tiles([[`Before${on("before")}`, timeText(gate.before_us), measureName(gate)],
+    [`After${on("after")}`, timeText(gate.after_us), measureName(gate)],
     ["Change", signedTime(gate.after_us - gate.before_us), gate.growth != null && growthText(gate.growth)]]);
+}
 
 const warningsSection = (warnings) =>
   warnings.length > 0 && section("warnings", "Warnings", null, findingsList(warnings.map((text) => ({ text }))));
@@ -45,7 +47,8 @@ const partsSection = (parts) =>
       { name: el("strong", {}, partNames[part.part] ?? part.part), remark: beforeAndAfter(part), change: part.change_us },
       ...part.details.slice(0, mostDetails).map((detail) =>
         ({ name: nameText(detail.name), remark: beforeAndAfter(detail), change: detail.change_us, isDetail: true }))])),
-    glossary(causesIn(parts.flatMap(({ details }) => details.slice(0, mostDetails).map(({ name }) => name)))));
+    glossary([...causesIn(parts.flatMap(({ details }) => details.slice(0, mostDetails).map(({ name }) => name))),
+      ...(parts.some(({ part }) => part === "other") ? [["other", "the host's time outside the device's step, and the longest rank's beyond the mean"]] : [])]));
 
 // A table of changes by op, module or family: the largest as bars, and all of them on request.
 function ownerChangesSection(table) {
@@ -109,14 +112,17 @@ function changesSection(changes, count) {
       `Only the largest ${countText(changes.length)} of ${counted(count, "change")} fit on this page: --json lists them all.`));
 }
 
-const overviews = [data.parts.length > 0 ? partsSection(data.parts) : phasesSection(data.changes, data.change_count),
-  ...data.tables.items.map(ownerChangesSection), ranksSection(data.ranks)].filter(Boolean);
+// Families sum a step up as its parts do; ops and modules are two ways to name the same kernels.
+const [families, owners] = [true, false].map((wanted) =>
+  data.tables.items.filter(({ key }) => key.endsWith("family") === wanted).map(ownerChangesSection));
 
 show(
   verdictSection(data),
   gateTiles(data),
   warningsSection(data.warnings),
-  overviews.map((_, i) => i % 2 === 0 && sideBySide(...overviews.slice(i, i + 2))),
+  sideBySide(data.parts.length > 0 ? partsSection(data.parts) : phasesSection(data.changes, data.change_count),
+    stacked(...families, ranksSection(data.ranks))),
+  sideBySide(...owners),
   data.changes.length === 0
     ? section("changes", "All changes", "No op's calls or self time changed.")
     : [data.parts.length === 0 && largestSection(data.changes), changesSection(data.changes, data.change_count)],

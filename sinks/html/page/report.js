@@ -20,7 +20,7 @@ function showDeviceWork(work, { structure, modules }, timeline) {
   const strip = timeline?.lanes.length > 0 ? timelineStrip(timeline, work.gaps.items) : null;
   const model = [structure && [iterationsSection(structure, work.totals.devices, strip), layerSection(structure)],
     modulesSection(modules), structure && ratesSection(structure)].flat().filter(Boolean);
-  show(sideBySide(...model.slice(0, 2)), sideBySide(...model.slice(2)));
+  show(model.length === 3 ? sideBySide(stacked(model[0], model[2]), model[1]) : [sideBySide(...model.slice(0, 2)), sideBySide(...model.slice(2))]);
   const { steps, free } = stepSections(work, strip);
   const collectives = collectivesSection(work, strip);
   show(free ? sideBySide(stacked(steps, collectives), free) : sideBySide(steps, collectives), strip?.section, memorySection(work.memory, strip));
@@ -35,8 +35,8 @@ function showReport() {
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   setFolderApart(document.querySelector("h1"));
-  show(summary(), sideBySide(hasSpans && verdictSection(data.verdict), findingsSection(data.findings)),
-    hasSpans && headlineTiles(data.device_work?.totals), problemsSection(data.problems));
+  show(summary(), sideBySide(hasSpans && verdictSection(data.verdict, data.model?.structure), findingsSection(data.findings)),
+    hasSpans && headlineTiles(data.device_work), problemsSection(data.problems));
   if (!hasSpans) {
     show(section("empty", "No spans",
       data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));

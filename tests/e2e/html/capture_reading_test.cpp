@@ -27,7 +27,7 @@ TEST_CASE("capture page: the tiles agree with the verdict under every filter" * 
     Json page = on_training_page(filter, R"js(
       const times = (rows) => Object.fromEntries(["computing", "communication", "free"].flatMap((kind) =>
         rows.filter(([what, time]) => time !== "0 ns" && new RegExp(`^(device )?${kind}`, "i").test(what)).map(([, time]) => [kind, time])));
-      return [times(cells(".tile")), times(cells(".verdict-lines li:not(.detail)").map((row) => row.reverse()))])js");
+      return [times(cells(".tile")), times(cells(".verdict-lines:first-of-type li:not(.detail)").map((row) => row.reverse()))])js");
     CHECK(page[0].contains("computing"));
     CHECK(page[0] == page[1]);
   }

@@ -23,6 +23,7 @@ std::shared_ptr<structure::Structure> add_served_model(MadeCapture& capture) {
   model->basis = structure::Basis::repetition;
   model->layers = 36;
   model->partial = 1;
+  model->verdicts = {{"1 prefill and 2 decodes"}, {"a decode takes 700 µs", {{150 * microsecond, "matmul"}}}};
   for (const StepTime& step : capture.work->steps) {
     const bool is_prefill = step.step == 2;
     model->iterations.push_back({.number = step.step,
@@ -41,9 +42,9 @@ std::shared_ptr<structure::Structure> add_served_model(MadeCapture& capture) {
     kind.by_family[static_cast<std::size_t>(elementwise)] = 50 * microsecond;
     kind.by_family[static_cast<std::size_t>(communication)] = 300 * microsecond;
   }
-  model->layer = {{"decode", "RmsNorm", "32,1024", norm, microsecond},
-                  {"decode", "<b>MatMul", "32,1024;1024,1024", matmul, 3 * microsecond},
-                  {"prefill", "RmsNorm", "4096,1024", norm, 9 * microsecond}};
+  model->layer = {{"forward", "RmsNorm", "32,1024", norm, microsecond},
+                  {"forward", "<b>MatMul", "32,1024;1024,1024", matmul, 3 * microsecond},
+                  {"backward", "RmsNorm", "4096,1024", norm, 9 * microsecond}};
   model->efficiency = {{"MatMul", "4096,1024;1024,1024", "BF16", matmul, 2, 2 * millisecond, 1e11, {}, 400},
                        {"PagedAttention", "32,1024", "BF16", attention, 1, millisecond, {}, {}, 400},
                        {"QuantMatmul", "32,1024;1024,1024", "INT8", matmul, 1, millisecond, 4e11, {}, 800}};
@@ -62,7 +63,8 @@ TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS"
   Json page = in_browser(capture.page(), R"js(
     const rows = (id) => cells(`#${id} .bar-row`).map((row) => row.slice(0, 3).join("|"));
     const width = (node) => parseFloat(node.style.width);
-    const seen = { kinds: texts("#iterations .views button"), basis: texts("#iterations header .note")[0],
+    const seen = { verdict: texts("#verdict p, #verdict li").slice(0, 4),
+      kinds: texts("#iterations .views button"), basis: texts("#iterations header .note")[0],
       decode: [texts("#iterations h3")[0], ...rows("iterations")], second: hover(one("#iterations .plot"), 0.9).slice(0, 3),
       layer: [...texts("#layer header .note, #layer h3").slice(0, 2), ...rows("layer")], modules: rows("modules"),
       passes: hover(one("#modules .bar-row")).slice(1), rates: rows("rates"),
@@ -71,7 +73,7 @@ TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS"
     await clickAt(one("#iterations .plot"), 0.9);
     seen.chosen = texts(".view, .gap-place");
     withText("#iterations button", "1 prefill").click();
-    withText("#layer button", "prefill").click();
+    withText("#layer button", "backward").click();
     seen.prefill = [texts("#iterations h3"), rows("layer")];
     withText("#modules button", "Norm").focus();
     await press("Enter");
@@ -79,6 +81,8 @@ TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS"
     await press("Escape");
     seen.faults = [...await accessibilityFaults(), ...await layoutFaults()];
     return seen)js");
+  CHECK(page["verdict"] == R"(["1 prefill and 2 decodes", "a decode takes 700 µs", "150 µsmatmul",
+      "in all, 2.5 ms from the first span to the last"])"_json);
   CHECK(page["kinds"] == Json::array({"2 decodes", "1 prefill"}));
   CHECK(page["basis"] ==
         "They were found from the kernels' order. 1 more that the capture cuts is left out.");
@@ -88,7 +92,7 @@ TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS"
   CHECK(page["chosen"] == R"(["1.8 ms to 2.5 ms.", "gap 1 of 1 by length in decode 3"])"_json);
   CHECK(
       page["layer"] ==
-      R"(["A forward pass on this device has 36 layers.", "2 kernels in 4 µs, in the order in which they run",
+      R"(["A forward pass on this device has 36 layers. This is the median of a decode's.", "2 kernels in 4 µs, in the order in which they run",
       "2. <b>MatMul32,1024;1024,1024|3 µs|75%", "1. RmsNorm32,1024|1 µs|25%"])"_json);
   CHECK(page["prefill"] == R"([["The prefill, of 4,096 tokens, takes 1.1 ms Show it in the timeline"],
       ["1. RmsNorm4096,1024|9 µs|100%"]])"_json);
@@ -103,6 +107,18 @@ TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS"
   CHECK(page["bars"] == "[[50, 12.5], [100, 50]]"_json);
   CHECK(page["sideBySide"] == true);
   CHECK(page["faults"] == Json::array());
+}
+
+TEST_CASE("model page: a real pipeline stage shows its layer and its slow matmul" *
+          doctest::skip(needs_samples().data || needs_browser().data)) {
+  const Scratch scratch;
+  REQUIRE(run({"--reporter=html", sample("captures/job-pipeline/rank_2_ascend_pt"), "-o", scratch.path()})
+              .status == 0);
+  CHECK(in_browser(scratch / "kernel_details_report_0.html", R"js(
+    return [texts("#layer header .note, #layer .views button"), cells("#rates .bar-row")[1].slice(0, 3),
+            await layoutFaults()])js") ==
+        R"([["A forward pass on this device has 14 layers.", "forward", "backward"],
+            ["MatMulV3, 36.82 ms4096,151936;151936,1024", "69.2 TFLOPS", "26%"], []])"_json);
 }
 
 TEST_CASE("model page: any number of iterations and modules fits, with the slowest and the sums" *

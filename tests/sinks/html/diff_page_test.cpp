@@ -111,7 +111,7 @@ TEST_CASE("diff page: a GPU against an NPU, by op, module and family" * needs_br
                            tables);
   CHECK(page["tile"] == R"(["After, on the NPU", "120 µs", "median decode"])"_json);
   CHECK(page["bars"] ==
-        R"(["<op1 µs → 4 µs+3 µs", "<module1 µs → 4 µs+3 µs", "<family1 µs → 4 µs+3 µs"])"_json);
+        R"(["<family1 µs → 4 µs+3 µs", "<op1 µs → 4 µs+3 µs", "<module1 µs → 4 µs+3 µs"])"_json);
   CHECK(page["all"] == R"([["All 20"], ["<op", "1 µs", "4 µs", "+3 µs"]])"_json);
   CHECK(page["terms"] == Json::array({"not_issued"}));
   CHECK(page["faults"] == Json::array());

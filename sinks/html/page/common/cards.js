@@ -9,8 +9,9 @@ function foldNote(...sentences) {
   return text ? el("p", { class: "note folded" }, text) : null;
 }
 
-// A name wraps, as names that are cut look alike. It keeps its own writing direction.
-const nameText = (name) => el("bdi", { class: "name" }, name);
+// A name wraps, as names that are cut look alike. It keeps its own writing direction, and a path or a list of shapes
+// breaks between its items.
+const nameText = (name) => el("bdi", { class: "name" }, name.split(/(?<=[/;])(?![/;])/).map((item, i) => [i > 0 && el("wbr"), item]));
 
 // A card. `remark` may be null.
 const section = (id, title, remark, ...children) =>

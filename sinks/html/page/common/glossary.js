@@ -14,6 +14,7 @@ const columnMeanings = new Map([
   ["pipe_ratio", "the share of the kernel's time in which that pipe worked"],
   ["free_after_us", "the free time that follows these calls"],
   ["own_lateness_us", "lateness that the rank did not inherit by waiting for others"],
+  ["wait_of_all_us", "the wait of the last captured rank to arrive, which no captured rank caused"],
   ["busy", "time at work, without waits for the device or for other ranks"],
 ]);
 

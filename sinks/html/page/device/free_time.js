@@ -18,7 +18,7 @@ function sourceRow({ source, call, causes_us, start, end }, gaps, strip) {
   const segments = segmentsOf(causeKinds, causes_us);
   const [{ key: cause, name: causeName } = {}] = segments;
   const gap = gaps.find((other) => other.source === source && (source || (other.call === call && (call || other.cause === cause))));
-  const naming = source ? { name: source, remark: call && ["largest share in ", nameText(call)] }
+  const naming = source ? { name: source, remark: call && !call.endsWith(source) && ["largest share in ", nameText(call)] }
     : call ? { name: call, remark: "no source line" }
       : { name: `(${causeName})`, remark: blamesHost(cause) ? "outside any call" : causeMeanings[cause] };
   const revealStretch = () => strip.reveal({ start, end, margin: 1, facts: [
@@ -36,9 +36,11 @@ function freeTimeView({ free, free_by_step, gaps, totals }, strip, onAllSteps) {
     const segments = segmentsOf(causeKinds, causes_us);
     const whole = timeOfSegments(segments);
     const subject = step || totals.devices === 1 ? "the device was free" : `the ${totals.devices} devices were free, summed`;
+    const outsideSteps = step || picksSpans ? 0 : whole - totals.free_us;
     const rows = items.map((source) => sourceRow(source, step ? gapsIn(step, gaps.items) : gaps.items, strip));
     return [
       note(`What the host was doing in the ${timeText(whole)} that ${subject}${step ? ` in ${step.name}` : ""}.`,
+        outsideSteps > 1e-3 && ` ${timeText(outsideSteps)} of it is outside the steps.`,
         strip && " Choose a line to see it in the timeline."),
       barList({ rows, whole, count, noun: "line", screenful: 6, beyond: step ? `--step ${step.number} gives all` : "free_time.csv has all" }),
       segmentsLegend(segments),

@@ -70,7 +70,7 @@ function stepSections(work, strip) {
   });
   const isOnlyStep = devices.count === 1 && devices.items[0]?.count === 1;
   function choose(step) {
-    if (!isOnlyStep) free?.show(step);
+    if (!isOnlyStep || step.number !== "") free?.show(step);
     strip.choosePeriod(step);
   }
   function chooseAndShow(step) {

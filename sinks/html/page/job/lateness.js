@@ -11,11 +11,18 @@ function lateRanksOf({ rank_rows, late_ranks }) {
   });
 }
 
+function costLabel({ kind, diagnosis }) {
+  if (kind === "uncaptured") return "Waited for it";
+  if (kind === "link") return "The link cost";
+  return diagnosis === "heavy_stage" ? "Computes longer by" : "Late by";
+}
+
 // All but the last come from the verdict itself, so they name what its headline names.
-function latenessTiles({ verdict: { culprit, reason, cost_us, saving_us }, ranks, world_size, collectives }) {
+function latenessTiles({ verdict, ranks, world_size, collectives }) {
+  const { culprit, reason, cost_us, saving_us } = verdict;
   return tiles([
-    ["Held up by", culprit ?? "nobody named", reason],
-    cost_us != null && ["Cost", timeText(cost_us), "as in the verdict"],
+    ["Held up by", culprit ?? (reason ? "not known" : "nobody"), reason && (culprit && verdict.kind === "straggler" ? `cause: ${reason}` : reason)],
+    culprit && cost_us != null && [costLabel(verdict), timeText(cost_us)],
     saving_us != null && ["A balanced job would save", timeText(saving_us), "at most"],
     ["Ranks", countText(ranks), world_size > ranks ? `captured, of ${countText(world_size)}` : counted(collectives, "communication op")],
   ]);
@@ -31,8 +38,10 @@ function causeSection({ straggler, verdict }, tables) {
   // The ranks end together, so the one with the shorter capture began later.
   const rows = [...(straggler.cause === "late_start" ? [row("before its first task", 0, compared.span_us - time.span_us)] : []),
     ...["computing", "communication", "free"].map((name) => row(name, compared[`${name}_us`], time[`${name}_us`]))];
-  const peer = verdict.diagnosis === "heavy_stage" ? "of another stage" : "a typical one of its peers";
-  return section("straggler", `Why rank ${straggler.rank} is late`, `Against rank ${straggler.compared_with}, ${peer}.`,
+  const [title, remark] = verdict.diagnosis === "heavy_stage"
+    ? [`Why ${verdict.culprit} is late`, `Its rank ${straggler.rank} against rank ${straggler.compared_with}, of another stage.`]
+    : [`Why rank ${straggler.rank} is late`, `Against rank ${straggler.compared_with}, a typical one of its peers.`];
+  return section("straggler", title, remark,
     dataTable({ rows, columns: [textColumn("name", "time"), timeColumn("before_us", `rank ${straggler.compared_with}`),
       timeColumn("after_us", `rank ${straggler.rank}`), timeColumn("change_us", "difference")] }),
     titledTable(tables.take("kernels")),

@@ -4,6 +4,7 @@
 const stageKinds = {
   computing_us: ["computing", "var(--compute)"],
   bubble_us: ["bubble: waiting for another stage", "var(--wait)"],
+  rest_us: ["other communication", "var(--communication)"],
   free_us: ["free", "var(--other)"],
 };
 
@@ -18,11 +19,16 @@ function ranksText(ranks) {
   return `rank${ranks.length > 1 ? "s" : ""} ${text}${runs.length > 8 ? ", …" : ""}`;
 }
 
-function stagesSection({ stages = [] }, tables) {
+function stagesSection({ stages, late_ranks }, tables) {
   if (stages.length === 0) return null;
   tables.take("stages");
-  const rows = stages.map((stage) => ({ name: `stage ${stage.stage}`, segments: segmentsOf(stageKinds, stage),
+  function segments(stage) {
+    const ranks = late_ranks.filter((rank) => rank.stage === stage.stage);
+    const communication = fraction(sum(ranks.map(({ communication_us }) => communication_us)), ranks.length);
+    return segmentsOf(stageKinds, { ...stage, rest_us: communication - stage.bubble_us });
+  }
+  const rows = stages.map((stage) => ({ name: `stage ${stage.stage}`, segments: segments(stage),
     remark: [ranksText(stage.ranks), el("br"), `computing ${timeText(stage.computing_us)}, bubble ${timeText(stage.bubble_us)}`] }));
-  return section("stages", "Pipeline stages", "Means over each stage's ranks. Transfers and collectives are not drawn.",
+  return section("stages", "Pipeline stages", "Means over each stage's ranks.",
     barList({ rows, screenful: rows.length }), legend(Object.values(stageKinds).map(([name, colour]) => [colour, name])));
 }

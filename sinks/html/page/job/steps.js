@@ -56,6 +56,7 @@ function stepStrip(rank, cells, titles, longest) {
 // `ranks` are in the order in which to show them, each with its `place` in `step_rows`.
 function ranksByStep({ steps, step_rows }, ranks, marked) {
   const stepCells = cellsOf(step_rows);
+  const hasLateStart = stepCells.some((cells) => cells.some((cell) => cell?.[0] > 0));
   let shown = rowsAtFirst;
   const grid = el("div", { class: "rank-steps" });
   const choice = el("select", { "aria-label": "Steps to show", onchange: draw }, el("option", { value: -1 }, "Every step"),
@@ -81,7 +82,7 @@ function ranksByStep({ steps, step_rows }, ranks, marked) {
 
   draw();
   return [el("div", { class: "controls" }, steps.length > 1 && choice, ranks.length > rowsAtFirst && [status, more]),
-    grid, legend(stepSegments.map(([name, colour]) => [phaseColour(colour), name]))];
+    grid, legend(stepSegments.slice(hasLateStart ? 0 : 1).map(([name, colour]) => [phaseColour(colour), name]))];
 }
 
 const rankStepsSection = (job, ranks) =>

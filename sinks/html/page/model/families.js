@@ -1,4 +1,4 @@
-// The families of kernels, as segments of a bar.
+// How the model's sections show a kernel: its family and its shapes.
 "use strict";
 
 const familyColours = {
@@ -7,6 +7,12 @@ const familyColours = {
   other: "var(--other)",
 };
 const familyKinds = Object.fromEntries(Object.entries(familyColours).map(([family, colour]) => [family, [family, colour]]));
+
+// A GPU kernel's type can run to several lines. Tooltips have it whole.
+const shortType = (type) => (type.length > 44 ? `${type.slice(0, 40)}…` : type);
+
+// Without the empty places of a kernel's optional inputs.
+const shapesText = (shapes) => nameText(shapes.split(";").filter(Boolean).join(";"));
 
 // `times` is {family: time}. The longest comes first.
 const familySegments = (times) => segmentsOf(familyKinds, times).sort((a, b) => b.time - a.time);

@@ -35,10 +35,11 @@ function kindView(kind, { basis, device }, strip) {
   });
   // The card of steps has these columns already.
   const hasColumns = kind.count > 1 && (basis !== "marks" || kind.kind !== "");
+  const size = [kind.passes > 1 && `${kind.passes} passes`, median.remark].filter(Boolean).join(" of ");
   return [
-    el("h3", {}, `The ${kind.count > 1 ? "median " : ""}${noun}${median.remark ? `, of ${median.remark},` : ""} takes ${timeText(median.time)} `,
+    el("h3", {}, `The ${kind.count > 1 ? "median " : ""}${noun}${size ? `, of ${size},` : ""} takes ${timeText(median.time)} `,
       reveal && el("button", { class: "link", onclick: () => reveal(median) }, "Show it in the timeline")),
-    barList({ rows, whole, noun: "row", screenful: 6 }),
+    barList({ rows, whole, screenful: rows.length }),
     foldNote(whole > 1.01 * median.time && `Kernels that run at once each count in full, so these add up to ${timeText(whole)}.`),
     hasColumns && [
       el("h3", {}, `Each ${noun}`),

@@ -12,7 +12,8 @@ function layerView(kernels) {
   const linesAt = (i) => [nameText(kernels[i].type), kernels[i].shapes && nameText(kernels[i].shapes),
     [swatch(familyColours[kernels[i].family]), `${kernels[i].family}, ${timeText(kernels[i].time)} (${percentText(fraction(kernels[i].time, whole))})`]];
   const longest = kernels.map(({ type, shapes, family, time }, i) =>
-    ({ name: `${i + 1}. ${type}`, remark: shapes && nameText(shapes), time, segments: familySegments({ [family]: time }) }))
+    ({ name: `${i + 1}. ${shortType(type)}`, lines: [shortType(type) !== type && nameText(type)],
+      remark: shapes && shapesText(shapes), time, segments: familySegments({ [family]: time }) }))
     .sort((a, b) => b.time - a.time);
   return [
     el("h3", {}, `${counted(kernels.length, "kernel")} in ${timeText(whole)}, in the order in which they run`),
@@ -24,11 +25,12 @@ function layerView(kernels) {
   ];
 }
 
-function layerSection({ layer, layers }) {
+function layerSection({ layer, layers, kinds }) {
   if (layer.items.length === 0) return null;
   const body = el("div");
   const passes = [...new Set(layer.items.map(({ pass }) => pass))];
-  return section("layer", "The median layer", layers && `A forward pass on this device has ${counted(layers, "layer")}.`,
-    viewSwitch(passes.map((pass) => [pass, pass || "other"]), passes[0], (pass) => fill(body, layerView(layer.items.filter((kernel) => kernel.pass === pass)))),
+  return section("layer", "The median layer",
+    [layers && `A forward pass on this device has ${counted(layers, "layer")}.`, kinds[0]?.kind && ` This is the median of a ${kindNoun(kinds[0])}'s.`],
+    viewSwitch(passes.map((pass) => [pass, pass]), passes[0], (pass) => fill(body, layerView(layer.items.filter((kernel) => kernel.pass === pass)))),
     body, foldNote(leftOut(layer, "kernel")));
 }

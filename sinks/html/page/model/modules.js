@@ -8,7 +8,7 @@ const passKinds = {
   "": ["no known launch", "var(--other)"],
 };
 const childrenAtFirst = 4;
-const treeRowsAtFirst = 15;
+const treeRowsAtFirst = 18;
 
 // Each row is [name, parent, is an op, tasks, time by pass], and the longest come first.
 function moduleNodes(rows) {
@@ -16,7 +16,7 @@ function moduleNodes(rows) {
   for (const [name, parentAt, isOp, tasks, times] of rows) {
     const parent = nodes[parentAt];
     const segments = segmentsOf(passKinds, times);
-    const node = { name: name || "(outside any op)", parent, isOp, tasks, segments, time: timeOfSegments(segments), children: [],
+    const node = { name: name || (Object.keys(times).join() === "" ? "(no known launch)" : "(outside any op)"), parent, isOp, tasks, segments, time: timeOfSegments(segments), children: [],
       depth: parent ? parent.depth + 1 : -1, isOpen: !parent, most: childrenAtFirst };
     parent?.children.push(node);
     nodes.push(node);
@@ -36,10 +36,12 @@ function modulesSection({ items }) {
   if (!items.some(([name]) => name !== "")) return null;
   const [root, ...nodes] = moduleNodes(items);
   const hasModules = nodes.some(({ isOp }) => !isOp);
-  if (!hasModules) root.most = treeRowsAtFirst - 5;
+  if (!hasModules) root.most = treeRowsAtFirst / 2;
   for (const node of nodes.filter(({ children, time }) => children.length > 0 && time >= root.time / 10)) {
+    node.most = clamp(node.children.filter(({ time }) => time >= root.time / 100).length, 1, childrenAtFirst);
     node.isOpen = true;
     node.isOpen = treeRows(root).length <= treeRowsAtFirst;
+    if (!node.isOpen) break;
   }
   const list = el("div", { class: "bars tree" });
 

@@ -16,10 +16,11 @@ function shareTiles(times, count, noun, whole) {
 }
 
 // The sums of the steps, of which a capture's verdict is made too. A step holds the free time after its last task.
-function captureTiles({ devices, span_us, computing_us, communication_us, free_us }) {
+function captureTiles({ totals: { devices, span_us, computing_us, communication_us, free_us }, steps }) {
+  const remark = !data.filter && steps.items[0]?.rows[0][0] ? "in its steps" : wallRemark;
   const times = [["Device computing", computing_us], communication_us > 0 && ["Communication that nothing overlaps", communication_us],
     ["Device free", free_us]];
-  return tiles([[devices > 1 ? `Wall time, sum of ${devices} devices` : "Wall time on the device", timeText(span_us), wallRemark],
+  return tiles([[devices > 1 ? `Wall time, sum of ${devices} devices` : "Wall time on the device", timeText(span_us), remark],
     ...shareTiles(times.filter(Boolean), devices, "device", span_us)]);
 }
 
@@ -32,10 +33,17 @@ const hostTiles = ({ busy_us, waiting_us, idle_us, tracks }) =>
   shareTiles([["Host busy", busy_us], ["Waiting", waiting_us], ...(picksSpans ? [] : [["Idle", idle_us]])],
     tracks, "thread", busy_us + waiting_us + idle_us);
 
-const verdictSection = ({ text, lines }) =>
-  section("verdict", "Verdict", null, el("p", { class: "verdict" }, text),
-    el("ul", { class: "verdict-lines" }, lines.map(({ time_us, text: meaning, is_detail }) =>
-      el("li", { class: is_detail && "detail" }, el("strong", { class: "number" }, timeText(time_us)), nameText(meaning)))));
+const verdictLines = ({ text, lines }, i) => [
+  el("p", { class: i === 0 ? "verdict" : "verdict further" }, text),
+  lines.length > 0 && el("ul", { class: "verdict-lines" }, lines.map(({ time_us, text: meaning, is_detail }) =>
+    el("li", { class: is_detail && "detail" }, el("strong", { class: "number" }, timeText(time_us)), nameText(meaning))))];
+
+// The model's verdicts stand where the terminal has them.
+function verdictSection(verdict, structure) {
+  const verdicts = structure?.leads_verdict && structure.verdicts.length > 0
+    ? [...structure.verdicts, { ...verdict, text: `in all, ${verdict.text}` }] : [verdict, ...structure?.verdicts ?? []];
+  return section("verdict", "Verdict", null, verdicts.map(verdictLines));
+}
 
 const rankingTiles = () =>
   tiles([
@@ -45,7 +53,7 @@ const rankingTiles = () =>
       [`${data.about_device ? "Host" : "Device"} spans, summed`, timeText(ranking.other_side_us), "not in the ranking"],
   ]);
 
-const headlineTiles = (totals) => (totals?.devices > 0 && !picksSpans ? captureTiles(totals) : rankingTiles());
+const headlineTiles = (work) => (work?.totals.devices > 0 && !picksSpans ? captureTiles(work) : rankingTiles());
 
 function ownersSection(pickOp) {
   const rows = ranking.owners.map(({ op, self_us, spans, phases_us }) => ({

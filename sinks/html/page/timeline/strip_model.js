@@ -30,7 +30,7 @@ function gapLanes(gaps) {
 // Most of the host's spans have no phase, so their colour tells the layer that they come from.
 const hostLayers = new Map([
   ["cpu_op", ["PyTorch op", "var(--memory)"]], ["enqueue", ["queue", "var(--tiling)"]], ["dequeue", ["queue", "var(--tiling)"]],
-  ["CANN", ["CANN call", "var(--launch)"]],
+  ["CANN", ["CANN call", "var(--launch)"]], ["runtime", ["runtime call", "var(--launch)"]],
 ]);
 
 const spanKinds = ({ kinds, names }) =>
