@@ -1,7 +1,5 @@
 #include "pipeline/discovery/paths.hpp"
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include <algorithm>
 
 #include "core/model/error.hpp"
@@ -10,15 +8,6 @@
 namespace ada {
 
 namespace fs = std::filesystem;
-
-bool is_compressed(const fs::path& file) {
-  return boost::iequals(file.extension().native(), ".gz") ||
-         boost::iequals(file.extension().native(), ".zst");
-}
-
-fs::path uncompressed_name(const fs::path& file) {
-  return is_compressed(file) ? file.stem() : file.filename();
-}
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();

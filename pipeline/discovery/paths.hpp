@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/sources/compressed_names.hpp"
+
 // What can be learnt of a path without reading it as an input. Nothing here throws.
 namespace ada {
-
-// Whether its name ends in .gz or .zst.
-bool is_compressed(const std::filesystem::path& file);
-// Its file name without that ending.
-std::filesystem::path uncompressed_name(const std::filesystem::path& file);
 
 // Whether `path` is `folder` or lies below it, by their names alone.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/model/error.hpp"
-#include "pipeline/discovery/paths.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 #include "sinks/reporters.hpp"
 
 namespace ada {

@@ -1,8 +1,7 @@
 #include "pipeline/sources/decompressing_source.hpp"
 
-#define ZLIB_CONST
 #include <fmt/core.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -84,32 +83,47 @@ class ZstdDecoder : public DecompressingSource::Decoder {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
+// ISA-L inflates several times as fast as zlib.
 class GzipDecoder : public DecompressingSource::Decoder {
  public:
-  GzipDecoder() : Decoder("gzip") {
-    if (inflateInit2(&stream_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  }
-  ~GzipDecoder() override { inflateEnd(&stream_); }
+  GzipDecoder() : Decoder("gzip") {}
 
   std::size_t decode(std::string_view& input, std::span<char> output) override {
-    stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
-    stream_.avail_in = static_cast<uInt>(input.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(output.data());
-    stream_.avail_out = static_cast<uInt>(output.size());
-    const int status = inflate(&stream_, Z_NO_FLUSH);
-    if (status == Z_BUF_ERROR) return 0;
-    if (status != Z_OK && status != Z_STREAM_END) {
-      fail(fmt::format("is corrupt ({})", stream_.msg == nullptr ? zError(status) : stream_.msg));
-    }
-    set_in_frame(status == Z_OK);
-    input.remove_prefix(input.size() - stream_.avail_in);
-    const std::size_t made = output.size() - stream_.avail_out;
-    if (status == Z_STREAM_END) inflateReset(&stream_);  // another member may follow
-    return made;
+    if (!is_in_frame() && input.empty()) return 0;
+    if (!is_in_frame()) begin_member(input.front());
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it only reads them
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));
+    state_.avail_in = static_cast<std::uint32_t>(input.size());
+    state_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
+    state_.avail_out = static_cast<std::uint32_t>(output.size());
+    // Left to itself, isal_inflate() misreads a header that comes in pieces.
+    if (is_in_header_) is_in_header_ = checked(isal_read_gzip_header(&state_, &header_)) == ISAL_END_INPUT;
+    if (!is_in_header_) checked(isal_inflate(&state_));
+    set_in_frame(state_.block_state != ISAL_BLOCK_FINISH);
+    input.remove_prefix(input.size() - state_.avail_in);
+    return output.size() - state_.avail_out;
   }
 
  private:
-  z_stream stream_{};
+  void begin_member(char first_byte) {
+    if (first_byte != '\x1F') checked(ISAL_INVALID_WRAPPER);
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    header_ = {};
+    is_in_header_ = true;
+  }
+
+  int checked(int status) {
+    if (status == ISAL_INCORRECT_CHECKSUM) fail("is corrupt (wrong checksum)");
+    if (status == ISAL_INVALID_WRAPPER || status == ISAL_UNSUPPORTED_METHOD)
+      fail("is corrupt (invalid header)");
+    if (status < 0) fail("is corrupt (invalid data)");
+    return status;
+  }
+
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool is_in_header_ = false;
 };
 
 constexpr std::size_t magic_length = 4;
