@@ -114,6 +114,8 @@ void Arguments::option(const std::string& names, const std::string& value_name, 
       ->group(section_);
 }
 
+bool Arguments::is_given(const std::string& name) const { return app_->count(name) > 0; }
+
 bool Arguments::parse(std::vector<std::string> words) {
   words = in_standard_form(words, *app_);
   std::ranges::reverse(words);

@@ -40,6 +40,9 @@ class Arguments {
   // Runs once all options are set.
   void check(std::function<void()> step) { checks_.push_back(std::move(step)); }
 
+  // For a check: whether the command line has this option.
+  [[nodiscard]] bool is_given(const std::string& name) const;
+
   // Returns false if it has answered --help or --version.
   bool parse(std::vector<std::string> words);
 

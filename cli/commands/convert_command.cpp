@@ -5,6 +5,7 @@
 #include "cli/commands/convert_settings.hpp"
 #include "cli/commands/shared_options.hpp"
 #include "cli/terminal/terminal.hpp"
+#include "pipeline/batch/workers.hpp"
 #include "pipeline/discovery/plan.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 
@@ -40,6 +41,9 @@ class ConvertCommand : public Command, private ConvertSettings {
     declare_live(arguments);
     declare_batch(arguments);
     declare_budget(arguments, budget, [this](const Error& error) { temp_dir_failure_ = error; });
+    arguments.check([this, &arguments] {
+      batch_memory = arguments.is_given("--memory") ? budget.memory : default_batch_memory();
+    });
     arguments.epilogue(convert_examples);
   }
 

@@ -63,7 +63,7 @@ class FinishedConversion {
     if (plan_.tasks.empty()) return Status::failed;
     take_share();
     if (ends_with_verdict()) printer_.hold_captures();
-    run_workers(plan_.tasks, settings_.budget,
+    run_workers(plan_.tasks, settings_.budget, settings_.batch_memory,
                 [this](const Task& task, const Worker& worker) { return work(task, worker); });
     if (folder_) folder_->finish();
     const Closing closing = ends_with_verdict() ? compare_ranks() : Closing();

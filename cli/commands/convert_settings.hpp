@@ -18,6 +18,7 @@ struct ConvertSettings {
   std::optional<std::filesystem::path> output;
   ReportOptions options;
   Budget budget;
+  std::size_t batch_memory = 0;  // for all inputs that are converted side by side
   bool json = false;
   bool strict = false;
   bool quiet = false;

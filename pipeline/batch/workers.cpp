@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <vector>
 
-#include "pipeline/discovery/paths.hpp"
+#include "pipeline/graph/quotas.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 
 namespace ada {
 namespace {
@@ -15,23 +17,72 @@ namespace {
 namespace fs = std::filesystem;
 using Work = std::function<Epilogue(const Task&, const Worker&)>;
 
-// How many inputs of this size fit the budget, even if every record brings a new name.
-std::size_t workers_for(const Input& input, const Budget& budget) {
-  constexpr std::uintmax_t memory_for_each_byte = 4;
+// The budget in which an input of any length is read at full speed.
+std::size_t full_memory() { return Budget().memory; }
+
+// What one input asks for.
+struct Demand {
+  std::uintmax_t bytes = 0;  // of its files, roughly as they are when decompressed
+  std::size_t memory = 0;
+  bool must_be_alone = false;
+
+  [[nodiscard]] bool is_large() const { return memory == full_memory(); }
+};
+
+Demand demand_of(const Input& input, const Budget& budget) {
   constexpr std::uintmax_t usual_compression = 12;
-  std::uintmax_t memory = 2 << 20;  // blocks and row batches
+  constexpr std::uintmax_t memory_for_each_byte = 4;  // even if every record brings a new name
+  constexpr std::uintmax_t blocks_and_rows = 2 << 20;
+  Demand demand;
+  bool has_zstd = false;
   for (const fs::path& file : input.files) {
     std::error_code no_regular_file;
     const std::uintmax_t size = fs::file_size(file, no_regular_file);
-    if (no_regular_file) return 1;
-    memory += size * memory_for_each_byte * (is_compressed(file) ? usual_compression : 1);
+    if (no_regular_file) return {.must_be_alone = true};
+    demand.bytes += size * (is_compressed(file) ? usual_compression : 1);
+    has_zstd = has_zstd || file.extension() == ".zst";
   }
-  return std::max<std::size_t>(1, budget.working_memory() / memory);
+  const std::uintmax_t at_worst = (blocks_and_rows + (demand.bytes * memory_for_each_byte)) / 3 * 4;
+  demand.memory = std::min<std::uintmax_t>(at_worst, full_memory());
+  // A raised budget may be meant for the window of zstd --long.
+  demand.must_be_alone = has_zstd && budget.memory > full_memory() && 2 * at_worst > budget.memory;
+  return demand;
 }
 
-void run_side_by_side(std::span<const Task> tasks, std::size_t workers, const Budget& budget,
+// A large input has many spill files open.
+std::size_t workers_for(const Demand& demand, std::size_t batch_memory, std::size_t descriptors) {
+  if (demand.must_be_alone) return 1;
+  return std::min(batch_memory / demand.memory, descriptors / (demand.is_large() ? 64 : 16));
+}
+
+std::vector<Demand> demands_of(std::span<const Task> tasks, const Budget& budget) {
+  std::vector<Demand> demands;
+  std::uintmax_t total = 0;
+  for (const Task& task : tasks) total += demands.emplace_back(demand_of(task.input, budget)).bytes;
+  // An input that outweighs all others would only leave them waiting for it.
+  for (Demand& demand : demands)
+    demand.must_be_alone = demand.must_be_alone || (demand.is_large() && demand.bytes > total / 3 * 2);
+  return demands;
+}
+
+void allow_all_descriptors() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+Budget share_of(const Budget& budget, std::size_t workers, const Demand& largest) {
+  constexpr std::size_t useful_threads = 16;
+  Budget share = budget.share(workers);
+  share.memory = std::max(share.memory, largest.memory);
+  // Threads that find no further input then help with the last ones.
+  if (largest.is_large()) share.threads = std::max(share.threads, std::min(budget.threads, useful_threads));
+  return share;
+}
+
+void run_side_by_side(std::span<const Task> tasks, std::size_t workers, const Budget& share,
                       const Work& work) {
-  const Budget share = budget.share(workers);
   // With an arena of its own, a worker that waits for its graph cannot be drawn into another's input.
   std::deque<tbb::task_arena> arenas;
   while (arenas.size() < workers) arenas.emplace_back(static_cast<int>(share.threads));
@@ -47,7 +98,8 @@ void run_side_by_side(std::span<const Task> tasks, std::size_t workers, const Bu
   };
   constexpr auto in_order = tbb::filter_mode::serial_in_order;
   constexpr std::size_t waiting_epilogues = 8;  // for each worker, so that one slow input holds up no other
-  tbb::task_arena(static_cast<int>(workers)).execute([&] {
+  // A thread does more good with an input of its own than by sharing one.
+  tbb::task_arena(static_cast<int>(workers), 1, tbb::task_arena::priority::high).execute([&] {
     tbb::parallel_pipeline(
         workers * waiting_epilogues,
         tbb::make_filter<void, std::size_t>(in_order, supply) &
@@ -58,25 +110,33 @@ void run_side_by_side(std::span<const Task> tasks, std::size_t workers, const Bu
 
 }  // namespace
 
-void run_workers(std::span<const Task> tasks, const Budget& budget, const Work& work) {
-  constexpr std::size_t descriptors_for_each_worker = 16;
-  const std::size_t most = std::min(budget.threads, spare_descriptors() / descriptors_for_each_worker);
-  while (!tasks.empty()) {
-    std::size_t workers = most;
-    std::size_t small = 0;
-    for (; most > 1 && small < tasks.size(); ++small) {
-      const std::size_t room = workers_for(tasks[small].input, budget);
-      if (room == 1) break;
-      workers = std::min(workers, room);
+void run_workers(std::span<const Task> tasks, const Budget& budget, std::size_t batch_memory,
+                 const Work& work) {
+  if (tasks.size() > 1) allow_all_descriptors();
+  const std::size_t descriptors = spare_descriptors();
+  const std::vector<Demand> demands = demands_of(tasks, budget);
+  for (std::size_t first = 0; first < tasks.size();) {
+    std::size_t workers = budget.threads;
+    std::size_t count = 0;
+    Demand largest;
+    for (const Demand& demand : std::span(demands).subspan(first)) {
+      const std::size_t room = std::min(workers, workers_for(demand, batch_memory, descriptors));
+      if (room < 2) break;
+      workers = room;
+      largest = std::ranges::max(largest, demand, {}, &Demand::memory);
+      ++count;
     }
-    if (small > 1) {
-      run_side_by_side(tasks.first(small), std::min(workers, small), budget, work);
+    if (count > 1) {
+      workers = std::min(workers, count);
+      run_side_by_side(tasks.subspan(first, count), workers, share_of(budget, workers, largest), work);
     } else {
-      work(tasks.front(), {budget, true})();
+      work(tasks[first], {budget, true})();
     }
-    tasks = tasks.subspan(std::max<std::size_t>(small, 1));
+    first += std::max<std::size_t>(count, 1);
   }
 }
+
+std::size_t default_batch_memory() { return std::max(full_memory(), available_memory() / 4); }
 
 std::size_t spare_descriptors() {
   constexpr rlim_t own = 8;

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "pipeline/graph/cpu_quota.hpp"
+#include "pipeline/graph/quotas.hpp"
 
 namespace ada {
 

@@ -1,4 +1,4 @@
-#include "pipeline/graph/cpu_quota.hpp"
+#include "pipeline/graph/quotas.hpp"
 
 #include "tests/support/support.hpp"
 
@@ -23,6 +23,22 @@ TEST_CASE("the CPU quota of cgroup v1 is found where a container mounts it") {
   CHECK_FALSE(cpu_quota(root.path()));
   write_file(root / "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
   CHECK(cpu_quota(root.path()) == 1);
+}
+
+TEST_CASE("the memory quota is the least on the way up, in cgroup v2 and v1") {
+  const Scratch root;
+  write_file(root / "proc/self/cgroup", "0::/pod/job\n");
+  write_file(root / "sys/fs/cgroup/pod/job/memory.max", "max\n");
+  CHECK_FALSE(memory_quota(root.path()));
+  write_file(root / "sys/fs/cgroup/pod/memory.max", "8589934592\n");
+  CHECK(memory_quota(root.path()) == 8192 * mebibyte);
+  write_file(root / "sys/fs/cgroup/pod/job/memory.high", "1048576\n");
+  CHECK(memory_quota(root.path()) == mebibyte);
+
+  write_file(root / "proc/self/cgroup", "4:cpu:/a\n3:memory:/docker/1f3c\n");
+  write_file(root / "sys/fs/cgroup/memory/docker/memory.limit_in_bytes", "9223372036854771712\n");
+  write_file(root / "sys/fs/cgroup/memory/memory.limit_in_bytes", "2097152\n");
+  CHECK(memory_quota(root.path()) == 2 * mebibyte);
 }
 
 }  // namespace ada::test

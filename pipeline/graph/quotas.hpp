@@ -10,4 +10,10 @@ namespace ada {
 // set no limit. `root` holds proc/ and sys/.
 std::optional<std::size_t> cpu_quota(const std::filesystem::path& root = "/");
 
+// The bytes that they allow, likewise.
+std::optional<std::size_t> memory_quota(const std::filesystem::path& root = "/");
+
+// The least of that, of the machine's memory, and of the limit on this process's address space.
+std::size_t available_memory();
+
 }  // namespace ada
