@@ -8,6 +8,7 @@
 
 #include "core/model/limits.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
+#include "pipeline/discovery/foreign_files.hpp"
 #include "pipeline/discovery/paths.hpp"
 
 namespace ada {
@@ -24,7 +25,8 @@ bool is_capture(const fs::path& folder) {
 bool may_be_log(const fs::path& file) {
   static constexpr auto other_kinds = std::to_array<std::string_view>(
       {".csv", ".json", ".html", ".pftrace", ".sqlite",  // all that we write
-       ".bin", ".ckpt", ".db", ".mindrecord", ".npy", ".om", ".onnx", ".pt", ".pth", ".safetensors", ".so"});
+       ".bin", ".ckpt", ".db", ".db-journal", ".db-shm", ".db-wal", ".mindrecord", ".npy", ".om", ".onnx",
+       ".pt", ".pth", ".safetensors", ".so"});
   const fs::path name = uncompressed_name(file);
   const std::string& text = name.native();
   const bool is_draft_of_sed = text.size() == 9 && text.starts_with("sed") && !name.has_extension();
@@ -41,6 +43,11 @@ LogSearch search_for_logs(const fs::path& root) {
   std::error_code vanished;
   Walk walk = walk_folders(root, [&](FolderListing& folder) {
     std::erase_if(folder.subfolders, is_capture);
+    if (is_operator_profile(folder.depth == 0 ? fs::canonical(folder.path, vanished) : folder.path)) {
+      if (found.operator_profile.empty()) found.operator_profile = folder.path;
+      folder.subfolders.clear();
+      return;
+    }
     for (const fs::path& file : folder.files) {
       const fs::file_status status =
           may_be_log(file) ? fs::symlink_status(file, vanished) : fs::file_status();

@@ -9,8 +9,8 @@ namespace ada {
 
 struct LogSearch {
   std::vector<std::filesystem::path> files;  // sorted
-
-  std::vector<Error> failures;  // folders that could not be read
+  std::filesystem::path operator_profile;    // the first OPPROF_* folder, which is not searched
+  std::vector<Error> failures;               // folders that could not be read
 };
 
 // The files at any depth of a folder that may be GE logs: not reports, weights, hidden files or a vendor

@@ -9,6 +9,7 @@
 #include "core/io/file.hpp"
 #include "core/model/limits.hpp"
 #include "core/text/text.hpp"
+#include "pipeline/discovery/foreign_files.hpp"
 #include "pipeline/discovery/log_search.hpp"
 #include "pipeline/discovery/paths.hpp"
 
@@ -16,6 +17,17 @@ namespace ada {
 namespace {
 
 namespace fs = std::filesystem;
+
+Error nothing_found_in(const fs::path& folder, const LogSearch& search) {
+  const fs::path& place = search.operator_profile.empty() ? folder : search.operator_profile;
+  if (const std::optional<ContentError> foreign = foreign_input(place))
+    return Error(fmt::format("{}: {}", place.string(), foreign->what()), std::string(foreign->advice()));
+  return Error(
+      fmt::format("no log or profile found in {}", folder.string()),
+      "It looks for logs, for a capture's kernel_details.csv, op_summary*.csv, trace_view.json, "
+      "msprof_*.json and database, and for MindSpore's files.\n"
+      "It leaves out hidden files, and other CSV and JSON files. A file that you name is always read.");
+}
 
 class Planner {
  public:
@@ -33,20 +45,16 @@ class Planner {
     LogSearch search = search_for_logs(folder);
     std::ranges::move(search.failures, std::back_inserter(plan_.failures));
 
-    std::size_t found = search.files.size();
+    std::size_t captures = 0;
     attempt([&] {
-      for (Input& input : find_inputs(folder)) found += add_capture(std::move(input), folder) ? 1 : 0;
+      for (Input& input : find_inputs(folder)) captures += add_capture(std::move(input), folder) ? 1 : 0;
     });
     for (const fs::path& file : search.files) {
-      if (!capture_folders_.contains(file.parent_path())) add(log_input(file), false);
+      if (!capture_folders_.contains(file.parent_path()) && !capture_files_.contains(file))
+        add(log_input(file), false);
     }
-    if (found == 0 && plan_.failures.size() == failures_before) {
-      plan_.failures.emplace_back(
-          fmt::format("no log or profile found in {}", folder.string()),
-          "It looks for logs, for a capture's kernel_details.csv, op_summary*.csv, trace_view.json, "
-          "msprof_*.json and database, and for MindSpore's files.\n"
-          "It leaves out hidden files, and other CSV and JSON files. A file that you name is always read.");
-    }
+    if (captures == 0 && search.files.empty() && plan_.failures.size() == failures_before)
+      plan_.failures.push_back(nothing_found_in(folder, search));
   }
 
   Plan finish() && {
@@ -88,6 +96,7 @@ class Planner {
   bool add_capture(Input input, const fs::path& searched) {
     if (is_report(input, searched)) return false;
     if (input.owns_folder) capture_folders_.insert(input.path.parent_path());
+    capture_files_.insert(input.companions.begin(), input.companions.end());
     add(std::move(input), true);
     return true;
   }
@@ -106,6 +115,7 @@ class Planner {
   std::optional<fs::path> output_;
   std::set<std::string> files_;
   std::set<fs::path> capture_folders_;  // in which no file is a log
+  std::set<fs::path> capture_files_;
   Plan plan_;
 };
 

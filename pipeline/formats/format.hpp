@@ -17,7 +17,7 @@ struct Format;
 // What one reader reads: a log, or the files of one capture.
 struct Input {
   const Format* format = nullptr;
-  std::filesystem::path path;                     // its name in messages; "-" is standard input
+  std::filesystem::path path;                     // its name in --json; "-" is standard input
   std::vector<std::filesystem::path> files;       // read in this order
   std::vector<std::filesystem::path> companions;  // further files on which its reports depend
   std::string stem;
@@ -26,6 +26,8 @@ struct Input {
   std::vector<std::string> warnings;     // from finding it
   bool is_guess = false;                 // no format knew the file, so it is taken for a log
   bool owns_folder = false;              // no other file in the folder of `path` is a log
+  bool is_found = false;                 // in a folder, as against being named by its file
+  std::filesystem::path title;           // what people call it, if not `path`: a capture's folder
 
   // A label in the log beats what the capture says.
   [[nodiscard]] std::optional<int> rank_of(const Dump& dump) const { return dump.rank ? dump.rank : rank; }

@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "core/text/text.hpp"
-#include "pipeline/discovery/paths.hpp"
+#include "pipeline/discovery/foreign_files.hpp"
+#include "pipeline/discovery/log_search.hpp"
 #include "pipeline/graph/background_sorting.hpp"
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/graph/recovering_reader.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
 #include "pipeline/sources/stream_source.hpp"
 
@@ -48,23 +50,25 @@ class InputReading {
     const BackgroundSorting sorting(space_);
     std::filesystem::path current = input_.path;
     try {
+      bool is_first = true;
       if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
       for (const std::filesystem::path& path :
            reader_ ? reader_->files_to_read(input_.files) : input_.files) {
+        if (std::exchange(is_first, false)) current = path;
+        if (reader_) reader_->begin_file(path);  // which may find fault with the file before
         current = path;
-        if (reader_) reader_->begin_file(path);
         if (reader_ && reader_->plans_batches()) {
           Ingest(*reader_, space_.budget()).drain_planned();
         } else if (!read_file(path)) {
           return;
         }
       }
-      current = input_.files.size() > 1 ? input_.path : current;
+      if (input_.files.size() > 1) current = display_name(input_);
       reader_->finish();
     } catch (const ContentError& error) {
-      throw located(error, display_name(current));
+      throw located(input_.is_guess ? error : foreign_input(current).value_or(error), display_name(current));
     }
-    if (!has_lost_dumps_) counter_.check(input_, options_);
+    if (!has_lost_dumps_) counter_.check(input_, options_, stream_head_);
   }
 
  private:
@@ -117,6 +121,7 @@ class InputReading {
 
   void choose_reader(StreamSource& source, bool is_stream) {
     const Format* claimant = is_stream && !hooks_.listeners.pass_text ? format_claiming(source) : nullptr;
+    stream_head_ = source.ahead();
     if (claimant != nullptr) {
       input_.format = claimant;
       input_.is_guess = false;
@@ -161,19 +166,34 @@ class InputReading {
   const ReadHooks& hooks_;
   DumpCounter counter_;
   bool has_lost_dumps_ = false;
+  std::string stream_head_;  // as far as it was looked at
   std::unique_ptr<Reader> reader_;
 };
 
 }  // namespace
 
 NoDumpError no_dump_error(const std::string& place) {
-  return NoDumpError(
-      fmt::format("No dump found in {}", place),
+  const std::string message = fmt::format("No dump found in {}", place);
+  const std::string advice =
       "GE prints a dump when profiling stops, if the job ran with profiling on and "
       "GE_PROFILING_TO_STD_OUT=1.\n"
       "Newer executors write it to ge_profiling_<pid>.txt in $ASCEND_WORK_PATH or the working "
       "folder, not to standard output.\n"
-      "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.");
+      "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.";
+  if (std::error_code means_no; !std::filesystem::is_directory(place, means_no))
+    return NoDumpError(message, advice);
+
+  LogSearch search = search_for_logs(place);
+  if (!search.operator_profile.empty()) search.files.push_back(search.operator_profile);
+  const auto is_foreign = [](const std::filesystem::path& path) { return foreign_input(path).has_value(); };
+  const bool has_logs = !std::ranges::all_of(search.files, is_foreign);
+  for (const std::filesystem::path& path : search.files) {
+    if (const std::optional<ContentError> foreign = foreign_input(path)) {
+      return NoDumpError(fmt::format("{}; {}", message, located(*foreign, path).what()),
+                         std::string(foreign->advice()) + (has_logs ? '\n' + advice : ""));
+    }
+  }
+  return NoDumpError(message, advice);
 }
 
 std::int64_t DumpCounter::next(const Dump& dump) {
@@ -184,7 +204,12 @@ std::int64_t DumpCounter::next(const Dump& dump) {
   return number;
 }
 
-void DumpCounter::check(const Input& input, const ReportOptions& options) const {
+void DumpCounter::check(const Input& input, const ReportOptions& options,
+                        std::string_view stream_head) const {
+  if (counts_.empty()) {
+    if (const auto foreign = stream_head.empty() ? foreign_input(input.path) : foreign_content(stream_head))
+      throw NoDumpError(located(*foreign, display_name(input)).what(), std::string(foreign->advice()));
+  }
   if (counts_.empty() && boost::iequals(uncompressed_name(input.path).extension().native(), ".csv")) {
     throw NoDumpError(
         fmt::format("No dump found in {}: it is no kernel table or step table", display_name(input)),
@@ -206,7 +231,9 @@ void read_dumps(const Input& input, const ReportOptions& options, const Budget& 
   InputReading(input, options, budget, handle, hooks).run();
 }
 
-std::string display_name(const Input& input) { return display_name(input.path); }
+std::string display_name(const Input& input) {
+  return display_name(input.title.empty() ? input.path : input.title);
+}
 
 Error located(const ContentError& error, const std::string& name) {
   return Error(fmt::format("{}: {}", name, error.what()), std::string(error.advice()));

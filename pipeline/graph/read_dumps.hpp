@@ -15,7 +15,7 @@ class NoDumpError : public Error {
   using Error::Error;
 };
 
-// Says where GE puts its dumps.
+// Says where GE puts its dumps, or what to do about an archive or the like if `place` is a folder with one.
 NoDumpError no_dump_error(const std::string& place);
 
 using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
@@ -24,8 +24,9 @@ using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
 class DumpCounter {
  public:
   std::int64_t next(const Dump& dump);
-  // Throws a NoDumpError unless there was a dump, and the one that the options ask for.
-  void check(const Input& input, const ReportOptions& options) const;
+  // Throws a NoDumpError unless there was a dump, and the one that the options ask for. A pipe's first bytes
+  // help to say what it held instead.
+  void check(const Input& input, const ReportOptions& options, std::string_view stream_head = {}) const;
 
  private:
   std::map<std::optional<int>, std::int64_t> counts_;
@@ -47,7 +48,7 @@ struct ReadHooks {
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks = {});
 
-// "standard input" for "-".
+// Its title or else its path, and "standard input" for "-".
 std::string display_name(const Input& input);
 
 // Puts the file's name in front of the error's message.

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "grammars/capture/kernel_names.hpp"
-#include "pipeline/discovery/paths.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 
 namespace ada::capture {
 namespace {
@@ -48,8 +48,7 @@ void pick_timelines(std::span<const fs::path> files, ExportFiles& exported) {
   for (const fs::path& file : files) {
     const std::string text = counted_name(file, files);
     const std::optional<TimelineName> name = parse_timeline_name(text);
-    if (!name || (is_compressed(file) && (name->kind == torch_database || name->kind == msprof_database)))
-      continue;
+    if (!name) continue;
     if (name->is_part) {
       parts[text.starts_with("msprof_slice_") ? text.substr(0, text.rfind('_')) : text] = file;
     } else {
@@ -63,6 +62,21 @@ void pick_timelines(std::span<const fs::path> files, ExportFiles& exported) {
   for (const auto& [name, file] : parts) exported.json_timelines.push_back(file);
 }
 
+bool is_job_table(std::string_view name) {
+  return name == "communication.json" || name == "communication_matrix.json" || name == "analysis.db";
+}
+
+bool is_packed_export(const fs::path& file, std::span<const fs::path> files) {
+  if (!is_packed(file)) return false;
+  const std::string name = unpacked_name(file);
+  const auto is_there = [&](const char* ending) {
+    return std::ranges::binary_search(files, file.parent_path() / (name + ending));
+  };
+  return (parse_table_name(name) || parse_timeline_name(name) || is_memory_table(name) ||
+          is_job_table(name)) &&
+         std::ranges::none_of(readable_endings, is_there);
+}
+
 }  // namespace
 
 ExportFiles ExportFiles::among(std::span<const fs::path> files) {
@@ -70,8 +84,8 @@ ExportFiles ExportFiles::among(std::span<const fs::path> files) {
   pick_tables(files, exported);
   pick_timelines(files, exported);
   for (const fs::path& file : files) {
-    const std::string name = counted_name(file, files);
-    if (name == "memory_record.csv" || name == "operator_memory.csv") exported.memory_tables.push_back(file);
+    if (is_memory_table(counted_name(file, files))) exported.memory_tables.push_back(file);
+    if (is_packed_export(file, files)) exported.packed.push_back(file);
   }
   return exported;
 }
@@ -82,18 +96,50 @@ void ExportFiles::add_missing(const ExportFiles& other) {
     warnings = other.warnings;
   }
   if (is_from_torch) return;
+  packed.insert(packed.end(), other.packed.begin(), other.packed.end());
   if (json_timelines.empty()) json_timelines = other.json_timelines;
   if (databases.empty()) databases = other.databases;
 }
 
 // A database has the kernels' types and shapes, which JSON lacks, so it is the better one without a table.
-ExportFiles::Paths ExportFiles::files_to_read() const {
-  const bool takes_database = !databases.empty() && (tables.empty() || json_timelines.empty());
+ExportFiles::Paths ExportFiles::files_to_read(bool prefers_database) const {
+  const bool takes_database =
+      !databases.empty() && (prefers_database || tables.empty() || json_timelines.empty());
   Paths files = tables;
   const Paths& timeline = takes_database ? databases : json_timelines;
   files.insert(files.end(), timeline.begin(), timeline.end());
-  if (is_from_torch && !takes_database) files.insert(files.end(), memory_tables.begin(), memory_tables.end());
+  if (!is_from_torch || !takes_database)
+    files.insert(files.end(), memory_tables.begin(), memory_tables.end());
   return files;
+}
+
+ExportFiles::Paths ExportFiles::packed_and_needed() const {
+  using enum TimelineName::Kind;
+  const auto is_needed = [this](const fs::path& file) {
+    const std::string name = unpacked_name(file);
+    if (const std::optional<TableName> table = parse_table_name(name))
+      return tables.empty() ? databases.empty() : table->slice.has_value();
+    if (const std::optional<TimelineName> timeline = parse_timeline_name(name)) {
+      if (timeline->kind == torch_json || timeline->kind == torch_database) return !is_from_torch;
+      return !has_timeline() || (timeline->is_part && databases.empty() && !is_from_torch);
+    }
+    return !is_memory_table(name) || !is_from_torch || !json_timelines.empty();
+  };
+  Paths needed;
+  std::ranges::copy_if(packed, std::back_inserter(needed), is_needed);
+  return needed;
+}
+
+bool is_packed(const fs::path& file) { return unpacked_name(file) != uncompressed_name(file); }
+
+bool is_memory_table(std::string_view name) {
+  return name == "memory_record.csv" || name == "operator_memory.csv";
+}
+
+std::optional<int> timeline_slice(std::string_view name) {
+  if (!parse_timeline_name(name)) return std::nullopt;
+  return number_between("msprof_slice_",
+                        name.substr(0, name.find_first_of("_.", std::size("msprof_slice_"))));
 }
 
 }  // namespace ada::capture

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ada::capture {
@@ -15,6 +17,7 @@ struct ExportFiles {
   Paths json_timelines;
   Paths databases;  // at most one
   Paths memory_tables;
+  Paths packed;                // would be among those, or a job's files, if they were unpacked
   bool is_from_torch = false;  // its timelines have Python
   std::vector<std::string> warnings;
 
@@ -28,7 +31,17 @@ struct ExportFiles {
   void add_missing(const ExportFiles& other);
 
   // The table, one timeline and the memory tables: nothing that would be counted twice.
-  [[nodiscard]] Paths files_to_read() const;
+  [[nodiscard]] Paths files_to_read(bool prefers_database) const;
+  // Those of `packed` that hold something which the readable files do not.
+  [[nodiscard]] Paths packed_and_needed() const;
 };
+
+// Whether its name says that it is an archive, or compressed with neither gzip nor zstd.
+bool is_packed(const std::filesystem::path& file);
+
+bool is_memory_table(std::string_view name);
+
+// 2 for msprof_slice_2_20260101000000.json.
+std::optional<int> timeline_slice(std::string_view name);
 
 }  // namespace ada::capture

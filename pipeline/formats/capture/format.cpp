@@ -7,8 +7,10 @@
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/chrome_trace/framing.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/formats/capture/database_files.hpp"
 #include "pipeline/formats/capture/info_files.hpp"
 #include "pipeline/formats/capture/job_files.hpp"
+#include "pipeline/formats/capture/omissions.hpp"
 #include "pipeline/formats/capture/raw_search.hpp"
 #include "pipeline/formats/capture/search.hpp"
 #include "pipeline/formats/device_format.hpp"
@@ -35,21 +37,37 @@ std::string stem_of(const FoundCapture& found) {
   return name.starts_with("msprof_slice_") ? "msprof" : name;
 }
 
+std::vector<fs::path> companions_of(const FoundCapture& found, const CaptureInfo& info) {
+  std::vector<fs::path> companions = info.files;
+  std::ranges::copy(found.packed, std::back_inserter(companions));
+  for (const auto* files : {&found.files, &info.files}) {
+    for (const fs::path& file : *files) {
+      if (is_database_name(file)) std::ranges::copy(journals_of(file), std::back_inserter(companions));
+    }
+  }
+  return companions;
+}
+
 std::vector<Input> find_capture_inputs(const fs::path& path) {
   std::vector<Input> inputs;
+  std::error_code means_file;
+  const bool is_folder = fs::is_directory(path, means_file);
   for (FoundCapture& found : find_captures(path)) {
     std::string stem = stem_of(found);
-    if (std::error_code means_no; fs::is_directory(path, means_no)) fall_back_on_raw_data(found);
+    if (is_folder) fall_back_on_raw_data(found);
     CaptureInfo info = read_capture_info(found.path);
+    if (!info.rank && is_database_name(found.path)) info.rank = rank_in_database(found.path);
     std::ranges::move(info.warnings, std::back_inserter(found.warnings));
     inputs.push_back({.format = &format(),
                       .path = found.path,
                       .files = found.files,
-                      .companions = std::move(info.files),
+                      .companions = companions_of(found, info),
                       .stem = std::move(stem),
                       .default_output = own_folder_in(found.home),
                       .rank = info.rank,
-                      .warnings = std::move(found.warnings)});
+                      .warnings = std::move(found.warnings),
+                      .is_found = is_folder,
+                      .title = found.title});
   }
   return inputs;
 }
@@ -60,7 +78,8 @@ ProfileFile file_of_kind(const fs::path& path, FileKind kind) {
     case FileKind::kernel_table:
       return {path, tasks, make_table_importer};
     case FileKind::database:
-      return {path, timeline, make_database_importer};
+      return {path, timeline,
+              [](const ImportTarget& target) { return make_database_importer(target, open_database); }};
     case FileKind::memory_table:
       return {path, memory, make_memory_importer};
     default:
@@ -77,7 +96,7 @@ std::vector<ProfileFile> files_of(const Input& input, const ReportOptions& optio
         file, (file == "-" ? std::nullopt : kind_of_file(file)).value_or(FileKind::json_timeline)));
   if (!options.skips_timeline || files.empty()) return files;
   std::erase_if(files, [](const ProfileFile& file) { return file.content != ProfileFile::Content::tasks; });
-  if (files.empty())
+  if (files.empty() && kind_of_file(input.files.front()) != FileKind::memory_table)
     throw ContentError("there is no kernel table, and --no-timeline leaves nothing to read",
                        "Leave that flag out.");
   return files;
@@ -85,7 +104,8 @@ std::vector<ProfileFile> files_of(const Input& input, const ReportOptions& optio
 
 std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
   const ReportOptions& options = context.options;
-  const CaptureInfo info = context.input.path == "-" ? CaptureInfo() : read_capture_info(context.input.path);
+  const CaptureInfo info =
+      context.input.path == "-" ? CaptureInfo() : read_capture_info(context.input.path, context.input.rank);
   DeviceReadOptions read = device_read_options(context, ascend());
   const std::optional<ProfileFile> raw_data = raw_data_to_read(context.input, info.folder, options);
   read.files = raw_data ? std::vector{*raw_data} : files_of(context.input, options);
@@ -99,7 +119,11 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
     add_job_files(folder, options.filter, budget, dump);
     if (!traffic.empty()) dump.device_work->job.traffic = std::move(traffic);
   };
-  return make_device_reader(std::move(read), context.space, context.handle);
+  DumpHandler handle = [context, files = read.files](Dump& dump) {
+    count_omissions(context.input, files, context.options.skips_timeline, dump);
+    context.handle(dump);
+  };
+  return make_device_reader(std::move(read), context.space, std::move(handle));
 }
 
 // A report does not say whether kernels were alike, or whether the profile began with the program.

@@ -12,7 +12,6 @@
 #include "grammars/common/csv.hpp"
 #include "grammars/common/json_document.hpp"
 #include "pipeline/discovery/paths.hpp"
-#include "stages/capture/database/importer.hpp"
 
 namespace ada::capture {
 namespace {
@@ -117,7 +116,9 @@ std::vector<fs::path> job_files_in(const fs::path& top) {
   for (const fs::path& folder : {top, top / export_folders[0]}) {
     for (const char* name :
          {"communication.json", "communication_matrix.json", "analysis.db", "profiler_metadata.json"}) {
-      if (is_file(folder / name)) files.push_back(folder / name);
+      for (const std::string ending : readable_endings) {
+        if (const fs::path file = folder / (name + ending); is_file(file)) files.push_back(file);
+      }
     }
   }
   if (const fs::path steps = top / export_folders[0] / "step_trace_time.csv"; is_file(steps))
@@ -149,9 +150,53 @@ void set_clock(CaptureInfo& capture, const Json& info, const fs::path& host_fold
   }
 }
 
+// What a profiler wrote counts before the names of folders, which people change.
+std::string_view profiler_of(const fs::path& file, const fs::path& top, const Json& info) {
+  if (info.contains("ms_version") || info.contains("ms_profiler_info")) return profilers::mindspore;
+  if (info.contains(Json::json_pointer("/config/common_config"))) return profilers::torch_npu;
+  std::error_code nothing_to_learn;
+  std::vector<fs::path> exported{file};
+  std::ranges::copy(entries_of(top / export_folders[0], nothing_to_learn), std::back_inserter(exported));
+  for (const fs::path& path : exported) {
+    if (path.filename().native().starts_with("ascend_mindspore_profiler")) return profilers::mindspore;
+  }
+  const bool is_prof = top.filename().native().starts_with("PROF_");
+  const std::string name = is_prof ? top.parent_path().filename() : top.filename();
+  if (name.ends_with("_ascend_ms")) return profilers::mindspore;
+  if (name.ends_with("_ascend_pt")) return profilers::torch_npu;
+  return is_prof ? profilers::msprof : std::string_view();
+}
+
+// info.json.<n> in a device_<n> of this folder, or of a PROF_* in it. A host's cards are all alike.
+fs::path card_file_in(const fs::path& top) {
+  std::error_code nothing_to_learn;
+  std::vector<fs::path> folders;
+  for (const fs::path& path : entries_of(top, nothing_to_learn)) {
+    folders.push_back(path);
+    if (path.filename().native().starts_with("PROF_"))
+      std::ranges::copy(entries_of(path, nothing_to_learn), std::back_inserter(folders));
+  }
+  for (const fs::path& folder : folders) {
+    if (!number_between("device_", folder.filename().native())) continue;
+    for (const fs::path& file : entries_of(folder, nothing_to_learn)) {
+      if (number_between("info.json.", file.filename().native())) return file;
+    }
+  }
+  return {};
+}
+
+void set_card(CaptureInfo& capture) {
+  constexpr std::int64_t most_cores = 1 << 16;
+  const Json info = read_optional(card_file_in(capture.folder), parse_json, capture);
+  if (const Number cores = number_at(info, "/DeviceInfo/0/ai_core_num"); cores && *cores <= most_cores)
+    capture.cube_cores = static_cast<int>(*cores);
+  capture.cube_megahertz =
+      std::max(0.0, csv::parse_real(text_at(info, "/DeviceInfo/0/aic_frequency")).value_or(0));
+}
+
 }  // namespace
 
-CaptureInfo read_capture_info(const fs::path& file) {
+CaptureInfo read_capture_info(const fs::path& file, std::optional<int> rank) {
   std::optional<int> device;
   const fs::path folder = top_of(file, device);
   CaptureInfo capture;
@@ -162,16 +207,19 @@ CaptureInfo read_capture_info(const fs::path& file) {
   std::error_code nothing_to_learn;
   for (const fs::path& path : entries_of(folder, nothing_to_learn)) {
     const std::string name = path.filename();
-    const std::optional<int> rank = number_between("profiler_info_", name, ".json");
-    if (info.is_null() && (rank || name == "profiler_info.json")) {
+    const std::optional<int> named = number_between("profiler_info_", name, ".json");
+    if (info.is_null() && (named || name == "profiler_info.json")) {
       info = read_optional(path, parse_json, capture);
-      capture.rank = rank;
+      capture.rank = named;
     }
     if (!device) device = number_between("device_", name);
     if (name.starts_with("PROF_") && is_file(path / "host/start_info")) host_folder = path / "host";
   }
-  if (const std::optional<int> rank = number_between("", text_at(info, "/rank_id"))) capture.rank = rank;
-  if (!capture.rank && file.extension() == ".db") capture.rank = rank_in_database(file);
+  if (const std::optional<int> written = number_between("", text_at(info, "/rank_id")))
+    capture.rank = written;
+  if (!capture.rank) capture.rank = rank;
+  capture.profiler = profiler_of(file, folder, info);
+  set_card(capture);
   capture.device = device.value_or(capture.rank.value_or(0));
   for (const char* key : {"wait", "warmup", "skip_first"})
     capture.ran_before |= number_at(info, fmt::format("/config/common_config/schedule/{}", key).c_str()) > 0;

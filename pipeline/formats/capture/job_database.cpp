@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/model/error.hpp"
+#include "pipeline/formats/capture/database_files.hpp"
 #include "stages/capture/database/connection.hpp"
 
 namespace ada::capture {
@@ -64,9 +65,11 @@ std::int64_t scan_analysis_table(Database& database, std::string_view table,
 
 }  // namespace
 
-std::int64_t read_analysis_database(const std::filesystem::path& path, JobRecords& records) {
+std::int64_t read_analysis_database(const std::filesystem::path& path, const std::filesystem::path& temp_dir,
+                                    JobRecords& records) {
   using communication::step_number;
-  Database database(path);
+  Database database(open_database(path, temp_dir));
+  if (database.is_cut()) throw Error("it is cut short");
   std::int64_t refused = scan_analysis_table(
       database, "CommAnalyzerTime", {"step", "hccl_op_name", "group_name"},
       {{"start_timestamp", microsecond}, {"elapse_time", millisecond}}, [&](auto texts, auto figures) {

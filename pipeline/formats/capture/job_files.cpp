@@ -57,6 +57,7 @@ class JobFileReader {
  public:
   JobFileReader(std::filesystem::path capture, const FilterOptions& filter, const Budget& budget, Dump& dump)
       : capture_(std::move(capture)),
+        temp_dir_(budget.temp_dir),
         dump_(dump),
         has_tasks_(dump.spans.size() > 0),
         records_(*dump.device_work, has_tasks_, filter, budget) {
@@ -162,9 +163,10 @@ class JobFileReader {
     for (const VendorStep& step : parse_step_times(whole_text_of(path, length))) records_.add_step(step);
   }
 
-  void read_database(const Path& path) { refused_ = read_analysis_database(path, records_); }
+  void read_database(const Path& path) { refused_ = read_analysis_database(path, temp_dir_, records_); }
 
   Path capture_;
+  Path temp_dir_;
   Dump& dump_;
   bool has_tasks_;
   JobRecords records_;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -13,8 +14,11 @@
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/chrome_trace/framing.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
+#include "pipeline/discovery/foreign_files.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/formats/capture/database_files.hpp"
 #include "pipeline/formats/capture/export_files.hpp"
+#include "pipeline/formats/capture/info_files.hpp"
 #include "stages/capture/database/connection.hpp"
 
 namespace ada::capture {
@@ -57,12 +61,31 @@ bool holds(const FolderListing& folder, std::string_view subfolder) {
   return std::ranges::count(folder.subfolders, folder.path / subfolder) > 0;
 }
 
+fs::path spoken_folder(const fs::path& folder) {
+  std::error_code gives_empty;
+  const bool has_no_name = folder.filename() == "." || folder.filename() == "..";
+  return has_no_name ? fs::canonical(folder, gives_empty).filename() : folder;
+}
+
+// At Level0, torch_npu leaves CANN's calls out of the JSON alone.
+bool has_fuller_database(const ExportFiles& exported) {
+  return !exported.json_timelines.empty() && !exported.databases.empty() &&
+         has_name(exported.databases.front(), "ascend_pytorch_") &&
+         read_capture_info(exported.json_timelines.front()).level == "Level0" &&
+         has_cann_calls(exported.databases.front());
+}
+
 class CaptureSearch {
  public:
   std::vector<FoundCapture> run(const fs::path& root) && {
     const Walk walk = walk_folders(root, [this](FolderListing& folder) { visit(folder); });
     for (const Error& failure : walk.failures) warnings_.insert(failure.what());
     if (!found_.empty()) std::ranges::move(warnings_, std::back_inserter(found_.front().warnings));
+    std::map<fs::path, int> captures_in;
+    for (const FoundCapture& found : found_) ++captures_in[found.home];
+    for (FoundCapture& found : found_) {
+      if (captures_in[found.home] == 1) found.title = spoken_folder(found.home);
+    }
     return std::move(found_);
   }
 
@@ -70,7 +93,8 @@ class CaptureSearch {
   void visit(FolderListing& folder) {
     const std::size_t found_before = found_.size();
     const bool is_of_torch = holds(folder, export_folders[0]) || holds(folder, "FRAMEWORK") ||
-                             folder.path.native().ends_with("_ascend_pt");
+                             folder.path.native().ends_with("_ascend_pt") ||
+                             folder.path.native().ends_with("_ascend_ms");
     if (is_of_torch) {
       add_torch_capture(folder);
     } else {
@@ -100,12 +124,31 @@ class CaptureSearch {
         exported.add_missing(msprof_export(listing_of(subfolder)));
       }
     }
-    if (exported.empty() && found_.size() == found_before) exported = msprof_export(top);
-    add(exported, top.path);
-    for (const char* totals : {"communication.json", "analysis.db"}) {
-      if (found_.size() == found_before && std::ranges::count(output.files, output.path / totals) > 0)
-        found_.push_back({.path = output.path / totals, .home = top.path});
+    if (found_.size() > found_before) {
+      FoundCapture& first = found_[found_before];
+      first.files.insert(first.files.end(), exported.memory_tables.begin(), exported.memory_tables.end());
+      std::ranges::copy(exported.packed, std::back_inserter(first.packed));
+    } else if (!exported.empty()) {
+      add(exported, top.path);
+    } else if (const ExportFiles loose = msprof_export(top); !loose.empty()) {
+      add(loose, top.path);
+    } else {
+      add_remains(top, output, exported);
     }
+  }
+
+  // Of a torch_npu capture that has no kernel table and no timeline to read.
+  void add_remains(const FolderListing& top, const FolderListing& output, const ExportFiles& exported) {
+    for (const fs::path totals : {"communication.json", "analysis.db"}) {
+      const auto file = std::ranges::find(output.files, totals, uncompressed_name);
+      if (file == output.files.end()) continue;
+      found_.push_back(
+          {.path = *file, .files = exported.memory_tables, .home = top.path, .packed = exported.packed});
+      return;
+    }
+    add(exported, top.path);
+    if (exported.packed.empty() && !exported.memory_tables.empty())
+      found_.push_back({.path = top.path, .home = top.path});
   }
 
   // Also for any folder of loose files.
@@ -126,7 +169,7 @@ class CaptureSearch {
       if (holds(folder, name) && (name == export_folders[1] || has_name(folder.path, "device_")))
         exported.add_missing(ExportFiles::among(listing_of(folder.path / name).files));
     }
-    if (exported.empty()) return ExportFiles::among(folder.files);
+    if (exported.empty() && exported.packed.empty()) return ExportFiles::among(folder.files);
     exported.add_missing(ExportFiles::among(folder.files));
     return exported;
   }
@@ -143,9 +186,15 @@ class CaptureSearch {
   }
 
   void add(const ExportFiles& exported, const fs::path& home) {
-    if (exported.empty()) return;
-    std::vector<fs::path> files = exported.files_to_read();
-    found_.push_back({.path = files.front(), .files = files, .home = home, .warnings = exported.warnings});
+    // If nothing can be read, the first try says why.
+    const std::vector<fs::path> files =
+        exported.empty() ? exported.packed : exported.files_to_read(has_fuller_database(exported));
+    if (files.empty()) return;
+    found_.push_back({.path = files.front(),
+                      .files = files,
+                      .home = home,
+                      .warnings = exported.warnings,
+                      .packed = exported.packed_and_needed()});
   }
 
   std::vector<FoundCapture> found_;
@@ -173,8 +222,9 @@ std::vector<FoundCapture> find_captures(const fs::path& path) {
 std::optional<FileKind> kind_of_file(const fs::path& path) {
   const fs::path name = uncompressed_name(path);
   if (parse_table_name(name.native())) return FileKind::kernel_table;
-  if (name == "memory_record.csv" || name == "operator_memory.csv") return FileKind::memory_table;
+  if (is_memory_table(name.native())) return FileKind::memory_table;
   const std::string head = beginning_of(path);
+  if (foreign_content(head)) return std::nullopt;
   const std::string extension = name.extension();
   if (head.starts_with(sqlite_magic) || boost::iequals(extension, ".db")) return FileKind::database;
   if (chrome_trace::begins_trace(head) == true || parse_timeline_name(name.native()))

@@ -16,6 +16,8 @@ struct FoundCapture {
   std::vector<std::filesystem::path> files;
   std::filesystem::path home;  // the folder that gets the subfolder for reports
   std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> packed;  // files that it needs, and that cannot be read as they are
+  std::filesystem::path title;  // `home` as people call it, if it was found there and no other was
 };
 
 // The captures that a file is a part of, or that a folder holds.

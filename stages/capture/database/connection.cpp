@@ -6,19 +6,10 @@
 #include <span>
 #include <utility>
 
-#include "core/io/file.hpp"
-#include "core/model/error.hpp"
 #include "core/model/limits.hpp"
 
 namespace ada::capture {
 namespace {
-
-std::string immutable_uri(const std::filesystem::path& path) {
-  std::string uri = "file://";
-  for (const char c : std::filesystem::absolute(path).string())
-    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
-  return uri + "?immutable=1";
-}
 
 void collect(sqlite3_context* context, int count, sqlite3_value** values) {
   std::vector<std::int64_t>& cells = **static_cast<std::vector<std::int64_t>**>(sqlite3_user_data(context));
@@ -40,15 +31,9 @@ std::string first_text(sqlite3_stmt* statement) {
 
 }  // namespace
 
-Database::Database(const std::filesystem::path& path) : connection_(nullptr, sqlite3_close_v2) {
-  File::open(path);  // its message names the cause
-  sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(immutable_uri(path).c_str(), &opened,
-                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
-  connection_.reset(opened);
-  if (status != SQLITE_OK)
-    throw Error(fmt::format("cannot read {}: {}", path.string(), sqlite3_errstr(status)),
-                "Check the file and its disk, then run again.");
+Database::Database(std::shared_ptr<const DatabaseFile> file)
+    : file_(std::move(file)), connection_(file_->connect()) {
+  sqlite3* opened = connection_.get();
   sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                           static_cast<void*>(collected_.get()), nullptr, collect,
                           [](sqlite3_context* /*context*/) {});
@@ -66,6 +51,7 @@ Database::Statement Database::prepare(const std::string& query) {
 
 bool Database::step(const Statement& statement) {
   const int status = statement ? sqlite3_step(statement.get()) : SQLITE_DONE;
+  file_->check_temporary_files(status);
   if (status != SQLITE_ROW && status != SQLITE_DONE) ++faults_;
   return status == SQLITE_ROW;
 }
@@ -92,9 +78,29 @@ std::string Database::text_of(std::int64_t id) {
   if (id == null) return {};
   if (!text_query_) text_query_ = prepare("select value from STRING_IDS where id = ?");
   sqlite3_reset(text_query_->get());
+  constexpr int most_rows_searched = 10'000;
+  if (*text_query_ &&
+      sqlite3_stmt_status(text_query_->get(), SQLITE_STMTSTATUS_FULLSCAN_STEP, 0) > most_rows_searched)
+    give_texts_a_key();
   sqlite3_bind_int64(text_query_->get(), 1, id);
   const std::string text = step(*text_query_) ? first_text(text_query_->get()) : "";
   return text == "N/A" ? "" : text;
+}
+
+// Some exports leave STRING_IDS without one, so that each look-up reads the table. It is copied row by row,
+// so that what comes before a damaged page is kept.
+void Database::give_texts_a_key() {
+  step(prepare("create temp table keyed_texts(id integer primary key, value)"));
+  step(prepare("begin"));
+  const Statement add = prepare("insert or ignore into temp.keyed_texts values (?, ?)");
+  for (const Statement rows = prepare("select id, value from STRING_IDS where id not null");
+       add && step(rows);) {
+    sqlite3_reset(add.get());
+    sqlite3_bind_int64(add.get(), 1, sqlite3_column_int64(rows.get(), 0));
+    sqlite3_bind_value(add.get(), 2, sqlite3_column_value(rows.get(), 1));
+    step(add);
+  }
+  text_query_ = prepare("select value from temp.keyed_texts where id = ?");
 }
 
 std::vector<std::string> Database::columns_of(std::string_view table) {

@@ -1,28 +1,29 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct sqlite3;
+#include "stages/capture/database/file.hpp"
+
 struct sqlite3_stmt;
 
 namespace ada::capture {
 
 inline constexpr std::string_view sqlite_magic{"SQLite format 3\0", 16};
 
-// A profiler's SQLite file, read-only and without locks or journals, as captures lie on read-only and network
-// disks. For one thread at a time. A query that fails gives no further rows, and counts as a fault.
+// A read-only connection to a profiler's SQLite file, for one thread at a time. A query that fails gives no
+// further rows, and counts as a fault.
 class Database {
  public:
   static constexpr std::int64_t null = -1;
 
-  // Throws an Error if the file cannot be opened.
-  explicit Database(const std::filesystem::path& path);
+  explicit Database(std::shared_ptr<const DatabaseFile> file);
+
+  [[nodiscard]] bool is_cut() const { return file_->is_cut(); }
 
   // `query` selects collect(COLUMN...). That appends the cells of every row, in half the time of stepping
   // through them.
@@ -46,8 +47,10 @@ class Database {
 
   Statement prepare(const std::string& query);
   bool step(const Statement& statement);
+  void give_texts_a_key();
 
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::shared_ptr<const DatabaseFile> file_;
+  DatabaseFile::Connection connection_;
   std::optional<Statement> text_query_;
   std::int64_t faults_ = 0;
   std::unique_ptr<std::vector<std::int64_t>*> collected_ =

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <utility>
 
 #include "stages/capture/database/rows.hpp"
-#include "stages/capture/span_meanings.hpp"
 
 namespace ada::capture {
 namespace {
@@ -30,13 +30,13 @@ std::string selected(std::string_view column, const std::vector<std::string>& pr
 // all cores.
 class DatabaseImporter : public Importer {
  public:
-  explicit DatabaseImporter(const ImportTarget& target) : target_(target) {}
+  DatabaseImporter(const ImportTarget& target, DatabaseOpener open) : target_(target), open_(open) {}
 
   void begin_file(const std::filesystem::path& path) override {
-    path_ = path;
-    planner_.emplace(path);
+    file_ = open_(path, target_.space.budget().temp_dir);
+    planner_.emplace(file_);
     if (!is_of_profiler()) return;
-    for (DatabaseRows::TableScan& scan : rows_.emplace(names_.emplace(path), target_).scans())
+    for (DatabaseRows::TableScan& scan : rows_.emplace(names_.emplace(file_), target_).scans())
       add_scan(std::move(scan));
   }
 
@@ -59,7 +59,7 @@ class DatabaseImporter : public Importer {
   Cut cut(std::string_view /*pending*/, Flow /*flow*/) override { return {}; }
 
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
-    return std::make_unique<CellBatch>(path_);
+    return std::make_unique<CellBatch>(file_);
   }
 
   void parse(Block /*block*/, Batch& any_batch) const override {
@@ -82,14 +82,14 @@ class DatabaseImporter : public Importer {
 
   void finish() override {
     if (!rows_) return;
-    faults_ += planner_->take_faults() + names_->take_faults();
+    faults_ += planner_->take_faults() + names_->take_faults() + (file_->is_cut() ? 1 : 0);
     target_.dump.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
     target_.dump.is_cut = target_.dump.is_cut || faults_ > 0;
   }
 
  private:
   struct CellBatch : Batch {
-    explicit CellBatch(const std::filesystem::path& path) : database(path) {}
+    explicit CellBatch(std::shared_ptr<const DatabaseFile> file) : database(std::move(file)) {}
 
     Database database;
     std::size_t scan = 0;
@@ -103,7 +103,7 @@ class DatabaseImporter : public Importer {
     constexpr const char* advice =
         "Name the capture's folder, its ascend_pytorch_profiler*.db or an msprof_*.db.";
     if (planner_->take_faults() > 0) {
-      refusal.emplace("this is no SQLite database, or it is damaged or compressed", advice);
+      refusal.emplace("this is no SQLite database, or it is damaged", advice);
     } else {
       refusal.emplace(
           "this database is no profiler's timeline: it lacks STRING_IDS with TASK, CANN_API or PYTORCH_API",
@@ -124,7 +124,8 @@ class DatabaseImporter : public Importer {
   }
 
   ImportTarget target_;
-  std::filesystem::path path_;
+  DatabaseOpener open_;
+  std::shared_ptr<const DatabaseFile> file_;
 
   // For plan(), which runs beside take().
   std::optional<Database> planner_;
@@ -140,17 +141,8 @@ class DatabaseImporter : public Importer {
 
 }  // namespace
 
-std::unique_ptr<Importer> make_database_importer(const ImportTarget& target) {
-  return std::make_unique<DatabaseImporter>(target);
-}
-
-std::optional<int> rank_in_database(const std::filesystem::path& path) {
-  try {
-    const std::int64_t rank = Database(path).number("select rankId from RANK_DEVICE_MAP").value_or(-1);
-    return is_given(rank) ? std::optional(static_cast<int>(rank)) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+std::unique_ptr<Importer> make_database_importer(const ImportTarget& target, DatabaseOpener open) {
+  return std::make_unique<DatabaseImporter>(target, open);
 }
 
 }  // namespace ada::capture

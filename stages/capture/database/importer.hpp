@@ -1,13 +1,14 @@
 #pragma once
 
+#include "stages/capture/database/file.hpp"
 #include "stages/timeline/importer.hpp"
 
 namespace ada::capture {
 
-// For ascend_pytorch_profiler*.db and msprof_*.db.
-std::unique_ptr<Importer> make_database_importer(const ImportTarget& target);
+using DatabaseOpener = std::shared_ptr<const DatabaseFile> (*)(const std::filesystem::path& path,
+                                                               const std::filesystem::path& temp_dir);
 
-// From RANK_DEVICE_MAP. Nothing for a file that does not say, or cannot be read.
-std::optional<int> rank_in_database(const std::filesystem::path& path);
+// For ascend_pytorch_profiler*.db and msprof_*.db.
+std::unique_ptr<Importer> make_database_importer(const ImportTarget& target, DatabaseOpener open);
 
 }  // namespace ada::capture

@@ -46,13 +46,14 @@ DatabaseRows::DatabaseRows(Database& database, const ImportTarget& target)
       api_types_[database.number(fmt::format("select id from ENUM_API_TYPE where name = '{}'", type))
                      .value_or(-2)] = type;
   }
-  std::vector<std::int64_t> type_ids;
-  if (has("ENUM_HCCL_DATA_TYPE"))
-    database.fetch("select collect(id) from ENUM_HCCL_DATA_TYPE where id between 0 and 65535", type_ids);
-  for (const std::int64_t id : type_ids) {
-    for (std::string& name :
-         database.texts(fmt::format("select name from ENUM_HCCL_DATA_TYPE where id = {}", id)))
-      data_types_[id] = std::move(name);
+  if (has("ENUM_HCCL_DATA_TYPE")) {
+    const std::string rows =
+        "from ENUM_HCCL_DATA_TYPE where id between 0 and 65535 order by rowid limit 65536";
+    std::vector<std::int64_t> ids;
+    database.fetch(fmt::format("select collect(id) from (select id {})", rows), ids);
+    std::vector<std::string> names = database.texts("select name " + rows);
+    for (std::size_t i = 0; i < std::min(ids.size(), names.size()); ++i)
+      data_types_[ids[i]] = std::move(names[i]);
   }
   if (has("TASK_PMU_INFO")) find_counters();
   if (has("PYTORCH_API") && target.facts.profiler.empty()) target.facts.profiler = profilers::torch_npu;

@@ -1,42 +1,64 @@
 #include "stages/capture/table/memory_importer.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "grammars/capture/timeline_names.hpp"
 #include "grammars/common/csv.hpp"
+#include "stages/capture/table/memory_check.hpp"
 
 namespace ada::capture {
 namespace {
 
 constexpr ProblemKind bad_memory_row{"bad_memory_row",
                                      "a row of memory_record.csv or operator_memory.csv has the wrong cells "
-                                     "or an unreadable time, and is left out"};
+                                     "or an unreadable figure, and is left out"};
+constexpr ProblemKind cut_memory_table{
+    "cut_memory_table", "a memory table is incomplete, so the peak may be too low, or lack allocations"};
 
 constexpr double kibibyte = 1024;
 
 // These files are a twentieth of a timeline's size, so their rows are parsed in the serial step.
 class MemoryImporter : public Importer {
  public:
-  MemoryImporter(Dump& dump, MemoryLog& memory) : dump_(dump), memory_(memory) {}
+  explicit MemoryImporter(const ImportTarget& target)
+      : dump_(target.dump), memory_(target.memory), check_(target.space.budget()) {}
 
-  void begin_file(const std::filesystem::path& /*path*/) override { header_.reset(); }
+  void begin_file(const std::filesystem::path& /*path*/) override {
+    header_.reset();
+    ends_in_whole_row_ = false;  // the profiler writes no table without rows
+  }
+
   Cut cut(std::string_view pending, Flow /*flow*/) override { return csv::cut(pending, ','); }
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override { return std::make_unique<TextBatch>(); }
   void parse(Block block, Batch& batch) const override { static_cast<TextBatch&>(batch).text = block.text; }
-  void finish() override {}
+
+  void finish() override {
+    for (const auto& [table, reason] : check_.faults()) {
+      dump_.problems.add(cut_memory_table, 0);
+      dump_.warnings.push_back(fmt::format("{} {}", table, reason));
+    }
+  }
 
   void take(Batch& batch) override {
     std::string_view text = static_cast<TextBatch&>(batch).text;
     if (!header_ && !find_columns(text)) return;
     for (csv::Rows rows(text, header_->separator); rows.next();) {
-      if (!rows.fits(header_->names.size()) || !add_row(rows)) dump_.problems.add(bad_memory_row, 0);
+      const bool is_usable = rows.fits(header_->names.size()) && add_row(rows);
+      if (!is_usable) dump_.problems.add(bad_memory_row, 0);
+      ends_in_whole_row_ = text.ends_with('\n') || text.ends_with('\r') ||
+                           (is_usable && (device_ == header_->names.size() || device_of(rows)));
     }
   }
 
   void end_file() override {
-    if (!header_)
+    if (header_) {
+      check_.end_table(has_allocations_, ends_in_whole_row_);
+    } else {
       refusal.emplace("it lacks the columns of the allocator's records",
                       "Use the file as the profiler wrote it.");
+    }
   }
 
  private:
@@ -64,7 +86,8 @@ class MemoryImporter : public Importer {
     size_ = column({"Size(KB)", "Total Allocated(MB)"});
     other_ = column({"Release Time(us)", "Total Reserved(MB)"});
     device_ = column({"Device Type"});
-    return true;
+    if (std::max(name_, size_) == header_->names.size()) header_.reset();
+    return header_.has_value();
   }
 
   static std::int64_t bytes_in(std::string_view cell, double unit) {
@@ -72,26 +95,40 @@ class MemoryImporter : public Importer {
     return bytes < 0 || bytes > 1e18 ? -1 : std::llround(bytes);
   }
 
+  static bool is_figure_or_blank(std::string_view cell) {
+    return csv::trimmed(cell).empty() || csv::trimmed(cell) == "N/A" || csv::parse_real(cell);
+  }
+
+  // The last column: NPU:0.
+  [[nodiscard]] std::optional<std::int64_t> device_of(const csv::Rows& row) const {
+    return csv::parse_integer(row[device_].substr(row[device_].find(':') + 1));
+  }
+
   bool add_row(const csv::Rows& row) {
     const std::string_view name = csv::trimmed(row[name_]).substr(0, limits::name_length.most);
     const std::optional<Nanos> time = csv::parse_micros(row[time_]);
     if (!time && !csv::trimmed(row[time_]).empty()) return false;
-    const std::int64_t device =
-        csv::parse_integer(row[device_].substr(row[device_].find(':') + 1)).value_or(0);
+    if (!is_figure_or_blank(row[size_]) || !is_figure_or_blank(row[other_])) return false;
+    const std::int64_t device = device_of(row).value_or(0);
     if (has_allocations_) {
+      const Nanos released = csv::parse_micros(row[other_]).value_or(-1);
+      check_.add_allocation(name, time.value_or(-1), released);
       if (is_framework_allocation(name))
-        memory_.add_allocation(name, device, bytes_in(row[size_], kibibyte), time.value_or(-1),
-                               csv::parse_micros(row[other_]).value_or(-1));
-    } else if (is_framework_pool(name)) {
-      memory_.add_record(device, {time.value_or(-1), bytes_in(row[size_], kibibyte * kibibyte),
-                                  bytes_in(row[other_], kibibyte * kibibyte)});
+        memory_.add_allocation(name, device, bytes_in(row[size_], kibibyte), time.value_or(-1), released);
+    } else {
+      const MemorySample sample{time.value_or(-1), bytes_in(row[size_], kibibyte * kibibyte),
+                                bytes_in(row[other_], kibibyte * kibibyte)};
+      check_.add_record(name, device, sample);
+      if (is_framework_pool(name)) memory_.add_record(device, sample);
     }
     return true;
   }
 
   Dump& dump_;
   MemoryLog& memory_;
+  MemoryCheck check_;
   std::optional<csv::Header> header_;
+  bool ends_in_whole_row_ = false;
   bool has_allocations_ = false;
   std::size_t name_ = 0;
   std::size_t time_ = 0;
@@ -103,7 +140,7 @@ class MemoryImporter : public Importer {
 }  // namespace
 
 std::unique_ptr<Importer> make_memory_importer(const ImportTarget& target) {
-  return std::make_unique<MemoryImporter>(target.dump, target.memory);
+  return std::make_unique<MemoryImporter>(target);
 }
 
 }  // namespace ada::capture
