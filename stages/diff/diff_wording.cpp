@@ -22,8 +22,9 @@ std::string with_article(const std::string& noun) { return (noun.starts_with('i'
 std::string op_phrase(const StepChange::OpChange& op) {
   if (op.module.empty()) return change_phrase(op);
   const bool is_all = std::abs(op.in_module) >= std::abs(op.delta()) / 10 * 9;
-  return fmt::format("{} {} {}", change_phrase(op), is_all ? "of" : "and its calls from", op.module) +
-         (is_all ? "" : fmt::format(" ({})", signed_text(op.in_module)));
+  if (is_all) return fmt::format("{} of {}", change_phrase(op), op.module);
+  return fmt::format("{} ({}, {} of it in {})", op.name, signed_text(op.delta()), signed_text(op.in_module),
+                     op.module);
 }
 
 // The user's op if both sides tell it. Kernels of different cards have other names, but the same families.
@@ -38,6 +39,21 @@ std::string computing_phrase(const Diff& diff, const StepChange& steps, Nanos wa
   return largest == nullptr ? "" : change_phrase(*largest);
 }
 
+std::string component_phrase(const Diff& diff, const StepChange& steps,
+                             const StepChange::Component& component) {
+  const Nanos change = component.delta();
+  const auto* detail = largest_along<NamedChange>(component.details, change);
+  std::string largest;
+  if (component.name == "computing") {
+    largest = computing_phrase(diff, steps, change);
+  } else if (detail != nullptr && std::abs(detail->delta()) >= std::abs(change) / 5 &&
+             !(diff.crosses_vendors() && component.name == "communication")) {
+    largest = change_phrase(*detail);
+  }
+  return fmt::format("{} ({}){}", component.name == "free" ? "free time" : component.name,
+                     signed_text(change), largest.empty() ? "" : ", and there in " + largest);
+}
+
 std::string cause_of_change(const Diff& diff) {
   const Nanos whole = diff.after - diff.before;
   if (diff.measure == Measure::busy || !diff.steps) {
@@ -48,22 +64,22 @@ std::string cause_of_change(const Diff& diff) {
     return fmt::format(", most of all in {} of {} ({})", spoken_name(largest->key.second),
                        spoken_name(largest->key.first), signed_text(largest->delta()));
   }
-  const std::span<const StepChange::Component> all = diff.steps->components;
-  const auto* component = largest_along(diff.measure == Measure::computing ? all.first(1) : all, whole);
-  if (component == nullptr) return {};
-  std::string largest;
-  if (component == all.data()) {
-    largest = computing_phrase(diff, *diff.steps, whole);
-  } else if (const auto* detail = largest_along<NamedChange>(component->details, whole);
-             detail != nullptr && !(diff.crosses_vendors() && component->name == "communication")) {
-    largest = change_phrase(*detail);
+  const StepChange& steps = *diff.steps;
+  if (diff.measure == Measure::computing) {
+    const std::string largest = computing_phrase(diff, steps, whole);
+    return largest.empty() ? "" : ", most of all in " + largest;
   }
-  if (diff.measure == Measure::computing) return largest.empty() ? "" : ", most of all in " + largest;
-  std::string name = component->name == "free" ? "free time" : component->name;
-  if (component->name == "other")
-    name = diff.steps->ranks.empty() ? "time outside the device's step" : "time outside the mean rank's step";
-  return fmt::format(", most of all in {} ({}){}", name, signed_text(component->delta()),
-                     largest.empty() ? "" : ", and there in " + largest);
+  const std::span<const StepChange::Component> all = steps.components;
+  const auto* largest = largest_along(all, whole);
+  if (largest == nullptr) return {};
+  if (largest != &all.back()) return ", most of all in " + component_phrase(diff, steps, *largest);
+  // The rest has no details, so the next one says more.
+  const auto* next = largest_along(all.first(all.size() - 1), whole);
+  return fmt::format(", most of all in time outside the {}'s step ({}){}",
+                     steps.ranks.empty() ? "device" : "mean rank", signed_text(largest->delta()),
+                     next == nullptr || std::abs(next->delta()) < std::abs(whole) / 10
+                         ? ""
+                         : ", then in " + component_phrase(diff, steps, *next));
 }
 
 // In a job, one rank's work sets how long all others wait, which looks like communication.

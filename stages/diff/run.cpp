@@ -33,6 +33,16 @@ NamedTimes times_by_owner(const DeviceWork& work, Nanos outside_steps) {
   return times;
 }
 
+// The gaps between kernels from before the profile are not of its steps either.
+NamedTimes free_time_in_steps(const DeviceWork& work, const RankWork& kept, bool has_earlier_kernels) {
+  if (!has_earlier_kernels || work.free_time_by_step.size() < kept.steps.size()) return kept.free_time;
+  NamedTimes times;
+  for (const auto& [step, free_time] : work.free_time_by_step) {
+    if (step != no_step) add_times(by_place_and_cause(free_time), times);
+  }
+  return times;
+}
+
 void add_matmul_size(const KernelTotals& kernel, Run& run) {
   std::vector<double> sizes;
   for (const std::vector<std::int64_t>& tensor : tensors_in(kernel.input_shapes))
@@ -78,7 +88,8 @@ NamedTimes add_steps_to_run(const DeviceWork& work, const OpTable& ops, const Ra
     run.of_steps.communication.add(communication, steps);
     run.of_steps.families.add(families, steps);
   }
-  if (!kept.free_time.empty()) run.of_steps.free.add(kept.free_time, steps);
+  if (!kept.free_time.empty())
+    run.of_steps.free.add(free_time_in_steps(work, kept, outside_steps > 0), steps);
   if (!owners.empty()) run.of_steps.owners.add(owners, steps);
   return owners;
 }
