@@ -144,6 +144,26 @@ std::vector<std::string> doubts_about(const Diff& diff, const Run& before, const
   return doubts;
 }
 
+// Gives the diff an obstacle or a warning for sides that do not cover the same work.
+void weigh_completeness(const Run& before, const Run& after, bool allows_incomplete, Diff& diff) {
+  if (const std::optional<std::string> loss = loss_of(before, after)) {
+    // What is missing could only add to a growth.
+    if (diff.outcome() == Diff::Outcome::passed && !allows_incomplete) {
+      diff.obstacle = {*loss, "Profile it again, or give --allow-incomplete."};
+    } else {
+      diff.warnings.push_back(*loss);
+    }
+    return;
+  }
+  const std::optional<Obstacle> unlike = unlike_lengths(diff, before, after);
+  if (!unlike || diff.obstacle) return;
+  if (diff.limit) {
+    diff.obstacle = unlike;
+  } else {
+    diff.warnings.push_back(unlike->reason);
+  }
+}
+
 }  // namespace
 
 std::optional<double> Diff::growth() const {
@@ -182,24 +202,7 @@ Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) 
     diff.obstacle = {"step time and computing need a capture on each side", "Use --gate busy."};
   }
   diff.warnings = doubts_about(diff, before, after);
-  if (const std::optional<std::string> loss = loss_of(before, after)) {
-    // What is missing could only add to a growth.
-    if (diff.outcome() == Diff::Outcome::passed && !options.allows_incomplete) {
-      diff.obstacle = {*loss, "Profile it again, or give --allow-incomplete."};
-    } else {
-      diff.warnings.push_back(*loss);
-    }
-  }
-  if (const std::optional<Obstacle> unlike = unlike_lengths(diff, before, after); unlike && !diff.obstacle) {
-    // An incomplete AFTER is expected to have fewer.
-    const bool is_excused =
-        loss_of(before, after) && (options.allows_incomplete || diff.outcome() == Diff::Outcome::failed);
-    if (diff.limit && !is_excused) {
-      diff.obstacle = unlike;
-    } else {
-      diff.warnings.push_back(unlike->reason);
-    }
-  }
+  weigh_completeness(before, after, options.allows_incomplete, diff);
   if (diff.obstacle && !diff.limit) diff.warnings.push_back(diff.obstacle->reason);
   return diff;
 }

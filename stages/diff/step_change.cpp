@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "stages/diff/op_aliases.hpp"
+#include "stages/diff/owner_change.hpp"
 
 namespace ada {
 namespace {
@@ -135,52 +135,6 @@ std::vector<NamedChange> details_of(const ComparedSide& before, const ComparedSi
   return old && now ? compare(*old, *now) : std::vector<NamedChange>();
 }
 
-// One side's time by op and module.
-struct OwnerSums {
-  explicit OwnerSums(const NamedTimes& times) {
-    for (const auto& [both, time] : times) {
-      const std::size_t cut = both.find(Breakdown::module_separator);
-      const std::string op = cut == 0 ? "(no op)" : both.substr(0, cut);
-      const std::string module = both.substr(cut + 1);
-      const std::string common = common_name_of(op);
-      ops[common] += time;
-      names[common].insert(op);
-      modules[module.empty() ? "(no module)" : module] += time;
-      if (!module.empty()) modules_of_op[common][module] += time;
-      has_ops = has_ops || cut > 0;
-    }
-  }
-
-  NamedTimes ops;  // by their common names, as are the next two
-  std::map<std::string, std::set<std::string>> names;
-  std::map<std::string, NamedTimes> modules_of_op;
-  NamedTimes modules;
-  bool has_ops = false;
-};
-
-void add_owners(const ComparedSide& before, const ComparedSide& after, StepChange& change) {
-  OwnerSums old(before.mean_of(&Breakdown::owners).value_or(NamedTimes()));
-  OwnerSums now(after.mean_of(&Breakdown::owners).value_or(NamedTimes()));
-  const bool has_modules = !old.modules_of_op.empty() && !now.modules_of_op.empty();
-  if (has_modules) change.by_module = compare(old.modules, now.modules);
-  if (!old.has_ops || !now.has_ops) return;
-  for (const NamedChange& op : compare(old.ops, now.ops)) {
-    StepChange::OpChange row{{"", op.before, op.after}};
-    const std::set<std::string>& old_names = old.names[op.name];
-    for (const std::string& name : old_names) row.name += (row.name.empty() ? "" : " / ") + name;
-    for (const std::string& name : now.names[op.name]) {
-      if (!old_names.contains(name)) row.name += (row.name.empty() ? "" : " / ") + name;
-    }
-    const std::vector<NamedChange> modules = compare(old.modules_of_op[op.name], now.modules_of_op[op.name]);
-    if (const NamedChange* module = largest_along<NamedChange>(modules, op.delta());
-        module != nullptr && has_modules) {
-      row.module = module->name;
-      row.in_module = module->delta();
-    }
-    change.by_op.push_back(std::move(row));
-  }
-}
-
 struct MeanStep {
   TimeSplit time;
   NamedTimes types;
@@ -247,7 +201,8 @@ StepChange compare_choices(const ComparedSide& before, const ComparedSide& after
       {{"free", old.free, now.free}, details_of(before, after, &Breakdown::free)},
       {{"other", rest(change.time.before, old), rest(change.time.after, now)}, {}}};
   change.by_family = details_of(before, after, &Breakdown::families);
-  add_owners(before, after, change);
+  compare_owners(before.mean_of(&Breakdown::owners).value_or(NamedTimes()),
+                 after.mean_of(&Breakdown::owners).value_or(NamedTimes()), change);
   return change;
 }
 

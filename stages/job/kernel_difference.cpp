@@ -6,7 +6,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "stages/model/device_work.hpp"
@@ -92,46 +91,59 @@ double all_elements_in(std::string_view shapes) {
   return sum;
 }
 
-// A slow card slows all kernels, so its share is taken out of those that do not tell their speed.
-void split_difference(const AmountsByType& types, KernelDifference& difference) {
-  difference.slowdown = slowdown_of(types, false);
-  const double of_matmuls = std::max(difference.slowdown, slowdown_of(types, true));
-  double slower = 0, more_calls = 0, other_shapes = 0, more_data = 0,
-         other_kernels = 0;  // NOLINT(*-isolate-declaration)
-  double with_shapes = 0;
+// The difference by its causes, as in KernelDifference.
+struct DifferenceSums {
+  double slower = 0;
+  double more_calls = 0;
+  double other_shapes = 0;
+  double more_data = 0;
+  double other_kernels = 0;
+  double with_shapes = 0;  // the own time that has them, less that which has none
   double more_elements = 0;
-  double most_data = 0;
-  for (const auto& [name, type] : types) {
-    const bool uses_cube =
-        type.family == structure::Family::matmul || type.family == structure::Family::attention;
-    const double data_before = more_data;
+
+  // A slow card slows all kernels, so `slowdown` is taken out of those that do not tell their speed.
+  void add(const TypeAmounts& type, double slowdown) {
     for (const auto& [shapes, amounts] : type.by_shapes) {
       const auto& [usual, own] = amounts;
-      const double at_usual_speed = type.tells_speed(shapes)
-                                        ? amounts.expected()
-                                        : own.time / (uses_cube ? of_matmuls : difference.slowdown);
+      const double at_usual_speed = type.tells_speed(shapes) ? amounts.expected() : own.time / slowdown;
       slower += own.time - at_usual_speed;
       with_shapes += shapes.empty() ? -own.time : own.time;
       if (!type.is_usual || !type.is_own) {
         other_kernels += at_usual_speed - usual.time;
-      } else if (amounts.is_shared() && shapes != further_shapes) {
+        continue;
+      }
+      more_elements += (own.count - usual.count) * all_elements_in(shapes);
+      if (amounts.is_shared() && shapes != further_shapes) {
         more_calls += amounts.expected() - usual.time;
         more_data += at_usual_speed - amounts.expected();
       } else {
         other_shapes += at_usual_speed - usual.time;
       }
-      if (type.is_usual && type.is_own) more_elements += (own.count - usual.count) * all_elements_in(shapes);
     }
-    if (more_data - data_before > most_data)
-      std::tie(most_data, difference.data_type) = std::pair(more_data - data_before, name);
   }
-  difference.slower = whole_number(slower);
-  difference.more_calls = whole_number(more_calls);
-  difference.other_shapes = whole_number(other_shapes);
-  difference.more_data = whole_number(more_data);
-  difference.other_kernels = whole_number(other_kernels);
-  difference.has_shapes = with_shapes > 0;
-  difference.are_shapes_larger = more_elements > 0;
+};
+
+void split_difference(const AmountsByType& types, KernelDifference& difference) {
+  difference.slowdown = slowdown_of(types, false);
+  const double of_matmuls = std::max(difference.slowdown, slowdown_of(types, true));
+  DifferenceSums sums;
+  double most_data = 0;
+  for (const auto& [name, type] : types) {
+    const bool uses_cube =
+        type.family == structure::Family::matmul || type.family == structure::Family::attention;
+    const double data_before = sums.more_data;
+    sums.add(type, uses_cube ? of_matmuls : difference.slowdown);
+    if (sums.more_data - data_before <= most_data) continue;
+    most_data = sums.more_data - data_before;
+    difference.data_type = name;
+  }
+  difference.slower = whole_number(sums.slower);
+  difference.more_calls = whole_number(sums.more_calls);
+  difference.other_shapes = whole_number(sums.other_shapes);
+  difference.more_data = whole_number(sums.more_data);
+  difference.other_kernels = whole_number(sums.other_kernels);
+  difference.has_shapes = sums.with_shapes > 0;
+  difference.are_shapes_larger = sums.more_elements > 0;
 }
 
 // One that marks the kernels which the usual rank lacks, as a vocabulary's size marks the last stage's.

@@ -54,7 +54,8 @@ class StragglerSearch {
 
     // Nor must a heavy stage.
     const std::vector<Nanos> in_stage = excess_work(job_, Among::stage);
-    const std::optional<Straggler> odd = latest(as_lateness(in_stage, Among::stage), in_stage, {true, true});
+    std::optional<Straggler> odd = latest(as_lateness(in_stage, Among::stage), in_stage,
+                                          {.goes_by_work = true, .is_within_stage = true});
     if (!odd || odd->excess_work < imbalance_of(job_) / 2) return found;
     if (!found || in_stage[found->rank] < odd->excess_work / 2) return odd;
     return explained({.rank = found->rank,

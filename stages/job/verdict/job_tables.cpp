@@ -1,10 +1,9 @@
 #include "stages/job/verdict/job_tables.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <iterator>
 #include <utility>
 
 #include "stages/job/excess.hpp"
@@ -19,8 +18,6 @@ void sort_by_column(Table& table, std::size_t column) {
   std::ranges::stable_sort(table.rows, std::greater<>(),
                            [&](const Table::Cells& row) { return std::get<std::int64_t>(row[column]); });
 }
-
-Table::Cell step_cell(const std::string& step) { return step.empty() ? Table::Cell() : step; }
 
 Table group_delays(std::string key, std::string title, const Lateness& job,
                    const std::vector<Lateness::InGroup>& delays, bool names_ranks) {
@@ -89,19 +86,6 @@ Table kernels_table(const KernelDifference& difference, const std::string& befor
   for (const auto& [type, shapes, usual, own] : difference.changes)
     table.rows.push_back({type, shapes, usual.count, own.count, usual.self, own.self, own.self - usual.self});
   return table;
-}
-
-Table::Cells link_cells(const Lateness& job, const RankLink& link) {
-  const auto rank = [](const Member& end) { return end.is_global ? Table::Cell(end.rank) : Table::Cell(); };
-  return {rank(link.from),
-          rank(link.to),
-          job.groups[link.group].id,
-          link.transport,
-          link.bytes,
-          link.time,
-          link.bandwidth(),
-          link.usual ? Table::Cell(*link.usual) : Table::Cell(),
-          link.cost()};
 }
 
 }  // namespace
@@ -188,42 +172,6 @@ Table stages_table(const Lateness& job) {
   return table;
 }
 
-Table ranks_table(const Job& job) {
-  Table table{.key = "ranks",
-              .columns = {{"rank", "rank", Unit::count, "rank"},
-                          {"input", "input", Unit::text, "input"},
-                          {"dumps", "", Unit::count, "dumps"},
-                          {"spans", "", Unit::count, "spans"},
-                          {"problems", "", Unit::count, "problems"},
-                          {"wall_us", "wall", Unit::time, "wall(us)"},
-                          {"busy_us", "busy", Unit::time, "busy(us)"},
-                          {"waiting_us", "", Unit::time, "waiting(us)"},
-                          {"idle_us", "idle", Unit::time, "idle(us)"},
-                          {"above_median", "", Unit::share, "above_median"}}};
-  for (const std::string_view phase : phase_names)
-    table.columns.push_back({fmt::format("{}_us", phase), "", Unit::time, fmt::format("{}(us)", phase)});
-  if (job.lateness) {
-    table.columns.push_back({"late_us", "", Unit::time, "late(us)"});
-    table.columns.push_back({"waited_us", "", Unit::time, "waited(us)"});
-  }
-  table.all_rows = [&job](const Table::RowHandler& handle) {
-    for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-      const RankLoad& rank = job.ranks[place];
-      const std::optional<double> excess = job.excess(rank);
-      Table::Cells row{rank.rank,     fmt::format("{}", fmt::join(rank.inputs, "; ")),
-                       rank.dumps,    rank.spans,
-                       rank.problems, rank.wall,
-                       rank.busy,     rank.waiting,
-                       rank.idle,     excess ? Table::Cell(*excess) : Table::Cell()};
-      row.insert(row.end(), rank.phases.begin(), rank.phases.end());
-      if (job.lateness)
-        row.insert(row.end(), {job.lateness->ranks[place].late, job.lateness->ranks[place].waited});
-      handle(row);
-    }
-  };
-  return table;
-}
-
 Table waited_for_table(const Lateness& job) {
   Table table{.key = "waited_for",
               .title = "Whom the ranks waited for",
@@ -236,50 +184,6 @@ Table waited_for_table(const Lateness& job) {
     table.rows.push_back({fmt::format("{}{}", one.member.is_global ? "" : "member ", one.member.rank),
                           job.groups.title(one.group), one.wait, one.wait_of_all,
                           one.is_captured ? "yes" : "no"});
-  }
-  return table;
-}
-
-Table rank_steps_table(const Lateness& job) {
-  return {.key = "rank_steps",
-          .columns = {{"rank", "", Unit::count, "rank"},
-                      {"step", "", Unit::text, "step"},
-                      {"computing_us", "", Unit::time, "computing(us)"},
-                      {"transfer_us", "", Unit::time, "transfer(us)"},
-                      {"waiting_us", "", Unit::time, "waiting(us)"},
-                      {"free_us", "", Unit::time, "free(us)"},
-                      {"late_us", "", Unit::time, "late(us)"},
-                      {"waited_us", "", Unit::time, "waited(us)"}},
-          .all_rows = [&job](const Table::RowHandler& handle) {
-            for (const Lateness::Rank& rank : job.ranks) {
-              for (std::size_t i = 0; i < job.steps.size(); ++i) {
-                const Lateness::Step& step = rank.steps[i];
-                if (!step.is_captured) continue;
-                handle({rank.rank, step_cell(job.steps[i]), step.computing, step.transfer(), step.waiting(),
-                        step.free, step.delay.late, step.delay.waited});
-              }
-            }
-          }};
-}
-
-Table links_table(const Lateness& job) {
-  constexpr std::size_t most_rows = 1000;
-  Table table{.key = "slow_links",
-              .title = "Slow links",
-              .columns = {{"from", "from", Unit::count, "from"},
-                          {"to", "to", Unit::count, "to"},
-                          {"group", "", Unit::text, "group"},
-                          {"transport", "transport", Unit::text, "transport"},
-                          {"bytes", "moved", Unit::bytes, "bytes"},
-                          {"time_us", "", Unit::time, "time(us)"},
-                          {"bandwidth_gb_s", "GB/s", Unit::number, "bandwidth(GB/s)"},
-                          {"usual_gb_s", "usual", Unit::number, "usual(GB/s)"},
-                          {"cost_us", "cost", Unit::time, "cost(us)"}},
-              .all_rows = [&job](const Table::RowHandler& handle) {
-                for (const RankLink& link : job.links) handle(link_cells(job, link));
-              }};
-  for (const RankLink& link : job.links) {
-    if (link.is_slow() && table.rows.size() < most_rows) table.rows.push_back(link_cells(job, link));
   }
   return table;
 }
