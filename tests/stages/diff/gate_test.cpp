@@ -119,14 +119,14 @@ TEST_CASE("the host's span counts if both sides have it, and the wall time if on
 TEST_CASE("in a job, the rank that grew is named, though the others only wait longer") {
   const StepTimes usual{{50, 10, 0}};
   const StepTimes waiting{{50, 40, 0}};
-  const Run after = captured_run({waiting, waiting, {{80, 10, 0}}, waiting});
-  const Run before = captured_run({usual, usual, usual, usual});
-  CHECK(contains(gated(before, after).verdict(), "the computing of rank 2 grew most (+30 ms)"));
-  CHECK(gated(after, before)
+  const Run slow = captured_run({waiting, waiting, {{80, 10, 0}}, waiting});
+  const Run healthy = captured_run({usual, usual, usual, usual});
+  CHECK(contains(gated(healthy, slow).verdict(), "the computing of rank 2 grew most (+30 ms)"));
+  CHECK(gated(slow, healthy)
             .verdict()
             .ends_with("the computing of rank 2 fell most (-30 ms), above all in MatMul (-30 ms)."));
-  CHECK(gated(before, after, {.measure = Measure::computing}).after == 80 * millisecond);
-  CHECK(gated(before, captured_run({usual, usual, usual})).outcome() == Outcome::undecided);
+  CHECK(gated(healthy, slow, {.measure = Measure::computing}).after == 80 * millisecond);
+  CHECK(gated(healthy, captured_run({usual, usual, usual})).outcome() == Outcome::undecided);
 }
 
 TEST_CASE("a gate does not pass because it cannot judge") {

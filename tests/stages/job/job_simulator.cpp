@@ -104,14 +104,12 @@ class JobSimulator {
   void plant_fault() {
     if (fault_ == Fault::none) return;
     job_.culprits = {static_cast<std::int64_t>(pick(size()))};
-    fault_size_ = fault_ == Fault::slow_link     ? between(4, 10)
-                  : fault_ == Fault::hot_experts ? between(2, 4)
-                                                 : between(1.2, 1.8);
+    const auto [least, most] = fault_ == Fault::hot_experts ? std::pair(2.0, 4.0) : std::pair(1.2, 1.8);
+    fault_size_ = fault_ == Fault::slow_link ? between(4, 10) : between(least, most);
     is_other_variant_ = pick(2) == 0;
     // The ranks of a tensor group share their tokens.
-    const std::size_t width = fault_ == Fault::more_tokens   ? tensor_
-                              : fault_ == Fault::heavy_stage ? tensor_ * data_
-                                                             : 1;
+    const std::size_t width = (fault_ == Fault::more_tokens || fault_ == Fault::heavy_stage ? tensor_ : 1) *
+                              (fault_ == Fault::heavy_stage ? data_ : 1);
     const std::int64_t first =
         job_.culprits.front() - (job_.culprits.front() % static_cast<std::int64_t>(width));
     job_.culprits.resize(width);
@@ -212,8 +210,8 @@ class JobSimulator {
     }
     for (const std::size_t rank : ranks) {
       const bool is_directed = names_directions_ && std::string_view(type) == "batchSendRecv";
-      add_task(rank, is_directed ? (rank == ranks.front() ? "send" : "receive") : type, group.id,
-               arrival + transfer + nanos(between(0, 2e4)));
+      const char* direction = rank == ranks.front() ? "send" : "receive";
+      add_task(rank, is_directed ? direction : type, group.id, arrival + transfer + nanos(between(0, 2e4)));
     }
   }
 
