@@ -44,7 +44,7 @@ std::string change_tables_text(const Diff& diff, const StepChange& steps, std::s
       components, components.size());
 
   // The types of kernels say more than their families, but only if both sides have the same.
-  const bool shows_types = !diff.crosses_vendors() && steps.by_op.empty();
+  const bool shows_types = !diff.runs_other_kernels() && steps.by_op.empty();
   for (const Table& table : diff.tables()) {
     if (!shows_types) add_table(table, top);
   }

@@ -34,8 +34,8 @@ std::string computing_phrase(const Diff& diff, const StepChange& steps, Nanos wa
     return op_phrase(*op);
   std::vector<NamedChange> families = steps.by_family;
   std::erase_if(families, [](const NamedChange& family) { return family.name == "communication"; });
-  const auto* largest =
-      largest_along<NamedChange>(diff.crosses_vendors() ? families : steps.components.front().details, way);
+  const auto* largest = largest_along<NamedChange>(
+      diff.runs_other_kernels() ? families : steps.components.front().details, way);
   return largest == nullptr ? "" : change_phrase(*largest);
 }
 
@@ -93,7 +93,7 @@ std::string rank_that_changed(const Diff& diff) {
   const Nanos computing = rank.computing - rank.exchange;
   const bool is_computing = diff.measure == Measure::computing || way * computing > way * rank.free;
   const auto* type =
-      is_computing && !diff.crosses_vendors() ? largest_along<NamedChange>(rank.types, way) : nullptr;
+      is_computing && !diff.runs_other_kernels() ? largest_along<NamedChange>(rank.types, way) : nullptr;
   return fmt::format(", and the {} of rank {} {} most ({}){}", is_computing ? "computing" : "free time",
                      rank.rank, way > 0 ? "grew" : "fell", signed_text(is_computing ? computing : rank.free),
                      type == nullptr ? "" : ", above all in " + change_phrase(*type));
@@ -122,6 +122,18 @@ std::string size_of_change(const Diff& diff) {
 
 }  // namespace
 
+bool Diff::runs_other_kernels() const {
+  if (!steps || crosses_vendors()) return crosses_vendors();
+  const StepChange::Component& computing = steps->components.front();
+  Nanos vanished = 0;
+  Nanos added = 0;
+  for (const NamedChange& type : computing.details) {
+    if (type.after == 0) vanished = saturating_add(vanished, type.before);
+    if (type.before == 0) added = saturating_add(added, type.after);
+  }
+  return vanished > computing.before / 2 && added > computing.after / 2;
+}
+
 std::string Diff::measure_title() const {
   if (measure == Measure::busy || !steps) return "busy time";
   if (steps->basis == StepChange::Basis::wall)
@@ -149,13 +161,13 @@ std::vector<std::string> Diff::remarks() const {
   const std::string grew = computing_phrase(*this, *steps, 1);
   const std::string fell = computing_phrase(*this, *steps, -1);
   const bool has_moved = !steps->by_op.empty() && std::abs(steps->by_op.front().delta()) > before / 100;
-  if ((crosses_vendors() || has_moved) && !(grew.empty() && fell.empty())) {
+  if ((runs_other_kernels() || has_moved) && !(grew.empty() && fell.empty())) {
     sentences.push_back(fmt::format("Computing goes from {} to {}.{}{}", duration_text(computing.before),
                                     duration_text(computing.after),
                                     grew.empty() ? "" : " It grows most in " + grew + '.',
                                     fell.empty() ? "" : " It falls most in " + fell + '.'));
   }
-  if (crosses_vendors() && steps->by_op.empty())
+  if (runs_other_kernels() && steps->by_op.empty())
     sentences.emplace_back(
         "Not both sides tell which op issued each kernel, so they are compared by family.");
   return sentences;

@@ -59,7 +59,8 @@ struct Diff {
   // By op, module and family, for captures. Any may have no rows.
   [[nodiscard]] std::vector<Table> tables() const;
   [[nodiscard]] Table ranks_table() const;
-  // Then the names of kernels do not compare.
+  // Whether most of the computing is in types that only one side has, so that only families compare.
+  [[nodiscard]] bool runs_other_kernels() const;
   [[nodiscard]] bool crosses_vendors() const { return device_before != device_after; }
 };
 

@@ -23,7 +23,7 @@ struct OwnerSums {
       names[common].insert(op);
       modules[module.empty() ? "(no module)" : module] += time;
       if (!module.empty()) modules_of_op[common][module] += time;
-      has_ops = has_ops || cut > 0;
+      (cut == 0 ? without_op : with_op) += time;
     }
   }
 
@@ -31,7 +31,8 @@ struct OwnerSums {
   std::map<std::string, std::set<std::string>> names;
   std::map<std::string, NamedTimes> modules_of_op;
   NamedTimes modules;
-  bool has_ops = false;
+  Nanos with_op = 0;
+  Nanos without_op = 0;
 };
 
 }  // namespace
@@ -39,9 +40,10 @@ struct OwnerSums {
 void compare_owners(const NamedTimes& before, const NamedTimes& after, StepChange& change) {
   OwnerSums old(before);
   OwnerSums now(after);
+  // Under graph replay, the few kernels that have an op say nothing of the rest.
+  if (old.with_op <= old.without_op || now.with_op <= now.without_op) return;
   const bool has_modules = !old.modules_of_op.empty() && !now.modules_of_op.empty();
   if (has_modules) change.by_module = compare(old.modules, now.modules);
-  if (!old.has_ops || !now.has_ops) return;
   for (const NamedChange& op : compare(old.ops, now.ops)) {
     StepChange::OpChange row{{"", op.before, op.after}};
     const std::set<std::string>& old_names = old.names[op.name];

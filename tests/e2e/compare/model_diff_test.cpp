@@ -39,8 +39,9 @@ Path write_passes(const Path& path, const std::vector<std::pair<int, int>>& pass
       add("FusedInferAttentionScore", 40, tokens, 512);
       add("MatMulV2", 50, tokens, 512);
     }
-    add("MatMulV2", 80, 4, 32000);
-    add("ArgMaxV2", 10, 4, 32000);
+    const int requests = tokens == 4 ? 4 : 1;
+    add("MatMulV2", 80, requests, 32000);
+    add("ArgMaxV2", 10, requests, 32000);
   }
   return write_file(path / "kernel_details.csv", table);
 }
