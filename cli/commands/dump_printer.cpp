@@ -43,8 +43,7 @@ DumpPrinter::Message DumpPrinter::describe(const DumpReport& report) const {
                   .warnings = report.warnings,
                   .is_of_capture = report.dump.device_work != nullptr};
   if (settings_.json) message.text = json_line(report, settings_);
-  if (is_for_people())
-    message.text = is_brief_ ? brief_text(report) : dump_text(report, settings_.options);
+  if (is_for_people()) message.text = is_brief_ ? brief_text(report) : dump_text(report, settings_.options);
   return message;
 }
 
