@@ -62,6 +62,10 @@ TEST_CASE("capture page: at 400 pixels a table shows names and figures, and expl
   CHECK(page["faults"] == Json::array());
 }
 
+TEST_CASE("capture page: it is headed by the capture's name" * needs_browser()) {
+  CHECK(on_training_page({}, R"js(return one("h1").lastChild.textContent)js") == "train_ascend_pt");
+}
+
 TEST_CASE("capture page: the memory peak has a mark" * needs_browser()) {
   MadeCapture capture;
   CHECK(in_browser(page_of_three_steps(capture), R"js(

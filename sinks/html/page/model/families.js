@@ -9,7 +9,7 @@ const familyColours = {
 const familyKinds = Object.fromEntries(Object.entries(familyColours).map(([family, colour]) => [family, [family, colour]]));
 
 // A GPU kernel's type can run to several lines. Tooltips have it whole.
-const shortType = (type) => (type.length > 44 ? `${type.slice(0, 40)}…` : type);
+const shortType = (type) => (type.length > 44 ? `${type.slice(0, 26)}…${type.slice(-14)}` : type);
 
 // Without the empty places of a kernel's optional inputs.
 const shapesText = (shapes) => nameText(shapes.split(";").filter(Boolean).join(";"));

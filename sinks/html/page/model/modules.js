@@ -7,6 +7,7 @@ const passKinds = {
   optimizer: ["optimizer", "var(--memory)"],
   "": ["no known launch", "var(--other)"],
 };
+const outsideOps = "(outside any op)";
 const childrenAtFirst = 4;
 const treeRowsAtFirst = 18;
 
@@ -16,7 +17,7 @@ function moduleNodes(rows) {
   for (const [name, parentAt, isOp, tasks, times] of rows) {
     const parent = nodes[parentAt];
     const segments = segmentsOf(passKinds, times);
-    const node = { name: name || (Object.keys(times).join() === "" ? "(no known launch)" : "(outside any op)"), parent, isOp, tasks, segments, time: timeOfSegments(segments), children: [],
+    const node = { name: name || (Object.keys(times).join() === "" ? "(no known launch)" : outsideOps), parent, isOp, tasks, segments, time: timeOfSegments(segments), children: [],
       depth: parent ? parent.depth + 1 : -1, isOpen: !parent, most: childrenAtFirst };
     parent?.children.push(node);
     nodes.push(node);
@@ -73,5 +74,6 @@ function modulesSection({ items }) {
   return section("modules", hasModules ? "Device time by module" : "Device time by PyTorch op",
     `The ${timeText(root.time)} of kernels that compute, by what issued them. ` +
       (hasModules ? "Choose a module to open or close it." : "Profile with with_stack=True to see modules."),
-    list, segmentsLegend(root.segments));
+    list, segmentsLegend(root.segments),
+    foldNote(root.children[0].name === outsideOps && "Kernels that a graph replays, or that are launched directly, as Triton's are, have no op."));
 }
