@@ -88,7 +88,7 @@ std::optional<ContentError> foreign_input(const fs::path& path) {
   if (auto content = foreign_content(beginning_of(path))) return content;
   std::error_code gives_empty;
   const fs::path whole = fs::canonical(path, gives_empty);
-  if (std::none_of(whole.begin(), whole.end(), is_operator_profile)) return std::nullopt;
+  if (std::ranges::none_of(whole, is_operator_profile)) return std::nullopt;
   return ContentError(
       "it comes from msprof op, which profiles the inside of single kernels and not a program's run",
       "Open its visualize_data.bin in MindStudio Insight. For ada-pa, profile the whole program: msprof "

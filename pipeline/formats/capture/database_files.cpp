@@ -24,7 +24,7 @@ std::optional<fs::path> journal_of(const fs::path& database, std::string_view ki
   std::error_code means_no;
   for (const fs::path& file : {fs::canonical(database, means_no), database}) {
     for (const char* ending : readable_endings) {
-      const fs::path journal =
+      fs::path journal =
           file.parent_path() / fmt::format("{}{}{}", uncompressed_name(file).native(), kind, ending);
       if (!file.empty() && !beginning_of(journal).empty()) return journal;
     }
