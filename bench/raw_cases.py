@@ -27,7 +27,7 @@ def capture(bench: Bench, times: int = 1) -> Path:
     counters = tile_raw.records(next(seed.glob("device_[0-9]*")), "ffts_profile.data", 128)
     kernels = sum(record[0] & 63 == 40 for record in counters)
     copies = times * -(-bench.inputs.scaled(KERNELS) // kernels)
-    return bench.inputs.kept(f"PROF_{copies}x{kernels}", lambda path: tile_raw.tile(seed, copies, path))
+    return bench.inputs.kept(f"PROF_000001_{copies}x{kernels}", lambda path: tile_raw.tile(seed, copies, path))
 
 
 def export(source: Path, out: Path) -> Command:

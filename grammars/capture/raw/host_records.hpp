@@ -14,7 +14,14 @@ namespace ada::capture::raw {
 using Hash = std::uint64_t;
 
 // The layer of CANN that wrote a record. There are others.
-enum class Level : std::uint16_t { runtime = 5000, hccl = 5500, node = 10'000, model = 15'000, acl = 20'000 };
+enum class Level : std::uint16_t {
+  unset = 0,
+  runtime = 5000,
+  hccl = 5500,
+  node = 10'000,
+  model = 15'000,
+  acl = 20'000
+};
 
 struct Header {
   Level level;

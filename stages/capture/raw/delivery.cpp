@@ -21,8 +21,9 @@ std::string_view layer_name(Level level) {
       return "Communication";
     case Level::runtime:
       return "Runtime";
+    default:
+      return "Api";
   }
-  return "Api";
 }
 
 // The analysis asks only whether a task has a model.

@@ -59,19 +59,22 @@ bool Background::add(const Series& series, std::string_view record) {
     aicpu_kernel_streams[group.kernel_stream] = group.group;
     ++notes_;
   }
-  if (series.layout->folder != Folder::device) return true;
-  const TickClock& clock = settings.devices.at(series.device).clock;
+  if (series.layout->folder == Folder::device) add_of_device(content, series.device, fields);
+  return true;
+}
+
+void Background::add_of_device(Content content, std::uint16_t device, Fields record) {
+  const TickClock& clock = settings.devices.at(device).clock;
   if (content == Content::frequencies) {
-    for (const auto [time, megahertz] : decode_frequencies(fields)) {
+    for (const auto [time, megahertz] : decode_frequencies(record)) {
       if (clock.time_of(time) >= 0 && megahertz > 0)
-        frequencies[series.device].push_back({clock.time_of(time), static_cast<double>(megahertz)});
+        frequencies[device].push_back({clock.time_of(time), static_cast<double>(megahertz)});
       ++notes_;
     }
-  } else if (const std::optional<StreamEndRecord> end = decode_stream_end(fields)) {
-    stream_ends[stream_key(series.device, end->stream)].push_back(clock.time_of(end->time));
+  } else if (const std::optional<StreamEndRecord> end = decode_stream_end(record)) {
+    stream_ends[stream_key(device, end->stream)].push_back(clock.time_of(end->time));
     ++notes_;
   }
-  return true;
 }
 
 bool Background::add_graph_stream(Fields record) {

@@ -45,6 +45,7 @@ struct Background {
 
  private:
   bool add(const Series& series, std::string_view record);
+  void add_of_device(Content content, std::uint16_t device, Fields record);
   bool add_graph_stream(Fields record);
   bool add_graph_kernel(std::string_view record);
   void settle_graphs();

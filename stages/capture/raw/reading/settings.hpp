@@ -24,7 +24,7 @@ struct TickClock {
   [[nodiscard]] Nanos time_of(std::uint64_t ticks) const {
     const double since = static_cast<double>(static_cast<std::int64_t>(ticks - first_tick)) * tick;
     if (std::abs(since) >= static_cast<double>(365 * day)) return -1;
-    return first_time + static_cast<Nanos>(since);
+    return first_time > forever / 3 ? -1 : first_time + static_cast<Nanos>(since);
   }
 };
 
