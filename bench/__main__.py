@@ -44,9 +44,9 @@ def arguments() -> argparse.Namespace:
 
 
 def program_of(args: argparse.Namespace) -> Path:
-    if not args.program and subprocess.run(["./dev", "build-release"], stdout=sys.stderr).returncode != 0:
+    if not args.program and subprocess.run(["./dev", "build"], stdout=sys.stderr).returncode != 0:
         sys.exit(1)
-    return Path(args.program or "build-release/ada-pa").resolve()
+    return Path(args.program or "build/ada-pa").resolve()
 
 
 def baseline_of(args: argparse.Namespace) -> Baseline | None:

@@ -22,7 +22,7 @@ DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
 
 bool DeviceAnalysis::start(const Filter& filter) {
   filter_ = &filter;
-  sweep_.emplace(index, filter);
+  sweep_.emplace(index, filter, timeline != nullptr);
   return true;
 }
 

@@ -24,13 +24,14 @@ FilterOptions in_any_step(FilterOptions options) {
 
 }  // namespace
 
-TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter)
+TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter, bool has_timeline)
     : index_(index),
       in_any_step_(in_any_step(filter.options()), *index.catalog, filter.origin(),
                    steps_are_times(index) ? filter.window() : Window{}),
       chosen_steps_(steps_are_times(index) ? std::nullopt : filter.options().steps),
       step_window_(filter.window()),
       keeps_all_(in_any_step_.keeps_all() && !(steps_are_times(index) && filter.options().steps)),
+      has_timeline_(has_timeline),
       split_(index, in_any_step_.window(), time_of_steps(index.steps, chosen_steps_)) {
   summary_.groups.resize(index.groups.size());
   summary_.groups_outside_steps.resize(index.groups.size());
@@ -54,14 +55,15 @@ void TaskSweep::OpenStep::add(TaskRole role, Nanos from, Nanos to) {
 void TaskSweep::add(const Row& row) {
   const PlaceFacts& place = index_.places[row.place];
   if (place.role == TaskRole::host || (!keeps_all_ && !in_any_step_.selects(row))) return;
-  // A window cuts a step, so the free time at its edges is still the step's.
+  const bool is_kept = keeps_all_ || in_any_step_.is_in_scope(row);
+  if (!is_kept && !has_timeline_) return;
   OpenStep& step = steps_[step_of_place_[row.place]];
   if (place.role != TaskRole::gc_pause) {
     step.start = std::min(step.start, row.start);
     step.end = std::max(step.end, row.end);
     split_.add(row, place.role);
   }
-  if (!keeps_all_ && !in_any_step_.is_in_scope(row)) return;
+  if (!is_kept) return;
   const Nanos from = in_any_step_.window().clamp(row.start);
   const Nanos to = in_any_step_.window().clamp(row.end);
   if (place.role == TaskRole::gc_pause) {

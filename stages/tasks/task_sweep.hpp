@@ -37,7 +37,9 @@ struct TaskSummary {
 // Reduces a profile's tasks, which come in report order.
 class TaskSweep {
  public:
-  TaskSweep(const TaskIndex& index, const Filter& filter);
+  // With a timeline, a window cuts a step as it cuts the gaps, so that the two agree on the free time at its
+  // edges.
+  TaskSweep(const TaskIndex& index, const Filter& filter, bool has_timeline = false);
 
   void add(const Row& row);
   TaskSummary finish() &&;
@@ -68,6 +70,7 @@ class TaskSweep {
   std::optional<StepRange> chosen_steps_;
   Window step_window_;
   bool keeps_all_;
+  bool has_timeline_;
 
   TaskSummary summary_;
   DeviceSplit split_;

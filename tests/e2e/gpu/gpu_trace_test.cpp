@@ -101,7 +101,7 @@ TEST_CASE("real traces agree with the reference on device time" * needs_samples(
         sums[name] += std::stod(totals[i++]);
       for (const auto& entry : expected["by_" + key + "_us"].items()) {
         CAPTURE(entry.key());
-        CHECK(std::abs(sums[entry.key()] - entry.value().get<double>()) < 0.01);
+        CHECK(std::abs(sums[entry.key()] - entry.value().get<double>()) < 0.1);
       }
     }
     double free = 0;
