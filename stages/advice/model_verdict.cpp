@@ -179,7 +179,7 @@ std::vector<Verdict> model_verdicts(const Structure& model, const VerdictSubject
     const bool is_first = &kind == model.kinds.data();
     verdicts.push_back({.headline = kind_headline(model, kind, is_counted)});
     if (is_first || kind.kind == structure::Kind::decode)
-      verdicts.back().lines = kind_lines(kind, model.iterations.size() == 1);
+      verdicts.back().lines = kind_lines(kind, is_counted);
     if (is_first) add_outer_parts(kind, verdicts);
   }
   return verdicts;

@@ -13,7 +13,9 @@ using Figure = std::optional<double>;
 
 constexpr double counter_tolerance = 1.05;  // ratios have three decimals
 
-bool mentions(std::string_view type, std::string_view word) { return type.find(word) != std::string_view::npos; }
+bool mentions(std::string_view type, std::string_view word) {
+  return type.find(word) != std::string_view::npos;
+}
 
 // A and B of a matmul, and its result.
 struct Product {
@@ -24,17 +26,22 @@ struct Product {
 
 template <double (*formula)(const Product&)>
 Figure of_product(const Operands& operands) {
-  if (!operands.factors() || operands.outputs.empty() || operands.outputs[0].dims.empty()) return std::nullopt;
+  if (!operands.has_factors() || operands.outputs.empty() || operands.outputs[0].dims.empty())
+    return std::nullopt;
   const double flops = formula({operands.inputs[0], operands.inputs[1], operands.outputs[0]});
   return flops > 0 ? Figure(flops) : std::nullopt;
 }
 
-double last_dim(const Tensor& tensor) { return tensor.is_fractal() ? 0 : static_cast<double>(tensor.dims.back()); }
+double last_dim(const Tensor& tensor) {
+  return tensor.is_fractal() ? 0 : static_cast<double>(tensor.dims.back());
+}
 
-// mk · kn · mn is the square of mkn, however they are stored. A batch that all three have is in it once too often.
+// mk · kn · mn is the square of mkn, however they are stored. A batch that all three have is in it once too
+// often.
 double any_layout(const Product& product) {
   const auto& [a, b, c] = product;
-  return 2 * std::round(std::sqrt(a.elements() * b.elements() * c.elements() / std::min(a.matrices(), b.matrices())));
+  return 2 * std::round(std::sqrt(a.elements() * b.elements() * c.elements() /
+                                  std::min(a.matrices(), b.matrices())));
 }
 
 // B may be packed, or be one weight for each expert, and A may be only this rank's part of the rows. Only a
@@ -93,7 +100,8 @@ std::optional<std::int64_t> keys_of(const Operands& operands, const std::vector<
 }
 
 // Without a mask: `by_keys` matmuls as wide as a key, and `by_values` as wide as a value.
-Figure full_attention(const Operands& operands, std::optional<std::int64_t> keys, double by_keys, double by_values) {
+Figure full_attention(const Operands& operands, std::optional<std::int64_t> keys, double by_keys,
+                      double by_values) {
   if (!keys) return std::nullopt;
   const double value_width = operands.inputs[2].elements() / operands.inputs[1].elements();
   return 2 * operands.inputs[0].elements() * static_cast<double>(*keys) * (by_keys + by_values * value_width);
@@ -147,24 +155,31 @@ constexpr auto formulas = std::to_array<Formula>({
 
 bool has_mask(const Operands& operands) {
   return std::ranges::any_of(operands.inputs, [](const Tensor& tensor) {
-    return tensor.dims.size() >= 2 && (tensor.data_type.ends_with("BOOL") || tensor.data_type.ends_with("INT8"));
+    return tensor.dims.size() >= 2 &&
+           (tensor.data_type.ends_with("BOOL") || tensor.data_type.ends_with("INT8"));
   });
 }
 
 double core_rate_for(std::string_view data_type) {
   switch (bits_of(data_type)) {
-    case 8: return 2 * core_rate_in_16_bits;
-    case 16: return core_rate_in_16_bits;
-    case 32: return core_rate_in_16_bits / 4;
-    default: return 0;
+    case 8:
+      return 2 * core_rate_in_16_bits;
+    case 16:
+      return core_rate_in_16_bits;
+    case 32:
+      return core_rate_in_16_bits / 4;
+    default:
+      return 0;
   }
 }
 
-void add_checked_flops(const Formula& formula, const Operands& operands, const CubeCounters& counters, Cost& cost) {
+void add_checked_flops(const Formula& formula, const Operands& operands, const CubeCounters& counters,
+                       Cost& cost) {
   constexpr double nearly_busy = 0.8;
   cost.flops = formula.flops == nullptr ? std::nullopt : formula.flops(operands);
   if (!cost.flops) return;
-  const bool needs_proof = formula.proof == Proof::busy || (formula.proof == Proof::masked && has_mask(operands));
+  const bool needs_proof =
+      formula.proof == Proof::busy || (formula.proof == Proof::masked && has_mask(operands));
   if (counters.mac_cycles <= 0 || cost.core_rate == 0) {
     if (needs_proof) cost.flops.reset();
     return;
@@ -174,7 +189,8 @@ void add_checked_flops(const Formula& formula, const Operands& operands, const C
   if (load() > counter_tolerance && bits_of(cost.data_type) == 32) cost.core_rate *= 2;  // it runs in HF32
   cost.is_causal = needs_proof && formula.proof == Proof::masked && load() > counter_tolerance;
   if (cost.is_causal) *cost.flops /= 2;
-  if (load() > counter_tolerance || (needs_proof && !cost.is_causal && load() < nearly_busy)) cost.flops.reset();
+  if (load() > counter_tolerance || (needs_proof && !cost.is_causal && load() < nearly_busy))
+    cost.flops.reset();
 }
 
 Figure bytes_of(const Operands& operands) {
@@ -193,7 +209,8 @@ Figure bytes_of(const Operands& operands) {
 bool touches_all(std::string_view type, Family family) {
   constexpr auto partial = std::to_array<std::string_view>(
       {"Like", "Cache", "Rope", "NLLLoss", "Grouped", "DequantSwiglu", "Foreach", "Inplace"});
-  constexpr auto whole_moves = std::to_array<std::string_view>({"Cast", "Trans", "TensorMove", "Concat", "Split"});
+  constexpr auto whole_moves =
+      std::to_array<std::string_view>({"Cast", "Trans", "TensorMove", "Concat", "Split"});
   const auto is_mentioned = [type](std::string_view word) { return mentions(type, word); };
   if (std::ranges::any_of(partial, is_mentioned)) return false;
   if (family == Family::move) return std::ranges::any_of(whole_moves, is_mentioned);
@@ -201,20 +218,16 @@ bool touches_all(std::string_view type, Family family) {
          family == Family::reduce || type.starts_with("FlashAttentionScore");
 }
 
-// A trace that has no outputs names the launching op's inputs, which are the kernel's own only for a matmul.
-void add_cost_of_op(const Operands& operands, Cost& cost) {
-  const std::optional<std::size_t> first = operands.factors();
-  if (!first) return;
-  const Tensor& a = operands.inputs[*first];
-  const Tensor& b = operands.inputs[*first + 1];
-  if (b.matrices() > 1 && b.matrices() != a.matrices()) return;
-  const double columns = b.matrix_elements() / last_dim(a);
-  const double result = a.elements() / last_dim(a) * columns;
-  cost.data_type = a.data_type;
-  cost.flops = 2 * a.elements() * columns;
-  const int bits = bits_of(a.data_type);
-  if (bits <= 16) cost.core_rate = core_rate_for(a.data_type);  // cards differ too much in 32 bits
-  if (bits >= 16 && bits == bits_of(b.data_type)) cost.bytes = (a.elements() + b.elements() + result) * bits / 8;
+// A matmul of any other name, as on a GPU, counts if its shapes are plainly those of A, B and their product.
+void add_plain_product(const Operands& operands, Cost& cost) {
+  if (!operands.has_factors() || operands.outputs.empty()) return;
+  const std::vector<std::int64_t>& a = operands.inputs[0].dims;
+  const std::vector<std::int64_t>& b = operands.inputs[1].dims;
+  std::vector<std::int64_t> product = a;
+  product.back() = b.back();
+  if (a.size() != b.size() || a.back() != b[b.size() - 2] || operands.outputs[0].dims != product) return;
+  cost.flops = of_product<by_result>(operands);
+  if (bits_of(cost.data_type) > 16) cost.core_rate = 0;  // cards differ too much in 32 bits
 }
 
 }  // namespace
@@ -227,13 +240,15 @@ Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters) 
     return tensor.dims.size() >= (family == Family::matmul ? 2 : 1);
   });
   Cost cost{.data_type = first == operands.inputs.end() ? operands.inputs[0].data_type : first->data_type};
-  if (operands.outputs.empty()) {
-    if (family == Family::matmul && !mentions(type, "Grouped")) add_cost_of_op(operands, cost);
-    return cost;
-  }
+  if (operands.outputs.empty()) return cost;
   cost.core_rate = core_rate_for(cost.data_type);
-  const auto* formula = std::ranges::find_if(formulas, [type](const Formula& known) { return type.starts_with(known.type); });
-  if (formula != formulas.end()) add_checked_flops(*formula, operands, counters, cost);
+  const auto* formula =
+      std::ranges::find_if(formulas, [type](const Formula& known) { return type.starts_with(known.type); });
+  if (formula != formulas.end()) {
+    add_checked_flops(*formula, operands, counters, cost);
+  } else if (family == Family::matmul) {
+    add_plain_product(operands, cost);
+  }
   if (touches_all(type, family)) cost.bytes = bytes_of(operands);
   return cost;
 }

@@ -30,7 +30,8 @@ std::vector<std::int64_t> dims_in(std::string_view shape) {
   return dims;
 }
 
-std::vector<Tensor> tensors_in(std::string_view shapes, std::string_view data_types, std::string_view formats) {
+std::vector<Tensor> tensors_in(std::string_view shapes, std::string_view data_types,
+                               std::string_view formats) {
   std::vector<Tensor> tensors;
   while (!shapes.empty()) {
     tensors.push_back({dims_in(take_item(shapes, ';')), take_item(data_types, ';'), take_item(formats, ';')});
@@ -49,9 +50,22 @@ double Tensor::last_elements(std::size_t count) const {
 
 int bits_of(std::string_view data_type) {
   // Ascend's names and PyTorch's. The first that the name holds decides.
-  static constexpr auto widths = std::to_array<std::pair<std::string_view, int>>(
-      {{"complex", 0}, {"float8", 8}, {"float4", 4}, {"int4", 4}, {"int8", 8}, {"bool", 8}, {"char", 8}, {"16", 16},
-       {"half", 16}, {"short", 16}, {"64", 64}, {"double", 64}, {"long", 64}, {"32", 32}, {"float", 32}, {"int", 32}});
+  static constexpr auto widths = std::to_array<std::pair<std::string_view, int>>({{"complex", 0},
+                                                                                  {"float8", 8},
+                                                                                  {"float4", 4},
+                                                                                  {"int4", 4},
+                                                                                  {"int8", 8},
+                                                                                  {"bool", 8},
+                                                                                  {"char", 8},
+                                                                                  {"16", 16},
+                                                                                  {"half", 16},
+                                                                                  {"short", 16},
+                                                                                  {"64", 64},
+                                                                                  {"double", 64},
+                                                                                  {"long", 64},
+                                                                                  {"32", 32},
+                                                                                  {"float", 32},
+                                                                                  {"int", 32}});
   std::string lower(data_type);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   for (const auto& [word, bits] : widths) {
@@ -64,25 +78,13 @@ Operands::Operands(const TaskWork& work)
     : inputs(tensors_in(work.input_shapes, work.input_types, work.input_formats)),
       outputs(tensors_in(work.output_shapes, work.output_types, "")) {}
 
-std::optional<std::size_t> Operands::factors() const {
-  const auto are_matrices = [this](std::size_t a) {
-    return a + 1 < inputs.size() && inputs[a].dims.size() >= 2 && inputs[a + 1].dims.size() >= 2;
-  };
-  if (!outputs.empty()) return are_matrices(0) ? std::optional<std::size_t>(0) : std::nullopt;
-  // Two vectors of scales would fit each other too, with 1 between them.
-  for (std::size_t a = inputs.size(); a-- > 0;) {
-    if (!are_matrices(a)) continue;
-    const std::int64_t inner = inputs[a].dims.back();
-    const std::vector<std::int64_t>& b = inputs[a + 1].dims;
-    if (inner > 1 && b.size() <= 3 && (inner == b[b.size() - 2] || (b.size() == 2 && inner == b.back()))) return a;
-  }
-  return std::nullopt;
+bool Operands::has_factors() const {
+  return inputs.size() >= 2 && inputs[0].dims.size() >= 2 && inputs[1].dims.size() >= 2;
 }
 
-std::optional<std::int64_t> Operands::rows() const {
-  const std::optional<std::size_t> a = factors();
-  if (!a || inputs[*a].is_fractal() || inputs[*a + 1].matrices() != 1) return std::nullopt;
-  return std::llround(inputs[*a].elements()) / inputs[*a].dims.back();
+std::int64_t Operands::rows() const {
+  if (!has_factors() || inputs[0].is_fractal() || inputs[1].matrices() != 1) return 0;
+  return std::llround(inputs[0].elements()) / inputs[0].dims.back();
 }
 
 }  // namespace ada::structure

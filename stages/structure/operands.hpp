@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,17 +30,17 @@ inline bool has_shapes(const TaskWork& work) {
 // 0 for a data type that is not known.
 int bits_of(std::string_view data_type);
 
-// A kernel's tensors. A GPU's trace gives only the inputs of the op that launched it.
+// A kernel's tensors.
 struct Operands {
   explicit Operands(const TaskWork& work);
 
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
 
-  // Of a matmul: the index among the inputs of A, which B follows. A bias may come before them or after.
-  [[nodiscard]] std::optional<std::size_t> factors() const;
-  // Of a matmul by one matrix, such as a weight: how many rows A has.
-  [[nodiscard]] std::optional<std::int64_t> rows() const;
+  // Of a matmul: whether the first two inputs, A and B, are matrices.
+  [[nodiscard]] bool has_factors() const;
+  // Of a matmul by one matrix, such as a weight: how many rows A has; otherwise 0.
+  [[nodiscard]] std::int64_t rows() const;
 };
 
 }  // namespace ada::structure

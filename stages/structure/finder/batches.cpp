@@ -44,6 +44,9 @@ BatchReader::Batch BatchReader::batch_of(Run pass, Position end) const {
       batch.requests = facts.rows;
     }
   }
+  // A classifier's head is small, and its rows are no requests.
+  constexpr double smallest_lm_head = 4e6;
+  if (!batch.is_sampled && largest_weight < smallest_lm_head) batch.requests = 0;
   // Some programs compute every token's logits and then sample only the last. A step that verifies a draft
   // has a few rows for each request too, and is a decode.
   constexpr std::int64_t longest_draft = 8;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <tuple>
+#include <utility>
 
 #include "stages/structure/operands.hpp"
 
@@ -36,10 +35,10 @@ void DeviceView::describe_signatures() {
     std::vector<std::int64_t> weight;
     if (facts.family == Family::matmul) {
       const Operands operands(index.work_of(signature));
-      if (const std::optional<std::size_t> a = operands.factors(); a && operands.rows()) {
-        facts.rows = operands.rows().value_or(0);
-        facts.weight = operands.inputs[*a + 1].elements();
-        weight = operands.inputs[*a + 1].dims;
+      facts.rows = operands.rows();
+      if (facts.rows > 0) {
+        facts.weight = operands.inputs[1].elements();
+        weight = operands.inputs[1].dims;
         type = no_name;
       }
     } else if (facts.landmark == Landmark::lookup || facts.landmark == Landmark::sampling) {

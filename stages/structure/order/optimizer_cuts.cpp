@@ -9,29 +9,35 @@ namespace {
 // From the end of one optimizer's kernels to the end of the next one's, or to the capture's edge.
 struct TrainingStep {
   Stretch kernels;
-  Seam seam;  // at its start
+  Seam seam;      // at its start
+  bool receives;  // from the stage before, at its start
   std::int64_t attentions;
   std::int64_t matmuls;
   std::int64_t opening_matmuls;  // before its first attention, or all if it has none
   std::int64_t updates;          // the optimizer's kernels
 };
 
-TrainingStep training_step(const Sequence& sequence, const Attentions& attentions, Stretch kernels, Landmark optimizer) {
+TrainingStep training_step(const Sequence& sequence, const Attentions& attentions, Stretch kernels,
+                           Landmark optimizer) {
   const std::int64_t first = attentions.index_at(kernels.from);
   const std::int64_t count = attentions.index_at(kernels.to) - first;
   const Stretch opening{kernels.from, sequence.first_in(kernels, [optimizer](const Kernel& kernel) {
-                          return kernel.multiplies() || kernel.is(closings | set_of(Landmark::attention, optimizer));
+                          return kernel.multiplies() ||
+                                 kernel.is(closings | set_of(Landmark::attention, optimizer));
                         })};
   return {.kernels = kernels,
           .seam = seam_in(sequence, opening),
+          .receives = sequence.count_in(opening, is_any(set_of(Landmark::handover))) > 0,
           .attentions = count,
           .matmuls = sequence.count_in(kernels, is_matmul),
-          .opening_matmuls = sequence.count_in({kernels.from, count > 0 ? attentions[first].at : kernels.to}, is_matmul),
+          .opening_matmuls =
+              sequence.count_in({kernels.from, count > 0 ? attentions[first].at : kernels.to}, is_matmul),
           .updates = sequence.count_in(kernels, is_any(set_of(optimizer)))};
 }
 
 // The last is what follows the last optimizer, and may be empty.
-LongList<TrainingStep> training_steps(const Sequence& sequence, const Attentions& attentions, Landmark optimizer) {
+LongList<TrainingStep> training_steps(const Sequence& sequence, const Attentions& attentions,
+                                      Landmark optimizer) {
   // Some optimizers have matmuls between their kernels, so a backward pass parts two of them more surely.
   const bool has_backward = sequence.has(set_of(Landmark::backward));
   LongList<TrainingStep> steps(sequence.budget);
@@ -43,12 +49,20 @@ LongList<TrainingStep> training_steps(const Sequence& sequence, const Attentions
   for (Position at = 0; at < sequence.size(); ++at) {
     const Kernel kernel = sequence[at];
     if (kernel.landmark == optimizer) open.to = at + 1;
-    if (open.size() > 0 && (has_backward ? kernel.landmark == Landmark::backward : kernel.multiplies())) close();
+    if (open.size() > 0 && (has_backward ? kernel.landmark == Landmark::backward : kernel.multiplies()))
+      close();
   }
   if (open.size() > 0) close();
   open.to = sequence.size();
   close();
   return steps;
+}
+
+bool starts_like(const TrainingStep& first, const TrainingStep& whole) {
+  if (first.attentions < whole.attentions || (whole.receives && !first.receives)) return false;
+  if (first.attentions > 0 && first.seam.has_embedding) return true;
+  return first.opening_matmuls >= whole.opening_matmuls &&
+         (first.seam.has_embedding || !whole.seam.has_embedding);
 }
 
 // With no whole step to compare it with, the first must begin as a forward pass does.
@@ -58,14 +72,13 @@ bool starts_alone(const Sequence& sequence, const Attentions& attentions, const 
   const TrainingStep first = steps[0];
   const Stretch head = attentions.gap(0);
   return first.attentions >= std::max(passes->lengths.layers, steps.back().attentions) &&
-         sequence.count_in(head, is_any(closings)) == 0 &&
-         (first.seam.has_embedding || sequence.count_in(head, is_any(set_of(Landmark::handover))) > 0);
+         sequence.count_in(head, is_any(closings)) == 0 && (first.seam.has_embedding || first.receives);
 }
 
 }  // namespace
 
-Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes,
-                          Landmark optimizer) {
+Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions,
+                          const std::optional<Passes>& passes, Landmark optimizer) {
   const LongList<TrainingStep> steps = training_steps(sequence, attentions, optimizer);
   const std::int64_t last = steps.size() - 1;
   const TrainingStep first = steps[0];
@@ -84,13 +97,17 @@ Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions
     cutter.learn(step.seam);
     least.attentions = std::min(least.attentions, step.attentions);
     least.opening_matmuls = std::min(least.opening_matmuls, step.opening_matmuls);
+    least.receives &= step.receives;
     least.seam.has_embedding &= step.seam.has_embedding;
-    if (index + 1 < last) fewest_updates = fewest_updates == 0 ? step.updates : std::min(fewest_updates, step.updates);
+    if (index + 1 < last)
+      fewest_updates = fewest_updates == 0 ? step.updates : std::min(fewest_updates, step.updates);
   }
-  const bool starts_whole = last == 1 ? starts_alone(sequence, attentions, passes, steps)
-                                      : first.attentions >= least.attentions &&
-                                            first.opening_matmuls >= least.opening_matmuls &&
-                                            (first.seam.has_embedding || !least.seam.has_embedding);
+  const bool starts_whole =
+      last == 1 ? starts_alone(sequence, attentions, passes, steps) : starts_like(first, least);
+  // Matmuls that follow the optimizer, as for a metric, count to the next step, so a whole first one lacks
+  // them.
+  const bool is_nearly_whole = first.matmuls < least.matmuls && 10 * first.matmuls >= 9 * least.matmuls;
+  if (last > 1 && attentions.empty() && is_nearly_whole) return cuts;
   const bool goes_on = rest.matmuls > 0 || rest.seam.has_embedding;
   const bool ends_whole = goes_on || steps[last - 1].updates >= fewest_updates;
 

@@ -7,6 +7,9 @@
 namespace ada::structure {
 namespace {
 
+// An MoE exchanges tokens inside kernels in a graph, and by collectives outside one.
+bool is_plain_matmul(const Kernel& kernel) { return kernel.family == Family::matmul; }
+
 class PassCutter {
  public:
   PassCutter(const Sequence& sequence, const Attentions& attentions, const Passes& passes)
@@ -91,7 +94,8 @@ class PassCutter {
     const std::int64_t closing = sequence_.count_in(gap, is_any(closings));
     sampled_less_unsampled_ += closing > 0 ? 1 : -1;
     if (closing > 0) fewest_closings_ = std::min(fewest_closings_, closing);
-    fewest_matmuls_ = std::min(fewest_matmuls_, sequence_.count_in({gap.from, seam.earliest}, is_matmul));
+    fewest_matmuls_ =
+        std::min(fewest_matmuls_, sequence_.count_in({gap.from, seam.earliest}, is_plain_matmul));
   }
 
   [[nodiscard]] bool starts_whole(const Seam& first) const {
@@ -103,7 +107,7 @@ class PassCutter {
   [[nodiscard]] bool ends_whole() const {
     const Stretch tail = attentions_.gap(attentions_.size());
     if (sampled_less_unsampled_ > 0) return sequence_.count_in(tail, is_any(closings)) >= fewest_closings_;
-    return fewest_matmuls_ == unknown || sequence_.count_in(tail, is_matmul) >= fewest_matmuls_;
+    return fewest_matmuls_ == unknown || sequence_.count_in(tail, is_plain_matmul) >= fewest_matmuls_;
   }
 
   // The capture may end in a pass that has not reached its first attention.

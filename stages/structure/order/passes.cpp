@@ -148,7 +148,13 @@ class PassSearch {
 
   // Whether nothing but the end of a pass can be meant.
   [[nodiscard]] bool is_borne_out(const SeamGuess& guess) const {
-    if (trains_) return (guess.landmarks & set_of(Landmark::lookup)) == 0;
+    const bool takes_any_lookup = (guess.landmarks & set_of(Landmark::lookup)) != 0;
+    if (trains_) return !takes_any_lookup;
+    // A draft model's samplers could outnumber the lookups within a pass.
+    const bool has_short_runs = guess.lengths.layers < RunLengths::many_layers / 2;
+    if (has_short_runs && guess.tally.sampled_seams() < guess.tally.seams() &&
+        (takes_any_lookup || guess.symbol))
+      return false;
     const bool samples =
         !sampling_.cuts_every_layer() && 2 * guess.tally.sampled_seams() > guess.tally.seams();
     const Landmarks certain = certain_seams | set_of(Landmark::embedding);

@@ -36,7 +36,9 @@ class LongList {
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(records_.size()); }
   [[nodiscard]] bool empty() const { return size() == 0; }
 
-  void set(std::int64_t index, const Record& record) { records_.set(static_cast<std::uint64_t>(index), record); }
+  void set(std::int64_t index, const Record& record) {
+    records_.set(static_cast<std::uint64_t>(index), record);
+  }
   void push_back(const Record& record) { records_.push_back(record); }
 
   // The first index from which `is_past` holds.
@@ -128,7 +130,7 @@ class Sequence {
   }
 
   // How many kernels the two have alike at their starts, and at their ends. All norms are alike, since only
-  // the first layer's has no residual to add.
+  // the first layer's has no residual to add, and all matmuls, since some may have come without their shapes.
   [[nodiscard]] std::int64_t common_start(Stretch a, Stretch b) const {
     std::int64_t same = 0;
     while (same < a.size() && same < b.size() && are_alike(a.from + same, b.from + same)) ++same;
@@ -146,7 +148,8 @@ class Sequence {
   [[nodiscard]] bool are_alike(Position one, Position other) const {
     const Kernel a = kernels_[one];
     const Kernel b = kernels_[other];
-    return a.symbol == b.symbol || (a.family == Family::norm && b.family == Family::norm);
+    return a.symbol == b.symbol ||
+           (a.family == b.family && (a.family == Family::norm || a.family == Family::matmul));
   }
 
   LongList<Kernel> kernels_;

@@ -32,6 +32,19 @@ TEST_CASE("real captures have the same iterations and layers with their steps an
   }
 }
 
+TEST_CASE("a GPU's traces have their iterations, layers and rates, and no advice for an NPU" *
+          needs_samples()) {
+  CHECK(iterations_and_layers(sample("gpu/ddp-a100.json.gz")) == "3 of null");
+  CHECK(iterations_and_layers(sample("gpu/vllm-decode.json.gz")) == "1 of 24");
+  CHECK(iterations_and_layers(sample("gpu/sglang-decode.json.gz")) == "1 of 36");
+  const CaptureRun qwen(sample("gpu/qwen-h100.json.gz"), {"--peak-tflops=989"});
+  CHECK(qwen.json["structure"] ==
+        Json{{"iterations", 1}, {"partial", 1}, {"basis", "marks"}, {"layers", 24}});
+  CHECK(qwen.json["tables"]["efficiency"][0]["flops"] == 2.0 * 8944 * 1024 * 2816);
+  CHECK(qwen.json["tables"]["efficiency"][0]["of_peak"].get<double>() == doctest::Approx(0.62).epsilon(0.01));
+  CHECK_FALSE(contains(qwen.result.out, "torch_npu"));
+}
+
 TEST_CASE("the cycles in which mac was busy bear out every formula" * needs_samples()) {
   std::set<std::string> types;
   for (const std::string capture :
@@ -59,7 +72,8 @@ TEST_CASE("the cycles in which mac was busy bear out every formula" * needs_samp
       const double rate = data_types[i].starts_with("DT_BF16") ? 8192 : in_hf32[i] == "YES" ? 4096 : 2048;
       const double load = work.get<double>() / (std::stod(cycles[i]) * std::stod(ratio[i])) / rate;
       CHECK(load < 1.01);
-      if (rate > 2048) CHECK(load > 0.84);  // the FP32 matmuls are small, and padded
+      // The hardware pads small matmuls and the edges of images, and all in FP32 are such.
+      if (rate > 2048) CHECK(load > (rate == 8192 ? 0.84 : 0.7));
       types.insert(type[i]);
     }
   }

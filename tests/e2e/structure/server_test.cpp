@@ -76,7 +76,7 @@ TEST_CASE("--iteration-at names a host span or a kernel") {
 
 TEST_CASE("the model's tables and the timeline's are in the database") {
   const CaptureRun run(prefill_and_decodes().path(), {"--reporter=sqlite"});
-  const Path database = run.out / run.json["files"][0].get<std::string>();
+  const Path database = run.out / run.json["files"].back().get<std::string>();
   for (const std::string table : {"iterations", "iteration_kinds", "parts", "layer", "families", "efficiency",
                                   "device_time", "free_time"}) {
     CAPTURE(table);

@@ -10,8 +10,10 @@ Cost cost_for(const TaskWork& work, double mac_cycles = 0) {
   return cost_of(work, family_of(work.type), {.calls = 1, .mac_cycles = mac_cycles});
 }
 
-double flops_for(std::string_view type, std::string_view inputs, std::string_view outputs, std::string_view formats = "") {
-  return cost_for({.type = type, .input_shapes = inputs, .input_formats = formats, .output_shapes = outputs}).flops.value_or(-1);
+double flops_for(std::string_view type, std::string_view inputs, std::string_view outputs,
+                 std::string_view formats = "") {
+  return cost_for({.type = type, .input_shapes = inputs, .input_formats = formats, .output_shapes = outputs})
+      .flops.value_or(-1);
 }
 
 constexpr double one_matmul = 2.0 * 32 * 64 * 128;
@@ -29,11 +31,10 @@ TEST_CASE("a matmul does the same work in any layout") {
   CHECK(flops_for("MatmulReduceScatter", "32,64;64,128", "8,128") == one_matmul);
 }
 
-TEST_CASE("a GPU's matmul has only the inputs of its op") {
-  CHECK(flops_for("ampere_sgemm_32x128_tn", "128;32,64;64,128;;", "") == one_matmul);
-  CHECK(flops_for("ampere_sgemm_32x128_tn", "2,16,64;128,64;", "") == one_matmul);
-  CHECK(flops_for("nvjet_tst_64x64", "32,64;64,128;32,1;1,128", "") == one_matmul);
-  CHECK(flops_for("cutlass::Kernel", "32,64,56,56;64,64,3,3", "") == -1);
+TEST_CASE("a matmul of another name counts if its shapes are plain") {
+  CHECK(flops_for("ampere_sgemm_32x128_tn", "32,64;64,128", "32,128") == one_matmul);
+  CHECK(flops_for("nvjet_tst_64x64", "6,32,64;6,64,128", "6,32,128") == 6 * one_matmul);
+  CHECK(flops_for("FFN", "32,64;64,128;128,64", "32,64") == -1);
 }
 
 TEST_CASE("a convolution counts unless padding hides its channels") {
@@ -42,9 +43,11 @@ TEST_CASE("a convolution counts unless padding hides its channels") {
 }
 
 TEST_CASE("shapes that make no sense give no figure") {
-  for (const std::string_view shapes : {"", ";", "32;64", "0,64;64,128", "-1,64;64,128", "x,y;z", "99999999999,99999999999;2,2"}) {
+  for (const std::string_view shapes :
+       {"", ";", "32;64", "0,64;64,128", "-1,64;64,128", "x,y;z", "99999999999,99999999999;2,2"}) {
     CAPTURE(shapes);
-    for (const std::string_view type : {"MatMul", "Conv2D", "Conv2DBackpropInput", "FlashAttentionScore", "QuantMatmul"})
+    for (const std::string_view type :
+         {"MatMul", "Conv2D", "Conv2DBackpropInput", "FlashAttentionScore", "QuantMatmul"})
       CHECK(flops_for(type, shapes, "32,128") == -1);
   }
 }
@@ -80,7 +83,11 @@ TEST_CASE("an MoE's rows count only if the counters show that they are all token
 }
 
 TEST_CASE("bytes are those of tensors that are touched whole") {
-  TaskWork work{.type = "Cast", .input_shapes = "10,100", .input_types = "DT_BF16", .output_shapes = "10,100", .output_types = "FLOAT"};
+  TaskWork work{.type = "Cast",
+                .input_shapes = "10,100",
+                .input_types = "DT_BF16",
+                .output_shapes = "10,100",
+                .output_types = "FLOAT"};
   CHECK(cost_for(work).bytes == 6000);
   work.type = "GatherV2";
   CHECK_FALSE(cost_for(work).bytes);

@@ -19,7 +19,8 @@ std::string times_over(int count, const std::string& types) {
 std::shared_ptr<const structure::Structure> structure_of_types(const std::string& types) {
   std::vector<MadeKernel> kernels;
   for (const std::string& type : split(types, ' ')) {
-    kernels.push_back({.type = type.substr(0, type.find('!')), .duration = (type.ends_with('!') ? 100 : 10) * microsecond});
+    kernels.push_back(
+        {.type = type.substr(0, type.find('!')), .duration = (type.ends_with('!') ? 100 : 10) * microsecond});
   }
   return structure_of(kernels);
 }
@@ -27,41 +28,59 @@ std::shared_ptr<const structure::Structure> structure_of_types(const std::string
 // "3+1 of 12": whole and partial iterations, and layers.
 std::string counts_in(const std::string& types) {
   const auto found = structure_of_types(types);
-  return (found->basis == structure::Basis::none ? "none" : std::to_string(found->iterations.size()) + '+' + std::to_string(found->partial)) +
+  return (found->basis == structure::Basis::none
+              ? "none"
+              : std::to_string(found->iterations.size()) + '+' + std::to_string(found->partial)) +
          " of " + (found->layers ? std::to_string(*found->layers) : "?");
 }
 
 std::string plain_layer() { return "RmsNorm MatMul PagedAttention MatMul RmsNorm MatMul SwiGlu MatMul "; }
-std::string plain_pass(int layers) { return "GatherV2 " + times_over(layers, plain_layer()) + "RmsNorm MatMul ArgMaxV2 "; }
+std::string plain_pass(int layers) {
+  return "GatherV2 " + times_over(layers, plain_layer()) + "RmsNorm MatMul ArgMaxV2 ";
+}
 std::string plain_backward(int layers) {
-  return times_over(layers, "MatMul SwiGluGrad MatMul RmsNormGrad MatMul FlashAttentionScoreGrad MatMul RmsNormGrad ");
+  return times_over(
+      layers, "MatMul SwiGluGrad MatMul RmsNormGrad MatMul FlashAttentionScoreGrad MatMul RmsNormGrad ");
 }
 
 TEST_CASE("passes are found in captures of any length") {
   CHECK(counts_in(plain_pass(12)) == "1+0 of 12");
   CHECK(counts_in(times_over(2, plain_pass(2))) == "2+0 of 2");
   CHECK(counts_in(times_over(3, plain_pass(12))) == "3+0 of 12");
-  CHECK(counts_in(plain_pass(12).substr(200) + plain_pass(12) + plain_pass(12).substr(0, 9 + 5 * plain_layer().size())) == "1+2 of 12");
+  CHECK(counts_in(plain_pass(12).substr(200) + plain_pass(12) +
+                  plain_pass(12).substr(0, 9 + 5 * plain_layer().size())) == "1+2 of 12");
 }
 
 TEST_CASE("layers are not taken for iterations") {
   CHECK(counts_in(times_over(24, plain_layer())) == "none of ?");
-  CHECK(counts_in(times_over(9, plain_layer()) + "RmsNorm MatMul ArgMaxV2 GatherV2 " + times_over(11, plain_layer())) == "none of ?");
+  CHECK(counts_in(times_over(9, plain_layer()) + "RmsNorm MatMul ArgMaxV2 GatherV2 " +
+                  times_over(11, plain_layer())) == "none of ?");
   CHECK(counts_in(times_over(50, "MatMul ")) == "none of ?");
-  CHECK(counts_in("Conv2D " + times_over(24, "LayerNorm MatMul Gelu MatMul Add ") + "ReduceMean ") == "none of ?");
+  CHECK(counts_in("Conv2D " + times_over(24, "LayerNorm MatMul Gelu MatMul Add ") + "ReduceMean ") ==
+        "none of ?");
 }
 
 TEST_CASE("micro-batches are not taken for iterations") {
-  const std::string micro_batch = "GatherV2 " + times_over(4, plain_layer()) + "MatMul NLLLoss " + plain_backward(4);
+  const std::string micro_batch =
+      "GatherV2 " + times_over(4, plain_layer()) + "MatMul NLLLoss " + plain_backward(4);
   CHECK(counts_in(times_over(5, micro_batch)) == "none of 4");
   CHECK(counts_in(times_over(2, micro_batch) + "ApplyAdamW ") == "1+0 of 4");
-  CHECK(counts_in(micro_batch + times_over(2, "ApplyAdamW " + times_over(3, micro_batch)) + "ApplyAdamW ") == "2+1 of 4");
+  CHECK(counts_in(micro_batch + times_over(2, "ApplyAdamW " + times_over(3, micro_batch)) + "ApplyAdamW ") ==
+        "2+1 of 4");
+}
+
+TEST_CASE("a first step that may or may not be whole gives no count") {
+  const std::string step =
+      times_over(20, "Conv2D Relu ") + times_over(20, "ReluGrad MatMul ") + "ApplyMomentum ";
+  CHECK(counts_in(times_over(3, step)) == "3+0 of ?");
+  CHECK(counts_in(times_over(3, step + "MatMul ")) == "none of ?");
 }
 
 TEST_CASE("a second model's passes are no iterations") {
   CHECK(counts_in(times_over(4, plain_pass(12) + times_over(3, plain_pass(1)))) == "4+0 of 12");
   CHECK(counts_in(times_over(4, times_over(4, plain_pass(6)) + plain_pass(12))) == "4+1 of 12");
-  const std::string encoder = "Conv2D " + times_over(14, "LayerNorm MatMul FlashAttentionScore MatMul LayerNorm MatMul Gelu MatMul ");
+  const std::string encoder =
+      "Conv2D " + times_over(14, "LayerNorm MatMul FlashAttentionScore MatMul LayerNorm MatMul Gelu MatMul ");
   CHECK(counts_in(times_over(12, plain_pass(9)) + encoder + times_over(12, plain_pass(9))) == "24+0 of 9");
 }
 
@@ -72,15 +91,18 @@ TEST_CASE("a model with neither embedding nor sampler is known by what runs once
 
 TEST_CASE("layers are not counted where they may not have one attention each") {
   const std::string cross = "RmsNorm MatMul FlashAttentionScore MatMul ";
-  CHECK(counts_in(times_over(3, "GatherV2 " + times_over(6, cross + plain_layer()) + "ArgMaxV2 ")) == "3+0 of ?");
+  CHECK(counts_in(times_over(3, "GatherV2 " + times_over(6, cross + plain_layer()) + "ArgMaxV2 ")) ==
+        "3+0 of ?");
   const std::string unknown = "RmsNorm MatMul MyMixer MatMul RmsNorm MatMul SwiGlu MatMul ";
-  CHECK(counts_in(times_over(3, "GatherV2 " + times_over(6, unknown + plain_layer()) + "ArgMaxV2 ")) == "3+0 of ?");
+  CHECK(counts_in(times_over(3, "GatherV2 " + times_over(6, unknown + plain_layer()) + "ArgMaxV2 ")) ==
+        "3+0 of ?");
 }
 
 TEST_CASE("the median layer, the layers that stand out, and what lies around them") {
   const std::string slow = "RmsNorm MatMul PagedAttention! MatMul RmsNorm MatMul SwiGlu MatMul ";
-  const auto found = structure_of_types(
-      times_over(3, "GatherV2 " + times_over(2, plain_layer()) + slow + times_over(3, plain_layer()) + "RmsNorm MatMul! Cast ArgMaxV2 "));
+  const auto found =
+      structure_of_types(times_over(3, "GatherV2 " + times_over(2, plain_layer()) + slow +
+                                           times_over(3, plain_layer()) + "RmsNorm MatMul! Cast ArgMaxV2 "));
   std::string layer;
   for (const structure::LayerKernel& kernel : found->layer) {
     layer += kernel.type + ' ';
@@ -89,12 +111,14 @@ TEST_CASE("the median layer, the layers that stand out, and what lies around the
   CHECK(layer == plain_layer());
   CHECK(found->slow_layers.numbers == std::vector<std::int64_t>{2});
   std::string parts;
-  for (const auto& [name, count, total] : found->kinds.at(0).parts) parts += std::string(name) + ' ' + std::to_string(total / microsecond) + ", ";
+  for (const auto& [name, count, total] : found->kinds.at(0).parts)
+    parts += std::string(name) + ' ' + std::to_string(total / microsecond) + ", ";
   CHECK(parts == "layers 570, LM head 110, sampling 20, embedding 10, ");
 }
 
 TEST_CASE("fusable runs are found wherever they lie, and once each") {
-  const auto found = structure_of_types(times_over(2000, "Cast Pows ReduceMean Add Rsqrt Mul Cast Mul MatMulV2 Swish MatMulV3! Mul Exp "));
+  const auto found = structure_of_types(
+      times_over(2000, "Cast Pows ReduceMean Add Rsqrt Mul Cast Mul MatMulV2 Swish MatMulV3! Mul Exp "));
   REQUIRE(found->fusable.size() == 2);
   const auto& [fusion, count, kernels, time, saving] = found->fusable[0];
   CHECK(fusion->key == "rms_norm");
