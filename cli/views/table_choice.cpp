@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -41,7 +42,7 @@ std::vector<const Table*> telling_tables(const Notes& notes, const DeviceWork& w
                                   {sum.computing / 3, {"device_time"}},
                                   {work.steps.size() > 1 ? sum.computing / 4 : 0, {"steps"}},
                                   {0, {"gc"}}};
-  std::stable_sort(questions.begin(), questions.end(), [](const Question& a, const Question& b) { return a.time > b.time; });
+  std::ranges::stable_sort(questions, std::greater<>(), &Question::time);
   std::vector<const Table*> tables;
   for (const Question& question : questions) {
     for (const std::string_view key : question.keys) {
@@ -56,10 +57,12 @@ std::vector<const Table*> telling_tables(const Notes& notes, const DeviceWork& w
 
 }  // namespace
 
-std::string chosen_tables_text(const Notes& notes, const DeviceWork& work, std::size_t top, std::size_t used_lines) {
+std::string chosen_tables_text(const Notes& notes, const DeviceWork& work, std::size_t top,
+                               std::size_t used_lines) {
   std::size_t room = screen_lines - std::min(screen_lines, used_lines + closing_lines);
   std::vector<const Table*> tables = telling_tables(notes, work);
-  tables.resize(std::min(tables.size(), std::clamp<std::size_t>(room / (lines_around_rows + fewest_rows), 1, most_tables)));
+  tables.resize(std::min(tables.size(),
+                         std::clamp<std::size_t>(room / (lines_around_rows + fewest_rows), 1, most_tables)));
 
   std::string text;
   for (std::size_t left = tables.size(); const Table* table : tables) {
@@ -75,7 +78,8 @@ std::string chosen_tables_text(const Notes& notes, const DeviceWork& work, std::
     if (!table.rows.empty() && std::ranges::count(tables, &table) == 0) others.push_back(table.key);
   }
   if (others.empty()) return text;
-  return text + '\n' + wrapped(fmt::format("--all-tables shows the rest: {}", fmt::join(others, ", ")), "  ", "    ");
+  return text + '\n' +
+         wrapped(fmt::format("--all-tables shows the rest: {}", fmt::join(others, ", ")), "  ", "    ");
 }
 
 }  // namespace ada::cli

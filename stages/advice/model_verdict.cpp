@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <string>
 
 #include "core/text/text.hpp"
@@ -143,8 +144,7 @@ std::vector<Verdict::Line> kind_lines(const KindSummary& kind, bool only_computi
   }
   Nanos rest = only_computing ? median.computing : median.duration;
   std::erase_if(lines, [&](const Verdict::Line& line) { return line.time <= rest / 20; });
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const Verdict::Line& a, const Verdict::Line& b) { return a.time > b.time; });
+  std::ranges::stable_sort(lines, std::greater<>(), &Verdict::Line::time);
   lines.resize(std::min(lines.size(), most_named));
   for (const Verdict::Line& line : lines) rest -= line.time;
   if (rest > 0 && !lines.empty())

@@ -19,8 +19,8 @@ struct Cost {
 
 inline constexpr double core_rate_in_16_bits = 8192;
 
-// Where there are counters, they check the formula: more operations than the matrix unit could have done in its
-// busy cycles are left out.
+// Where there are counters, they check the formula: more operations than the matrix unit could have done in
+// its busy cycles are left out.
 Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters);
 
 }  // namespace ada::structure

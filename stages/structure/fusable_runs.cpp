@@ -27,7 +27,8 @@ constexpr auto fusions = std::to_array<Fusion>({
      "| Cast? LogSoftmax .{0,3} NLLLoss"},
 });
 
-// The types that the patterns name get the letters from the first on, but for the matmuls, which a dot leaves out.
+// The types that the patterns name get the letters from the first on, but for the matmuls, which a dot leaves
+// out.
 constexpr char first_letter = '\x80';
 constexpr char unnamed_letter = '_';
 constexpr char matmul_letter = '\n';

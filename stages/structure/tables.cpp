@@ -32,7 +32,7 @@ Table::Cell kind_cell(Kind kind) {
 
 // `row_at` gives each of its `count` rows.
 template <class RowAt>
-Table with_rows(Table table, std::size_t count, std::size_t most_rows, RowAt row_at) {
+Table with_rows(Table table, std::size_t count, std::size_t most_rows, const RowAt& row_at) {
   for (std::size_t i = 0; i < std::min(count, most_rows); ++i) table.rows.push_back(row_at(i));
   if (count <= most_rows) return table;
   table.title += fmt::format(" (the first {} of {})", fmt::group_digits(most_rows), fmt::group_digits(count));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -73,8 +74,7 @@ std::vector<Efficiency> CostModel::efficiency(const std::vector<Durations>& call
     rows[place->second].count += calls[signature].count;
     rows[place->second].total += calls[signature].total;
   }
-  std::stable_sort(rows.begin(), rows.end(),
-                   [](const Efficiency& a, const Efficiency& b) { return a.total > b.total; });
+  std::ranges::stable_sort(rows, std::greater<>(), &Efficiency::total);
   return rows;
 }
 

@@ -42,7 +42,7 @@ void add_types(const DeviceView& view, TaskRange tasks, KindSummary& summary) {
     summary.by_type.push_back(
         {std::string(view.index.catalog->ops[type]), family, durations.count, durations.total});
   }
-  std::sort(summary.by_type.begin(), summary.by_type.end(), [](const TypeTime& a, const TypeTime& b) {
+  std::ranges::sort(summary.by_type, [](const TypeTime& a, const TypeTime& b) {
     return std::tie(b.total, a.type, a.family) < std::tie(a.total, b.type, b.family);
   });
 }

@@ -44,8 +44,10 @@ void read_batch(std::string_view name, HostPeriod& period) {
   static const RE2 tokens_by_kind(R"(context_\d+\((\d{1,9}).*generation_\d+\((\d{1,9}))");
   std::int64_t prompts = 0;
   std::int64_t decodes = 0;
-  if (RE2::PartialMatch(name, requests, &prompts, &decodes) && prompts + decodes > 0)
-    period.kind = prompts == 0 ? Kind::decode : decodes == 0 ? Kind::prefill : Kind::mixed;
+  if (RE2::PartialMatch(name, requests, &prompts, &decodes)) {
+    if (decodes > 0) period.kind = Kind::decode;
+    if (prompts > 0) period.kind = decodes > 0 ? Kind::mixed : Kind::prefill;
+  }
   if (period.kind == Kind::unknown) {
     if (name.starts_with("step[DECODE") || name.starts_with("step[TARGET_VERIFY")) period.kind = Kind::decode;
     if (name.starts_with("step[EXTEND")) period.kind = Kind::prefill;

@@ -54,8 +54,7 @@ void ModelFinder::add_kinds(const Outline& outline, const LongList<MeasuredItera
     leading_total = std::max(leading_total, summary.total);
     structure->kinds.push_back(std::move(summary));
   }
-  std::stable_sort(structure->kinds.begin(), structure->kinds.end(),
-                   [](const KindSummary& a, const KindSummary& b) { return a.total > b.total; });
+  std::ranges::stable_sort(structure->kinds, std::greater<>(), &KindSummary::total);
   describe_layers(view_, outline, leading_stacks, *structure);
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 
@@ -10,6 +11,8 @@ namespace ada::structure {
 namespace {
 
 constexpr std::string_view unnamed_part = "other";
+
+constexpr auto stack_names = std::to_array<std::string_view>({"layers", "layers, backward", "second model"});
 
 class PartSums {
  public:
@@ -53,9 +56,8 @@ class PartSums {
     if (is(before, LayerStack::Of::draft)) {
       add(rest, "second model");
     } else if (is(before, LayerStack::Of::forward)) {
-      add_head(rest, sequence_.has(of_training) || has(Landmark::loss) ? "loss"
-                     : has(Landmark::sampling)                         ? "sampling"
-                                                                       : unnamed_part);
+      const std::string_view in_inference = has(Landmark::sampling) ? "sampling" : unnamed_part;
+      add_head(rest, sequence_.has(of_training) || has(Landmark::loss) ? "loss" : in_inference);
     } else {
       const Position gradient = sequence_.last_in(rest, is_any(set_of(Landmark::backward)));
       const bool is_of_embedding = gradient < rest.to && sequence_[gradient].family == Family::move &&
@@ -101,9 +103,7 @@ std::vector<PartTime> parts_of(const DeviceView& view, const Outline& outline,
     const Position start = std::clamp(stack.all.from, within.from, within.to);
     const Position end = std::clamp(stack.all.to, start, within.to);
     sums.add_between({within.from, start}, before, &stack);
-    sums.add({start, end}, stack.of == LayerStack::Of::draft      ? "second model"
-                           : stack.of == LayerStack::Of::backward ? "layers, backward"
-                                                                  : "layers");
+    sums.add({start, end}, stack_names[static_cast<std::size_t>(stack.of)]);
     within.from = end;
     before = &stack;
   }

@@ -5,12 +5,13 @@
 namespace ada::structure {
 namespace {
 
-// Masks, casts and dropout may lie between the three. A router's or a sampler's softmax is followed by a choice.
+// Masks, casts and dropout may lie between the three. A router's or a sampler's softmax is followed by a
+// choice.
 bool is_spelt_out_attention(const Sequence& sequence, Position softmax) {
   constexpr std::int64_t reach = 10;
   const auto does_more = [](const Kernel& kernel) {
-    return kernel.is(lookups) ||
-           (kernel.family != Family::elementwise && kernel.family != Family::move && kernel.family != Family::other);
+    return kernel.is(lookups) || (kernel.family != Family::elementwise && kernel.family != Family::move &&
+                                  kernel.family != Family::other);
   };
   const Stretch before{std::max<Position>(0, softmax - reach), softmax};
   const Stretch after{softmax + 1, std::min(sequence.size(), softmax + 1 + reach)};
@@ -58,7 +59,8 @@ Attentions::Attentions(const Sequence& sequence, Stretch within, Of direction)
     : LongList(sequence.budget), within_(within) {
   const bool is_fused = sequence.has(set_of(Landmark::attention));
   const auto is_attention = [&](const Kernel& kernel, Position at) {
-    if (direction == Of::backward) return kernel.family == Family::attention && kernel.landmark == Landmark::backward;
+    if (direction == Of::backward)
+      return kernel.family == Family::attention && kernel.landmark == Landmark::backward;
     if (is_fused) return kernel.landmark == Landmark::attention;
     return kernel.landmark == Landmark::softmax && is_spelt_out_attention(sequence, at);
   };

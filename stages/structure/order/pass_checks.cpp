@@ -11,10 +11,13 @@ namespace ada::structure {
 namespace {
 
 // The first layers of an MoE are often dense, so these tell nothing of where a pass starts.
-bool may_be_of_an_mlp(const Kernel& kernel) { return kernel.multiplies() || kernel.landmark == Landmark::activation; }
+bool may_be_of_an_mlp(const Kernel& kernel) {
+  return kernel.multiplies() || kernel.landmark == Landmark::activation;
+}
 
 // Whether `edge` has a landmark, or two other kernels, that the run's layers do not have.
-bool has_strangers(const Sequence& sequence, const Attentions& attentions, Run run, Stretch edge, Landmarks telling) {
+bool has_strangers(const Sequence& sequence, const Attentions& attentions, Run run, Stretch edge,
+                   Landmarks telling) {
   boost::unordered_flat_set<std::uint32_t> known;
   const Position last = attentions[run.end() - 1].at;
   for (Position at = attentions[run.first].at; at <= last; ++at) known.insert(sequence[at].symbol);
@@ -32,12 +35,14 @@ bool has_strangers(const Sequence& sequence, const Attentions& attentions, Run r
 }  // namespace
 
 bool starts_a_pass(const Sequence& sequence, const Attentions& attentions, Run run) {
-  return has_strangers(sequence, attentions, run, attentions.gap(0), lookups | closings | set_of(Landmark::handover));
+  return has_strangers(sequence, attentions, run, attentions.gap(0),
+                       lookups | closings | set_of(Landmark::handover));
 }
 
 bool ends_a_pass(const Sequence& sequence, const Attentions& attentions, Run run) {
   const Stretch tail = attentions.gap(attentions.size());
-  if (has_strangers(sequence, attentions, run, tail, lookups | closings | set_of(Landmark::handover))) return true;
+  if (has_strangers(sequence, attentions, run, tail, lookups | closings | set_of(Landmark::handover)))
+    return true;
   // A model without a head ends in a norm, as if another layer began. It ends just where the pass before did.
   const Stretch seam = attentions.gap(run.first);
   return run.first > 0 && tail.size() < seam.size() && sequence.common_start(tail, seam) == tail.size() &&
@@ -64,7 +69,8 @@ bool hides_a_seam(const Sequence& sequence, const Attentions& attentions, Run ru
   constexpr int telling = 3;
   std::map<std::int64_t, int> rare_by_gap;
   for (const auto& [symbol, seen] : symbols) {
-    if (seen.gaps * RunLengths::many_layers <= run.count) rare_by_gap[seen.last_gap] += seen.is_lookup ? telling : 1;
+    if (seen.gaps * RunLengths::many_layers <= run.count)
+      rare_by_gap[seen.last_gap] += seen.is_lookup ? telling : 1;
   }
   return std::ranges::any_of(rare_by_gap, [](const auto& gap) { return gap.second >= telling; });
 }
@@ -80,7 +86,8 @@ bool has_one_attention_a_layer(const Attentions& attentions, Run run) {
     const Attention next = attentions[index + 1];
     changes_of_stream += here.stream != next.stream && attentions[index - 1].stream == next.stream ? 1 : 0;
     const bool has_mlp = here.routes || (here.landmarks & set_of(Landmark::activation)) != 0;
-    if (!has_mlp && !next.routes && here.matmuls < next.matmuls) ++without_mlp[static_cast<std::size_t>(index % 2)];
+    if (!has_mlp && !next.routes && here.matmuls < next.matmuls)
+      ++without_mlp[static_cast<std::size_t>(index % 2)];
   }
   const bool has_cross_attention = run.count >= 4 && std::ranges::max(without_mlp) >= (run.count - 1) / 2;
   return !has_cross_attention && 2 * several_mlps < run.count && 2 * changes_of_stream < run.count;

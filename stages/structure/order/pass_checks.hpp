@@ -5,7 +5,8 @@
 // What the kernels around and within one run of attentions say of it.
 namespace ada::structure {
 
-// For the capture's first run, and for its last: whether kernels that no layer has come before it, or after it.
+// For the capture's first run, and for its last: whether kernels that no layer has come before it, or after
+// it.
 bool starts_a_pass(const Sequence& sequence, const Attentions& attentions, Run run);
 bool ends_a_pass(const Sequence& sequence, const Attentions& attentions, Run run);
 

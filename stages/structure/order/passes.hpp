@@ -25,8 +25,8 @@ struct Passes {
   std::optional<std::int64_t> layers;
 };
 
-// `marked` are the iterations that the host's marks give, if any. Nothing if the evidence is weak, or points two
-// ways.
+// `marked` are the iterations that the host's marks give, if any. Nothing if the evidence is weak, or points
+// two ways.
 std::optional<Passes> find_passes(const Sequence& sequence, const Attentions& attentions, const Cuts& marked);
 
 }  // namespace ada::structure

@@ -10,7 +10,8 @@ namespace {
 std::int64_t first_period(const Sequence& sequence) {
   constexpr std::int64_t most_compared = 1 << 16;
   std::vector<std::uint32_t> symbols;
-  for (Position at = 0; at < std::min(sequence.size(), most_compared); ++at) symbols.push_back(sequence[at].symbol);
+  for (Position at = 0; at < std::min(sequence.size(), most_compared); ++at)
+    symbols.push_back(sequence[at].symbol);
   std::vector<std::uint32_t> borders(symbols.size());
   std::uint32_t border = 0;
   for (std::size_t i = 1; i < symbols.size(); ++i) {
@@ -56,14 +57,17 @@ Cuts cuts_at_periods(const Sequence& sequence) {
     if (kernel.symbol != symbols[phase]) return cuts;
     pauses[phase] = saturating_add(pauses[phase], kernel.idle);
   }
-  const Position start = sequence.size() % period == 0 ? 0 : std::ranges::max_element(pauses) - pauses.begin();
+  const Position start =
+      sequence.size() % period == 0 ? 0 : std::ranges::max_element(pauses) - pauses.begin();
   if (pauses_group_periods(sequence, start, period)) return cuts;
   if (start > 0) cuts.push_back({0, false});
-  for (Position at = start; at < sequence.size(); at += period) cuts.push_back({at, at + period <= sequence.size()});
+  for (Position at = start; at < sequence.size(); at += period)
+    cuts.push_back({at, at + period <= sequence.size()});
   return cuts;
 }
 
-Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes) {
+Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions,
+                        const std::optional<Passes>& passes) {
   const bool has_backward = sequence.has(set_of(Landmark::backward));
   if (sequence.has(set_of(Landmark::optimizer)))
     return cuts_after_optimizer(sequence, attentions, passes, Landmark::optimizer);

@@ -8,14 +8,15 @@
 namespace ada::structure {
 
 // Picks among the three below.
-Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes);
+Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions,
+                        const std::optional<Passes>& passes);
 
 // Inference: each forward pass begins one, and a draft model's passes belong to that before them.
 Cuts cuts_at_passes(const Sequence& sequence, const Attentions& attentions, const Passes& passes);
 
 // Training: the kernels of the `optimizer` end one.
-Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions, const std::optional<Passes>& passes,
-                          Landmark optimizer);
+Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions,
+                          const std::optional<Passes>& passes, Landmark optimizer);
 
 // Any other model: all kernels, from the first to the last, repeat exactly.
 Cuts cuts_at_periods(const Sequence& sequence);

@@ -43,9 +43,10 @@ std::optional<RunLengths> RunTally::lengths(const Capture& capture) const {
   RunTally all = *this;
   const std::int64_t last_run = capture.attentions - last_seam_;
   if (seams_ > 0 && capture.starts_whole && first_seam_ > longest_) all.add_run(first_seam_);
-  if (capture.ends_whole && (seams_ > 0 || capture.starts_whole) && last_run > longest_) all.add_run(last_run);
-  if (all.longest_ < std::max({std::int64_t{2}, first_seam_, last_run}) || all.longest_ > RunLengths::most_layers ||
-      all.runs_.size() > most_run_lengths)
+  if (capture.ends_whole && (seams_ > 0 || capture.starts_whole) && last_run > longest_)
+    all.add_run(last_run);
+  if (all.longest_ < std::max({std::int64_t{2}, first_seam_, last_run}) ||
+      all.longest_ > RunLengths::most_layers || all.runs_.size() > most_run_lengths)
     return std::nullopt;
 
   std::vector<Runs>& runs = all.runs_;
@@ -53,7 +54,9 @@ std::optional<RunLengths> RunTally::lengths(const Capture& capture) const {
   const Runs longest = runs.front();
   RunLengths found{.layers = longest.length, .whole_passes = longest.count};
   constexpr std::int64_t rarely = 20;
-  std::erase_if(runs, [&](const Runs& some) { return found.is_pass(some.length) && some.count * rarely <= longest.count; });
+  std::erase_if(runs, [&](const Runs& some) {
+    return found.is_pass(some.length) && some.count * rarely <= longest.count;
+  });
   if (runs.size() == 1) return found;
   if (runs.size() > 2) return std::nullopt;
   if (!capture.trains) return of_two_models(longest, runs.back());
@@ -76,8 +79,10 @@ std::optional<RunLengths> RunTally::of_two_models(const Runs& longer, const Runs
     return RunLengths{shorter.length, longer.length, longer.most_in_a_row, shorter.count};
   }
   // The shorter is a draft model, which is small, or else samples, and takes turns with the longer.
-  const bool is_small = shorter.length * 4 <= longer.length && shorter.length * shorter.most_in_a_row < longer.length;
-  const bool samples = sampled_seams_ + 1 >= seams_ && (shorter.length * 2 <= longer.length || longer.count > 1);
+  const bool is_small =
+      shorter.length * 4 <= longer.length && shorter.length * shorter.most_in_a_row < longer.length;
+  const bool samples =
+      sampled_seams_ + 1 >= seams_ && (shorter.length * 2 <= longer.length || longer.count > 1);
   if (!is_small && !samples) return std::nullopt;
   return RunLengths{longer.length, shorter.length, shorter.most_in_a_row, longer.count};
 }

@@ -26,13 +26,16 @@ class RunSimulator {
     const auto anywhere = [this](const Extent& extent) { return between(extent.first, extent.end); };
     const std::int64_t from = one_in(2) ? 0 : anywhere(extents_.front());
     const std::int64_t to = one_in(2) ? std::ssize(kernels_) : anywhere(extents_.back());
-    SimulatedRun run{.description = fmt::format("trains {}, layers {}, style {}, eager {}, shapes {}, draft {}x{}, stage {}, recompute {}",
-                                                trains_, layers_, static_cast<int>(style_), is_spelt_out_, has_shapes_,
-                                                drafts_, draft_layers_, stage_, recomputes_),
-                     .kernels = {kernels_.begin() + from, kernels_.begin() + to},
-                     .layers = layers_};
+    SimulatedRun run{
+        .description = fmt::format(
+            "trains {}, layers {}, style {}, eager {}, shapes {}, draft {}x{}, stage {}, recompute {}",
+            trains_, layers_, static_cast<int>(style_), is_spelt_out_, has_shapes_, drafts_, draft_layers_,
+            stage_, recomputes_),
+        .kernels = {kernels_.begin() + from, kernels_.begin() + to},
+        .layers = layers_};
     for (const Extent& extent : extents_) {
-      if (extent.first >= from && extent.end <= to) run.whole.push_back({.tokens = extent.tokens, .kind = extent.kind});
+      if (extent.first >= from && extent.end <= to)
+        run.whole.push_back({.tokens = extent.tokens, .kind = extent.kind});
     }
     return run;
   }
@@ -58,7 +61,8 @@ class RunSimulator {
     if (has_side_stream_ && one_in(40))
       kernels_.push_back({.type = one_in(2) ? "GatherV2" : "DSARandomUniform", .stream = 9});
     if (trains_ && one_in(60)) kernels_.push_back({.type = "hcom_reduceScatter_", .stream = 8});
-    kernels_.push_back({std::string(type), has_shapes_ ? std::move(inputs) : "", has_shapes_ ? std::move(outputs) : "",
+    kernels_.push_back({std::string(type), has_shapes_ ? std::move(inputs) : "",
+                        has_shapes_ ? std::move(outputs) : "",
                         std::exchange(pause_, 0) + between(0, is_replayed_ ? 1 : 40) * microsecond,
                         between(5, 30) * microsecond, is_replayed_ ? 2 : 1, is_replayed_});
   }
@@ -66,7 +70,8 @@ class RunSimulator {
     for (const std::string_view type : types) add(type);
   }
   void matmul(std::int64_t rows, std::int64_t inner, std::int64_t columns) {
-    add(rows > 256 ? "MatMulV3" : "MatMulV2", fmt::format("{},{};{},{}", rows, inner, columns, inner), fmt::format("{},{}", rows, columns));
+    add(rows > 256 ? "MatMulV3" : "MatMulV2", fmt::format("{},{};{},{}", rows, inner, columns, inner),
+        fmt::format("{},{}", rows, columns));
   }
   void norm(bool is_first = false) {
     if (is_spelt_out_) return add_all({"Cast", "Pows", "ReduceMean", "Add", "Rsqrt", "Mul", "Cast", "Mul"});
@@ -76,11 +81,14 @@ class RunSimulator {
   void attention(std::int64_t layer) {
     if (style_ == Style::linear_attention && layer % 4 != 3) {
       matmul(tokens_, hidden, 6 * hidden);
-      return add_all({"CausalConv1d", kind_ == ModelKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule", "LayerNormV3"});
+      return add_all({"CausalConv1d",
+                      kind_ == ModelKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule",
+                      "LayerNormV3"});
     }
     matmul(tokens_, hidden, 3 * hidden);
     if (gathers_angles_) add("GatherV2", "32768,128;1");
-    if (has_softmax_) return add_all({"Transpose", "BatchMatMulV2", "Muls", "Add", "SoftmaxV2", "Cast", "BatchMatMulV2"});
+    if (has_softmax_)
+      return add_all({"Transpose", "BatchMatMulV2", "Muls", "Add", "SoftmaxV2", "Cast", "BatchMatMulV2"});
     if (trains_ || is_spelt_out_) return add_all({"RotaryPositionEmbedding", "FlashAttentionScore"});
     add_all({"ApplyRotaryPosEmb", "ReshapeAndCacheNdKernel"});
     if (has_one_attention_) return add("FusedInferAttentionScore");
@@ -94,17 +102,19 @@ class RunSimulator {
     matmul(tokens_, hidden, hidden);
     if (is_parallel_) add("hcom_allReduce_");
     norm();
-    const bool is_moe = style_ == Style::dense_then_moe ? number >= dense_layers_
-                        : style_ == Style::moe_by_turns ? number % 2 == 1
-                                                        : style_ != Style::dense;
-    if (is_moe && !is_draft) {
+    const bool is_dense = is_draft || style_ == Style::dense ||
+                          (style_ == Style::dense_then_moe && number < dense_layers_) ||
+                          (style_ == Style::moe_by_turns && number % 2 == 0);
+    if (!is_dense) {
       matmul(tokens_, hidden, 64);
       if (is_spelt_out_) {
         add_all({"SoftmaxV2", "TopKV2", "OneHot"});
-        for (std::int64_t expert = between(1, 3); expert > 0; --expert) add_all({"GatherV2", "MatMulV2", "Swish", "MatMulV2", "InplaceIndexAdd"});
+        for (std::int64_t expert = between(1, 3); expert > 0; --expert)
+          add_all({"GatherV2", "MatMulV2", "Swish", "MatMulV2", "InplaceIndexAdd"});
       } else {
-        add_all({"MoeGatingTopK", is_replayed_ ? "MoeDistributeDispatchV2" : "MoeInitRoutingV3", "GroupedMatmul", "SwiGlu",
-                 "GroupedMatmul", is_replayed_ ? "MoeDistributeCombineV2" : "MoeTokenUnpermute"});
+        add_all({"MoeGatingTopK", is_replayed_ ? "MoeDistributeDispatchV2" : "MoeInitRoutingV3",
+                 "GroupedMatmul", "SwiGlu", "GroupedMatmul",
+                 is_replayed_ ? "MoeDistributeCombineV2" : "MoeTokenUnpermute"});
       }
     } else {
       matmul(tokens_, hidden, 8 * hidden);
@@ -134,11 +144,13 @@ class RunSimulator {
     std::int64_t running = one_in(2) ? 0 : between(4, 24);
     for (std::int64_t count = between(4, 9); count > 0; --count) {
       const std::int64_t joining = running == 0 || one_in(5) ? between(1, 3) : 0;
-      kind_ = joining == 0 ? ModelKind::decode : mixes_ && running > 0 ? ModelKind::mixed : ModelKind::prefill;
+      kind_ = mixes_ && running > 0 ? ModelKind::mixed : ModelKind::prefill;
+      if (joining == 0) kind_ = ModelKind::decode;
       const std::int64_t decoding = kind_ == ModelKind::prefill ? 0 : running;
       is_replayed_ = false;
       pause_ = between(100, 3000) * microsecond;
-      for (std::int64_t kernels = prepares_ ? between(1, 4) : 0; kernels > 0; --kernels) add_all({"Fill", "Cast"});
+      for (std::int64_t kernels = prepares_ ? between(1, 4) : 0; kernels > 0; --kernels)
+        add_all({"Fill", "Cast"});
       is_replayed_ = has_graphs_ && kind_ == ModelKind::decode && !one_in(8);
       tokens_ = is_replayed_ ? (decoding + 3) / 4 * 4 : decoding + joining * between(40, 900);
       Extent extent{std::ssize(kernels_), 0, kind_, tokens_};
@@ -162,7 +174,8 @@ class RunSimulator {
     if (stage_ == 1) return add("hcom_batchSendRecv_");
     norm();
     matmul(tokens_, hidden, vocabulary);
-    is_greedy_ ? add_all({"LogSoftmaxV2", "NLLLoss", "NLLLossGrad"}) : add_all({"ArgMaxWithValue", "Sub", "Exp", "ReduceSum", "Log"});
+    is_greedy_ ? add_all({"LogSoftmaxV2", "NLLLoss", "NLLLossGrad"})
+               : add_all({"ArgMaxWithValue", "Sub", "Exp", "ReduceSum", "Log"});
   }
 
   void backward() {
