@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace CLI {
 class App;

@@ -5,7 +5,7 @@
 
 namespace ada {
 
-// A bound on something that the memory budget does not cover. docs/limits.md lists them all.
+// A bound on something that the memory budget does not cover. docs/reference/limits.md lists them all.
 struct Limit {
   std::size_t most;
   std::string_view what;

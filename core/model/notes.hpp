@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/model/table.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // What an analysis has to say, in a form that the terminal, --json and the web page each can show.
 namespace ada {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

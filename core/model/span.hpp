@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // Users' text and our figures, made fit for each place they go to.
 namespace ada {

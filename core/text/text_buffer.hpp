@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // The hot path of reports with a row for every span: ask for room once, then put with no checks.
 // Each put returns the new end, and may scribble up to `text_slack` bytes past it.

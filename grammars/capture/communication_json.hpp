@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // The vendor's communication.json and communication_matrix.json. Both are
 // {"step<N>": {"p2p" or "collective": {"<name>@<group>": {...}}}}. Faults throw a ContentError.

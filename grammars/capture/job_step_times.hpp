@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada::capture {
 

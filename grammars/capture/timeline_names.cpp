@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/common/parsing.hpp"
 
 namespace ada::capture {

@@ -12,7 +12,7 @@
 
 #include "core/model/error.hpp"
 #include "core/model/limits.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/common/framing.hpp"
 
 // RFC 4180 tables, also as spreadsheets and editors save them. Faults throw ContentError.

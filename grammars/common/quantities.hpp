@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // Numbers as people type them in options.
 namespace ada {

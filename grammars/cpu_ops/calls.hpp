@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/common/framing.hpp"
 
-// MindSpore's cpu_op_execute_timestamp_<id>.txt: docs/cpu-ops.md.
+// MindSpore's cpu_op_execute_timestamp_<id>.txt: docs/reference/cpu-ops.md.
 namespace ada::cpu_op {
 
 struct Call {

@@ -25,7 +25,8 @@ struct PhaseRule {
   std::string_view patterns;  // separated by spaces; * stands for any text
 };
 
-// The first rule that matches decides. docs/phases.md shows this table, and a test compares the two.
+// The first rule that matches decides. docs/reference/phases.md shows this table, and a test compares the
+// two.
 std::span<const PhaseRule> phase_rules();
 
 // Each of these stands for a whole call of an op, in one executor or another.

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-// The labels that launchers put before a process's text: docs/ge-log.md.
+// The labels that launchers put before a process's text: docs/reference/ge-log.md.
 namespace ada::ge {
 
 // Whose text a line is. Each stream has its own dumps. A rank's standard output has the rank as its id.

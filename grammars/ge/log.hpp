@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/model/shared_names.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/common/framing.hpp"
 #include "grammars/ge/labels.hpp"
 
-// The lines of a GE host profiling log: docs/ge-log.md.
+// The lines of a GE host profiling log: docs/reference/ge-log.md.
 namespace ada::ge {
 
 enum class Mark : std::uint8_t {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-// The raw files of a step trace: docs/step-traces.md.
+// The raw files of a step trace: docs/reference/step-traces.md.
 namespace ada::step {
 
 struct Record {

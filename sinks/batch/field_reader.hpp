@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/time.hpp"
 #include "core/text/protobuf.hpp"
 #include "core/text/text.hpp"
+#include "core/time/time.hpp"
 #include "sinks/batch/frames.hpp"
 
 // Reads the state's messages, and refuses what is out of range.

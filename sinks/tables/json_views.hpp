@@ -9,7 +9,7 @@
 #include "stages/job/comparison.hpp"
 #include "stages/reduce/ranking.hpp"
 
-// Results as JSON, for --json and the web page. docs/json.md describes the keys.
+// Results as JSON, for --json and the web page. docs/reference/json.md describes the keys.
 namespace ada {
 
 using Json = nlohmann::ordered_json;

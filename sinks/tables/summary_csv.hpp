@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/model/table.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "stages/reduce/profile.hpp"
 
 namespace ada {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/model/table.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

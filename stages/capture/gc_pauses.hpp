@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/model/problems.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada::gc {
 

@@ -4,8 +4,8 @@
 #include <deque>
 #include <utility>
 
-#include "core/model/durations.hpp"
 #include "core/model/limits.hpp"
+#include "core/time/durations.hpp"
 #include "grammars/common/quantities.hpp"
 #include "stages/job/rank_work.hpp"
 

@@ -31,7 +31,7 @@ class BatchTaker {
   Subject add_subject(std::string_view key);
   PlaceId place_of(ThreadKey thread);
   KindId add_kind(const RawKind& kind, NameId arguments);
-  NameId add_arguments(std::string_view list) const;
+  [[nodiscard]] NameId add_arguments(std::string_view list) const;
   KindId with_stack(KindId kind, std::string_view stack);
 
   Dialect& dialect_;

@@ -34,6 +34,10 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   TaskSummary summary = std::move(*sweep_).finish();
   count_unplaced_pauses(summary.pauses);
   mark_unlike_calls(summary, profile);
+  // Chosen steps and a window have free time at their edges too, as in the verdict.
+  const FilterOptions& chosen = filter_->options();
+  if (profile.device_time && (chosen.steps || chosen.has_window()) && !chosen.selects_spans())
+    profile.device_time->free = summary.whole.free;
 
   work->level = options.facts.level;
   work->start = tasks.size() == 0 ? 0 : tasks[0].start;

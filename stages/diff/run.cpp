@@ -48,7 +48,7 @@ void add_matmul_size(const KernelTotals& kernel, Run& run) {
   for (const std::vector<std::int64_t>& tensor : tensors_in(kernel.input_shapes))
     sizes.push_back(elements_of(tensor));
   std::ranges::sort(sizes, std::greater<>());
-  if (sizes.size() < 2) return;
+  sizes.resize(std::max<std::size_t>(sizes.size(), 2));
   Nanos& time = run.matmul_sizes[{sizes[0], sizes[1]}];
   time = saturating_add(time, kernel.durations.total - kernel.outside_steps);
 }
@@ -143,17 +143,25 @@ void Run::add(std::optional<std::int64_t> rank, const DeviceWork& work, const Op
 }
 
 bool shapes_differ(const Run& before, const Run& after) {
-  const auto has_own_sizes = [](const Run& run, const Run& other) {
+  const decltype(Run::matmul_sizes)::key_type unknown{};
+  const auto has_own_sizes = [&](const Run& run, const Run& other) {
     Nanos all = 0;
     Nanos own = 0;
     for (const auto& [sizes, time] : run.matmul_sizes) {
+      if (sizes == unknown) continue;
       all = saturating_add(all, time);
       if (!other.matmul_sizes.contains(sizes)) own = saturating_add(own, time);
     }
     return own > all / 4;
   };
-  return !before.matmul_sizes.empty() && !after.matmul_sizes.empty() &&
-         (has_own_sizes(before, after) || has_own_sizes(after, before));
+  // A side's kernels without shapes, such as a GPU's convolutions, may be those that only the other seems to
+  // have.
+  const auto is_whole = [&](const Run& run) {
+    return !run.matmul_sizes.empty() && !run.matmul_sizes.contains(unknown);
+  };
+  const bool only_before = has_own_sizes(before, after);
+  const bool only_after = has_own_sizes(after, before);
+  return (only_before && (only_after || is_whole(after))) || (only_after && is_whole(before));
 }
 
 }  // namespace ada

@@ -13,7 +13,7 @@
 namespace ada {
 namespace {
 
-using Basis = StepChange::Basis;
+using StepBasis = StepChange::Basis;
 
 // One step over all ranks.
 struct JobStep {
@@ -26,16 +26,16 @@ struct JobStep {
 // What of one run is compared.
 struct ComparedSide {
   const Run& run;
-  Basis basis;
+  StepBasis basis;
   std::string kind;  // of the iterations
 
   // On the basis of wall time, a run is one step.
   [[nodiscard]] std::vector<RankStep> steps_of(const Run::Rank& rank) const {
-    if (basis == Basis::iteration) {
+    if (basis == StepBasis::iteration) {
       const auto found = rank.iterations.find(kind);
       return found == rank.iterations.end() ? std::vector<RankStep>() : found->second;
     }
-    if (basis != Basis::wall) return rank.steps;
+    if (basis != StepBasis::wall) return rank.steps;
     RankStep whole;
     for (const RankStep& step : rank.steps) whole.add(step);
     return {whole};
@@ -43,10 +43,10 @@ struct ComparedSide {
 
   // As a mean for one step of one rank. Nothing if no rank tells it.
   [[nodiscard]] std::optional<NamedTimes> mean_of(SummedTimes Breakdown::* what) const {
-    if (basis == Basis::iteration && !run.of_iterations.contains(kind)) return std::nullopt;
-    auto [times, steps] = (basis == Basis::iteration ? run.of_iterations.at(kind) : run.of_steps).*what;
+    if (basis == StepBasis::iteration && !run.of_iterations.contains(kind)) return std::nullopt;
+    auto [times, steps] = (basis == StepBasis::iteration ? run.of_iterations.at(kind) : run.of_steps).*what;
     if (steps == 0) return std::nullopt;
-    if (basis == Basis::wall) {
+    if (basis == StepBasis::wall) {
       std::int64_t all = 0;
       for (const Run::Rank& rank : run.ranks) all += std::ssize(rank.steps);
       steps = std::max<std::int64_t>(1, steps * std::ssize(run.ranks) / all);
@@ -75,8 +75,9 @@ std::vector<std::pair<ComparedSide, ComparedSide>> choices_for(const Run& before
     return holds_for_all_steps(before, test) && holds_for_all_steps(after, test);
   };
   if (on_both([](const RankStep& step) { return !step.step.empty(); })) {
-    const Basis basis =
-        on_both([](const RankStep& step) { return step.host.has_value(); }) ? Basis::host : Basis::device;
+    const StepBasis basis = on_both([](const RankStep& step) { return step.host.has_value(); })
+                                ? StepBasis::host
+                                : StepBasis::device;
     return {{{before, basis}, {after, basis}}};
   }
   std::vector<std::pair<ComparedSide, ComparedSide>> choices;
@@ -87,12 +88,12 @@ std::vector<std::pair<ComparedSide, ComparedSide>> choices_for(const Run& before
   for (const std::string& old : old_kinds) {
     for (const std::string& now : new_kinds) {
       if (old == now || (has_one_each && (old.empty() || now.empty())))
-        choices.emplace_back(ComparedSide{before, Basis::iteration, old},
-                             ComparedSide{after, Basis::iteration, now});
+        choices.emplace_back(ComparedSide{before, StepBasis::iteration, old},
+                             ComparedSide{after, StepBasis::iteration, now});
     }
   }
   if (choices.empty())
-    choices.emplace_back(ComparedSide{before, Basis::wall}, ComparedSide{after, Basis::wall});
+    choices.emplace_back(ComparedSide{before, StepBasis::wall}, ComparedSide{after, StepBasis::wall});
   return choices;
 }
 
@@ -101,7 +102,7 @@ std::vector<JobStep> job_steps(const ComparedSide& side) {
   for (const Run::Rank& rank : side.run.ranks) {
     for (const RankStep& step : side.steps_of(rank)) {
       JobStep& sum = by_name[step.step];
-      sum.time = std::max(sum.time, side.basis == Basis::host ? step.host.value_or(0) : step.span);
+      sum.time = std::max(sum.time, side.basis == StepBasis::host ? step.host.value_or(0) : step.span);
       sum.computing = std::max(sum.computing, step.computing);
       sum.sum.add(step);
       ++sum.ranks;
@@ -152,10 +153,10 @@ std::map<std::int64_t, MeanStep> mean_steps(const ComparedSide& side) {
     for (const RankStep& step : rank.steps) whole.add(step);
     // An iteration has the capture's share of exchanges, and if all are of one kind, of each type.
     const double share = fraction(mean.time.computing, whole.computing);
-    if (side.basis == Basis::iteration) mean.time.exchange = scaled(whole.exchange, share);
-    if (side.basis == Basis::iteration && rank.iterations.size() > 1) continue;
+    if (side.basis == StepBasis::iteration) mean.time.exchange = scaled(whole.exchange, share);
+    if (side.basis == StepBasis::iteration && rank.iterations.size() > 1) continue;
     for (const auto& [type, time] : rank.computing)
-      mean.types[type] = side.basis == Basis::iteration ? scaled(time, share) : time / std::ssize(steps);
+      mean.types[type] = side.basis == StepBasis::iteration ? scaled(time, share) : time / std::ssize(steps);
   }
   return means;
 }
@@ -214,8 +215,8 @@ bool StepChange::Spreads::holds_change() const {
 }
 
 std::string StepChange::unit() const {
-  if (basis == Basis::wall) return "run";
-  if (basis != Basis::iteration) return "step";
+  if (basis == StepBasis::wall) return "run";
+  if (basis != StepBasis::iteration) return "step";
   return kind.empty() || kind == "mixed" ? kind + (kind.empty() ? "" : " ") + "iteration" : kind;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "stages/job/groups.hpp"
 
 namespace ada {

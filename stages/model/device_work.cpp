@@ -27,10 +27,10 @@ void DeviceWork::set_name(Collective& collective, std::string_view name) {
   const std::string_view number = serial_in(name);
   const std::optional<std::int64_t> serial =
       number.size() > 1 && number[0] == '0' ? std::nullopt : parse_count(number);
-  const auto start = static_cast<std::size_t>(number.data() - name.data());
+  const auto lead = static_cast<std::size_t>(number.data() - name.data());
   collective.serial = serial.value_or(Collective::unknown);
-  collective.name_start = names.intern(serial ? name.substr(0, start) : name);
-  collective.name_end = serial ? names.intern(name.substr(start + number.size())) : no_name;
+  collective.name_start = names.intern(serial ? name.substr(0, lead) : name);
+  collective.name_end = serial ? names.intern(name.substr(lead + number.size())) : no_name;
 }
 
 std::string DeviceWork::name_of(const Collective& collective) const {

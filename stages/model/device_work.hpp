@@ -10,9 +10,9 @@
 
 #include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
-#include "core/model/durations.hpp"
 #include "core/model/names.hpp"
-#include "core/model/time.hpp"
+#include "core/time/durations.hpp"
+#include "core/time/time.hpp"
 #include "stages/model/job_facts.hpp"
 #include "stages/model/step_index.hpp"
 

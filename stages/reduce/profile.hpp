@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/model/catalog.hpp"
-#include "core/model/durations.hpp"
 #include "core/model/notes.hpp"
+#include "core/time/durations.hpp"
 #include "stages/attribute/self_time.hpp"
 #include "stages/reduce/sketch.hpp"
 

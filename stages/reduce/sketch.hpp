@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

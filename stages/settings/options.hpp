@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-// The options of torch_npu's profiler, each with the values that it takes: docs/profiler-config.md.
+// The options of torch_npu's profiler, each with the values that it takes: docs/reference/profiler-config.md.
 namespace ada::profiler {
 
 using Json = nlohmann::ordered_json;

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/model/analysis.hpp"
 #include "stages/steps/table.hpp"
 

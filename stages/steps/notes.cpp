@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/model/durations.hpp"
 #include "core/text/text.hpp"
+#include "core/time/durations.hpp"
 #include "stages/steps/queries.hpp"
 
 namespace ada::step {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada::structure {
 

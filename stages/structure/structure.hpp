@@ -11,7 +11,7 @@
 #include "core/io/spill_array.hpp"
 #include "core/model/notes.hpp"
 #include "core/model/step.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/families.hpp"
 #include "stages/structure/fusable_runs.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/tasks/task_index.hpp"
 
 namespace ada {

@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/attribute/filter.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/tasks/device_split.hpp"

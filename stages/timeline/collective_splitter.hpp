@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/tasks/task_store.hpp"
 #include "stages/timeline/span_facts.hpp"
 

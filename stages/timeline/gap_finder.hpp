@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/timeline/launch_join.hpp"
 

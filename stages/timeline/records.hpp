@@ -164,7 +164,7 @@ class TimelineRecords {
   static SpanLayer layer_of(const auto& /*other*/) { return SpanLayer::other; }
 
   PlaceId place_of(TimelineThread thread);
-  NameId event(std::string_view name, Phase phase, bool on_device) const;
+  [[nodiscard]] NameId event(std::string_view name, Phase phase, bool on_device) const;
 
   std::array<SpanStore, static_cast<std::size_t>(SpanLayer::other)> host_layers_;
   std::vector<Route> routes_;  // by kind

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+SOURCE_FOLDERS = ["core", "grammars", "stages", "sinks", "pipeline", "cli", "tests", "packaging", "scripts", "bench"]
 FOR_CONTRIBUTORS = {"architecture.md", "development.md", "extending.md"}
 MOST_WORDS = 6000
 FENCED = re.compile(r"^```.*?^```$", re.MULTILINE | re.DOTALL)
@@ -37,6 +38,10 @@ def links() -> Iterator[str]:
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 yield f"{page.relative_to(ROOT)}: {name}{'#' * bool(anchor)}{anchor} leads nowhere"
     yield from (f"no page links to {page.relative_to(ROOT)}" for page in all_pages() if page not in reached)
+    for source in (path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("*.[ch]pp")):
+        for name in re.findall(r"\bdocs/[\w/-]+\.md", source.read_text(encoding="utf-8", errors="replace")):
+            if not (ROOT / name).exists():
+                yield f"{source.relative_to(ROOT)}: there is no {name}"
 
 
 def length() -> Iterator[str]:

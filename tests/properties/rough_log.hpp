@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 // A GE log as what its lines mean. The model works from this and the program from its text, so they share
 // no parser.

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "tests/support/files.hpp"
 
 namespace ada::test {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/model/durations.hpp"
 #include "core/model/limits.hpp"
+#include "core/time/durations.hpp"
 #include "grammars/capture/raw/codes.hpp"
 
 namespace ada::capture::raw {

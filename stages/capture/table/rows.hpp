@@ -8,7 +8,7 @@
 #include "core/model/catalog.hpp"
 #include "core/model/problems.hpp"
 #include "core/model/shared_names.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/capture/kernel_table.hpp"
 #include "stages/tasks/read_details.hpp"
 #include "stages/tasks/task_index.hpp"

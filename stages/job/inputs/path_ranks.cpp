@@ -10,7 +10,7 @@
 namespace ada {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimal_digits = "0123456789";
 
 struct Number {
   std::int64_t value;
@@ -21,11 +21,11 @@ using Ranks = std::vector<std::int64_t>;
 
 Numbers numbers_in(std::string_view path) {
   Numbers numbers;
-  for (std::size_t start = path.find_first_of(digits); start != std::string_view::npos;) {
-    const std::size_t end = path.find_first_not_of(digits, start);
+  for (std::size_t start = path.find_first_of(decimal_digits); start != std::string_view::npos;) {
+    const std::size_t end = path.find_first_not_of(decimal_digits, start);
     if (const auto value = parse_count(path.substr(start, end - start)))
       numbers.push_back({*value, path.substr(0, start)});
-    start = path.find_first_of(digits, end);
+    start = path.find_first_of(decimal_digits, end);
   }
   return numbers;
 }
@@ -58,7 +58,7 @@ bool tells_apart(std::span<const std::string> paths, const Ranks& ranks) {
   std::set<std::pair<std::int64_t, std::string>> seen;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     std::string shape = paths[i];
-    std::erase_if(shape, [](char c) { return digits.find(c) != std::string_view::npos; });
+    std::erase_if(shape, [](char c) { return decimal_digits.find(c) != std::string_view::npos; });
     if (!seen.emplace(ranks[i], std::move(shape)).second) return false;
   }
   return true;

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "stages/sort/external_sorter.hpp"
 
 namespace ada {

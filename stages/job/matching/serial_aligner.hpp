@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/model/names.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/structure/costs.hpp"
 #include "stages/structure/finder/device_view.hpp"
 #include "stages/structure/structure.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/structure/finder/batches.hpp"
 
 namespace ada::structure {

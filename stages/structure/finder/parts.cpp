@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "core/model/durations.hpp"
+#include "core/time/durations.hpp"
 #include "stages/structure/finder/layers.hpp"
 #include "stages/structure/order/seams.hpp"
 

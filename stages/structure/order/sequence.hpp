@@ -5,7 +5,7 @@
 
 #include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "stages/structure/families.hpp"
 
 // The order of a device's kernels, which is all that the search for passes and layers looks at.

@@ -126,6 +126,7 @@ TEST_CASE("under every filter, the shares add up to their whole and all outputs 
     CHECK(time_of_line(run.json["verdict"], "device free") == free);
     CHECK(time_of_line(run.json["verdict"], "computing") == computing);
     CHECK(time_of_line(run.json["verdict"], "communication") == exposed);
+    CHECK(run.json["ranking"]["device_free_us"] == free);
     CHECK_FALSE(contains(run.said(), "the timeline's gaps"));
 
     const Json tables = run.json.value("tables", Json::object());

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <variant>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/capture/raw/device_records.hpp"
 #include "grammars/capture/raw/torch_records.hpp"
 #include "stages/capture/raw/reading/settings.hpp"

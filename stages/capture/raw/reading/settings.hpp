@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 #include "grammars/capture/raw/device_records.hpp"
 #include "stages/capture/raw/reading/listing.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/model/time.hpp"
+#include "core/time/time.hpp"
 
 namespace ada {
 

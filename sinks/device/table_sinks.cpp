@@ -1,10 +1,10 @@
-#include "sinks/tables/device_table_sinks.hpp"
+#include "sinks/device/table_sinks.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "sinks/device/model_sinks.hpp"
 #include "sinks/output/vendor_named_file.hpp"
-#include "sinks/structure/model_sinks.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/device/analysis.hpp"
 

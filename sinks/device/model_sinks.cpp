@@ -1,10 +1,10 @@
-#include "sinks/structure/model_sinks.hpp"
+#include "sinks/device/model_sinks.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "sinks/tables/device_table_sinks.hpp"
+#include "sinks/device/table_sinks.hpp"
 #include "stages/structure/structure.hpp"
 
 namespace ada {
