@@ -70,10 +70,15 @@ subdir('sinks/html/page')
 # Every source in a layer is built, so a new format needs no line here. The longest unit starts first.
 # Each entry is what `find` is given.
 hot_stages = 'stages/attribute stages/ge stages/reduce stages/sort'
+timeline_stages = 'stages/chrome_trace stages/gpu stages/model stages/tasks stages/timeline'
+capture_stages = 'stages/advice stages/capture stages/device'
+other_stages = ' '.join([hot_stages, timeline_stages, capture_stages]).split()
 units = {
-  'stages': 'stages ! -path @0@/*'.format('/* ! -path '.join(hot_stages.split())),
   'pipeline': 'pipeline',
+  'stages': 'stages ! -path @0@/*'.format('/* ! -path '.join(other_stages)),
+  'capture-stages': capture_stages,
   'sinks': 'sinks',
+  'timeline-stages': timeline_stages,
   'grammars': 'grammars',
   'hot-stages': hot_stages,
   'cli': 'cli',

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* diff_examples = R"(Examples:
   ada-pa diff before.log after.log --skip-first
-  ada-pa diff gpu.json.gz npu_ascend_pt/                   where is the NPU slower?
+  ada-pa diff gpu.json.gz npu_ascend_pt/                   NPU against GPU
   ada-pa diff main/ branch/ --fail-above 5 -o diff.html    a gate for CI
 
 It judges the median step or iteration of captures, and the busy time of logs.

@@ -89,8 +89,8 @@ Layout::Layout(csv::Header header) : header_(std::move(header)) {
 
 bool Layout::is_from_msprof() const { return !header_.find("Name"); }
 
-std::string_view Layout::text(const csv::Rows& row, Field field) const {
-  std::string_view text = csv::trimmed(row[column(field)]);
+std::string_view Layout::cleaned(std::string_view cell, Field field) {
+  std::string_view text = csv::trimmed(cell);
   const bool is_shape = field == Field::input_shapes || field == Field::output_shapes;
   if (is_shape && text.size() > 1 && text.front() == '"' && text.back() == '"')
     text = text.substr(1, text.size() - 2);

@@ -65,7 +65,10 @@ class Layout {
 
   // Without padding or a shape's inner quotes. Empty for N/A, and for a column that is absent or was not
   // split.
-  [[nodiscard]] std::string_view text(const csv::Rows& row, Field field) const;
+  [[nodiscard]] std::string_view text(const csv::Rows& row, Field field) const {
+    return cleaned(row[column(field)], field);
+  }
+  static std::string_view cleaned(std::string_view cell, Field field);
 
  private:
   static constexpr std::size_t absent = ~std::size_t{0};

@@ -44,7 +44,10 @@ struct Args {
     return (present >> place & 1) == 0 ? std::string_view() : tokens[place].in(block);
   }
   // A whole number from 0 up, quoted or not, or else `absent`.
-  [[nodiscard]] std::int64_t count(std::size_t place) const;
+  [[nodiscard]] std::int64_t count(std::size_t place) const {
+    return (present >> place & 1) == 0 ? absent : count_of(tokens[place]);
+  }
+  [[nodiscard]] std::int64_t count_of(Token token) const;
 
   const char* block = nullptr;
   std::uint32_t present = 0;

@@ -1,6 +1,7 @@
 #include "grammars/chrome_trace/framing.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/model/limits.hpp"
 #include "core/text/text.hpp"
@@ -35,7 +36,8 @@ std::size_t closing_quote(std::string_view text, std::size_t at) {
 
 bool may_follow_string(std::string_view rest) {
   rest = without_space(rest);
-  return rest.empty() || std::string_view(":,}]").find(rest.front()) != nowhere;
+  return rest.empty() || rest.front() == ',' || rest.front() == ']' || rest.front() == ':' ||
+         rest.front() == '}';
 }
 
 }  // namespace
@@ -73,21 +75,22 @@ Scanned scan_value(std::string_view text, std::size_t depth) {
   using enum Scanned::Outcome;
   const bool is_long = text.size() > limits::event_length.most;
   text = text.substr(0, limits::event_length.most);
-  std::string closers;
+  std::array<char, limits::json_depth.most> closers{};
+  std::size_t open = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if (open > 0 && c != '"' && c < '[') continue;  // digits, commas and white space
     if (c == '"') {
       at = closing_quote(text, at);
       if (at == nowhere) break;
       if (!may_follow_string(text.substr(at + 1))) return {damaged};
     } else if (c == '{' || c == '[') {
-      closers += c == '{' ? '}' : ']';
-      if (depth + closers.size() > limits::json_depth.most) return {damaged};
-    } else if (c == '}' || c == ']') {
-      if (!closers.ends_with(c)) return {damaged};
-      closers.pop_back();
+      if (depth + open >= closers.size()) return {damaged};
+      closers[open++] = c == '{' ? '}' : ']';
+    } else if ((c == '}' || c == ']') && (open == 0 || closers[--open] != c)) {
+      return {damaged};
     }
-    if (closers.empty()) return {whole, at + 1};
+    if (open == 0) return {whole, at + 1};
   }
   return {is_long ? damaged : unfinished};
 }

@@ -50,6 +50,8 @@ bool take_digits(const char*& at, const char* end, grammar::Digits& digits) {
   Nanos time = whole.value * microsecond;
   if (at != end && *at == '.') {
     ++at;
+    if (end - at == 3 && grammar::is_digit(at[0]) && grammar::is_digit(at[1]) && grammar::is_digit(at[2]))
+      return time + (100 * (at[0] - '0')) + (10 * (at[1] - '0')) + (at[2] - '0');
     for (Nanos unit = 100; at != end && grammar::is_digit(*at); unit /= 10) time += unit * (*at++ - '0');
   }
   return at == end ? time : nanos_with_exponent(text);
@@ -144,7 +146,7 @@ class EventParser::Impl {
 
     // The same for a name that is not known when compiling.
     [[nodiscard]] bool equals(std::string_view name) const {
-      return std::strncmp(text_, name.data(), name.size()) == 0 && text_[name.size()] == '"';
+      return text_[name.size()] == '"' && std::equal(name.begin(), name.end(), text_, std::equal_to<>());
     }
 
     [[nodiscard]] const char* data() const { return text_; }
@@ -322,9 +324,7 @@ bool EventParser::parse_in_place(std::span<char> events, const EventHandler& han
   return impl_->parse_in_place(events, handle);
 }
 
-std::int64_t Args::count(std::size_t place) const {
-  return (present >> place & 1) == 0 ? absent : count_in(tokens[place].in(block));
-}
+std::int64_t Args::count_of(Token token) const { return count_in(token.in(block)); }
 
 std::string text_of(std::string_view written) {
   if (!written.starts_with('"')) return std::string(written == "null" ? "" : written);

@@ -40,9 +40,10 @@ std::optional<bool> begins_trace(std::string_view head) {
   const std::size_t second =
       first == std::string_view::npos ? first : head.find_first_not_of(" \t\r\n", first + 1);
   if (second != std::string_view::npos && head[second] != (head[first] == '{' ? '"' : '{')) return false;
+  // Not baseTimeNanoseconds, with which our own traces begin too.
   constexpr auto words = std::to_array<std::string_view>(
-      {R"("deviceProperties")", R"("distributedInfo")", R"("baseTimeNanoseconds")", R"("External id")",
-       R"("Ev Idx")", R"("correlation")", R"("cuda_runtime")", R"("user_annotation")", R"("ac2g")"});
+      {R"("deviceProperties")", R"("distributedInfo")", R"("External id")", R"("Ev Idx")", R"("correlation")",
+       R"("cuda_runtime")", R"("user_annotation")", R"("ac2g")"});
   const auto holds = [&](std::string_view word) { return head.find(word) != std::string_view::npos; };
   if (std::any_of(words.begin(), words.end(), holds) ||
       (holds(R"("schemaVersion")") && holds(R"("traceEvents")")))

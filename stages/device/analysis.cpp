@@ -40,7 +40,6 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
     profile.device_time->free = summary.whole.free;
 
   work->level = options.facts.level;
-  work->start = tasks.size() == 0 ? 0 : tasks[0].start;
   work->steps = std::move(summary.steps);
   keep_collectives();
   keep_kernels(summary);

@@ -7,6 +7,7 @@
 
 #include "stages/device/model_stage.hpp"
 #include "stages/device/step_choice.hpp"
+#include "stages/structure/families.hpp"
 #include "stages/timeline/host_spans.hpp"
 #include "stages/timeline/timeline_builder.hpp"
 
@@ -67,7 +68,8 @@ class DeviceReader : public Reader {
     end_file();
     if (importer_) finish_importer();
     const DeviceReadOptions& options = analysis_->options;
-    analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_, analysis_->tasks);
+    analysis_->timeline =
+        build_tasks_and_timeline(target_, has_table_, has_timeline_, needs_task_list(), analysis_->tasks);
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
     choose_steps(analysis_->model->find_iterations(), *analysis_, dump_);
     if (dump_.timeline) show_host();
@@ -76,6 +78,16 @@ class DeviceReader : public Reader {
   }
 
  private:
+  // A run that wants only op statistics of a table does without the model, but not without exchanges.
+  [[nodiscard]] bool needs_task_list() const {
+    const DeviceReadOptions& options = analysis_->options;
+    if (has_timeline_ || options.details.shapes || options.filter.steps || options.iteration_at) return true;
+    const TaskIndex& index = analysis_->index;
+    return std::any_of(index.groups.begin(), index.groups.end(), [&](const TaskGroup& group) {
+      return structure::family_of(index.catalog->ops[group.kind.owner]) == structure::Family::exchange;
+    });
+  }
+
   void end_file() {
     if (!importer_) return;
     importer_->end_file();

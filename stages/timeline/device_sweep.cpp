@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "stages/timeline/collective_splitter.hpp"
+#include "stages/timeline/timeline_catalog.hpp"
 
 namespace ada {
 namespace {
@@ -10,20 +11,19 @@ namespace {
 // Finds the launches of tasks that come in order of their starts.
 class LaunchFinder {
  public:
-  explicit LaunchFinder(const LaunchSorter& launches) : next_(launches.cursor()) {}
+  explicit LaunchFinder(LaunchSorter launches) : launches_(std::move(launches)), next_(launches_.cursor()) {}
 
   const TaskLaunch* of(const Span& task) {
     if (std::exchange(start_, task.start) != task.start) by_thread_.clear();
     for (; next_ && next_->task_start <= task.start; next_.advance()) {
-      if (next_->task_start != task.start) continue;
-      TaskLaunch& known = by_thread_.try_emplace(next_->task_thread, *next_).first->second;
-      if (known.is_connection && !next_->is_connection) known = *next_;
+      if (next_->task_start == task.start) by_thread_.try_emplace(next_->task_thread, *next_);
     }
     const auto found = by_thread_.find(task.place);
     return found == by_thread_.end() ? nullptr : &found->second;
   }
 
  private:
+  LaunchSorter launches_;
   LaunchSorter::Cursor next_;
   Nanos start_ = -1;
   boost::unordered_flat_map<PlaceId, TaskLaunch> by_thread_;  // of the tasks that start then
@@ -37,14 +37,15 @@ std::optional<Nanos> start_of_first_step(const StepIndex& steps) {
 
 class DeviceSweep {
  public:
-  DeviceSweep(TimelineRecords& records, const LaunchSorter& launches, bool keeps_links, DeviceWork& work,
+  DeviceSweep(TimelineRecords& records, SortSpace& space, bool keeps_links, DeviceWork& work,
               SpillArray<LaunchedTask>& launched, DeviceTasks& result)
       : records_(records),
         keeps_links_(keeps_links),
         work_(work),
         launched_(launched),
         result_(result),
-        launches_(launches),
+        join_(records, space),
+        launches_(join_.of_launches(contents_of(records).graph_replays)),
         gaps_(result.gaps, start_of_first_step(work.step_index)),
         splitter_(result.collectives) {}
 
@@ -85,7 +86,7 @@ class DeviceSweep {
                        span.place, kind.part, kind.peer});
         break;
       case SpanRole::graph_start:
-        if (const TaskLaunch* launch = link(span, launches_.of(span)))
+        if (const TaskLaunch* launch = link(span, launch_of(span)))
           devices_[device_of(span)].replay = *launch;
         break;
       case SpanRole::graph_wait:
@@ -101,6 +102,13 @@ class DeviceSweep {
       default:
         if (keeps_links_) link(span, launches_.of(span));
     }
+  }
+
+  // Most timelines have a launch for every task, and are spared the second join.
+  const TaskLaunch* launch_of(const Span& task) {
+    if (const TaskLaunch* launch = launches_.of(task)) return launch;
+    if (!connections_) connections_.emplace(join_.of_connections());
+    return connections_->of(task);
   }
 
   const TaskLaunch* link(const Span& task, const TaskLaunch* launch) {
@@ -119,7 +127,7 @@ class DeviceSweep {
     const std::optional<TaskLaunch>& replay = device.replay ? device.replay : replay_call_;
     const bool takes_replay = kind.is_in_graph && replay;
     const bool is_replayed = takes_replay || kind.is_replayed;
-    const TaskLaunch* launch = link(span, takes_replay ? &*replay : launches_.of(span));
+    const TaskLaunch* launch = link(span, takes_replay ? &*replay : launch_of(span));
     const std::optional<Nanos> issue = launch == nullptr ? std::nullopt : std::optional(launch->issue);
     const StepNumber step = kind.predates_profile ? no_step : work_.step_index.of_task(span.start, issue);
     launched_.push_back(
@@ -163,7 +171,9 @@ class DeviceSweep {
   DeviceWork& work_;
   SpillArray<LaunchedTask>& launched_;
   DeviceTasks& result_;
+  LaunchJoin join_;
   LaunchFinder launches_;
+  std::optional<LaunchFinder> connections_;
   GapFinder gaps_;
   CollectiveSplitter splitter_;
   std::map<int, Device> devices_;
@@ -172,10 +182,10 @@ class DeviceSweep {
 
 }  // namespace
 
-DeviceTasks sweep_devices(TimelineRecords& records, const LaunchSorter& launches, bool keeps_links,
-                          SortSpace& space, DeviceWork& work, SpillArray<LaunchedTask>& launched) {
+DeviceTasks sweep_devices(TimelineRecords& records, bool keeps_links, SortSpace& space, DeviceWork& work,
+                          SpillArray<LaunchedTask>& launched) {
   DeviceTasks result(space);
-  DeviceSweep(records, launches, keeps_links, work, launched, result).run();
+  DeviceSweep(records, space, keeps_links, work, launched, result).run();
   return result;
 }
 

@@ -3,14 +3,6 @@
 namespace ada {
 namespace {
 
-struct Dequeue {
-  Nanos start;
-  Nanos end;
-  Nanos issue;
-  TrackId track;
-  TrackId issuer;
-};
-
 // Calls `use(left, right)` for each left record that has a right one of its key: of several, the last in the
 // file. Both sorters are used up, which gives their memory back.
 template <class Sorter, class Key, class Use>
@@ -27,38 +19,33 @@ void join_by_key(Sorter lefts, Sorter rights, Key key, Use use) {
 
 }  // namespace
 
-LaunchSorter join_launches(TimelineRecords& records, SortSpace& space, bool replays_are_tasks) {
-  const auto track_of = [&](PlaceId thread) { return records.catalog->places[thread].track; };
-
-  ExternalSorter<Dequeue, ByKey<&Dequeue::start>> dequeues(space);
+LaunchJoin::LaunchJoin(TimelineRecords& records, SortSpace& space)
+    : records_(records), space_(space), dequeues_(space) {
   join_by_key(std::move(records.dequeues), std::move(records.enqueues), &QueueEvent::correlation,
               [&](const QueueEvent& dequeue, const QueueEvent& enqueue) {
-                dequeues.add({dequeue.start, dequeue.end, enqueue.start, track_of(dequeue.thread),
-                              track_of(enqueue.thread)});
+                dequeues_.add({dequeue.start, dequeue.end, enqueue.start, track_of(dequeue.thread),
+                               track_of(enqueue.thread)});
               });
-  dequeues.finish();
+  dequeues_.finish();
+}
 
-  ExternalSorter<TaskLaunch, ByKey<&TaskLaunch::launch>> by_launch(space);
-  const auto add = [&](const LinkPoint& task, const LinkPoint& call, bool is_connection) {
-    by_launch.add({task.time, call.time, call.time, task.thread, track_of(call.thread), track_of(call.thread),
-                   is_connection});
+LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
+  ExternalSorter<TaskLaunch, ByKey<&TaskLaunch::launch>> by_launch(space_);
+  const auto add = [&](const LinkPoint& task, const LinkPoint& call) {
+    by_launch.add(
+        {task.time, call.time, call.time, task.thread, track_of(call.thread), track_of(call.thread)});
   };
-  for (Links* links : {&records.launches, &records.connections}) {
-    join_by_key(std::move(links->targets), std::move(links->sources), &LinkPoint::id,
-                [&](const LinkPoint& task, const LinkPoint& call) {
-                  add(task, call, links == &records.connections);
-                });
-  }
-  for (auto span = records.dump->spans.cursor(); replays_are_tasks && span; span.advance()) {
+  join_by_key(std::move(links.targets), std::move(links.sources), &LinkPoint::id, add);
+  for (auto span = records_.dump->spans.cursor(); replays_are_tasks && span; span.advance()) {
     const LinkPoint call{0, span->start, span->place};
-    if (records.facts[span->kind].call.replays_graph) add(call, call, false);
+    if (records_.facts[span->kind].call.replays_graph) add(call, call);
   }
   by_launch.finish();
 
-  LaunchSorter by_task(space);
-  std::vector<Dequeue> latest(records.catalog->tracks.size(),
+  LaunchSorter by_task(space_);
+  std::vector<Dequeue> latest(records_.catalog->tracks.size(),
                               Dequeue{});  // a thread takes one task at a time
-  auto dequeue = dequeues.cursor();
+  auto dequeue = dequeues_.cursor();
   for (auto next = by_launch.cursor(); next; next.advance()) {
     TaskLaunch launch = *next;
     for (; dequeue && dequeue->start <= launch.launch; dequeue.advance()) latest[dequeue->track] = *dequeue;

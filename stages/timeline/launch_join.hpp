@@ -12,15 +12,37 @@ struct TaskLaunch {
   PlaceId task_thread;
   TrackId launcher;
   TrackId issuer;
-  bool is_connection;  // so it gives way to a launch of the same task
 };
 
 using LaunchSorter = ExternalSorter<TaskLaunch, ByKey<&TaskLaunch::task_start>>;
 
-// Joins the ends of launches by their ids, launches with the dequeues around them, and those with their
-// enqueues. The timeline's tracks have been named. With `replays_are_tasks`, a call that replays a graph gets
-// a launch of its own start and thread.
-LaunchSorter join_launches(TimelineRecords& records, SortSpace& space, bool replays_are_tasks);
+// Joins the ends of links by their ids, their calls with the dequeues around them, and those with their
+// enqueues. The timeline's tracks have been named, and the spans of its last layer are sorted.
+class LaunchJoin {
+ public:
+  LaunchJoin(TimelineRecords& records, SortSpace& space);
+
+  // Each uses its links up. With `replays_are_tasks`, a call that replays a graph gets a launch of its own
+  // start and thread.
+  LaunchSorter of_launches(bool replays_are_tasks) { return join(records_.launches, replays_are_tasks); }
+  LaunchSorter of_connections() { return join(records_.connections, false); }
+
+ private:
+  struct Dequeue {
+    Nanos start;
+    Nanos end;
+    Nanos issue;
+    TrackId track;
+    TrackId issuer;
+  };
+
+  LaunchSorter join(Links& links, bool replays_are_tasks);
+  [[nodiscard]] TrackId track_of(PlaceId thread) const { return records_.catalog->places[thread].track; }
+
+  TimelineRecords& records_;
+  SortSpace& space_;
+  ExternalSorter<Dequeue, ByKey<&Dequeue::start>> dequeues_;
+};
 
 // A forward op or its backward node.
 struct BackwardEnd {

@@ -112,7 +112,7 @@ class TimelineRecords {
   void describe(KindId id, const CollectivePart& part);
   void describe(KindId id, const OtherSpan& span);
 
-  void add_span(Nanos start, Nanos end, KindId kind) {
+  [[gnu::flatten]] void add_span(Nanos start, Nanos end, KindId kind) {
     const Route route = routes_[kind];
     const Span span{start, end, kind, route.thread};
     ++dump->records;

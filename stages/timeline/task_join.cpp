@@ -70,7 +70,7 @@ bool has_replays(const SpillArray<LaunchedTask>& launched, const TimelineRecords
 
 }  // namespace
 
-JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList& tasks) {
+JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList* tasks) {
   TaskIndex& index = target.index;
   StepIndex& steps = index.steps;
   const bool has_own_steps = index.contents.steps && !index.contents.is_from_timeline;
@@ -97,9 +97,10 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
         row.place = index.in_step(row.place, task ? task->step : steps.at(row.start));
       target.dump.spans.add(row);
     }
-    tasks.push_back({row.start, row.end, task ? task->issue : DeviceTask::not_issued, task ? task->issuer : 0,
-                     row.kind, index.signature_of_kind[row.kind], row.place & 0x7FFF'FFFF,
-                     task && task->is_replayed});
+    if (tasks != nullptr)
+      tasks->push_back({row.start, row.end, task ? task->issue : DeviceTask::not_issued,
+                        task ? task->issuer : 0, row.kind, index.signature_of_kind[row.kind],
+                        row.place & 0x7FFF'FFFF, task && task->is_replayed});
     if (row.place >= extents.size()) extents.resize(row.place + 1, {forever, 0});
     extents[row.place].widen({row.start, row.end});
   }

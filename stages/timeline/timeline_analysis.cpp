@@ -49,7 +49,7 @@ void TimelineAnalysis::list_steps() {
   for (const auto& [key, time] : index_.steps.device_steps()) labels.try_emplace(key.second);
   for (auto& [step, label] : labels) {
     label = static_cast<std::int32_t>(labelled_steps_.size());
-    if (labelled_steps_.size() < most_labelled_steps) labelled_steps_.push_back(step);
+    if (blames_by_step && labelled_steps_.size() < most_labelled_steps) labelled_steps_.push_back(step);
   }
   for (const auto& [key, time] : index_.steps.device_steps()) {
     step_starts_[{key.first, time.from}] = labels[key.second];
@@ -121,10 +121,16 @@ void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
 }
 
 std::vector<FreeTime> TimelineAnalysis::free_time_where(const std::function<bool(GapLabels)>& counts) const {
-  std::map<std::tuple<int, std::uint32_t, NameId, NameId>, BlamedTime::Sum> sums;
+  std::vector<BlamedLine> blamed;
   for (const auto& [key, time] : answers.free_time) {
-    if (counts(key.labels)) sums[{key.device, key.cause, key.call, key.source}].add(time);
+    if (counts(key.labels)) blamed.emplace_back(key, time);
   }
+  return summed(blamed);
+}
+
+std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& blamed) const {
+  std::map<std::tuple<int, std::uint32_t, NameId, NameId>, BlamedTime::Sum> sums;
+  for (const auto& [key, time] : blamed) sums[{key.device, key.cause, key.call, key.source}].add(time);
   std::vector<FreeTime> lines;
   for (const auto& [key, sum] : sums) {
     const auto [device, cause, call, source] = key;
@@ -155,11 +161,14 @@ std::vector<FreeTime> TimelineAnalysis::lead_in() const {
 }
 
 std::map<StepNumber, std::vector<FreeTime>> TimelineAnalysis::free_time_by_step() const {
+  std::vector<std::vector<BlamedLine>> blamed(labelled_steps_.size());
+  for (const auto& [key, time] : answers.free_time) {
+    if (key.labels.step >= 0 && key.labels.step < std::ssize(blamed))
+      blamed[static_cast<std::size_t>(key.labels.step)].emplace_back(key, time);
+  }
   std::map<StepNumber, std::vector<FreeTime>> by_step;
-  for (std::int32_t label = 0; const StepNumber step : labelled_steps_) {
-    std::vector<FreeTime> lines = free_time_where([&](GapLabels labels) { return labels.step == label; });
-    if (!lines.empty()) by_step[step] = std::move(lines);
-    ++label;
+  for (std::size_t label = 0; label < blamed.size(); ++label) {
+    if (!blamed[label].empty()) by_step[labelled_steps_[label]] = summed(blamed[label]);
   }
   return by_step;
 }

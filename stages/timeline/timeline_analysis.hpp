@@ -44,6 +44,8 @@ class TimelineAnalysis : public Analysis {
 
   // Under --step: from each device's first task of those steps to the next step's.
   std::map<int, Window> device_windows;
+  // Blame by step takes time and memory, so free_time_by_step() is empty without this.
+  bool blames_by_step = false;
   // If set, it gives the kind of the iteration that a device is in, as a small number, or else a negative
   // one.
   std::function<std::int32_t(int device, Nanos time)> iteration_kind_at;
@@ -57,6 +59,8 @@ class TimelineAnalysis : public Analysis {
   void list_issues(const Filter& filter);
   [[nodiscard]] std::optional<DeviceGap> clipped(DeviceGap gap) const;
   [[nodiscard]] GapLabels labels_of(const DeviceGap& gap) const;
+  using BlamedLine = std::pair<BlamedTime::Key, BlamedTime::Sum>;
+  [[nodiscard]] std::vector<FreeTime> summed(const std::vector<BlamedLine>& blamed) const;
   [[nodiscard]] std::vector<FreeTime> free_time_where(const std::function<bool(GapLabels)>& counts) const;
 
   const Budget& budget_;

@@ -63,14 +63,14 @@ DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& l
   work.step_index.set_host_steps(std::move(records.host_steps));
   work.has_timeline = true;
   records.dump->spans.finish();
-  const LaunchSorter launches = join_launches(records, target.space, contents_of(records).graph_replays);
-  return sweep_devices(records, launches, target.details.links_and_counters, target.space, work, launched);
+  return sweep_devices(records, target.details.links_and_counters, target.space, work, launched);
 }
 
 }  // namespace
 
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
-                                                           bool has_timeline, TaskList& tasks) {
+                                                           bool has_timeline, bool lists_tasks,
+                                                           TaskList& tasks) {
   TimelineRecords& records = target.timeline;
   SpillArray<LaunchedTask> launched(target.space.budget(), Budget::Cache::results);
   std::shared_ptr<TimelineAnalysis> analysis;
@@ -88,8 +88,14 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
     target.dump.records += records.dump->records;
   }
   target.tasks.finish();
-  const JoinCounts counts = join_tasks(launched, target, tasks);
+  target.dump.device_work->start = target.tasks.spans.earliest_start();
+  const JoinCounts counts = join_tasks(launched, target, lists_tasks ? &tasks : nullptr);
   if (!has_timeline) return analysis;
+  // A page shows it, and a comparison leaves out the time before the first step.
+  const std::vector<Place>& places = target.index.catalog->places;
+  analysis->blames_by_step =
+      target.details.names ||
+      std::any_of(places.begin(), places.end(), [](Place place) { return place.step == no_step; });
   // A timeline of the host alone says so itself.
   if (analysis->tasks.tasks > 0) count_unmatched(counts, target.dump);
 

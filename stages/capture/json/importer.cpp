@@ -104,7 +104,8 @@ class AscendDialect : public chrome_trace::Dialect {
     std::int64_t& flags = details.numbers[fact::flags];
     if (is_given(args.count(arg::task_model)) || is_given(args.count(arg::collective_model)))
       flags |= fact::in_graph;
-    if (args.count(arg::sequence) >= 0) flags |= fact::has_sequence_number;
+    if (const std::string_view number = args.written(arg::sequence); !number.empty() && number.front() != '-')
+      flags |= fact::has_sequence_number;
     if (const std::string_view type = args.written(arg::mstx); !type.empty() && type != R"("marker")")
       flags |= fact::is_mstx_range;
 

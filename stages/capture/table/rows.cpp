@@ -82,7 +82,9 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   const std::string_view name = text(Field::name);
   const std::string_view type = text(Field::type);
   const std::string_view core = text(Field::core);
-  const auto operands = [&](Field field) { return details_.shapes ? text(field) : ""; };
+  // These are cleaned only when their key is new.
+  const auto cell = [&](Field field) { return row[layout.column(field)]; };
+  const auto operands = [&](Field field) { return details_.shapes ? cell(field) : ""; };
   const TaskRole role = role_of(name, core);
   const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
   const SharedNames::Id work =
@@ -92,10 +94,10 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
               operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
              key);
   const SharedNames::Id position = intern(positions_,
-                                          {text(Field::device),
-                                           text(Field::stream),
-                                           text(Field::step),
-                                           text(Field::model),
+                                          {cell(Field::device),
+                                           cell(Field::stream),
+                                           cell(Field::step),
+                                           cell(Field::model),
                                            {flags.data(), flags.size()}},
                                           key);
   const std::string_view pipe = add_ratios(row, layout, duration, parsed);
@@ -149,8 +151,14 @@ std::span<const PipeColumn> RowParser::pipes(const Layout& layout) const {
 
 TaskWork RowParser::work(SharedNames::Id id) const {
   std::string_view key = works_.text(id);
-  TaskWork work{next_text(key), next_text(key), next_text(key), next_text(key),
-                next_text(key), next_text(key), next_text(key)};
+  const auto next_cell = [&](Field field) { return Layout::cleaned(next_text(key), field); };
+  TaskWork work{next_text(key),
+                next_text(key),
+                next_cell(Field::input_shapes),
+                next_cell(Field::input_types),
+                next_cell(Field::input_formats),
+                next_cell(Field::output_shapes),
+                next_cell(Field::output_types)};
   work.is_on_communication_core = is_communication(work.core);
   work.is_driver = !next_text(key).empty();
   return work;
@@ -158,11 +166,13 @@ TaskWork RowParser::work(SharedNames::Id id) const {
 
 TaskPosition RowParser::position(SharedNames::Id id, StepIndex& steps) const {
   std::string_view key = positions_.text(id);
-  const std::optional<std::int64_t> device = csv::parse_integer(next_text(key));
-  TaskPosition position{.device = device ? std::optional(static_cast<int>(*device)) : std::nullopt,
-                        .stream = csv::parse_integer(next_text(key)).value_or(-1),
-                        .step = steps.named(next_text(key)),
-                        .model = next_text(key)};
+  const std::optional<std::int64_t> device =
+      csv::parse_integer(Layout::cleaned(next_text(key), Field::device));
+  TaskPosition position{
+      .device = device ? std::optional(static_cast<int>(*device)) : std::nullopt,
+      .stream = csv::parse_integer(Layout::cleaned(next_text(key), Field::stream)).value_or(-1),
+      .step = steps.named(Layout::cleaned(next_text(key), Field::step)),
+      .model = Layout::cleaned(next_text(key), Field::model)};
   const std::string_view flags = next_text(key);
   position.role = static_cast<TaskRole>(flags[0]);
   position.has_type = flags[1] != 0;

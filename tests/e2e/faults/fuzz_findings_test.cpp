@@ -23,7 +23,7 @@ TEST_CASE("an event with a colon after a value is damaged, whatever the block si
   const Path timeline = write_file(folder / "trace_view.json",
                                    "[" + python + ", " + whole + ", " + damaged + ", " + whole + "]");
   for (const char* size : {"--block-size=16", "--block-size=8192"}) {
-    const Result result = run({timeline, size});
+    const Result result = run({timeline, size, "--all-tables"});
     CHECK(contains(result.err, "damaged_events: 1:"));
     CHECK(contains(result.out, "aten::add"));
     CHECK(!contains(result.out, "aten::mm"));

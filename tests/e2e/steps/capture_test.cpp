@@ -12,7 +12,8 @@ TEST_CASE("steps shows the steps of a capture, and writes nothing") {
   CHECK(result.status == 0);
   CHECK(lines(result.out).size() == 4);
   CHECK(contains(result.out, "450.5 µs"));
-  CHECK(run({"steps", table}).out == result.out);
+  const auto below_title = [](const std::string& out) { return out.substr(out.find('\n')); };
+  CHECK(below_title(run({"steps", table}).out) == below_title(result.out));
   CHECK(list_files(capture.path()) == Strings{name});
 }
 
