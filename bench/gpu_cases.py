@@ -13,6 +13,6 @@ def gpu_trace(bench: Bench) -> Iterator[Row]:
     capture = bench.inputs.trace(STEPS)
     size = capture.stat().st_size
     trace = bench.inputs.text(f"gpu-{size}.pt.trace.json", tile_gpu_trace.tiled(sample("gpu/qwen-h100.json.gz"), size))
-    ours, base = bench.compare(bench.convert(trace), bench.convert(capture))
+    ours, base = bench.watch.compare(bench.convert(trace), bench.convert(capture))
     sizes = trace.stat().st_size / size
     yield Row("1 GB GPU trace", ours, [slower(ours, base, 1.25, sizes), within(ours)], "1 GB trace_view.json", base)

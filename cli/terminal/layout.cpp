@@ -68,7 +68,8 @@ std::size_t width_that_tells_apart(const std::vector<std::vector<std::string>>& 
   for (;; width += width / 2 + 1) {
     std::map<std::string, std::string_view> whole_of;
     const auto is_distinct = [&](const std::vector<std::string>& cells) {
-      return whole_of.try_emplace(shortened(cells[column], width), cells[column]).first->second == cells[column];
+      return whole_of.try_emplace(shortened(cells[column], width), cells[column]).first->second ==
+             cells[column];
     };
     if (std::ranges::all_of(lines, is_distinct)) return width;
   }

@@ -71,26 +71,51 @@ std::optional<bool> begins_trace(std::string_view head) {
   return false;
 }
 
+namespace {
+
+// The brackets that are open within a value.
+class Brackets {
+ public:
+  explicit Brackets(std::size_t outer_depth) : outer_depth_(outer_depth) {}
+
+  [[nodiscard]] bool are_closed() const { return open_ == 0; }
+
+  // False for a bracket that nests too deep, or that closes another kind.
+  bool take(char c) {
+    if (c == '{' || c == '[') {
+      if (outer_depth_ + open_ >= closers_.size()) return false;
+      closers_[open_++] = c == '{' ? '}' : ']';
+    } else if (c == '}' || c == ']') {
+      if (open_ == 0 || closers_[open_ - 1] != c) return false;
+      --open_;
+    }
+    return true;
+  }
+
+ private:
+  std::size_t outer_depth_;
+  std::size_t open_ = 0;
+  std::array<char, limits::json_depth.most> closers_{};
+};
+
+}  // namespace
+
 Scanned scan_value(std::string_view text, std::size_t depth) {
   using enum Scanned::Outcome;
   const bool is_long = text.size() > limits::event_length.most;
   text = text.substr(0, limits::event_length.most);
-  std::array<char, limits::json_depth.most> closers{};
-  std::size_t open = 0;
+  Brackets brackets(depth);
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (open > 0 && c != '"' && c < '[') continue;  // digits, commas and white space
+    if (!brackets.are_closed() && c != '"' && c < '[') continue;  // digits, commas and white space
     if (c == '"') {
       at = closing_quote(text, at);
       if (at == nowhere) break;
       if (!may_follow_string(text.substr(at + 1))) return {damaged};
-    } else if (c == '{' || c == '[') {
-      if (depth + open >= closers.size()) return {damaged};
-      closers[open++] = c == '{' ? '}' : ']';
-    } else if ((c == '}' || c == ']') && (open == 0 || closers[--open] != c)) {
+    } else if (!brackets.take(c)) {
       return {damaged};
     }
-    if (open == 0) return {whole, at + 1};
+    if (brackets.are_closed()) return {whole, at + 1};
   }
   return {is_long ? damaged : unfinished};
 }

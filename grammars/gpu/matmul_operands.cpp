@@ -33,9 +33,8 @@ std::string type_at(const nlohmann::json& types, std::size_t place) {
   if (type == "float") return "FLOAT";
   if (type == "double") return "DOUBLE";
   if (type == "signed char") return "INT8";
-  return type.starts_with("c10::Float8_e5m2")
-             ? "FLOAT8_E5M2"
-             : std::string(type.starts_with("c10::Float8_e4m3") ? "FLOAT8_E4M3FN" : type);
+  if (type.starts_with("c10::Float8_e5m2")) return "FLOAT8_E5M2";
+  return type.starts_with("c10::Float8_e4m3") ? "FLOAT8_E4M3FN" : type;
 }
 
 }  // namespace

@@ -45,8 +45,7 @@ std::optional<bool> begins_trace(std::string_view head) {
       {R"("deviceProperties")", R"("distributedInfo")", R"("External id")", R"("Ev Idx")", R"("correlation")",
        R"("cuda_runtime")", R"("user_annotation")", R"("ac2g")"});
   const auto holds = [&](std::string_view word) { return head.find(word) != std::string_view::npos; };
-  if (std::any_of(words.begin(), words.end(), holds) ||
-      (holds(R"("schemaVersion")") && holds(R"("traceEvents")")))
+  if (std::ranges::any_of(words, holds) || (holds(R"("schemaVersion")") && holds(R"("traceEvents")")))
     return true;
   // A line of JSON in a running job's log must not hold its text back.
   const bool has_ended = head.find("}\n") != std::string_view::npos;
@@ -109,8 +108,7 @@ std::int64_t element_bytes(std::string_view dtype) {
                                                                                    {"Double", 8},
                                                                                    {"ComplexFloat", 8},
                                                                                    {"ComplexDouble", 16}});
-  const auto* known =
-      std::find_if(sizes.begin(), sizes.end(), [&](const auto& size) { return size.first == dtype; });
+  const auto* known = std::ranges::find_if(sizes, [&](const auto& size) { return size.first == dtype; });
   if (known != sizes.end()) return known->second;
   return dtype.starts_with("Float8") ? 1 : 0;
 }

@@ -85,7 +85,7 @@ void EventBatch::add_flow(const Event& event, Record::Role source, Record::Role 
 // Each value is a counter of its own. An arg such as acc_id says which unit the others are of.
 void EventBatch::add_counter(const Event& event) {
   const auto is_unit = [](const Argument& value) { return value.name.ends_with("_id"); };
-  const auto unit = std::find_if(event.all_args.begin(), event.all_args.end(), is_unit);
+  const auto unit = std::ranges::find_if(event.all_args, is_unit);
   for (const Argument& value : event.all_args) {
     const std::optional<double> number = csv::parse_real(text_of(value.value));
     if (!number || is_unit(value)) continue;

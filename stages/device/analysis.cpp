@@ -113,8 +113,7 @@ void DeviceAnalysis::keep_exchanges() const {
       known->second = work->names.intern(structure::plain_type(type));
     name_of_signature.push_back(known->second);
   }
-  if (std::all_of(names.begin(), names.end(), [](const auto& item) { return item.second == no_name; }))
-    return;
+  if (std::ranges::all_of(names, [](const auto& item) { return item.second == no_name; })) return;
   for (std::uint64_t i = 0; i < tasks.size(); ++i) {
     const DeviceTask task = tasks[i];
     const PlaceFacts& place = index.places[task.place];

@@ -83,7 +83,7 @@ class DeviceReader : public Reader {
     const DeviceReadOptions& options = analysis_->options;
     if (has_timeline_ || options.details.shapes || options.filter.steps || options.iteration_at) return true;
     const TaskIndex& index = analysis_->index;
-    return std::any_of(index.groups.begin(), index.groups.end(), [&](const TaskGroup& group) {
+    return std::ranges::any_of(index.groups, [&](const TaskGroup& group) {
       return structure::family_of(index.catalog->ops[group.kind.owner]) == structure::Family::exchange;
     });
   }

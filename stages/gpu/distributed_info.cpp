@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/model/limits.hpp"
 
@@ -11,7 +12,7 @@ namespace ada::gpu {
 std::optional<int> read_distributed_info(std::string_view value, JobFacts& job) {
   using Json = nlohmann::json;
   const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*parsed*/) {
-    return static_cast<std::size_t>(depth) < limits::json_depth.most;
+    return std::cmp_less(depth, limits::json_depth.most);
   };
   const Json info = Json::parse(value, is_shallow, false);
   const auto field = [](const Json& object, const char* key) {
@@ -28,8 +29,7 @@ std::optional<int> read_distributed_info(std::string_view value, JobFacts& job) 
   for (const Json& config : field(info, "pg_config")) {
     JobFacts::Group group{.id = text(field(config, "pg_name")), .role = text(field(config, "pg_desc"))};
     if (group.role == "undefined" || group.role == "default_pg") group.role.clear();
-    if (const Json ranks = field(config, "ranks");
-        ranks.is_array() && std::all_of(ranks.begin(), ranks.end(), is_rank))
+    if (const Json ranks = field(config, "ranks"); ranks.is_array() && std::ranges::all_of(ranks, is_rank))
       ranks.get_to(group.members);
     if (!group.id.empty()) job.groups.push_back(std::move(group));
   }

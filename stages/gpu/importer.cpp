@@ -83,7 +83,7 @@ class KinetoDialect : public chrome_trace::Dialect {
   [[nodiscard]] bool shows(std::string_view name) const override {
     constexpr auto shown = std::to_array<std::string_view>(
         {"Input Dims", "Input type", "grid", "block", "In msg nelems", "dtype"});
-    return std::find(shown.begin(), shown.end(), name) != shown.end();
+    return std::ranges::find(shown, name) != shown.end();
   }
 
   [[nodiscard]] SpanLayer layer_of(std::string_view /*name*/, std::string_view category) const override {

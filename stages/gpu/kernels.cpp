@@ -78,12 +78,12 @@ void HeldKernels::add_call(std::int64_t correlation, bool replays_graph) {
 void HeldKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
   kernels_.finish();
   matmuls_.finish();
-  std::sort(replays_.begin(), replays_.end());
+  std::ranges::sort(replays_);
   boost::unordered_flat_map<std::tuple<KindId, KindId, bool, bool>, KindId> kinds;
   const auto add = [&](const Kernel& kernel, KindId op) {
     // Calls are numbered in the order in which they were made.
     const Variant variant{kernel.kind, op, first_call_ && kernel.launch >= 0 && kernel.launch < *first_call_,
-                          std::binary_search(replays_.begin(), replays_.end(), kernel.launch)};
+                          std::ranges::binary_search(replays_, kernel.launch)};
     const auto [kind, is_new] =
         kinds.try_emplace({variant.kernel, variant.op, variant.predates_profile, variant.is_replayed});
     if (is_new) kind->second = add_variant(variant, trace, timeline);

@@ -111,7 +111,7 @@ PlaceId TaskIndex::in_step(PlaceId place, StepNumber step) {
   if (catalog->places[place].step == step) return place;
   const auto [moved, is_new] = moved_places_.try_emplace({place, step}, static_cast<PlaceId>(places.size()));
   if (is_new) {
-    places.push_back(PlaceFacts(places[place]));
+    places.push_back(places[place]);
     catalog->places.push_back({catalog->places[place].track, step});
   }
   return moved->second;

@@ -28,7 +28,7 @@ HostActivity CallStacks::within(HostActivity outer, Nanos end, KindId kind) cons
 HostActivity CallStacks::at(TrackId track, Nanos time) const {
   const std::vector<OpenSpan>& open = threads_[track].open;
   const auto innermost =
-      std::find_if(open.rbegin(), open.rend(), [&](const OpenSpan& span) { return span.end > time; });
+      std::ranges::find_if(open.rbegin(), open.rend(), [&](const OpenSpan& span) { return span.end > time; });
   if (innermost == open.rend()) return {};
   if (time < innermost->activity.until) return innermost->activity;
   // It has outlived a span around it.

@@ -35,7 +35,7 @@ LongestGaps::LongestGaps(const Catalog& catalog, const GapSorter& sorted,
     noted.launch_thread = catalog.tracks[gap->launcher].thread;
     issues_.push_back({gap->issue, gap->issuer, gaps.size() - 1});
   }
-  std::sort(issues_.begin(), issues_.end(), [](const Issue& a, const Issue& b) { return a.time > b.time; });
+  std::ranges::sort(issues_, [](const Issue& a, const Issue& b) { return a.time > b.time; });
 }
 
 void LongestGaps::name_call(const Issue& issue, const CallStacks& stacks) {

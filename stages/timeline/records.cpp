@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/model/limits.hpp"
 
@@ -35,8 +36,7 @@ TimelineRecords::TimelineRecords(SortSpace& space)
 
 // Of equal spans, those that are added later come first.
 void TimelineRecords::gather_layers() {
-  for (auto layer = host_layers_.rbegin(); layer != host_layers_.rend(); ++layer)
-    dump->spans.append(std::move(*layer));
+  for (SpanStore& layer : std::views::reverse(host_layers_)) dump->spans.append(std::move(layer));
 }
 
 PlaceId TimelineRecords::host_thread(std::int64_t number) {

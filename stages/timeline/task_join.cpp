@@ -68,6 +68,30 @@ bool has_replays(const SpillArray<LaunchedTask>& launched, const TimelineRecords
   return false;
 }
 
+DeviceTask task_of(const Span& row, const std::optional<LaunchedTask>& task, const TaskIndex& index) {
+  return {row.start,
+          row.end,
+          task ? task->issue : DeviceTask::not_issued,
+          task ? task->issuer : 0,
+          row.kind,
+          index.signature_of_kind[row.kind],
+          row.place & 0x7FFF'FFFF,
+          task && task->is_replayed};
+}
+
+PlaceId place_in_step(const Span& row, const std::optional<LaunchedTask>& task, bool has_own_steps,
+                      TaskIndex& index) {
+  if (has_own_steps && !(task && task->is_replayed)) return row.place;
+  return index.in_step(row.place, task ? task->step : index.steps.at(row.start));
+}
+
+void cover_steps(const std::vector<Window>& extents, TaskIndex& index) {
+  for (PlaceId place = 0; place < extents.size(); ++place) {
+    if (extents[place].from != forever)
+      index.steps.cover(index.device_of(place), index.catalog->places[place].step, extents[place]);
+  }
+}
+
 }  // namespace
 
 JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList* tasks) {
@@ -93,23 +117,16 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
                              : matcher.take(row, index.device_of(row.place), communicates(role));
     if (role == TaskRole::computing) ++(task ? counts.joined : counts.only_in_table);
     if (moves_rows) {
-      if (!has_own_steps || (task && task->is_replayed))
-        row.place = index.in_step(row.place, task ? task->step : steps.at(row.start));
+      row.place = place_in_step(row, task, has_own_steps, index);
       target.dump.spans.add(row);
     }
-    if (tasks != nullptr)
-      tasks->push_back({row.start, row.end, task ? task->issue : DeviceTask::not_issued,
-                        task ? task->issuer : 0, row.kind, index.signature_of_kind[row.kind],
-                        row.place & 0x7FFF'FFFF, task && task->is_replayed});
+    if (tasks != nullptr) tasks->push_back(task_of(row, task, index));
     if (row.place >= extents.size()) extents.resize(row.place + 1, {forever, 0});
     extents[row.place].widen({row.start, row.end});
   }
   matcher.finish();
   if (!moves_rows) target.dump.spans.append(std::move(target.tasks.spans));
-  for (PlaceId place = 0; place < extents.size(); ++place) {
-    if (extents[place].from != forever)
-      steps.cover(index.device_of(place), index.catalog->places[place].step, extents[place]);
-  }
+  cover_steps(extents, index);
   return counts;
 }
 

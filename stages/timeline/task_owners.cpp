@@ -48,7 +48,7 @@ void TaskOwners::take(const BackwardEnd& end) {
     return;
   }
   const std::span open = stacks_.open_on(end.track);
-  const auto node = std::find_if(open.rbegin(), open.rend(), [&](const CallStacks::OpenSpan& span) {
+  const auto node = std::ranges::find_if(open.rbegin(), open.rend(), [&](const CallStacks::OpenSpan& span) {
     return span.end > end.time && facts_[span.kind].call.is_backward_node;
   });
   if (node != open.rend()) node->origin = origin_of_pair_[end.pair];
@@ -95,7 +95,7 @@ std::vector<OwnedTime> TaskOwners::result(const Durations& unlaunched) const {
                     time.total});
   }
   if (unlaunched.count > 0) rows.push_back({.count = unlaunched.count, .total = unlaunched.total});
-  std::sort(rows.begin(), rows.end(), [](const OwnedTime& a, const OwnedTime& b) {
+  std::ranges::sort(rows, [](const OwnedTime& a, const OwnedTime& b) {
     return std::tie(b.total, a.pass, a.module, a.op, a.range, a.source) <
            std::tie(a.total, b.pass, b.module, b.op, b.range, b.source);
   });

@@ -97,9 +97,9 @@ std::optional<DeviceGap> TimelineAnalysis::clipped(DeviceGap gap) const {
 GapLabels TimelineAnalysis::labels_of(const DeviceGap& gap) const {
   if (gap.is_lead_in) return {.step = GapLabels::lead_in};
   GapLabels labels{.step = step_starts_.empty() ? GapLabels::none : GapLabels::outside_steps};
-  if (auto step = step_starts_.upper_bound({gap.device, gap.start});
-      step != step_starts_.begin() && (--step)->first.first == gap.device)
-    labels.step = step->second;
+  const auto next = step_starts_.upper_bound({gap.device, gap.start});
+  if (next != step_starts_.begin() && std::prev(next)->first.first == gap.device)
+    labels.step = std::prev(next)->second;
   if (iteration_kind_at) labels.iteration_kind = iteration_kind_at(gap.device, gap.start);
   return labels;
 }
@@ -137,7 +137,7 @@ std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& bl
     lines.push_back({std::to_string(device), static_cast<FreeCause>(cause), std::string(catalog->ops[call]),
                      std::string(catalog->details[source]), sum.time, sum.longest});
   }
-  std::sort(lines.begin(), lines.end(), [](const FreeTime& a, const FreeTime& b) {
+  std::ranges::sort(lines, [](const FreeTime& a, const FreeTime& b) {
     return std::tie(b.time, a.device, a.cause, a.call, a.source) <
            std::tie(a.time, b.device, b.cause, b.call, b.source);
   });

@@ -26,7 +26,7 @@ constexpr ProblemKind timeline_of_another_run{
 
 bool are_of_one_run(const SpanStore& rows, const TimelineRecords& records) {
   const auto is_kernel = [](const KindFacts& kind) { return kind.role == SpanRole::kernel; };
-  if (rows.size() == 0 || std::none_of(records.facts.begin(), records.facts.end(), is_kernel)) return true;
+  if (rows.size() == 0 || std::ranges::none_of(records.facts, is_kernel)) return true;
   return rows.earliest_start() <= records.dump->spans.latest_end() &&
          records.dump->spans.earliest_start() <= rows.latest_end();
 }
@@ -94,8 +94,7 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   // A page shows it, and a comparison leaves out the time before the first step.
   const std::vector<Place>& places = target.index.catalog->places;
   analysis->blames_by_step =
-      target.details.names ||
-      std::any_of(places.begin(), places.end(), [](Place place) { return place.step == no_step; });
+      target.details.names || std::ranges::any_of(places, [](Place place) { return place.step == no_step; });
   // A timeline of the host alone says so itself.
   if (analysis->tasks.tasks > 0) count_unmatched(counts, target.dump);
 

@@ -62,7 +62,7 @@ class AscendDialect : public chrome_trace::Dialect {
         std::to_array<std::string_view>({"Sequence number", "Fwd thread id", "flops", "Thread Id", "Batch Id",
                                          "Total Cycle", "Task Type", "id"});
     return !name.ends_with(" id") && !name.ends_with("_id") && !name.ends_with("ask Id") &&
-           !name.ends_with(')') && std::find(hidden.begin(), hidden.end(), name) == hidden.end();
+           !name.ends_with(')') && std::ranges::find(hidden, name) == hidden.end();
   }
 
   [[nodiscard]] SpanLayer layer_of(std::string_view name, std::string_view category) const override {

@@ -77,7 +77,7 @@ bool Processes::is_group_thread(chrome_trace::ThreadKey thread) const {
 }
 
 bool Processes::has_ascends() const {
-  return std::any_of(trace_.kinds.begin(), trace_.kinds.end(), [this](const chrome_trace::RawKind& kind) {
+  return std::ranges::any_of(trace_.kinds, [this](const chrome_trace::RawKind& kind) {
     const Process process = of(kind.thread.pid);
     return process == Process::framework || process == Process::cann || process == Process::hardware ||
            is_group_thread(kind.thread);

@@ -49,7 +49,8 @@ std::vector<FaultJob> make_jobs() {
         i * 7);
   };
   const auto gpu_kernel = [](std::uint64_t i) {
-    return fmt::format(R"(, {{"ph": "X", "cat": "kernel", "name": "add", "pid": 0, "ts": {}, "dur": 5}})", i * 7);
+    return fmt::format(R"(, {{"ph": "X", "cat": "kernel", "name": "add", "pid": 0, "ts": {}, "dur": 5}})",
+                       i * 7);
   };
   const auto cpu_run = [](std::uint64_t i) { return fmt::format("{}000,0.0005 ", i); };
   const auto step = [](std::uint64_t i) {
@@ -64,7 +65,8 @@ std::vector<FaultJob> make_jobs() {
       {"$IN -o out --resume", "logs", logs},
       {"merge $IN", "out", logs, "$ADA_PA logs -o out"},
       {"timeline $IN -o out/job.pftrace", "logs", logs},
-      job_on("$IN -o out --reporter=perfetto", "a.pt.trace.json", rows_after(R"({"schemaVersion": 1, "traceEvents": [{"ph": "M"})", gpu_kernel) + "]}"),
+      job_on("$IN -o out --reporter=perfetto", "a.pt.trace.json",
+             rows_after(R"({"schemaVersion": 1, "traceEvents": [{"ph": "M"})", gpu_kernel) + "]}"),
       job_on("$IN -o out --reporter=perfetto", "kernel_details.csv",
              rows_after(details_columns() + '\n', kernel)),
       job_on(

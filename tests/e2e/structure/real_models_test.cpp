@@ -46,7 +46,7 @@ TEST_CASE("a GPU's traces have their iterations, layers and rates, and no advice
 }
 
 TEST_CASE("the cycles in which mac was busy bear out every formula" * needs_samples()) {
-  std::set<std::string> types;
+  std::set<std::string> checked_types;
   for (const std::string capture :
        {"captures/job-pipeline/rank_0_ascend_pt", "captures/job-pipeline/rank_2_ascend_pt",
         "captures/job-level1/rank0_ascend_pt", "captures/single-2026_ascend_pt"}) {
@@ -69,15 +69,16 @@ TEST_CASE("the cycles in which mac was busy bear out every formula" * needs_samp
       INFO(type[i], " of ", shapes[i]);
       const Json& work = flops[{type[i], shapes[i].substr(1, shapes[i].size() - 2)}];
       REQUIRE(work.is_number());
-      const double rate = data_types[i].starts_with("DT_BF16") ? 8192 : in_hf32[i] == "YES" ? 4096 : 2048;
+      const double fp32_rate = in_hf32[i] == "YES" ? 4096 : 2048;
+      const double rate = data_types[i].starts_with("DT_BF16") ? 8192 : fp32_rate;
       const double load = work.get<double>() / (std::stod(cycles[i]) * std::stod(ratio[i])) / rate;
       CHECK(load < 1.01);
       // The hardware pads small matmuls and the edges of images, and all in FP32 are such.
       if (rate > 2048) CHECK(load > (rate == 8192 ? 0.84 : 0.7));
-      types.insert(type[i]);
+      checked_types.insert(type[i]);
     }
   }
-  CHECK(types.size() == 7);
+  CHECK(checked_types.size() == 7);
 }
 
 TEST_CASE("a pipeline's last stage gets its slow matmul and its cross entropy as advice" * needs_samples()) {

@@ -74,24 +74,35 @@ class RunSimulator {
         fmt::format("{},{}", rows, columns));
   }
   void norm(bool is_first = false) {
-    if (is_spelt_out_) return add_all({"Cast", "Pows", "ReduceMean", "Add", "Rsqrt", "Mul", "Cast", "Mul"});
+    if (is_spelt_out_) {
+      add_all({"Cast", "Pows", "ReduceMean", "Add", "Rsqrt", "Mul", "Cast", "Mul"});
+      return;
+    }
     add(is_first ? "RmsNorm" : "AddRmsNorm");
   }
 
   void attention(std::int64_t layer) {
     if (style_ == Style::linear_attention && layer % 4 != 3) {
       matmul(tokens_, hidden, 6 * hidden);
-      return add_all({"CausalConv1d",
-                      kind_ == ModelKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule",
-                      "LayerNormV3"});
+      add_all({"CausalConv1d", kind_ == ModelKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule",
+               "LayerNormV3"});
+      return;
     }
     matmul(tokens_, hidden, 3 * hidden);
     if (gathers_angles_) add("GatherV2", "32768,128;1");
-    if (has_softmax_)
-      return add_all({"Transpose", "BatchMatMulV2", "Muls", "Add", "SoftmaxV2", "Cast", "BatchMatMulV2"});
-    if (trains_ || is_spelt_out_) return add_all({"RotaryPositionEmbedding", "FlashAttentionScore"});
+    if (has_softmax_) {
+      add_all({"Transpose", "BatchMatMulV2", "Muls", "Add", "SoftmaxV2", "Cast", "BatchMatMulV2"});
+      return;
+    }
+    if (trains_ || is_spelt_out_) {
+      add_all({"RotaryPositionEmbedding", "FlashAttentionScore"});
+      return;
+    }
     add_all({"ApplyRotaryPosEmb", "ReshapeAndCacheNdKernel"});
-    if (has_one_attention_) return add("FusedInferAttentionScore");
+    if (has_one_attention_) {
+      add("FusedInferAttentionScore");
+      return;
+    }
     if (kind_ != ModelKind::decode) add("UnpadFlashAttentionBF16NdKernel");
     if (kind_ != ModelKind::prefill) add("PagedAttentionMaskNdKernel");
   }
@@ -171,7 +182,10 @@ class RunSimulator {
     stage_ <= 1 ? embed() : add("hcom_batchSendRecv_");
     add_all({"Range", "ConcatD"});
     for (std::int64_t number = 0; number < layers_; ++number) layer(number);
-    if (stage_ == 1) return add("hcom_batchSendRecv_");
+    if (stage_ == 1) {
+      add("hcom_batchSendRecv_");
+      return;
+    }
     norm();
     matmul(tokens_, hidden, vocabulary);
     is_greedy_ ? add_all({"LogSoftmaxV2", "NLLLoss", "NLLLossGrad"})
