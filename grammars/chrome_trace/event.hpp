@@ -15,18 +15,6 @@ namespace ada::chrome_trace {
 
 inline constexpr std::int64_t absent = -1;
 
-// Where a value is written in a block, with any white space after it.
-struct Token {
-  std::uint32_t offset = 0;
-  std::uint32_t size = 0;
-
-  [[nodiscard]] std::string_view in(const char* block) const {
-    std::string_view text(block + offset, size);
-    while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
-    return text;
-  }
-};
-
 // What a reader wants of events. All else is passed over.
 struct Selection {
   static constexpr std::size_t most_args = 24;
@@ -40,18 +28,16 @@ struct Selection {
 // The selected args of one event. Nothing is converted before it is asked for.
 struct Args {
   // As the JSON has it. Empty if the event lacks it.
-  [[nodiscard]] std::string_view written(std::size_t place) const {
-    return (present >> place & 1) == 0 ? std::string_view() : tokens[place].in(block);
-  }
+  [[nodiscard]] std::string_view written(std::size_t place) const { return values[value_of_arg[place]]; }
   // A whole number from 0 up, quoted or not, or else `absent`.
   [[nodiscard]] std::int64_t count(std::size_t place) const {
-    return (present >> place & 1) == 0 ? absent : count_of(tokens[place]);
+    return value_of_arg[place] == 0 ? absent : count_of(written(place));
   }
-  [[nodiscard]] std::int64_t count_of(Token token) const;
+  [[nodiscard]] std::int64_t count_of(std::string_view value) const;
 
-  const char* block = nullptr;
-  std::uint32_t present = 0;
-  std::array<Token, Selection::most_args> tokens;
+  const std::string_view* values = nullptr;  // all of the event's, behind an empty one
+  const std::uint32_t* value_of_arg = nullptr;
+  const char* text_end = nullptr;  // reading up to here is safe
 };
 
 // The texts are borrowed.
@@ -66,7 +52,7 @@ struct Event {
   std::uint64_t flow = 0;  // stands for the flow's id, which is any text
   std::string_view label;  // of an M event
 
-  const Args& args;
+  Args args;
   std::span<const Argument> all_args;  // with their values as written, if they are selected or of a counter
 };
 

@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
-std::string_view without_space(std::string_view text) {
-  return {std::ranges::find_if_not(text, is_json_space), text.end()};
-}
-
 // Whether `, {"` stands at the front, with any white space. Nothing if the text ends too soon.
 std::optional<bool> leads_to_event(std::string_view text) {
   for (const char wanted : {',', '{', '"'}) {

@@ -13,6 +13,11 @@ namespace ada::chrome_trace {
 
 constexpr bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
+constexpr std::string_view without_space(std::string_view text) {
+  while (!text.empty() && is_json_space(text.front())) text.remove_prefix(1);
+  return text;
+}
+
 // Guesses the end of the last whole event, at `}, {"`. The guess is wrong within a string or a nested array,
 // and the block then fails to parse by itself.
 Cut cut_between_events(std::string_view pending);

@@ -35,13 +35,22 @@ class ByteWindow {
       std::memcpy(&vectors_[i], at + (i * sizeof(ByteVector)), sizeof(ByteVector));
   }
 
-  // Bit i is set if byte i is one of `wanted`.
-  [[nodiscard, gnu::always_inline]] std::uint64_t find(auto... wanted) const {
+  // Bit i is set if byte i passes `test`, which compares a whole ByteVector.
+  [[nodiscard, gnu::always_inline]] std::uint64_t where(auto test) const {
     std::uint64_t found = 0;
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < vectors_.size(); ++i)
-      found |= bits_of(((vectors_[i] == static_cast<signed char>(wanted)) | ...)) << (i * sizeof(ByteVector));
+      found |= bits_of(test(vectors_[i])) << (i * sizeof(ByteVector));
     return found;
+  }
+
+  // The same if it is one of `wanted`.
+  [[nodiscard, gnu::always_inline]] std::uint64_t find(auto... wanted) const {
+    return where([=](ByteVector bytes) { return ((bytes == static_cast<signed char>(wanted)) | ...); });
+  }
+
+  [[nodiscard, gnu::always_inline]] std::uint64_t same_as(const ByteWindow& other) const {
+    return where([next = other.vectors_.data()](ByteVector bytes) mutable { return bytes == *next++; });
   }
 
  private:

@@ -18,13 +18,9 @@ struct Cut {
   std::string repeat;      // goes in front of the rest, when a line is cut and its start is needed again
 };
 
-inline constexpr std::size_t block_padding = 80;
-
 struct Block {
   std::string_view text;
   std::size_t repeated = 0;  // how much of the text is the previous Cut's `repeat`
-  // The same text, for a parser that frames it in place. It may write to `block_padding` bytes behind it.
-  char* bytes = nullptr;
 };
 
 }  // namespace ada

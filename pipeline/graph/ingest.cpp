@@ -62,8 +62,7 @@ bool Ingest::run(const std::function<bool(Slot&)>& supply) {
     try {
       const StageTimer timer("parse", StageTimer::Runs::in_parallel);
       if (!slot->batch) slot->batch = reader_.make_batch();
-      char* bytes = slot->text.room_for(block_padding) - slot->text.size();
-      reader_.parse({slot->text.view(), slot->repeated, bytes}, *slot->batch);
+      reader_.parse({slot->text.view(), slot->repeated}, *slot->batch);
     } catch (...) {
       slot->parse_failure = std::current_exception();
     }

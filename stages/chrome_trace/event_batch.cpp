@@ -21,17 +21,8 @@ std::string_view within_limit(std::string_view text) { return text.substr(0, lim
 }  // namespace
 
 bool EventBatch::add(std::string_view events) {
-  return add_all_or_none([&](const EventHandler& handle) { return parser_.parse(events, handle); });
-}
-
-bool EventBatch::add_in_place(std::span<char> events) {
-  return add_all_or_none([&](const EventHandler& handle) { return parser_.parse_in_place(events, handle); });
-}
-
-template <class Parse>
-bool EventBatch::add_all_or_none(Parse parse) {
   const auto [old_records, old_namings, old_damaged] = std::tuple(records.size(), namings.size(), damaged);
-  if (parse([this](const Event& event) { add_event(event); })) return true;
+  if (parser_.parse(events, [this](const Event& event) { add_event(event); })) return true;
   records.resize(old_records);
   namings.resize(old_namings);
   damaged = old_damaged;

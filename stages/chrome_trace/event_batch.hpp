@@ -93,7 +93,6 @@ class EventBatch {
 
   // Adds all of these events or, if it returns false, none.
   bool add(std::string_view events);
-  bool add_in_place(std::span<char> events);  // see EventParser
   void clear();
 
   // For the dialect. add_span() gives the key of the span's kind, and notes a step.
@@ -111,8 +110,6 @@ class EventBatch {
   std::int64_t damaged = 0;
 
  private:
-  template <class Parse>
-  bool add_all_or_none(Parse parse);
   void add_event(const Event& event);
   void add_counter(const Event& event);
   SharedNames::Id intern_stack(std::string_view written);

@@ -54,7 +54,7 @@ class TraceImporter : public Importer {
     auto& batch = static_cast<TraceBatch&>(any_batch);
     const std::optional<std::size_t> comma = comma_before_events(block.text);
     batch.text = block.text;
-    batch.is_parsed = comma && batch.events.add_in_place({block.bytes + *comma, block.text.size() - *comma});
+    batch.is_parsed = comma && batch.events.add(block.text.substr(*comma + 1));
   }
 
   void take(Batch& any_batch) override {

@@ -42,8 +42,9 @@ bool has_late_events(const fs::path& path) {
 bool is_gpu_trace(const fs::path& file, bool is_named) {
   const std::string head = beginning_of(file);
   if (begins_trace(head) == true) return true;
-  return is_named && head.substr(0, 16).find('{') != std::string::npos &&
-         uncompressed_name(file).extension() == ".json" && has_late_events(file);
+  const std::string start = head.substr(0, 16);
+  return is_named && start.find('{') < start.find('[') && uncompressed_name(file).extension() == ".json" &&
+         has_late_events(file);
 }
 
 Input input_of_trace(const fs::path& file) {
