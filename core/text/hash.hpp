@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 
 namespace ada {
 
@@ -12,5 +13,18 @@ namespace ada {
 [[gnu::flatten]] inline std::uint64_t hash_of(std::string_view text) {
   return XXH3_64bits(text.data(), text.size());
 }
+
+// For a tuple or an array of a few numbers, as the key of one of Boost's flat maps, which mix the result.
+struct NumbersHash {
+  std::size_t operator()(const auto& key) const {
+    std::size_t hash = 0;
+    std::apply(
+        [&](auto... number) {
+          ((hash = (hash * 0x9E3779B9'7F4A7C15) + static_cast<std::size_t>(number)), ...);
+        },
+        key);
+    return hash;
+  }
+};
 
 }  // namespace ada

@@ -1,32 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <memory>
 #include <vector>
 
 #include "stages/sort/background_run.hpp"
+#include "stages/sort/by_key.hpp"
 #include "stages/sort/run_merger.hpp"
 #include "stages/sort/sort_space.hpp"
 
 namespace ada {
-
-// An order for ExternalSorter: by a member, or by what a function makes of a record.
-template <auto Key>
-struct ByKey {
-  template <class Record>
-  static bool precedes(const Record& a, const Record& b) {
-    return std::invoke(Key, a) < std::invoke(Key, b);
-  }
-
-  template <class Record>
-  static void sort(std::span<Record> records) {
-    if (std::ranges::adjacent_find(records, std::greater_equal<>(), Key) == records.end()) return;
-    std::ranges::reverse(records);
-    std::ranges::stable_sort(records, {}, Key);
-  }
-};
 
 // Sorts any number of records within the budget. The result can be read more than once. Of equal records,
 // the one that was added later comes first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <queue>
 #include <span>
 #include <utility>
@@ -29,25 +30,29 @@ class RunMerger {
   using Run = SortedRun<Record>;
 
   RunMerger(std::span<const Run> runs, const SpillFile* file, std::size_t read_length)
-      : file_(file), read_length_(read_length), waiting_(by_first_record(runs)) {}
+      : file_(file), read_length_(read_length), waiting_(by_first_record(runs)) {
+    admit_next_run();
+  }
 
   // Up to `most` records, valid until the next call. Empty at the end.
   std::span<const Record> next(std::size_t most) {
-    if (std::exchange(last_was_read_, false)) put_back_leader();
-    if (!waiting_.empty() && (open_.empty() || goes_first(waiting_.back()->first, waiting_.back(),
-                                                          open_.front().ahead.front(), open_.front().run))) {
-      open_next_run();
+    while (!heads_.empty() && heads_.front().next == heads_.front().end) [[unlikely]] {
+      load_leader();
     }
-    if (open_.empty()) return {};
+    if (heads_.empty()) return {};
 
-    std::ranges::pop_heap(open_, comes_later);
-    last_was_read_ = true;
-    Cursor& leader = open_.back();
-    std::span<const Record> stretch = leader.ahead.first(std::min(most, leader.ahead.size()));
-    if (open_.size() > 1)
-      stretch = before(stretch, leader.run, open_.front().ahead.front(), open_.front().run);
-    if (!waiting_.empty()) stretch = before(stretch, leader.run, waiting_.back()->first, waiting_.back());
-    leader.ahead = leader.ahead.subspan(stretch.size());
+    Head& leader = heads_.front();
+    const Record* const first = leader.next;
+    leader.next += std::min(most, static_cast<std::size_t>(leader.end - first));
+    if (heads_.size() == 1) return {first, leader.next};
+
+    const Head& rival = heads_[earlier_child_of(0)];
+    const auto leads = [&](const Record& record) {
+      return goes_first(record, leader.run, *rival.next, rival.run);
+    };
+    if (!leads(leader.next[-1])) leader.next = std::find_if_not(first + 1, leader.next, leads);
+    const std::span<const Record> stretch(first, leader.next);
+    if (leader.next != leader.end) sink_leader();
     return stretch;
   }
 
@@ -65,20 +70,19 @@ class RunMerger {
   }
 
  private:
-  struct Cursor {
+  // Where the merge stands in a run. Until the run is opened, that is an empty stretch at its `first`.
+  struct Head {
+    const Record* next;
+    const Record* end;
     const Run* run;
-    std::span<const Record> ahead;  // loaded and not yet handed out
     std::uint64_t loaded = 0;
-    std::vector<Record> buffer;
   };
 
   static bool goes_first(const Record& a, const Run* a_run, const Record& b, const Run* b_run) {
     return Order::precedes(a, b) || (a_run > b_run && !Order::precedes(b, a));
   }
 
-  static constexpr auto comes_later = [](const Cursor& a, const Cursor& b) {
-    return goes_first(b.ahead.front(), b.run, a.ahead.front(), a.run);
-  };
+  static bool comes_later(const Head& a, const Head& b) { return goes_first(*b.next, b.run, *a.next, a.run); }
 
   // The earliest last.
   static std::vector<const Run*> by_first_record(std::span<const Run> runs) {
@@ -90,48 +94,59 @@ class RunMerger {
     return sorted;
   }
 
-  // The records of `run` that go before the next one of its rival.
-  static std::span<const Record> before(std::span<const Record> records, const Run* run, const Record& rival,
-                                        const Run* rival_run) {
-    const auto leads = [&](const Record& record) { return goes_first(record, run, rival, rival_run); };
-    if (leads(records.back())) return records;
-    return {records.begin(), std::ranges::find_if_not(records, leads)};
+  [[nodiscard]] std::size_t earlier_child_of(std::size_t place) const {
+    const std::size_t left = (2 * place) + 1;
+    return left + 1 < heads_.size() && comes_later(heads_[left], heads_[left + 1]) ? left + 1 : left;
   }
 
-  void put_back_leader() {
-    if (!open_.back().ahead.empty() || load(open_.back())) {
-      std::ranges::push_heap(open_, comes_later);
-    } else {
-      open_.pop_back();
+  // Half the work of a pop and a push, which counts where runs alternate record by record.
+  void sink_leader() {
+    for (std::size_t place = 0; (2 * place) + 1 < heads_.size();) {
+      const std::size_t child = earlier_child_of(place);
+      if (!comes_later(heads_[place], heads_[child])) break;
+      std::swap(heads_[place], heads_[child]);
+      place = child;
     }
   }
 
-  void open_next_run() {
-    open_.push_back({.run = waiting_.back()});
+  void admit_next_run() {
+    if (waiting_.empty()) return;
+    heads_.push_back({&waiting_.back()->first, &waiting_.back()->first, waiting_.back()});
     waiting_.pop_back();
-    load(open_.back());
-    std::ranges::push_heap(open_, comes_later);
+    std::ranges::push_heap(heads_, comes_later);
   }
 
-  bool load(Cursor& cursor) const {
-    const Run& run = *cursor.run;
-    if (cursor.loaded == run.length) return false;
-    if (run.records.empty()) {
-      cursor.buffer.resize(std::min<std::uint64_t>(read_length_, run.length - cursor.loaded));
-      file_->read<Record>(run.offset + (cursor.loaded * sizeof(Record)), cursor.buffer);
-      cursor.ahead = cursor.buffer;
+  [[gnu::noinline]] void load_leader() {
+    Head& leader = heads_.front();
+    const bool opens = leader.loaded == 0;
+    if (leader.loaded < leader.run->length) {
+      const std::span<const Record> records =
+          leader.run->records.empty() ? read_on(leader) : leader.run->records;
+      leader.next = records.data();
+      leader.end = records.data() + records.size();
+      leader.loaded += records.size();
     } else {
-      cursor.ahead = run.records;
+      buffers_.erase(leader.run);
+      leader = heads_.back();
+      heads_.pop_back();
     }
-    cursor.loaded += cursor.ahead.size();
-    return true;
+    sink_leader();
+    if (opens) admit_next_run();
+  }
+
+  std::span<const Record> read_on(const Head& head) {
+    std::vector<Record>& buffer = buffers_[head.run];
+    buffer.resize(std::min<std::uint64_t>(read_length_, head.run->length - head.loaded));
+    file_->read<Record>(head.run->offset + (head.loaded * sizeof(Record)), buffer);
+    return buffer;
   }
 
   const SpillFile* file_;
   std::size_t read_length_;
   std::vector<const Run*> waiting_;  // the earliest last
-  std::vector<Cursor> open_;         // a heap, but for the last one if `last_was_read_`
-  bool last_was_read_ = false;
+  // A heap of the open runs and the next one. The leader may have used its records up.
+  std::vector<Head> heads_;
+  std::map<const Run*, std::vector<Record>> buffers_;
 };
 
 }  // namespace ada

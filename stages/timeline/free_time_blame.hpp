@@ -38,8 +38,10 @@ struct BlamedTime {
   };
 
   struct KeyHash {
-    using is_avalanching = void;
-    std::size_t operator()(const Key& key) const { return XXH3_64bits(&key, sizeof key); }
+    std::size_t operator()(const Key& key) const {
+      return NumbersHash()(std::tuple(key.device, key.cause, key.call, key.source, key.labels.step,
+                                      key.labels.iteration_kind));
+    }
   };
 
   struct Sum {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/text/hash.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/timeline/call_stacks.hpp"
 #include "stages/timeline/launch_join.hpp"
@@ -58,14 +59,14 @@ class TaskOwners {
 
   std::vector<bool> is_module_;  // by kind
   Names modules_;
-  boost::unordered_flat_map<std::pair<NameId, KindId>, NameId> inner_modules_;
+  boost::unordered_flat_map<std::pair<NameId, KindId>, NameId, NumbersHash> inner_modules_;
 
   // The modules and sources of forward ops. The first stands for none.
   std::vector<std::pair<NameId, NameId>> origins_{{no_name, no_name}};
   boost::unordered_flat_map<std::pair<NameId, NameId>, std::uint32_t> origin_ids_;
   SpillArray<std::uint32_t> origin_of_pair_;
 
-  boost::unordered_flat_map<std::array<NameId, 5>, Durations> totals_;
+  boost::unordered_flat_map<std::array<NameId, 5>, Durations, NumbersHash> totals_;
 };
 
 }  // namespace ada

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/text/hash.hpp"
+
 namespace ada {
 namespace {
 
@@ -44,7 +46,7 @@ void add_task_rows(const SpillArray<LaunchedTask>& tasks, const ImportTarget& ta
   if (index.contents.pipes) index.pipes = records.pipes;
 
   std::vector<std::optional<KindId>> kinds(records.kinds.size());
-  boost::unordered_flat_map<std::tuple<PlaceId, StepNumber, TaskRole, bool>, PlaceId> places;
+  boost::unordered_flat_map<std::tuple<PlaceId, StepNumber, TaskRole, bool>, PlaceId, NumbersHash> places;
   for (std::uint64_t i = 0; i < tasks.size(); ++i) {
     const LaunchedTask task = tasks[i];
     const Span& span = task.span;

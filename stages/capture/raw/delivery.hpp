@@ -5,6 +5,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "core/text/hash.hpp"
 #include "stages/capture/raw/reading/background.hpp"
 #include "stages/capture/raw/tasks.hpp"
 #include "stages/timeline/importer.hpp"
@@ -67,8 +68,9 @@ class Delivery {
   std::uint64_t launches_ = 0;
   boost::unordered_flat_map<std::uint32_t, PlaceId> host_threads_;
   boost::unordered_flat_map<std::tuple<std::uint16_t, Hash, bool>, PlaceId> group_threads_;
-  boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, Level>, KindId> call_kinds_;
-  boost::unordered_flat_map<std::tuple<StreamKey, TextId, std::size_t, bool>, TaskKind> task_kinds_;
+  boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, Level>, KindId, NumbersHash> call_kinds_;
+  boost::unordered_flat_map<std::tuple<StreamKey, TextId, std::size_t, bool>, TaskKind, NumbersHash>
+      task_kinds_;
   boost::unordered_flat_map<std::tuple<PlaceId, std::int64_t, TextId, CollectivePart::Role, std::int32_t>,
                             KindId>
       part_kinds_;

@@ -54,6 +54,22 @@ TEST_CASE("a span store sorts alike in memory, spilled, and in several merge pas
   }
 }
 
+TEST_CASE("records sort by a key, the later of equal ones first") {
+  std::vector<Span> sorted = spans_with_ties();
+  std::ranges::reverse(sorted);
+  std::ranges::stable_sort(sorted, {}, &Span::end);
+  const Scratch temp;
+  for (const std::size_t run_length : {1U, 37U, 10'000U}) {
+    SortSpace space({.memory = 1 << 19, .temp_dir = temp.path(), .run_length = run_length});
+    ExternalSorter<Span, ByKey<&Span::end>> sorter(space);
+    for (const Span& span : spans_with_ties()) sorter.add(span);
+    sorter.finish();
+    std::vector<Span> read;
+    for (auto span = sorter.cursor(); span; span.advance()) read.push_back(*span);
+    CHECK(std::ranges::equal(read, sorted, {}, &Span::kind, &Span::kind));
+  }
+}
+
 TEST_CASE("runs sort alike whether their background jobs are done at once, on other threads, or too late") {
   const std::vector<Span> spans = spans_with_ties();
   for (const std::launch policy : {std::launch::async, std::launch::deferred}) {
