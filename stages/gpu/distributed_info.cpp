@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/model/limits.hpp"
@@ -18,23 +19,28 @@ std::optional<int> read_distributed_info(std::string_view value, JobFacts& job) 
   const auto field = [](const Json& object, const char* key) {
     return object.is_object() ? object.value(key, Json()) : Json();
   };
-  const auto is_rank = [](const Json& number) {
-    return number.is_number_unsigned() && number <= limits::job_ranks.most;
+  // A program that has passed the file on may write 3 as 3.0 or "3".
+  const auto rank_in = [](const Json& written) -> std::optional<int> {
+    const Json number =
+        written.is_string() ? Json::parse(written.get<std::string>().substr(0, 32), nullptr, false) : written;
+    const double rank = number.is_number() ? number.get<double>() : -1;
+    if (rank < 0 || rank > limits::job_ranks.most || rank != std::floor(rank)) return std::nullopt;
+    return static_cast<int>(rank);
   };
   const auto text = [](const Json& name) {
     return name.is_string() ? name.get<std::string>() : std::string();
   };
 
-  if (const Json size = field(info, "world_size"); is_rank(size)) job.world_size = size.get<std::int64_t>();
+  if (const std::optional<int> size = rank_in(field(info, "world_size"))) job.world_size = *size;
   for (const Json& config : field(info, "pg_config")) {
     JobFacts::Group group{.id = text(field(config, "pg_name")), .role = text(field(config, "pg_desc"))};
     if (group.role == "undefined" || group.role == "default_pg") group.role.clear();
-    if (const Json ranks = field(config, "ranks"); ranks.is_array() && std::ranges::all_of(ranks, is_rank))
-      ranks.get_to(group.members);
+    for (const Json& member : field(config, "ranks")) group.members.push_back(rank_in(member).value_or(-1));
+    if (!field(config, "ranks").is_array() || std::ranges::count(group.members, -1) > 0)
+      group.members.clear();
     if (!group.id.empty()) job.groups.push_back(std::move(group));
   }
-  const Json rank = field(info, "rank");
-  return is_rank(rank) ? std::optional(rank.get<int>()) : std::nullopt;
+  return rank_in(field(info, "rank"));
 }
 
 }  // namespace ada::gpu

@@ -33,6 +33,14 @@ TEST_CASE("a GPU's trace gets all that a capture gets") {
   for (const char* word : {"NPU", "npu", "ASCEND", "Level1", "CANN"}) CHECK_FALSE(contains(run.said(), word));
 }
 
+TEST_CASE("a GPU's trace keeps its rank when another program has rewritten the number") {
+  Json trace = Json::parse(read_file(gpu_trace()));
+  for (const Json& rank : {Json(3), Json(3.0), Json("3")}) {
+    trace["distributedInfo"]["rank"] = rank;
+    CHECK(run_on_gpu_text(trace.dump()).json["rank"] == 3);
+  }
+}
+
 TEST_CASE("a GPU's trace has steps to choose, and the page, the native trace and SQLite") {
   const CaptureRun run(gpu_trace(), {"--step=2", "--reporter=basic,html,perfetto,sqlite"});
   CHECK(run.rows("collectives.csv").size() == 1);
