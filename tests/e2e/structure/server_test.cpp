@@ -39,6 +39,27 @@ TEST_CASE("a server's verdict begins with its iterations, and says what the host
   CHECK(contains(text, "a decode waits for the host for 1 ms of its 3.8 ms, 1 ms of that in schedule"));
 }
 
+TEST_CASE("decodes that ran without a graph are named, with the batch that a graph would need") {
+  const MadeServer::Batch replayed{.tokens = 1, .requests = 1, .is_replayed = true};
+  const MadeServer::Batch eager{.tokens = 4, .requests = 4};
+  const MadeServer::Batch slow_eager{.tokens = 4, .requests = 4, .slow_attention = 3100};
+  const CaptureRun run(MadeServer({{512, 1}, replayed, replayed, slow_eager, replayed, replayed}).path());
+  CHECK(contains(run.json["ranking"]["findings"].dump(),
+                 "1 of 5 decodes ran without a graph (the first is iteration 4), and took a mean of 6.8 ms, "
+                 "against 3.55 ms with one: capture graphs for up to 4 tokens"));
+  const CaptureRun all_eager(MadeServer({{512, 1}, eager, eager, slow_eager, eager, eager}).path());
+  CHECK_FALSE(contains(all_eager.json.dump(), "eager_iterations"));
+}
+
+TEST_CASE("a layer that is much slower than the others is named") {
+  const MadeServer::Batch decode{.tokens = 1, .requests = 1, .slow_attention = 900};
+  const CaptureRun run(MadeServer({{512, 1}, decode, decode, decode}).path());
+  CHECK(contains(run.json["ranking"]["findings"].dump(),
+                 "in the median decode, layer 1 (counted from 0) computes for 1.6 ms, against 800 µs for the "
+                 "median layer"));
+  CHECK_FALSE(contains(CaptureRun(prefill_and_decodes().path()).json.dump(), "odd_layers"));
+}
+
 TEST_CASE("--step and a window pick iterations where there are no steps") {
   const MadeServer server = prefill_and_decodes();
   const CaptureRun picked(server.path(), {"--step=2-3"});
