@@ -28,14 +28,15 @@ class SpillArray {
       : SpillArray(budget.temp_dir, budget.bytes_for(cache)) {}
 
   // One that was never set is all zero bytes.
-  [[nodiscard]] Record operator[](std::uint64_t index) const {
-    return page_of(index).records[index & (page_length_ - 1)];
+  [[nodiscard, gnu::always_inline]] Record operator[](std::uint64_t index) const {
+    const Page& page = page_of(index);
+    return page.records[index - page.first];
   }
 
   // The array grows to hold it.
   void set(std::uint64_t index, const Record& record) {
     Page& page = page_of(index);
-    page.records[index & (page_length_ - 1)] = record;
+    page.records[index - page.first] = record;
     page.is_changed = true;
     size_ = std::max(size_, index + 1);
   }
@@ -53,15 +54,18 @@ class SpillArray {
     std::vector<Record> records;
   };
 
-  Page& page_of(std::uint64_t index) const {
-    Page& page = pages_[(index >> std::countr_zero(page_length_)) & (pages_.size() - 1)];
-    if (const std::uint64_t first = index & ~(page_length_ - 1); page.first != first) [[unlikely]] {
-      turn_to(page, first);
-    }
-    return page;
+  [[gnu::always_inline]] Page& page_of(std::uint64_t index) const {
+    return latest_->first == (index & ~(page_length_ - 1)) ? *latest_ : other_page_of(index);
   }
 
-  [[gnu::noinline]] void turn_to(Page& page, std::uint64_t first) const {
+  [[gnu::noinline]] Page& other_page_of(std::uint64_t index) const {
+    latest_ = &pages_[(index >> std::countr_zero(page_length_)) & (pages_.size() - 1)];
+    if (const std::uint64_t first = index & ~(page_length_ - 1); latest_->first != first)
+      turn_to(*latest_, first);
+    return *latest_;
+  }
+
+  void turn_to(Page& page, std::uint64_t first) const {
     if (page.is_changed) {
       if (!file_) file_.emplace(temp_dir_);
       file_->write<Record>(page.first * sizeof(Record), page.records);
@@ -79,6 +83,7 @@ class SpillArray {
   std::filesystem::path temp_dir_;
   std::size_t page_length_;  // a power of two, as is the number of pages
   mutable std::vector<Page> pages_;
+  mutable Page* latest_ = pages_.data();
   mutable std::optional<SpillFile> file_;
   std::uint64_t size_ = 0;
 };

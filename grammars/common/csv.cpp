@@ -194,6 +194,11 @@ void Rows::unquote() {
   for (const auto& [column, cell, has_quotes] : quoted_) {
     cells_[column] = cell;
     if (!has_quotes) continue;
+    // Shapes have quotes of their own at both ends and nowhere else, which needs no copy.
+    if (cell.size() >= 4 && cell.starts_with(R"("")") && cell.find('"', 2) == cell.size() - 2) {
+      cells_[column] = cell.substr(1, cell.size() - 2);
+      continue;
+    }
     const char* begin = out;
     for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2U : 1U) *out++ = cell[i];
     cells_[column] = {begin, out};

@@ -88,7 +88,8 @@ class AnalysisSink : public Sink {
 
 // One pass over a dump's rows. `amend`, if set, may change and remove rows before the sinks get them.
 void run_pass(const Dump& dump, const Budget& budget, std::span<Sink* const> sinks, std::string_view step,
-              const ProgressHandler& on_progress, const std::function<void(std::vector<Row>&)>& amend = {}) {
+              const ProgressHandler& on_progress, const std::function<void(std::vector<Row>&)>& amend,
+              const std::function<void()>& other_work = {}) {
   // Compressed frames are cut at batches, so their length depends on the dump alone.
   const Catalog& catalog = *dump.catalog;
   const std::size_t row_text =
@@ -105,7 +106,7 @@ void run_pass(const Dump& dump, const Budget& budget, std::span<Sink* const> sin
     if (amend) amend(rows);
     return true;
   };
-  run_row_graph(supply, sinks, budget.in_flight(batch_bytes));
+  run_row_graph(supply, sinks, budget.in_flight(batch_bytes), other_work);
 }
 
 Profile reduce(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request,
@@ -116,7 +117,7 @@ Profile reduce(Dump& dump, const Filter& filter, const Budget& budget, const Ana
   Analysis& analysis = analysis_of(dump);
   AnalysisSink own_stage(analysis);
   if (analysis.start(filter)) sinks.push_back(&own_stage);
-  run_pass(dump, budget, sinks, step, request.on_progress);
+  run_pass(dump, budget, sinks, step, request.on_progress, {}, [&] { analysis.work_beside_rows(); });
   Profile profile = std::move(reducer).result();
   profile.filtered_out = static_cast<std::int64_t>(dump.spans.size()) - profile.spans;
   profile.holds_first_calls = dump.holds_first_calls && filter.window().from <= dump.spans.earliest_start();

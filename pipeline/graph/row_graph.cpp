@@ -26,7 +26,8 @@ struct Slot {
 
 }  // namespace
 
-void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight) {
+void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight,
+                   const std::function<void()>& other_work) {
   SlotPool<Slot> slots(in_flight + 1);  // the input node fills one more than the limiter lets through
   std::size_t next = 0;
   bool has_rows = false;
@@ -73,6 +74,11 @@ void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::s
       limit.decrementer().try_put({});
     }));
   }
+  flow::continue_node<flow::continue_msg> beside(graph, [&](flow::continue_msg) {
+    const StageTimer timer("beside the rows", StageTimer::Runs::serially);
+    other_work();
+  });
+  if (other_work) beside.try_put({});
   read.activate();
   graph.wait_for_all();
   // A failure in an enclosing graph cancels this one without an exception, and the sinks then lack rows.

@@ -13,7 +13,8 @@ namespace ada {
 using RowSupply = std::function<bool(std::vector<Row>&)>;
 
 // The second half of the main path: supply → format (parallel) → for each sink, take in order.
-// It throws unless every sink has had every row.
-void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight);
+// `other_work`, if set, runs once beside that. It throws unless every sink has had every row.
+void run_row_graph(const RowSupply& supply, std::span<Sink* const> sinks, std::size_t in_flight,
+                   const std::function<void()>& other_work = {});
 
 }  // namespace ada

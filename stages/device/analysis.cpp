@@ -30,6 +30,8 @@ void DeviceAnalysis::add(std::span<const Row> rows) {
   for (const Row& row : rows) sweep_->add(row);
 }
 
+void DeviceAnalysis::work_beside_rows() { model->add_totals(*filter_); }
+
 void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   TaskSummary summary = std::move(*sweep_).finish();
   count_unplaced_pauses(summary.pauses);
@@ -55,7 +57,7 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   if (peak) work->memory = peak->over_time;
   if (options.add_job_files) options.add_job_files(dump);
 
-  model->finish(*filter_);
+  model->add_free_time();
   const DeviceEvidence evidence{summary,  index, tasks,       options.facts,  *options.producer,
                                 *filter_, work,  options.top, timeline.get(), peak ? &*peak : nullptr};
   dump.notes = notes_of(evidence);

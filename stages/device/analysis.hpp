@@ -18,6 +18,7 @@ class DeviceAnalysis : public Analysis {
 
   bool start(const Filter& filter) override;
   void add(std::span<const Row> rows) override;
+  void work_beside_rows() override;
   void finish(Dump& dump, Profile& profile) override;
 
   DeviceReadOptions options;

@@ -48,10 +48,12 @@ std::map<StepNumber, Window> ModelStage::find_iterations() {
   return finder_->outer_iterations;
 }
 
-void ModelStage::finish(const Filter& filter) {
-  if (!finder_) return;
-  finder_->add_totals(filter);
-  if (!analysis_.timeline) return;
+void ModelStage::add_totals(const Filter& filter) {
+  if (finder_) finder_->add_totals(filter);
+}
+
+void ModelStage::add_free_time() {
+  if (!finder_ || !analysis_.timeline) return;
   for (structure::KindSummary& kind : finder_->structure->kinds)
     kind.free_time = analysis_.timeline->free_time_in_iterations(static_cast<std::int32_t>(kind.kind));
 }

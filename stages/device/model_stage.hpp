@@ -22,7 +22,8 @@ class ModelStage {
   std::map<StepNumber, Window> find_iterations();
 
   // Once the timeline is analysed, and before any advice is given.
-  void finish(const Filter& filter);
+  void add_totals(const Filter& filter);
+  void add_free_time();
 
   void add_notes(const DeviceEvidence& evidence, Notes& notes);
 

@@ -28,6 +28,9 @@ class Analysis {
   // All rows in report order: unfiltered, and not attributed.
   virtual void add(std::span<const Row> /*rows*/) {}
 
+  // What needs no row, and runs at the same time as add().
+  virtual void work_beside_rows() {}
+
   virtual void finish(Dump& /*dump*/, Profile& /*profile*/) {}
 };
 

@@ -30,7 +30,11 @@ Nanos time_in(const csv::Rows& row, const Layout& layout, Field field, ParsedRow
   return time.value_or(-1);
 }
 
-double ratio_in(std::string_view cell) { return cell == "N/A" ? -1 : csv::parse_real(cell).value_or(-1); }
+// Most kernels use one kind of core, so half of a table's counters are zero.
+double ratio_in(std::string_view cell) {
+  if (cell == "0.0") return 0;
+  return cell == "N/A" ? -1 : csv::parse_real(cell).value_or(-1);
+}
 
 void add_cube_counters(const csv::Rows& row, const Layout& layout, double mac_ratio, ParsedRows& parsed) {
   const double cycles = mac_ratio > 0 ? ratio_in(row[layout.column(Field::cube_cycles)]) : 0;

@@ -108,9 +108,9 @@ Table late_ranks_table(const Lateness& job, const Bottleneck& bottleneck) {
   if (bottleneck.straggler)
     own[bottleneck.straggler->rank] = bottleneck.straggler->own_lateness;  // that of a slow link too
   for (std::size_t i = 0; const Lateness::Rank& rank : job.ranks) {
+    const Table::Cell stage = rank.stage ? Table::Cell(*rank.stage) : Table::Cell();
     table.rows.push_back({rank.rank, rank.late, own[i], rank.waited, rank.time.computing,
-                          rank.time.communication, rank.time.free,
-                          rank.stage ? Table::Cell(*rank.stage) : Table::Cell(), rank.time.exchange,
+                          rank.time.communication, rank.time.free, stage, rank.time.exchange,
                           late_starts[i]});
     ++i;
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "grammars/common/quantities.hpp"
@@ -138,12 +139,14 @@ Openings openings_at_pattern(const DeviceView& view, const HostRanges& ranges, c
 Openings openings_at_steps(const DeviceView& view, const Budget& budget) {
   Openings openings(budget);
   boost::unordered_flat_set<StepNumber> seen;
+  StepNumber latest = no_step;
   std::int64_t past_steps = 0;
   view.for_each(view.all(), [&](const DeviceTask& task, std::int64_t at) {
     const StepNumber step = view.index.catalog->places[task.place].step;
     if (step == no_step) return;
     past_steps = at + 1;
-    if (seen.insert(step).second) add_opening(view, openings, {.task = at, .number = step});
+    if (std::exchange(latest, step) != step && seen.insert(step).second)
+      add_opening(view, openings, {.task = at, .number = step});
   });
   if (!openings.empty() && past_steps < view.all().to)
     openings.push_back(
