@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <span>
 #include <vector>
@@ -20,37 +21,38 @@ struct ByKey {
   template <class Record>
   static void sort(std::span<Record> records) {
     constexpr std::size_t shortest = 16;
-    std::vector<Record> spare;
-    for (std::size_t from = 0; from < records.size(); from += shortest)
-      sort_few(records.subspan(from, std::min(shortest, records.size() - from)));
-    for (std::size_t length = shortest; length < records.size(); length *= 2) {
-      for (std::size_t from = 0; from + length < records.size(); from += 2 * length)
-        merge(records.subspan(from, std::min(2 * length, records.size() - from)), length, spare);
+    Record* const first = records.data();
+    const std::size_t size = records.size();
+    std::vector<std::byte> spare;
+    for (std::size_t from = 0; from < size; from += shortest)
+      sort_few(first + from, first + std::min(from + shortest, size));
+    for (std::size_t length = shortest; length < size; length *= 2) {
+      for (std::size_t from = 0; from + length < size; from += 2 * length)
+        merge(first + from, first + from + length, first + std::min(from + (2 * length), size), spare);
     }
   }
 
  private:
   template <class Record>
-  static void sort_few(std::span<Record> records) {
-    for (std::size_t i = 1; i < records.size(); ++i) {
-      if (precedes(records[i - 1], records[i])) continue;
-      const Record record = records[i];
-      std::size_t place = i;
-      for (; place > 0 && !precedes(records[place - 1], record); --place) records[place] = records[place - 1];
-      records[place] = record;
+  static void sort_few(Record* first, Record* last) {
+    for (Record* next = first + 1; next < last; ++next) {
+      if (precedes(next[-1], *next)) continue;
+      const Record record = *next;
+      Record* place = next;
+      for (; place != first && !precedes(place[-1], record); --place) *place = place[-1];
+      *place = record;
     }
   }
 
   template <class Record>
-  static void merge(std::span<Record> records, std::size_t middle, std::vector<Record>& spare) {
-    if (precedes(records[middle - 1], records[middle])) return;
-    auto later = records.subspan(middle).begin();
-    auto out = std::lower_bound(records.begin(), later, *later,
-                                [](const Record& a, const Record& b) { return precedes(a, b); });
-    spare.assign(out, later);
-    for (const Record& earlier : spare) {
-      while (later != records.end() && !precedes(earlier, *later)) *out++ = *later++;
-      *out++ = earlier;
+  static void merge(Record* first, Record* later, Record* last, std::vector<std::byte>& spare) {
+    if (precedes(later[-1], *later)) return;
+    Record* out = std::lower_bound(first, later, *later, precedes<Record>);
+    spare.assign(reinterpret_cast<const std::byte*>(out), reinterpret_cast<const std::byte*>(later));
+    const auto* earlier = reinterpret_cast<const Record*>(spare.data());
+    for (const Record* end = earlier + (later - out); earlier != end; ++earlier) {
+      while (later != last && !precedes(*earlier, *later)) *out++ = *later++;
+      *out++ = *earlier;
     }
   }
 };
