@@ -47,7 +47,7 @@ struct ByKey {
   template <class Record>
   static void merge(Record* first, Record* later, Record* last, std::vector<std::byte>& spare) {
     if (precedes(later[-1], *later)) return;
-    Record* out = std::lower_bound(first, later, *later, precedes<Record>);
+    auto* out = std::lower_bound(first, later, *later, precedes<Record>);
     spare.assign(reinterpret_cast<const std::byte*>(out), reinterpret_cast<const std::byte*>(later));
     const auto* earlier = reinterpret_cast<const Record*>(spare.data());
     for (const Record* end = earlier + (later - out); earlier != end; ++earlier) {
