@@ -47,10 +47,13 @@ std::string marked_hash(const fs::path& path) {
 }  // namespace
 
 VendorNamedFile::VendorNamedFile(ReportFiles& files, const std::string& name, const fs::path& own_folder)
-    : path_(files.folder() / name), old_hash_(marked_hash(path_)) {
+    : path_(files.folder() / name) {
   std::error_code absent;
+  // Asked first, or else a file that another run finishes in between would seem to have no marker.
+  const bool exists = fs::exists(path_, absent);
+  old_hash_ = marked_hash(path_);
   needs_marker_file_ = files.folder() != own_folder && !fs::equivalent(files.folder(), own_folder, absent);
-  if (needs_marker_file_ && old_hash_.empty() && fs::exists(path_, absent)) {
+  if (needs_marker_file_ && exists && old_hash_.empty()) {
     throw Error(fmt::format("will not overwrite {}: it is not as ada-pa wrote it, and may be the vendor's",
                             path_.string()),
                 "Name another folder with -o, or leave -o out.");

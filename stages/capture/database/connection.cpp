@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <charconv>
 #include <span>
 #include <utility>
 
@@ -12,22 +11,13 @@
 namespace ada::capture {
 namespace {
 
-std::int64_t number_in(sqlite3_value* value) {
-  const int type = sqlite3_value_type(value);
-  // The times of PyTorch's calls are stored as text, which SQLite is slow to convert.
-  if (std::int64_t number = 0; type == SQLITE_TEXT) {
-    const auto* text = static_cast<const char*>(sqlite3_value_blob(value));
-    const char* end = text + sqlite3_value_bytes(value);
-    if (std::from_chars(text, end, number) == std::from_chars_result{end, {}}) return number;
-  }
-  return type == SQLITE_NULL ? Database::null : sqlite3_value_int64(value);
-}
-
 void collect(sqlite3_context* context, int count, sqlite3_value** values) {
   std::vector<std::int64_t>& cells = **static_cast<std::vector<std::int64_t>**>(sqlite3_user_data(context));
   try {
-    for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count)))
-      cells.push_back(number_in(value));
+    for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count))) {
+      const std::int64_t number = sqlite3_value_int64(value);
+      cells.push_back(number == 0 && sqlite3_value_type(value) == SQLITE_NULL ? Database::null : number);
+    }
   } catch (const std::bad_alloc&) {
     cells.clear();
     sqlite3_result_error_nomem(context);
