@@ -6,7 +6,6 @@
 #include <bit>
 #include <utility>
 
-#include "grammars/chrome_trace/framing.hpp"
 #include "grammars/common/byte_window.hpp"
 
 namespace ada::chrome_trace {
@@ -55,12 +54,29 @@ const char* end_of_scalar(const char* first, const char* last) {
   return at == first ? nullptr : at;
 }
 
+// Only of the usual arrays, such as shapes: shallow ones of numbers and plain strings.
 [[gnu::noinline]] const char* end_of_array(const char* first, const char* last) {
-  if (first >= last || *first != '[') return nullptr;
-  const Scanned array = scan_value({first, last}, 2);
-  const char* end = first + array.length;
-  const char* unusual = first_where(first, end, is_unusual);
-  return array.outcome == Scanned::Outcome::whole && (unusual == nullptr || unusual >= end) ? end : nullptr;
+  constexpr int deepest = 8;
+  if (*first != '[') return nullptr;
+  int depth = 0;
+  bool is_in_string = false;
+  for (const char* at = first; at < last; at += Vector::size) {
+    const Vector vector = vector_at(at);
+    std::uint64_t stops = vector.find('"', '[', ']', '{', '}') | vector.where(is_unusual);
+    for (; stops != 0; stops &= stops - 1) {
+      const char* stop = at + std::countr_zero(stops);
+      const bool is_bracket = *stop == '[' || *stop == ']';
+      if (*stop == '"' && (!is_in_string || stop[1] == ',' || stop[1] == ']')) {
+        is_in_string = !is_in_string;
+      } else if (!is_bracket || depth > deepest) {
+        return nullptr;
+      } else if (!is_in_string) {
+        depth += *stop == '[' ? 1 : -1;
+      }
+      if (depth == 0) return stop + 1;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace

@@ -20,8 +20,11 @@ constexpr auto sample_events = std::to_array<std::string_view>(
     {R"({"ph": "X", "name": "a\"b", "pid": 1, "tid": "2", "ts": "10.500", "dur": 2e1, "args": {"count": 3}})",
      R"({"ph": "X", "name": "乘", "pid": 1, "tid": 2, "ts": 11, "dur": 1, "args": null})",
      R"({"ph": "X", "name": "c", "pid": 1, "tid": 2, "ts": 11, "dur": 1, "args": {}})",
-     R"({"ph":"X","name":"d","ts":1,"dur":1,"args":{"dims":[[1, 2],["x"]],"Call stack":"a.py(1): f;\r\nb"}})",
+     R"({"ph":"X","name":"d","ts":1,"dur":1,"args":{"dims":[[1, 2],["x", "[y"]],"Call stack":"a.py(1): f;\r\nb"}})",
      "{\n  \"ph\": \"s\",\n  \"cat\": \"launch\",\n  \"id\": \"40064866714313031679\",\n  \"ts\": 5\n}"});
+
+// Layouts are used only for events that have this much text behind them.
+const std::string room_for_vectors(40, ' ');
 
 // A line for each event, and one more if the text is not all events.
 Strings events_in(chrome_trace::EventParser& parser, std::string_view text) {
@@ -45,7 +48,8 @@ Strings events_in(std::string_view text) {
 
 TEST_CASE("an event of a known layout gives its own values") {
   CHECK(events_in(R"({"ph": "X", "name": "a", "ts": 1, "dur": 2, "args": {"count": 3}},
-                     {"ph": "X", "name": "b\\", "ts": 4.5, "dur": 6, "args": {"count": 70}})") ==
+                     {"ph": "X", "name": "b\\", "ts": 4.5, "dur": 6, "args": {"count": 70}})" +
+                  room_for_vectors) ==
         Strings{"88 a  0 1000 2000 0  3 count=3", "88 b\\  0 4500 6000 0  70 count=70"});
 }
 
@@ -54,11 +58,16 @@ TEST_CASE("a layout is recognised whatever the lengths of its values, and only w
   chrome_trace::Layouts layouts;
   REQUIRE(layouts.learn(event, std::array{event.substr(6, 3), event.substr(16, 1)}) == 0);
   std::array<std::string_view, chrome_trace::Layouts::most_values> values;
-  CHECK(layouts.match(R"({"a": "乘\"", "b": -1.5e+3}, {)", values).value().length == 28);
+  std::string text;
+  const auto match = [&](std::string_view front) {
+    text = fmt::format("{:100}", front);
+    return layouts.match(text, values);
+  };
+  CHECK(match(R"({"a": "乘\"", "b": -1.5e+3}, {)").value().length == 28);
   CHECK(values[0] == R"("乘\"")");
   CHECK(values[1] == "-1.5e+3");
-  CHECK_FALSE(layouts.match(R"({"a": 1, "b": 1})", values));
-  CHECK_FALSE(layouts.match(R"({"a": "x", "b": 1)", values));
+  CHECK_FALSE(match(R"({"a": 1, "b": 1})"));
+  CHECK_FALSE(match(R"({"a": "x", "b": 1)"));
 }
 
 TEST_CASE("what a parser makes of an event, sound or damaged, does not depend on the layouts that it knows") {
@@ -73,7 +82,8 @@ TEST_CASE("what a parser makes of an event, sound or damaged, does not depend on
       }
       for (const std::string& text : changed) {
         CAPTURE(text);
-        REQUIRE(events_in(experienced, text) == events_in(text));
+        for (const std::string& whole : {text, text + room_for_vectors})
+          REQUIRE(events_in(experienced, whole) == events_in(whole));
       }
     }
   }
@@ -87,7 +97,7 @@ TEST_CASE("events are read whose keys never repeat, or are too many or too long 
     const std::string keys = count % 100 == 0 ? many_keys : fmt::format(R"("{:{}}": 0, )", count, count % 90);
     const std::string event =
         fmt::format(R"({{"ph": "X", "ts": 1, "dur": 1, "args": {{{}"count": {}}}}})", keys, count);
-    REQUIRE(events_in(parser, fmt::format("{0}, {0}", event)) ==
+    REQUIRE(events_in(parser, fmt::format("{0}, {0}{1}", event, room_for_vectors)) ==
             Strings(2, fmt::format("88   0 1000 1000 0  {}", count)));
   }
 }
