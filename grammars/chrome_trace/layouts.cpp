@@ -27,16 +27,23 @@ const char* first_where(const char* at, const char* last, auto test) {
   return nullptr;
 }
 
+// The string's opening quote ends the search.
+bool is_escaped(const char* at) {
+  const char* first = at;
+  while (first[-1] == '\\') --first;
+  return (at - first) % 2 == 1;
+}
+
+// A call stack is full of escapes, so only those before a quote are looked at.
 const char* end_of_string(const char* opening, const char* last) {
   bool is_ascii = true;
-  for (const char* at = opening + 1;;) {
-    at = first_where(at, last, [](auto bytes) { return is_unusual(bytes) | (bytes == '"'); });
+  for (const char* at = opening + 1;; ++at) {
+    at = first_where(at, last, [](auto bytes) { return (bytes < ' ') | (bytes == '"'); });
     if (at == nullptr) return nullptr;
-    if (*at == '"') [[likely]] {
+    if (*at == '"' && (at[-1] != '\\' || !is_escaped(at))) [[likely]] {
       return is_ascii || simdjson::validate_utf8(std::string_view(opening, at)) ? at + 1 : nullptr;
     }
-    if (*at == '\\') ++at;
-    const auto byte = static_cast<unsigned char>(*at++);
+    const auto byte = static_cast<unsigned char>(*at);
     if (byte < ' ') return nullptr;
     is_ascii = is_ascii && byte < 0x80;
   }

@@ -10,8 +10,7 @@
 namespace ada::chrome_trace {
 
 // An event's layout is all its text but the values. A trace has a few dozen, so comparing an event with those
-// of earlier ones takes less than half the time of parsing it. They are kept as a tree of their common
-// starts.
+// of earlier ones takes less work than parsing it. They are kept as a tree of their common starts.
 class Layouts {
  public:
   static constexpr std::size_t most_values = 64;

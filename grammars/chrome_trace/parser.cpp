@@ -12,6 +12,7 @@
 #include "grammars/chrome_trace/fields.hpp"
 #include "grammars/chrome_trace/framing.hpp"
 #include "grammars/chrome_trace/layouts.hpp"
+#include "grammars/chrome_trace/lookalikes.hpp"
 #include "grammars/common/digits.hpp"
 #include "grammars/common/parsing.hpp"
 
@@ -111,10 +112,20 @@ class EventParser::Impl {
 
   bool parse(std::string_view events, const EventHandler& handle) {
     text_end_ = events.data() + events.size();
+    // Sampled counters can be half of a trace's events. They come in long runs, and few readers want them.
+    Lookalikes skipped_counters;
+    bool is_among_them = false;
     for (events = without_space(events);; events = without_space(events.substr(1))) {
-      const Fields* fields = take_event(events);
-      if (fields == nullptr) return false;
-      if (!is_skipped(*fields)) hand_over(*fields, handle);
+      if (const std::size_t length = is_among_them ? skipped_counters.length_in(events) : 0) {
+        events.remove_prefix(length);
+      } else {
+        const char* first = events.data();
+        const Fields* fields = take_event(events);
+        if (fields == nullptr) return false;
+        is_among_them = !selection_.counters && phase_of(*fields) == 'C';
+        if (is_among_them) skipped_counters.remember({first, events.data()});
+        if (!is_among_them && !is_unwanted_flow(*fields)) hand_over(*fields, handle);
+      }
       events = without_space(events);
       if (!events.starts_with(',')) return events.empty();
     }
@@ -154,9 +165,8 @@ class EventParser::Impl {
     return text.size() == 3 && text.front() == '"' ? text[1] : '\0';
   }
 
-  [[nodiscard]] bool is_skipped(const Fields& fields) const {
+  [[nodiscard]] bool is_unwanted_flow(const Fields& fields) const {
     const char phase = phase_of(fields);
-    if (phase == 'C') return !selection_.counters;
     return (phase == 's' || phase == 'f') &&
            std::ranges::count(selection_.flows, without_quotes(values_[fields.category])) == 0;
   }

@@ -70,22 +70,39 @@ TEST_CASE("a layout is recognised whatever the lengths of its values, and only w
   CHECK_FALSE(match(R"({"a": "x", "b": 1)"));
 }
 
+// The event cut at each byte, without it, and with each sort of byte before it or in its place.
+Strings variants_of(std::string_view event) {
+  Strings changed;
+  for (std::size_t at = 0; at < event.size(); ++at) {
+    changed.emplace_back(event.substr(0, at));
+    changed.push_back(std::string(event).erase(at, 1));
+    for (const char byte : std::string_view("\"\\,:{}[] \n7eX\xFF")) {
+      changed.push_back(std::string(event).insert(at, 1, byte));
+      changed.push_back(std::string(event).replace(at, 1, 1, byte));
+    }
+  }
+  return changed;
+}
+
 TEST_CASE("what a parser makes of an event, sound or damaged, does not depend on the layouts that it knows") {
   chrome_trace::EventParser experienced(everything);
   for (const std::string_view event : sample_events) REQUIRE(events_in(experienced, event).size() == 1);
   for (const std::string_view event : sample_events) {
-    for (std::size_t at = 0; at < event.size(); ++at) {
-      Strings changed{std::string(event.substr(0, at)), std::string(event).erase(at, 1)};
-      for (const char byte : std::string_view("\"\\,:{}[] \n7e\xFF")) {
-        changed.push_back(std::string(event).insert(at, 1, byte));
-        changed.push_back(std::string(event).replace(at, 1, 1, byte));
-      }
-      for (const std::string& text : changed) {
-        CAPTURE(text);
-        for (const std::string& whole : {text, text + room_for_vectors})
-          REQUIRE(events_in(experienced, whole) == events_in(whole));
-      }
+    for (const std::string& text : variants_of(event)) {
+      CAPTURE(text);
+      for (const std::string& whole : {text, text + room_for_vectors})
+        REQUIRE(events_in(experienced, whole) == events_in(whole));
     }
+  }
+}
+
+TEST_CASE("a span or a damaged event is not passed over with the unwanted counters that it looks like") {
+  const std::string_view counter = R"({"name": "HBM 0", "ts": "10.500", "args": {"value": 25}, "ph": "C"})";
+  chrome_trace::EventParser parser({wanted_args, wanted_flows});
+  REQUIRE(events_in(parser, fmt::format("{0}, {0}, {1}", counter, sample_events[0])).size() == 1);
+  for (const std::string& text : variants_of(counter)) {
+    CAPTURE(text);
+    REQUIRE(events_in(parser, fmt::format("{}, {}", counter, text)) == events_in(parser, text));
   }
 }
 
