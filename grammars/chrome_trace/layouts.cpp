@@ -16,7 +16,7 @@ using Vector = grammar::ByteWindow<16>;
 Vector vector_at(const char* at) { return {at, at + Vector::size, 0}; }
 
 // Bytes compare as signed, so those beyond ASCII are below a space too.
-constexpr auto is_unusual = [](auto bytes) { return (bytes < ' ') | (bytes == '\\'); };
+constexpr auto is_unusual = [](auto bytes) { return bytes < ' '; };
 
 // Here and below, a vector can be read at any place before `last`. Null if the search gets that far.
 const char* first_where(const char* at, const char* last, auto test) {
@@ -38,9 +38,9 @@ bool is_escaped(const char* at) {
 const char* end_of_string(const char* opening, const char* last) {
   bool is_ascii = true;
   for (const char* at = opening + 1;; ++at) {
-    at = first_where(at, last, [](auto bytes) { return (bytes < ' ') | (bytes == '"'); });
+    at = first_where(at, last, [](auto bytes) { return is_unusual(bytes) | (bytes == '"'); });
     if (at == nullptr) return nullptr;
-    if (*at == '"' && (at[-1] != '\\' || !is_escaped(at))) [[likely]] {
+    if (*at == '"' && !is_escaped(at)) [[likely]] {
       return is_ascii || simdjson::validate_utf8(std::string_view(opening, at)) ? at + 1 : nullptr;
     }
     const auto byte = static_cast<unsigned char>(*at);
@@ -69,7 +69,7 @@ const char* end_of_scalar(const char* first, const char* last) {
   bool is_in_string = false;
   for (const char* at = first; at < last; at += Vector::size) {
     const Vector vector = vector_at(at);
-    std::uint64_t stops = vector.find('"', '[', ']', '{', '}') | vector.where(is_unusual);
+    std::uint64_t stops = vector.find('"', '\\', '[', ']', '{', '}') | vector.where(is_unusual);
     for (; stops != 0; stops &= stops - 1) {
       const char* stop = at + std::countr_zero(stops);
       const bool is_bracket = *stop == '[' || *stop == ']';

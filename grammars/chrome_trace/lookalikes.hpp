@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cstdint>
+#include <cstddef>
 #include <string_view>
 
 #include "grammars/common/byte_window.hpp"

@@ -114,17 +114,20 @@ class EventParser::Impl {
     text_end_ = events.data() + events.size();
     // Sampled counters can be half of a trace's events. They come in long runs, and few readers want them.
     Lookalikes skipped_counters;
-    bool is_among_them = false;
+    bool skipped_a_counter = false;
     for (events = without_space(events);; events = without_space(events.substr(1))) {
-      if (const std::size_t length = is_among_them ? skipped_counters.length_in(events) : 0) {
+      if (const std::size_t length = skipped_a_counter ? skipped_counters.length_in(events) : 0) {
         events.remove_prefix(length);
       } else {
         const char* first = events.data();
         const Fields* fields = take_event(events);
         if (fields == nullptr) return false;
-        is_among_them = !selection_.counters && phase_of(*fields) == 'C';
-        if (is_among_them) skipped_counters.remember({first, events.data()});
-        if (!is_among_them && !is_unwanted_flow(*fields)) hand_over(*fields, handle);
+        skipped_a_counter = !selection_.counters && phase_of(*fields) == 'C';
+        if (skipped_a_counter) {
+          skipped_counters.remember({first, events.data()});
+        } else if (!is_unwanted_flow(*fields)) {
+          hand_over(*fields, handle);
+        }
       }
       events = without_space(events);
       if (!events.starts_with(',')) return events.empty();
