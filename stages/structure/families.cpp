@@ -48,7 +48,7 @@ constexpr auto family_rules = std::to_array<FamilyRule>({
     {Family::attention, Landmark::attention,
      "attention attn flashfwd fmha flashmla ringmla ^mla$ ^mlakernel mladecode mlaprefill aiter::mla "
      "aiter::pa sdpa batchdecodewith batchprefillwith fwdgroupedkernelstage1 fwdkernelstage1 ^fwdkernel$ "
-     "deltarule selectivescan selectivestateupdate chunkscanfwd"},
+     "^sagefwd deltarule selectivescan selectivestateupdate chunkscanfwd"},
 
     {Family::routing, Landmark::backward, "permutegrad routinggrad routingv2grad"},
     {Family::matmul, Landmark::none, "fusedmoekernel moegemm moemxgemm fmoe"},
@@ -58,15 +58,17 @@ constexpr auto family_rules = std::to_array<FamilyRule>({
 
     {Family::norm, Landmark::backward,
      "normgrad normv3grad normbackward normbwd bnbw bntrainingupdategrad bntrainingreducegrad "
-     "gammabetabackward layernormxbackprop layernormbetagamma"},
+     "gammabetabackward gradgammabeta computeinternalgradients computebackwardfusedparams "
+     "layernormxbackprop layernormbetagamma"},
     {Family::reduce, Landmark::none, "lpnorm foreachnorm splitkreduce reducewgrad"},
     {Family::norm, Landmark::none,
      "rmsnorm layernorm batchnorm groupnorm instancenorm deepnorm l2norm bnfw bntraining bninfer "
-     "rowwisemoments"},
+     "rowwisemoments computefusedparams"},
 
     {Family::matmul, Landmark::backward,
-     "backpropinput backpropfilter dgradimplicit wgradimplicit igemmbwd igemmwrw convbwd"},
-    {Family::move, Landmark::none, "nchwtonhwc nhwctonchw"},
+     "backpropinput backpropfilter dgradimplicit wgradimplicit dgradengine wgradalg igemmbwd igemmwrw "
+     "convbwd"},
+    {Family::move, Landmark::none, "nchwtonhwc nhwctonchw im2col im2d2col"},
     {Family::matmul, Landmark::none,
      "matmul gemm gemv ^cijk nvjet ^cutlass ^bmm marlin wvsplitk conv2d conv3d convolution convfwd scudnn "
      "fprop winograd ^ffn$ ^linear$ ^tritontem"},

@@ -75,6 +75,31 @@ bool hides_a_seam(const Sequence& sequence, const Attentions& attentions, Run ru
   return std::ranges::any_of(rare_by_gap, [](const auto& gap) { return gap.second >= telling; });
 }
 
+bool has_foreign_edge(const Sequence& sequence, const Attentions& attentions, Run run) {
+  const auto is_alone = [&](std::int64_t edge) {
+    const std::uint32_t symbol = sequence[attentions[edge].at].symbol;
+    for (std::int64_t index = run.first; index < run.end(); ++index) {
+      if (index != edge && sequence[attentions[index].at].symbol == symbol) return false;
+    }
+    return true;
+  };
+  // In a run this long, each kind of layer has had two turns.
+  return run.count >= 2 * RunLengths::many_layers && (is_alone(run.first) || is_alone(run.end() - 1));
+}
+
+bool lies_mostly_outside(const Sequence& sequence, const Attentions& attentions, const LongList<Run>& runs) {
+  constexpr double telling_ratio = 4;
+  std::int64_t within = 0;
+  std::int64_t outside = sequence.count_in(attentions.gap(attentions.size()), is_matmul);
+  for (std::int64_t i = 0; i < runs.size(); ++i) {
+    const Run run = runs[i];
+    for (std::int64_t index = run.first; index < run.end(); ++index)
+      (index == run.first ? outside : within) += attentions[index].matmuls;
+  }
+  const double of_a_layer = std::max(1.0, fraction(within, attentions.size() - runs.size()));
+  return fraction(within + outside, attentions.size()) > telling_ratio * of_a_layer;
+}
+
 bool has_one_attention_a_layer(const Attentions& attentions, Run run) {
   std::int64_t several_mlps = 0;
   std::int64_t changes_of_stream = 0;

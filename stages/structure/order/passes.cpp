@@ -45,6 +45,9 @@ class PassSearch {
     std::int64_t sample = 0;
     while (passes.runs[sample].count != passes.lengths.layers) ++sample;
     if (guess->uses_marks && hides_a_seam(sequence_, attentions_, passes.runs[sample])) return std::nullopt;
+    if (has_foreign_edge(sequence_, attentions_, passes.runs[sample]) ||
+        (!trains_ && lies_mostly_outside(sequence_, attentions_, passes.runs)))
+      return std::nullopt;
     if (has_one_attention_a_layer(attentions_, passes.runs[sample])) passes.layers = passes.lengths.layers;
     return passes;
   }

@@ -15,13 +15,16 @@ void check_family(Family family, std::initializer_list<std::string_view> types) 
 }
 
 TEST_CASE("a kernel's family follows from its type, on any vendor's card") {
-  check_family(Family::matmul, {"MatMulV3", "GroupedMatmul", "QuantBatchMatmulV3", "Conv2DBackpropFilter",
-                                "Conv2D1", "aclnnAddmm_MatMulCommon_MatMulV2", "ampere_sgemm_32x128_nt",
-                                "Cijk_Alik_Bljk_BBS_BH", "cutlass::Kernel2", "nvjet_tst_128x64"});
+  check_family(Family::matmul,
+               {"MatMulV3", "GroupedMatmul", "QuantBatchMatmulV3", "Conv2DBackpropFilter", "Conv2D1",
+                "aclnnAddmm_MatMulCommon_MatMulV2", "ampere_sgemm_32x128_nt", "Cijk_Alik_Bljk_BBS_BH",
+                "cutlass::Kernel2", "nvjet_tst_128x64", "cudnn::detail::dgrad_engine", "wgrad_alg0_engine"});
   check_family(Family::attention,
                {"FlashAttentionScore", "FlashAttentionScoreGrad", "PagedAttention",
-                "FusedInferAttentionScore", "pytorch_flash::flash_fwd_kernel", "attn_fwd"});
-  check_family(Family::norm, {"RmsNorm", "AddRmsNorm", "LayerNormV3", "cudnn::bn_fw_tr_1C11_kernel_NCHW"});
+                "FusedInferAttentionScore", "pytorch_flash::flash_fwd_kernel", "attn_fwd", "sage_fwd"});
+  check_family(Family::norm,
+               {"RmsNorm", "AddRmsNorm", "LayerNormV3", "cudnn::bn_fw_tr_1C11_kernel_NCHW",
+                "at::native::cuComputeGradGammaBeta", "at::native::ComputeFusedParamsCUDAKernel"});
   check_family(Family::elementwise, {"Add", "Muls", "SwiGlu", "RotaryPositionEmbedding", "ApplyAdamWV2",
                                      "RealDiv", "at::native::vectorized_elementwise_kernel"});
   check_family(Family::reduce, {"ReduceMean", "SoftmaxV2", "LpNormV2", "at::native::reduce_kernel"});
