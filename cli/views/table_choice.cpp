@@ -35,11 +35,13 @@ std::vector<const Table*> telling_tables(const Notes& notes, const DeviceWork& w
     sum.communication = saturating_add(sum.communication, step.not_overlapped());
     sum.free = saturating_add(sum.free, step.free);
   }
+  const bool names_owners = std::ranges::any_of(
+      work.device_time, [](const OwnedTime& line) { return !line.op.empty() || !line.module.empty(); });
   std::vector<Question> questions{{sum.computing, {"op_types"}},
                                   {sum.free, {"free_by_source", "free_time"}},
                                   {sum.communication, {"collectives"}},
                                   {sum.computing / 2, {"efficiency", "shapes"}},
-                                  {sum.computing / 3, {"device_time"}},
+                                  {sum.computing / 3, {names_owners ? "device_time" : ""}},
                                   {work.steps.size() > 1 ? sum.computing / 4 : 0, {"steps"}},
                                   {0, {"gc"}}};
   std::ranges::stable_sort(questions, std::greater<>(), &Question::time);

@@ -48,7 +48,8 @@ void add_share_findings(const DeviceEvidence& evidence, std::vector<Finding>& fi
 std::string place_text(const FreeTime& line) {
   std::string text = fmt::format("{} {}", duration_text(line.time),
                                  line.call.empty() ? "outside any recorded call" : "in " + line.call);
-  return line.source.empty() ? text : fmt::format("{}, at {}", text, line.source);
+  // A Python function may be its own source line.
+  return line.call.ends_with(line.source) ? text : fmt::format("{}, at {}", text, line.source);
 }
 
 bool is_hosts(const FreeTime& line) {
