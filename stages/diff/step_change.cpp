@@ -210,7 +210,7 @@ StepChange compare_choices(const ComparedSide& before, const ComparedSide& after
 }  // namespace
 
 bool StepChange::Spreads::holds_change() const {
-  return has_several() &&
+  return has_several() && std::max(before.low, after.low) <= std::min(before.high, after.high) &&
          std::abs(after.median - before.median) <= std::max(before.high - before.low, after.high - after.low);
 }
 

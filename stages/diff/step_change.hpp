@@ -28,7 +28,7 @@ struct StepChange {
     StepSpread after;
 
     [[nodiscard]] bool has_several() const { return before.steps > 1 || after.steps > 1; }
-    // Whether the medians differ by no more than the steps of one side do.
+    // Whether the two overlap, and the medians differ by no more than the steps of one side do.
     [[nodiscard]] bool holds_change() const;
   };
 

@@ -104,6 +104,13 @@ TEST_CASE("the median step counts, its components add up, and a change within th
   CHECK_FALSE(gated(before, captured_run({{{120, 5, 0}}})).spreads()->holds_change());
 }
 
+TEST_CASE("steps that are all slower are no noise, however much they vary") {
+  const Diff diff = gated(captured_run({{{76, 0, 0}, {77, 0, 0}, {78, 0, 0}}}),
+                          captured_run({{{100, 0, 0}, {115, 0, 0}, {166, 0, 0}}}));
+  CHECK_FALSE(diff.spreads()->holds_change());
+  CHECK(contains(diff.verdict(), "most of all in computing"));
+}
+
 TEST_CASE("the host's span counts if both sides have it, and the wall time if one has no steps") {
   Run before = captured_run({{{50, 0, 0}, {50, 0, 0}}});
   Run after = before;
