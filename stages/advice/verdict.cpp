@@ -32,7 +32,8 @@ std::string headline_of(const DeviceEvidence& evidence, Nanos on_device) {
     subject.push_back(fmt::format("step {}", evidence.work->step_index.name_of(host_times.begin()->first)));
   if (host_times.size() > 1)
     subject.push_back(fmt::format("{} in all", counted(std::ssize(host_times), "step")));
-  if (evidence.filter.options().has_window()) subject.emplace_back("within the window");
+  if (evidence.filter.options().has_window() && evidence.index.has_tasks())
+    subject.emplace_back("within the window");
 
   std::string text = subject.empty() ? "" : fmt::format("{}: ", fmt::join(subject, ", "));
   if (!host_times.empty() &&
@@ -138,6 +139,7 @@ std::optional<Verdict> device_verdict(const DeviceEvidence& evidence) {
   const DeviceWork& work = *evidence.work;
   if (work.steps.empty() || evidence.filter.options().selects_spans()) return std::nullopt;
   const TimeOnDevices& whole = evidence.summary.whole;
+  if (!evidence.index.has_tasks() && whole.span == 0) return std::nullopt;
   // Collectives that the window cuts are listed whole, so their parts would not add up to it.
   const std::string cause = evidence.filter.options().has_window() ? "" : communication_cause(work);
   VerdictLines communication{{whole.communication, "communication that nothing overlaps" + cause}};

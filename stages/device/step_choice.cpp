@@ -20,6 +20,8 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   const bool has_first_step =
       steps.empty() || (steps.begin()->first <= 1 && (!chosen || chosen->holds(steps.begin()->first)));
   dump.holds_first_calls = has_first_step && !analysis.options.facts.ran_before;
+  // The profiler's totals are read last, and are then chosen by their steps' numbers.
+  if (chosen && analysis.has_only_totals()) dump.step_window = Window();
   if (!chosen || steps.empty()) return;
 
   Window window{forever, 0};

@@ -133,6 +133,7 @@ class TaskIndex {
   // Before finish(). Where names are not read, it is the type.
   [[nodiscard]] std::string_view name_of(KindId kind) const { return catalog->ops[kinds_[kind].op]; }
   [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
+  [[nodiscard]] bool has_tasks() const { return !signatures.empty(); }
   [[nodiscard]] bool is_driver(const TaskGroup& group) const {
     return !catalog->traits(group.kind.event).on_device;
   }

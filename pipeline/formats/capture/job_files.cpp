@@ -62,7 +62,9 @@ class JobFileReader {
         has_tasks_(dump.spans.size() > 0),
         records_(*dump.device_work, has_tasks_, filter, budget) {
     if (!has_tasks_ && (filter.selects_spans() || filter.has_window()))
-      dump.warnings.emplace_back("it has only totals, which no filter but --step can cut");
+      dump.warnings.emplace_back(
+          "it has only totals, which no filter but --step can cut, so its figures cannot be set against the "
+          "filtered ones of other ranks");
   }
 
   void run() {

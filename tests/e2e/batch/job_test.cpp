@@ -87,6 +87,25 @@ TEST_CASE("groups that end in the same digits are kept apart, and a damaged file
   CHECK(site.run({"job", "--strict"}).status == 3);
 }
 
+TEST_CASE("a rank with only the vendor's totals gets its verdict from them") {
+  const Site site;
+  write_rank(site, 1, 550, 50, "5001");
+  site.shell("rm job/rank1*/*/kernel_details.csv");
+  CHECK_FALSE(contains(site.run({"job/rank1_ascend_pt"}).out, "on the device"));
+
+  site.write("job/rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n1,550.0,50.0,10,400\n");
+  for (const char* flag : {"--step=1", "--from=900us"}) {
+    const std::string text = site.run({"job/rank1_ascend_pt", flag}).out;
+    for (const char* line : {"step 1: 1 ms on the device", "550 µs  computing", "400 µs  device free",
+                             "50 µs  communication that nothing overlaps"})
+      CHECK(contains(text, line));
+  }
+  const Result absent = site.run({"job/rank1_ascend_pt", "--step=2"});
+  CHECK(absent.status == 1);
+  CHECK(contains(absent.err, "no step that --step names"));
+}
+
 TEST_CASE("a rank with only the vendor's totals takes part, and one with only raw data is missing") {
   const Site site;
   write_rank(site, 0, 100, 500, "5001");
