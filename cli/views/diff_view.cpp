@@ -17,8 +17,10 @@ namespace {
 std::string spread_text(const StepChange::Spreads& spreads, const std::string& unit) {
   const auto side = [&](const StepSpread& spread) {
     if (spread.steps == 1) return counted(1, unit);
-    return fmt::format("{} of {}{} to {}", counted(spread.steps, unit), spread.steps < 5 ? "" : "mostly ",
-                       duration_text(spread.low), duration_text(spread.high));
+    const std::string low = duration_text(spread.low);
+    const std::string high = duration_text(spread.high);
+    return fmt::format("{} of {}{}", counted(spread.steps, unit), spread.steps < 5 ? "" : "mostly ",
+                       low == high ? low : low + " to " + high);
   };
   return wrapped(fmt::format("These are the medians of {} before, and {} after.", side(spreads.before),
                              side(spreads.after)));
