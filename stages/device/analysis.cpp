@@ -30,7 +30,7 @@ DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
       work(std::make_shared<DeviceWork>(space.budget())),
       index(std::string(options.producer->device_name), options.facts.device, work->step_index),
       store(space, index, *work),
-      tasks(space.budget(), Budget::Cache::lookups),
+      tasks(space.budget()),
       memory(space.budget()),
       unplaced_pauses(space.budget(), Budget::Cache::results) {
   work->device_name = options.producer->device_name;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "core/io/spill_array.hpp"
 #include "core/model/span.hpp"
@@ -23,6 +24,34 @@ struct DeviceTask {
 };
 
 // All tasks of a profile, whatever the filters keep, in order of their starts.
-using TaskList = SpillArray<DeviceTask>;
+class TaskList {
+ public:
+  // Where one place's tasks lie in the list. Knowing it saves passes over a list that has spilled.
+  struct OfPlace {
+    std::int64_t count = 0;
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+  };
+
+  explicit TaskList(const Budget& budget) : tasks_(budget, Budget::Cache::lookups) {}
+
+  void push_back(const DeviceTask& task) {
+    if (task.place >= by_place_.size()) by_place_.resize(task.place + 1U);
+    OfPlace& own = by_place_[task.place];
+    own.last = static_cast<std::int64_t>(size());
+    if (own.count++ == 0) own.first = own.last;
+    tasks_.push_back(task);
+  }
+
+  [[nodiscard]] DeviceTask operator[](std::uint64_t index) const { return tasks_[index]; }
+  [[nodiscard]] std::uint64_t size() const { return tasks_.size(); }
+  [[nodiscard]] OfPlace of_place(PlaceId place) const {
+    return place < by_place_.size() ? by_place_[place] : OfPlace();
+  }
+
+ private:
+  SpillArray<DeviceTask> tasks_;
+  std::vector<OfPlace> by_place_;
+};
 
 }  // namespace ada

@@ -20,6 +20,7 @@ bool may_be_an_embedding(const Tensor& table) {
 DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks) : index(its_index), tasks_(tasks) {
   describe_signatures();
   choose_device();
+  find_side_streams();
 }
 
 void DeviceView::describe_signatures() {
@@ -63,30 +64,39 @@ void DeviceView::describe_signatures() {
 }
 
 void DeviceView::choose_device() {
-  std::vector<std::int64_t> by_track(index.catalog->tracks.size());
-  multiplies_.resize(by_track.size());
-  for (std::int64_t at = 0; at < all().to; ++at) {
-    const DeviceTask task = (*this)[at];
-    if (!computes(task)) continue;
-    const Family family = family_of(task);
-    ++by_track[track_of(task)];
-    if (family == Family::matmul || family == Family::attention) multiplies_[track_of(task)] = true;
-  }
   std::map<int, std::int64_t> by_device;
-  for (TrackId track = 0; track < by_track.size(); ++track) {
-    if (index.catalog->tracks[track].on_device)
-      by_device[index.catalog->tracks[track].device] += by_track[track];
+  for (const Track& track : index.catalog->tracks) {
+    if (track.on_device) by_device.try_emplace(track.device);
   }
   if (by_device.empty()) return;
+  for (PlaceId place = 0; place < index.places.size(); ++place) {
+    if (index.places[place].role == TaskRole::computing)
+      by_device[index.device_of(place)] += tasks_.of_place(place).count;
+  }
   device_ = std::ranges::max_element(by_device, {}, [](const auto& item) { return item.second; })->first;
-  for (TrackId track = 0; track < by_track.size(); ++track)
-    has_side_streams_ |=
-        by_track[track] > 0 && !multiplies_[track] && index.catalog->tracks[track].device == device_;
   for (PlaceId place = 0; place < index.places.size(); ++place) {
     const TaskRole role = index.places[place].role;
     counts_.push_back((role == TaskRole::computing || communicates(role)) &&
                       index.device_of(place) == device_);
   }
+}
+
+void DeviceView::find_side_streams() {
+  is_side_stream_.resize(index.catalog->tracks.size());
+  for_each_place([&](PlaceId place, const TaskList::OfPlace& /*tasks*/) {
+    if (index.places[place].role == TaskRole::computing)
+      is_side_stream_[index.catalog->places[place].track] = true;
+  });
+  std::int64_t left = std::ranges::count(is_side_stream_, true);
+  for (std::int64_t at = 0; left > 0 && at < all().to; ++at) {
+    const DeviceTask task = (*this)[at];
+    const Family family = family_of(task);
+    if ((family != Family::matmul && family != Family::attention) || !is_side_stream_[track_of(task)])
+      continue;
+    is_side_stream_[track_of(task)] = false;
+    --left;
+  }
+  has_side_streams_ = left > 0;
 }
 
 Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) const {
@@ -97,7 +107,7 @@ Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) cons
     idle = std::max(idle, task.start - busy_until);
     busy_until = busy_until == forever ? task.end : std::max(busy_until, task.end);
     const SignatureFacts& facts = signatures[task.signature];
-    const bool belongs = computes(task) ? with_side_streams || multiplies_[track_of(task)]
+    const bool belongs = computes(task) ? with_side_streams || !is_side_stream_[track_of(task)]
                                         : facts.landmark == Landmark::handover;
     if (!belongs) return;
     sequence.push_back(

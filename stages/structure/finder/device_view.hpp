@@ -36,6 +36,14 @@ class DeviceView {
     }
   }
 
+  // The same for the places of those tasks.
+  template <class Handler>
+  void for_each_place(Handler handle) const {
+    for (PlaceId place = 0; place < counts_.size(); ++place) {
+      if (counts_[place] && tasks_.of_place(place).count > 0) handle(place, tasks_.of_place(place));
+    }
+  }
+
   [[nodiscard]] bool computes(const DeviceTask& task) const {
     return index.places[task.place].role == TaskRole::computing;
   }
@@ -66,14 +74,15 @@ class DeviceView {
  private:
   void describe_signatures();
   void choose_device();
+  void find_side_streams();
   [[nodiscard]] TrackId track_of(const DeviceTask& task) const {
     return index.catalog->places[task.place].track;
   }
 
   const TaskList& tasks_;
   int device_ = 0;
-  std::vector<bool> counts_;      // by place
-  std::vector<bool> multiplies_;  // by track
+  std::vector<bool> counts_;          // by place
+  std::vector<bool> is_side_stream_;  // by track
   bool has_side_streams_ = false;
 };
 

@@ -138,16 +138,19 @@ Openings openings_at_pattern(const DeviceView& view, const HostRanges& ranges, c
 
 Openings openings_at_steps(const DeviceView& view, const Budget& budget) {
   Openings openings(budget);
-  boost::unordered_flat_set<StepNumber> seen;
-  StepNumber latest = no_step;
+  std::vector<std::pair<std::int64_t, StepNumber>> firsts;
   std::int64_t past_steps = 0;
-  view.for_each(view.all(), [&](const DeviceTask& task, std::int64_t at) {
-    const StepNumber step = view.index.catalog->places[task.place].step;
+  view.for_each_place([&](PlaceId place, const TaskList::OfPlace& tasks) {
+    const StepNumber step = view.index.catalog->places[place].step;
     if (step == no_step) return;
-    past_steps = at + 1;
-    if (std::exchange(latest, step) != step && seen.insert(step).second)
-      add_opening(view, openings, {.task = at, .number = step});
+    firsts.emplace_back(tasks.first, step);
+    past_steps = std::max(past_steps, tasks.last + 1);
   });
+  std::ranges::sort(firsts);
+  boost::unordered_flat_set<StepNumber> seen;
+  for (const auto& [task, step] : firsts) {
+    if (seen.insert(step).second) add_opening(view, openings, {.task = task, .number = step});
+  }
   if (!openings.empty() && past_steps < view.all().to)
     openings.push_back(
         {past_steps, holds_work(view, {past_steps, view.all().to}) ? Extent::partial : Extent::none});

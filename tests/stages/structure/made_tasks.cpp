@@ -8,7 +8,7 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
   const Budget budget;
   StepIndex steps;
   TaskIndex index("NPU", 0, steps);
-  TaskList tasks(budget, Budget::Cache::lookups);
+  TaskList tasks(budget);
   std::map<std::pair<int, TaskRole>, PlaceId> places;
   Nanos now = second;
   for (const MadeKernel& kernel : kernels) {
