@@ -29,15 +29,16 @@ function showDeviceWork(work, { structure, modules }, timeline) {
 
 function showReport() {
   const hasSpans = data.spans > 0;
+  const hasVerdict = hasSpans || data.verdict.lines.length > 0;
   // Where no op stands out, as when every node of a graph has a name of its own, events tell more.
   const firstView = sum(ranking.owners.map(({ self_us }) => self_us)) < selfTime / 5 ? "by_event" : "by_op";
   const calls = callSections(data.calls, firstView);
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   setFolderApart(document.querySelector("h1"));
-  show(summary(), sideBySide(hasSpans && verdictSection(data.verdict, data.model?.structure), findingsSection(data.findings)),
+  show(summary(), sideBySide(hasVerdict && verdictSection(data.verdict, data.model?.structure), findingsSection(data.findings)),
     hasSpans && headlineTiles(data.device_work), problemsSection(data.problems));
-  if (!hasSpans) {
+  if (!hasVerdict) {
     show(section("empty", "No spans",
       data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
   }

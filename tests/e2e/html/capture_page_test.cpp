@@ -123,6 +123,19 @@ TEST_CASE("capture page: a long capture fits, keeps its slow step whole, and say
     CHECK(contains(page["folded"].get<std::string>(), remark));
 }
 
+TEST_CASE("capture page: a rank with only the profiler's totals has its verdict" * needs_browser()) {
+  const Scratch scratch;
+  const Path output = scratch / "rank1_ascend_pt/ASCEND_PROFILER_OUTPUT";
+  write_file(output / "communication.json", "{}");
+  write_file(output / "step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n1,950.0,50.0,0,0\n");
+  REQUIRE(run({"--reporter=html", scratch / "rank1_ascend_pt", "-o", scratch / "out"}).status == 0);
+  const Json page = in_browser(scratch / "out/communication_report_0.html",
+                               R"js(return [texts("#verdict")[0], all("#empty").length])js");
+  CHECK(contains(page[0].get<std::string>(), "step 1: 1 ms on the device"));
+  CHECK(page[1] == 0);
+}
+
 TEST_CASE("capture page: a real capture's page agrees with its verdict" *
           doctest::skip(needs_samples().data || needs_browser().data)) {
   const Scratch scratch;

@@ -56,7 +56,7 @@ function iterationsSection(structure, devices, strip) {
   if (kinds.length === 0) return null;
   const body = el("div");
   const views = kinds.map((kind, i) => [i, kindTitle(kind, basis)]);
-  return section("iterations", kinds.length > 1 ? "Iterations by kind" : `Iterations: ${views[0][1]}`,
+  return section("iterations", kinds.length > 1 ? "Iterations by kind" : views[0][1],
     [basisTexts[basis], partial > 0 && ` ${countText(partial)} more that the capture cuts ${partial > 1 ? "are" : "is"} left out.`,
       devices > 1 && ` These are of ${deviceTitle(device)}.`],
     viewSwitch(views, 0, (i) => fill(body, kindView(kinds[i], structure, strip))), body);
