@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "tests/e2e/batch/batch_site.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/kernel_table.hpp"
 
 namespace ada::test {
