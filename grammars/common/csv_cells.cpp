@@ -144,10 +144,7 @@ std::string_view unguarded(std::string_view cell) {
   return parse_number<plain_micros>(cell);
 }
 
-[[gnu::flatten]] std::optional<std::int64_t> parse_integer(std::string_view cell) {
-  if (grammar::UsualNumber number; number.read(cell) && number.decimals.value == 0) return number.whole;
-  return parse_number<plain_integer>(cell);
-}
+std::optional<std::int64_t> parse_integer(std::string_view cell) { return parse_number<plain_integer>(cell); }
 
 [[gnu::flatten]] std::optional<double> parse_real(std::string_view cell) {
   // Up to 15 digits and their scale are both exact as doubles, so one division rounds correctly.
