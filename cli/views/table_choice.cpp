@@ -29,12 +29,7 @@ struct Question {
 };
 
 std::vector<const Table*> telling_tables(const Notes& notes, const DeviceWork& work) {
-  StepTime sum;
-  for (const StepTime& step : work.steps) {
-    sum.computing = saturating_add(sum.computing, step.computing);
-    sum.communication = saturating_add(sum.communication, step.not_overlapped());
-    sum.free = saturating_add(sum.free, step.free);
-  }
+  const TimeOnDevices sum = work.sum_of_steps();
   const bool names_owners = std::ranges::any_of(
       work.device_time, [](const OwnedTime& line) { return !line.op.empty() || !line.module.empty(); });
   std::vector<Question> questions{{sum.computing, {"op_types"}},

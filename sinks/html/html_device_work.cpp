@@ -88,19 +88,15 @@ Json steps_json(const StepIndex& index, std::span<const StepTime> steps, Nanos o
   });
 }
 
-Json totals_json(std::span<const StepTime> steps) {
-  const auto total = [&](auto time_of_step) {
-    Nanos sum = 0;
-    for (const StepTime& step : steps) sum = saturating_add(sum, std::invoke(time_of_step, step));
-    return to_micros(sum);
-  };
+Json totals_json(const DeviceWork& work) {
+  const TimeOnDevices sum = work.sum_of_steps();
   std::set<std::string_view> devices;
-  for (const StepTime& step : steps) devices.insert(step.device);
+  for (const StepTime& step : work.steps) devices.insert(step.device);
   return {{"devices", devices.size()},
-          {"span_us", total(&StepTime::span)},
-          {"computing_us", total(&StepTime::computing)},
-          {"communication_us", total(&StepTime::not_overlapped)},
-          {"free_us", total(&StepTime::free)}};
+          {"span_us", to_micros(sum.span)},
+          {"computing_us", to_micros(sum.computing)},
+          {"communication_us", to_micros(sum.communication)},
+          {"free_us", to_micros(sum.free)}};
 }
 
 Json sources_json(std::span<const FreeTime> free_time, std::size_t room, Nanos origin) {
@@ -208,7 +204,7 @@ Json memory_json(std::span<const MemorySample> samples, Nanos origin) {
 Json page_json(const DeviceWork& work, Nanos origin) {
   return {{"device_name", work.device_name},
           {"level", abridged(work.level)},
-          {"totals", totals_json(work.steps)},
+          {"totals", totals_json(work)},
           {"steps", steps_json(work.step_index, work.steps, origin)},
           {"free", sources_json(work.free_time, sources_room, origin)},
           {"free_by_step", step_sources_json(work, origin)},

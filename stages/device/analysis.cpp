@@ -3,27 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "core/model/error.hpp"
 #include "stages/device/model_stage.hpp"
 #include "stages/device/notes.hpp"
+#include "stages/device/step_choice.hpp"
 #include "stages/structure/families.hpp"
 
 namespace ada {
-namespace {
-
-// For a rank that has only the profiler's totals. Without computing they do not tell what is overlapped.
-TimeOnDevices sum_of_totals(const std::vector<StepTime>& steps) {
-  TimeOnDevices sum;
-  for (const StepTime& step : steps) {
-    sum.span = saturating_add(sum.span, step.span);
-    sum.computing = saturating_add(sum.computing, step.computing);
-    sum.communication = saturating_add(sum.communication, step.not_overlapped());
-    sum.free = saturating_add(sum.free, step.free);
-  }
-  return sum.computing > 0 || sum.free > 0 ? sum : TimeOnDevices();
-}
-
-}  // namespace
 
 DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
     : options(std::move(read_options)),
@@ -72,10 +57,11 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   const std::optional<MemoryPeak> peak = memory.peak_within(filter_->window());
   if (peak) work->memory = peak->over_time;
   if (options.add_job_files) options.add_job_files(dump);
-  if (!index.has_tasks()) summary.whole = sum_of_totals(work->steps);
-  if (chosen.steps && has_only_totals() && work->steps.empty()) {
-    throw ContentError("no step that --step names is in the capture",
-                       "Run without --step to see the steps that it has.");
+  check_chosen_totals(*this);
+  if (!index.has_tasks()) {
+    // The profiler's totals stand in. Those of communication alone do not tell what is overlapped.
+    if (const TimeOnDevices totals = work->sum_of_steps(); totals.computing > 0 || totals.free > 0)
+      summary.whole = totals;
   }
 
   model->add_free_time();

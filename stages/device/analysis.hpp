@@ -21,9 +21,6 @@ class DeviceAnalysis : public Analysis {
   void work_beside_rows() override;
   void finish(Dump& dump, Profile& profile) override;
 
-  // Such a rank has no more than step_trace_time.csv and the files on its communication.
-  [[nodiscard]] bool has_only_totals() const { return !timeline && !index.has_tasks(); }
-
   DeviceReadOptions options;
   std::shared_ptr<DeviceWork> work;
   TaskIndex index;

@@ -5,6 +5,16 @@
 #include "core/model/error.hpp"
 
 namespace ada {
+namespace {
+
+constexpr const char* no_such_step = "no step that --step names is in the capture";
+
+// The profiler's totals are read last, and are then chosen by their steps' numbers.
+bool chooses_among_totals(const DeviceAnalysis& analysis) {
+  return analysis.options.filter.steps && !analysis.timeline && !analysis.index.has_tasks();
+}
+
+}  // namespace
 
 void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis, Dump& dump) {
   StepIndex& index = analysis.index.steps;
@@ -20,17 +30,15 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   const bool has_first_step =
       steps.empty() || (steps.begin()->first <= 1 && (!chosen || chosen->holds(steps.begin()->first)));
   dump.holds_first_calls = has_first_step && !analysis.options.facts.ran_before;
-  // The profiler's totals are read last, and are then chosen by their steps' numbers.
-  if (chosen && analysis.has_only_totals()) dump.step_window = Window();
+  if (chooses_among_totals(analysis)) dump.step_window = Window();
   if (!chosen || steps.empty()) return;
 
   Window window{forever, 0};
   for (auto step = steps.lower_bound(chosen->first); step != steps.upper_bound(chosen->last); ++step)
     window.widen(step->second);
   if (window.from == forever) {
-    throw ContentError(
-        "no step that --step names is in the capture",
-        fmt::format("Its steps go from {} to {}.", steps.begin()->first, steps.rbegin()->first));
+    throw ContentError(no_such_step, fmt::format("Its steps go from {} to {}.", steps.begin()->first,
+                                                 steps.rbegin()->first));
   }
   // A kernel of no length at the very end is still within.
   for (const auto& [key, extent] : extents) {
@@ -40,6 +48,11 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   if (!dump.timeline) return;
   dump.timeline->step_window = window;
   analysis.timeline->device_windows = time_of_steps(index, chosen);
+}
+
+void check_chosen_totals(const DeviceAnalysis& analysis) {
+  if (chooses_among_totals(analysis) && analysis.work->steps.empty())
+    throw ContentError(no_such_step, "Run without --step to see the steps that it has.");
 }
 
 }  // namespace ada

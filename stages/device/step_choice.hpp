@@ -8,4 +8,7 @@ namespace ada {
 // where it has none. Throws a ContentError if it has steps, but none of those.
 void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis, Dump& dump);
 
+// Throws the same for a rank that has only the profiler's totals, once those are read.
+void check_chosen_totals(const DeviceAnalysis& analysis);
+
 }  // namespace ada

@@ -37,6 +37,13 @@ struct StepTime {
   [[nodiscard]] Nanos not_overlapped() const { return communication - overlapped; }
 };
 
+struct TimeOnDevices {
+  Nanos span = 0;
+  Nanos computing = 0;
+  Nanos communication = 0;  // that no computing overlaps
+  Nanos free = 0;
+};
+
 // A communication op, collective or point to point. Names are in DeviceWork::names, and may be empty.
 struct Collective {
   static constexpr std::int32_t unknown = -1;
@@ -124,6 +131,7 @@ struct DeviceWork {
 
   void set_name(Collective& collective, std::string_view name);
   [[nodiscard]] std::string name_of(const Collective& collective) const;
+  [[nodiscard]] TimeOnDevices sum_of_steps() const;
 
   Nanos start = 0;    // of its first task, whatever the filters keep
   std::string level;  // of the profiler, if known: "Level1"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/time/durations.hpp"
+#include "stages/model/device_work.hpp"
 #include "stages/tasks/task_index.hpp"
 
 namespace ada {
@@ -12,14 +13,6 @@ namespace ada {
 // From each device's first task of the chosen steps to the next step's first, or else to their last end.
 // Empty if there are no steps.
 std::map<int, Window> time_of_steps(const StepIndex& steps, const std::optional<StepRange>& chosen);
-
-// The three add up to the span, even where a step's tasks run on into the next step.
-struct TimeOnDevices {
-  Nanos span = 0;
-  Nanos computing = 0;
-  Nanos communication = 0;  // that no computing overlaps
-  Nanos free = 0;
-};
 
 // Splits each device's time by what runs, and finds how long each signature runs by itself. Tasks come in
 // order of their starts.
@@ -30,6 +23,7 @@ class DeviceSplit {
 
   void add(const Row& row, TaskRole role);
 
+  // The three add up to the span, even where a step's tasks run on into the next step.
   [[nodiscard]] TimeOnDevices result() const;
   // By signature: the time in which nothing else ran on its device, which is what a faster kernel could save.
   std::vector<Nanos> time_alone() &&;

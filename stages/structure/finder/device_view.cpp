@@ -96,7 +96,6 @@ void DeviceView::find_side_streams() {
     is_side_stream_[track_of(task)] = false;
     --left;
   }
-  has_side_streams_ = left > 0;
 }
 
 Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -60,7 +61,7 @@ class DeviceView {
   // The kernels, and a pipeline's handovers. A stream without matmuls runs beside the model, so its kernels
   // turn up anywhere in a pass, and are left out unless `with_side_streams`.
   [[nodiscard]] Sequence sequence(const Budget& budget, bool with_side_streams) const;
-  [[nodiscard]] bool has_side_streams() const { return has_side_streams_; }
+  [[nodiscard]] bool has_side_streams() const { return std::ranges::count(is_side_stream_, true) > 0; }
 
   struct SignatureFacts : KernelClass {
     std::uint32_t symbol = 0;
@@ -83,7 +84,6 @@ class DeviceView {
   int device_ = 0;
   std::vector<bool> counts_;          // by place
   std::vector<bool> is_side_stream_;  // by track
-  bool has_side_streams_ = false;
 };
 
 }  // namespace ada::structure
