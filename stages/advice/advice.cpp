@@ -7,6 +7,7 @@
 
 #include "core/text/text.hpp"
 #include "stages/advice/model_advice.hpp"
+#include "stages/memory/memory_notes.hpp"
 
 namespace ada {
 namespace {
@@ -109,20 +110,6 @@ Advice overhead_advice(const DeviceEvidence& evidence, const Cures& cures) {
                 cures.python_tracing)};
 }
 
-Finding memory_finding(const DeviceEvidence& evidence) {
-  const MemoryPeak& peak = *evidence.memory;
-  std::string text = fmt::format("memory peaks at {}", bytes_text(peak.at.allocated));
-  if (peak.at.reserved > 0) text += fmt::format(" of {} reserved", bytes_text(peak.at.reserved));
-  const StepNumber step = evidence.work->step_index.at(peak.at.time);
-  if (step != no_step) text += fmt::format(" in step {}", step);
-  const auto named =
-      std::ranges::find_if(peak.alive, [](const MemoryPeak::Holder& holder) { return !holder.op.empty(); });
-  if (named != peak.alive.end())
-    text += fmt::format("; of the profile's ops, {} holds the most of it, {}", named->op,
-                        bytes_text(named->bytes));
-  return {"memory_peak", text, static_cast<double>(peak.at.allocated)};
-}
-
 }  // namespace
 
 std::vector<Finding> advice_of(const DeviceEvidence& evidence) {
@@ -145,7 +132,8 @@ std::vector<Finding> advice_of(const DeviceEvidence& evidence) {
     if (share >= worth_a_change && !evidence.filter.options().selects_spans())
       findings.push_back({std::move(advice.key), std::move(advice.text), share});
   }
-  if (evidence.memory != nullptr) findings.push_back(memory_finding(evidence));
+  if (evidence.memory != nullptr)
+    findings.push_back(memory_finding(*evidence.memory, evidence.work->step_index));
   return findings;
 }
 

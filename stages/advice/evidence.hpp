@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "stages/advice/producer.hpp"
+#include "stages/memory/memory_log.hpp"
 #include "stages/tasks/task_sweep.hpp"
-#include "stages/timeline/memory.hpp"
 #include "stages/timeline/profile_facts.hpp"
 #include "stages/timeline/timeline_analysis.hpp"
 

@@ -6,6 +6,7 @@
 #include "stages/advice/advice.hpp"
 #include "stages/advice/findings.hpp"
 #include "stages/advice/verdict.hpp"
+#include "stages/memory/memory_notes.hpp"
 
 namespace ada {
 
@@ -22,7 +23,8 @@ Notes notes_of(const DeviceEvidence& evidence) {
   if (evidence.timeline != nullptr)
     std::ranges::move(timeline_tables(evidence), std::back_inserter(notes.tables));
   std::ranges::move(kernel_tables(evidence), std::back_inserter(notes.tables));
-  if (evidence.memory != nullptr) notes.tables.push_back(memory_table(*evidence.memory));
+  if (evidence.memory != nullptr)
+    std::ranges::move(memory_tables(*evidence.memory), std::back_inserter(notes.tables));
   return notes;
 }
 

@@ -18,6 +18,5 @@ Table step_table(const DeviceEvidence& evidence);
 std::vector<Chart> step_charts(const DeviceWork& work);
 
 std::vector<Table> timeline_tables(const DeviceEvidence& evidence);
-Table memory_table(const MemoryPeak& peak);
 
 }  // namespace ada

@@ -192,26 +192,4 @@ std::vector<Table> timeline_tables(const DeviceEvidence& evidence) {
           sync_table(evidence),   host_call_table(evidence), device_time_table(evidence)};
 }
 
-Table memory_table(const MemoryPeak& peak) {
-  using enum Table::Unit;
-  Table table{.key = "memory_peak",
-              .title = fmt::format("Alive at the memory peak of {}", bytes_text(peak.at.allocated)),
-              .columns = {{"op", "allocated by", text},
-                          {"count", "count", count},
-                          {"bytes", "size", bytes},
-                          {"share", "share", share}}};
-  std::int64_t rest = peak.at.allocated;
-  for (const auto& [op, allocations, size] : peak.alive) {
-    table.rows.push_back(
-        {op.empty() ? "(no op recorded)" : op, allocations, size, fraction(size, peak.at.allocated)});
-    rest -= std::min(rest, size);
-  }
-  if (rest > 0)
-    table.rows.push_back(
-        {"(not in the profile, as when allocated before it)", {}, rest, fraction(rest, peak.at.allocated)});
-  std::ranges::stable_sort(table.rows, std::greater<>(),
-                           [](const Table::Cells& row) { return std::get<std::int64_t>(row[2]); });
-  return table;
-}
-
 }  // namespace ada

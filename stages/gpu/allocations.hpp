@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/timeline/memory.hpp"
+#include "stages/memory/memory_log.hpp"
 #include "stages/timeline/records.hpp"
 
 namespace ada::gpu {

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "core/model/error.hpp"
+#include "stages/memory/memory_log.hpp"
 #include "stages/model/reader.hpp"
 #include "stages/tasks/read_details.hpp"
 #include "stages/tasks/task_store.hpp"
-#include "stages/timeline/memory.hpp"
 #include "stages/timeline/profile_facts.hpp"
 #include "stages/timeline/records.hpp"
 

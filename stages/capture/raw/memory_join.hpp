@@ -2,7 +2,7 @@
 
 #include "stages/capture/raw/reading/background.hpp"
 #include "stages/capture/raw/tasks.hpp"
-#include "stages/timeline/memory.hpp"
+#include "stages/memory/memory_log.hpp"
 
 namespace ada::capture::raw {
 

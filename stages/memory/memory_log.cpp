@@ -1,4 +1,4 @@
-#include "stages/timeline/memory.hpp"
+#include "stages/memory/memory_log.hpp"
 
 #include <algorithm>
 #include <map>
