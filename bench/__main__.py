@@ -54,7 +54,7 @@ def baseline_of(args: argparse.Namespace) -> Baseline | None:
         return None
     if args.against_program:
         return Baseline(args.against, args.against_program.resolve())
-    build = subprocess.run(["scripts/build_commit.sh", args.against, "optimised"], stdout=subprocess.PIPE, text=True)
+    build = subprocess.run(["scripts/build_commit.sh", args.against], stdout=subprocess.PIPE, text=True)
     if build.returncode != 0:
         sys.exit(f"Cannot build {args.against}. To do without it, give --against none.")
     return Baseline(args.against, Path(build.stdout.strip()))

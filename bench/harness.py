@@ -8,7 +8,7 @@ from bench.measure import Command, Cost, Stopwatch
 from bench.report import Target
 
 BUDGET = 64
-RELEASED = "f846628"
+RELEASED = "e5451af"
 
 
 @dataclass

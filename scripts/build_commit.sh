@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: build_commit.sh COMMIT optimised|quick      From the repository's root.
+# Usage: build_commit.sh COMMIT      From the repository's root.
 # Builds the program of a commit once, in .cache/commits/, and prints its path.
 set -euo pipefail
 
@@ -8,19 +8,15 @@ commit=$(git rev-parse --verify --quiet "$1^{commit}") || {
   exit 1
 }
 source=$PWD/.cache/commits/$commit
-case $2 in
-  optimised) options=(-Db_lto=true) ;;
-  quick) options=(-Doptimization=0 -Ddebug=false -Db_ndebug=true -Db_staticpic=false -Dcpp_args=-w) ;;
-esac
 
-if [[ ! -x $source/$2/ada-pa ]]; then
+if [[ ! -x $source/build/ada-pa ]]; then
   mkdir -p "$source"
   git archive "$commit" | tar -x -C "$source"
   # shellcheck source=scripts/packages.sh
   source "$source/scripts/packages.sh"
   need "${build_packages[@]}"
-  rm -rf "${source:?}/$2"
-  meson setup "$source/$2" "$source" -Dtests=false "${options[@]}"
-  ninja -C "$source/$2" -j "$(nproc)" ada-pa
+  rm -rf "${source:?}/build"
+  meson setup "$source/build" "$source" -Dtests=false -Db_lto=true
+  ninja -C "$source/build" -j "$(nproc)" ada-pa
 fi >&2
-echo "$source/$2/ada-pa"
+echo "$source/build/ada-pa"

@@ -3,7 +3,7 @@
 Usage: check_released.py OLD NEW
 
 Files, CSV columns, JSON keys and findings may be added. Text for people, web pages and native traces may change.
-Any other difference fails, unless accepted_differences.toml lists it as the correction of a wrong result.
+Any other difference fails, unless accepted_differences.toml lists it with its reason.
 The commands on real recordings need ADA_PA_SAMPLES.
 """
 import csv
@@ -72,13 +72,19 @@ def commands() -> Iterator[Command]:
     ranks = [captures / f"job-level1/rank{rank}_ascend_pt" for rank in (0, 1)]
     for before, after in ranks, (jobs / "healthy", jobs / "slow"):
         yield Command(["diff", before, after, "--json", "--fail-above=5"])
+    gpu = SAMPLES / "gpu"
+    for capture in (FIXTURES / "raw_ascend_pt", FIXTURES / "gpu", SAMPLES / "raw/made/made_ascend_pt",
+                    gpu / "qwen-h100.json.gz", gpu / "vllm-decode.json.gz", gpu / "ddp-a100.json.gz"):
+        yield Command([capture, *OUT, "--peak-tflops=300"])
+    yield Command(["diff", gpu / "qwen-h100.json.gz", gpu / "qwen-mi300.json.gz", "--json"])
     for pair in (FIXTURES / "sn0.log", FIXTURES / "sn1.log"), (acl, ns):
         yield Command(["diff", *pair, "--json", "--fail-above=5%"])
         yield Command(["timeline", *pair, "-o", "job.pftrace"])
     for steps in FIXTURES / "steps", SAMPLES / "step-trace/JOB1":
         yield Command(["steps", steps, "--json"])
     for job in ([FIXTURES / "sn0.log", FIXTURES / "sn1.log"], [jobs / "slow"], [SAMPLES / "ge/real", acl],
-                [SAMPLES / "cpu-ops", acl], [captures / "job-level1"], [captures / "job-pipeline"]):
+                [SAMPLES / "cpu-ops", acl], [captures / "job-level1"], [captures / "job-pipeline"],
+                [SAMPLES / "faults/captures/moe_job"], [SAMPLES / "faults/captures/twice_slow"], [gpu / "two-ranks"]):
         yield Command(["merge", "out", "--json"], preparation=[*job, "-o", "out"])
     yield Command(["no-such.log"])
     yield Command(["--no-such-flag"])
