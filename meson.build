@@ -69,10 +69,10 @@ subdir('sinks/html/page')
 
 # Every source in a layer is built, so a new format needs no line here. The longest unit starts first.
 # Each entry is what `find` is given.
-hot_stages = 'stages/attribute stages/ge stages/reduce stages/sort'
+span_stages = 'stages/attribute stages/ge stages/reduce stages/sort'
 timeline_stages = 'stages/chrome_trace stages/gpu stages/model stages/tasks stages/timeline'
 capture_stages = 'stages/advice stages/capture stages/device'
-other_stages = ' '.join([hot_stages, timeline_stages, capture_stages]).split()
+other_stages = ' '.join([span_stages, timeline_stages, capture_stages]).split()
 units = {
   'pipeline': 'pipeline',
   'stages': 'stages ! -path @0@/*'.format('/* ! -path '.join(other_stages)),
@@ -80,12 +80,10 @@ units = {
   'sinks': 'sinks',
   'timeline-stages': timeline_stages,
   'grammars': 'grammars',
-  'hot-stages': hot_stages,
+  'span-stages': span_stages,
   'cli': 'cli',
   'core': 'core',
 }
-# These run for each byte or record of the input.
-hot_units = ['core', 'grammars', 'hot-stages']
 
 list_sources = ['sh', '-fc', 'find $0 -name "*.cpp" ! -name main.cpp | LC_ALL=C sort']
 archives = []
@@ -94,7 +92,6 @@ foreach name, folders : units
     name,
     run_command(list_sources, folders, check: true).stdout().split(),
     dependencies: libraries,
-    override_options: get_option('optimise_hot') and name in hot_units ? ['optimization=2'] : [],
   )
 endforeach
 engine = declare_dependency(link_with: archives, include_directories: '.', dependencies: libraries)
