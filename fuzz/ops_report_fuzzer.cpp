@@ -2,7 +2,7 @@
 
 #include "fuzz/harness.hpp"
 #include "grammars/common/ops_csv.hpp"
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 
 void ada::fuzz::try_bytes(std::string_view bytes) {
   std::array<OpTable, 2> sides;

@@ -16,12 +16,12 @@ std::string signed_duration(Nanos time) {
   return fmt::format("{}{}", time > 0 ? "+" : "", duration_text(time));
 }
 
-std::string each(const Change::Side& side) { return duration_text(side.self / side.count); }
+std::string each(const Amount& side) { return duration_text(side.each()); }
 
 std::string explanation(const Change& change) {
-  const auto& [key, phase, before, after, is_busy] = change;
+  const auto& [op, event, before, after] = change;
   if (before.count == 0 || after.count == 0) {
-    const Change::Side& side = before.count == 0 ? after : before;
+    const Amount& side = before.count == 0 ? after : before;
     return fmt::format("{}: {} of {}", change.cause(), counted(side.count, "call"), each(side));
   }
   if (before.count == after.count) {
@@ -36,8 +36,8 @@ std::string explanation(const Change& change) {
 }
 
 std::string change_text(const Change& change) {
-  const std::string event = shortened(printable(spoken_name(change.key.second)), 30);
-  const std::string op = shortened(printable(spoken_name(change.key.first)),
+  const std::string event = shortened(printable(spoken_name(change.detail)), 30);
+  const std::string op = shortened(printable(spoken_name(change.name)),
                                    std::max<std::size_t>(terminal_width(), 56) - 16 - width_of(event));
   const std::string indent(14, ' ');
   return fmt::format(

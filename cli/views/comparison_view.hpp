@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 
 namespace ada::cli {
 

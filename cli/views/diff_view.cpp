@@ -31,15 +31,15 @@ std::string change_tables_text(const Diff& diff, const StepChange& steps, std::s
   const auto add_table = [&](const Table& table, std::size_t rows) {
     if (!table.rows.empty()) text += '\n' + table_text(table, rows);
   };
-  const auto add_changes = [&](const std::string& title, const std::vector<NamedChange>& changes,
+  const auto add_changes = [&](const std::string& title, const std::vector<Change>& changes,
                                std::size_t rows) {
     add_table(changes_table("", title, changes, diff.crosses_vendors() ? diff.device_before : "before",
                             diff.crosses_vendors() ? diff.device_after : "after"),
               rows);
   };
-  std::vector<NamedChange> components(steps.components.begin(), steps.components.end());
-  std::erase_if(components, [](const NamedChange& one) {
-    return one.name == "other" && std::max(std::abs(one.before), std::abs(one.after)) < microsecond;
+  std::vector<Change> components(steps.components.begin(), steps.components.end());
+  std::erase_if(components, [](const Change& one) {
+    return one.name == "other" && std::max(std::abs(one.before.time), std::abs(one.after.time)) < microsecond;
   });
   add_changes(
       fmt::format("The {}'s time{}", steps.unit(), steps.ranks.empty() ? "" : ", as a mean over the ranks"),

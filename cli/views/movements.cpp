@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/views/comparison_view.hpp"
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 
 namespace ada::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "core/model/limits.hpp"
 #include "core/text/hash.hpp"
 #include "core/text/text.hpp"
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 #include "stages/job/inputs/path_ranks.hpp"
 
 namespace ada {
@@ -192,7 +192,7 @@ void JobMerger::explain_straggler() {
   // A device's time in communication says that it waited, and not why it is late.
   if (job_.lateness)
     std::erase_if(job_.difference.changes,
-                  [](const Change& one) { return one.phase == Phase::communication; });
+                  [](const OpChange& one) { return one.phase == Phase::communication; });
   if (job_.is_about_device) {
     job_.difference.busy_before = job_.ranks[job_.reference()].busy;
     job_.difference.busy_after = job_.ranks[*straggler].busy;

@@ -45,10 +45,10 @@ Json spreads_json(const StepChange::Spreads* spreads) {
           {"holds_change", spreads->holds_change()}};
 }
 
-Json named_change_json(const char* key, const NamedChange& change) {
+Json named_change_json(const char* key, const Change& change) {
   return {{key, change.name},
-          {"before_us", to_micros(change.before)},
-          {"after_us", to_micros(change.after)},
+          {"before_us", to_micros(change.before.time)},
+          {"after_us", to_micros(change.after.time)},
           {"change_us", to_micros(change.delta())}};
 }
 
@@ -56,7 +56,7 @@ void add_step_change(const StepChange& steps, Json& data) {
   for (const StepChange::Component& component : steps.components) {
     Json& details = data["parts"].emplace_back(named_change_json("part", component))["details"] =
         Json::array();
-    for (const NamedChange& detail :
+    for (const Change& detail :
          std::span(component.details).first(std::min(component.details.size(), changes_at_once)))
       details.push_back(named_change_json("name", detail));
   }

@@ -16,7 +16,7 @@ Json json_of(const Table::Cell& cell, Table::Unit unit) {
   return unit == Table::Unit::time ? Json(to_micros(*integer)) : Json(*integer);
 }
 
-Json json_of(const Change::Side& side) { return {{"count", side.count}, {"self_us", to_micros(side.self)}}; }
+Json json_of(const Amount& side) { return {{"count", side.count}, {"self_us", to_micros(side.time)}}; }
 
 }  // namespace
 
@@ -90,9 +90,9 @@ Json json_of(const Ranking& ranking) {
 
 Json json_of(const Comparison& comparison) {
   Json changes = Json::array();
-  for (const Change& change : comparison.changes) {
-    changes.push_back({{"op", change.key.first},
-                       {"event", change.key.second},
+  for (const OpChange& change : comparison.changes) {
+    changes.push_back({{"op", change.name},
+                       {"event", change.detail},
                        {"phase", name_of(change.phase)},
                        {"cause", change.cause()},
                        {"change_us", to_micros(change.delta())},

@@ -6,7 +6,7 @@
 
 #include "core/model/notes.hpp"
 #include "core/model/problems.hpp"
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 #include "stages/reduce/ranking.hpp"
 
 // Results as JSON, for --json and the web page. docs/reference/json.md describes the keys.

@@ -13,7 +13,7 @@ namespace {
 
 std::string signed_text(Nanos time) { return fmt::format("{}{}", time > 0 ? "+" : "", duration_text(time)); }
 
-std::string change_phrase(const NamedChange& change) {
+std::string change_phrase(const Change& change) {
   return fmt::format("{} ({})", change.name, signed_text(change.delta()));
 }
 
@@ -29,20 +29,19 @@ std::string op_phrase(const StepChange::OpChange& op) {
 
 // The user's op if both sides tell it. Kernels of different cards have other names, but the same families.
 std::string computing_phrase(const Diff& diff, const StepChange& steps, Nanos way) {
-  if (const auto* op = largest_along<StepChange::OpChange>(steps.by_op, way);
-      op != nullptr && !op->name.starts_with('('))
+  if (const auto* op = largest_along(steps.by_op, way); op != nullptr && !op->name.starts_with('('))
     return op_phrase(*op);
-  std::vector<NamedChange> families = steps.by_family;
-  std::erase_if(families, [](const NamedChange& family) { return family.name == "communication"; });
-  const auto* largest = largest_along<NamedChange>(
-      diff.runs_other_kernels() ? families : steps.components.front().details, way);
+  std::vector<Change> families = steps.by_family;
+  std::erase_if(families, [](const Change& family) { return family.name == "communication"; });
+  const auto* largest =
+      largest_along(diff.runs_other_kernels() ? families : steps.components.front().details, way);
   return largest == nullptr ? "" : change_phrase(*largest);
 }
 
 std::string component_phrase(const Diff& diff, const StepChange& steps,
                              const StepChange::Component& component) {
   const Nanos change = component.delta();
-  const auto* detail = largest_along<NamedChange>(component.details, change);
+  const auto* detail = largest_along(component.details, change);
   std::string largest;
   if (component.name == "computing") {
     largest = computing_phrase(diff, steps, change);
@@ -57,12 +56,12 @@ std::string component_phrase(const Diff& diff, const StepChange& steps,
 std::string cause_of_change(const Diff& diff) {
   const Nanos whole = diff.after - diff.before;
   if (diff.measure == Measure::busy || !diff.steps) {
-    const auto largest = std::ranges::find_if(diff.ops.changes, [whole](const Change& change) {
+    const auto largest = std::ranges::find_if(diff.ops.changes, [whole](const OpChange& change) {
       return change.is_busy && (whole > 0 ? change.delta() > 0 : change.delta() < 0);
     });
     if (largest == diff.ops.changes.end()) return {};
-    return fmt::format(", most of all in {} of {} ({})", spoken_name(largest->key.second),
-                       spoken_name(largest->key.first), signed_text(largest->delta()));
+    return fmt::format(", most of all in {} of {} ({})", spoken_name(largest->detail),
+                       spoken_name(largest->name), signed_text(largest->delta()));
   }
   const StepChange& steps = *diff.steps;
   if (diff.measure == Measure::computing) {
@@ -92,8 +91,7 @@ std::string rank_that_changed(const Diff& diff) {
   if (way * (rank.own() - usual.own()) < way * (diff.after - diff.before) / 2) return {};
   const Nanos computing = rank.computing - rank.exchange;
   const bool is_computing = diff.measure == Measure::computing || way * computing > way * rank.free;
-  const auto* type =
-      is_computing && !diff.runs_other_kernels() ? largest_along<NamedChange>(rank.types, way) : nullptr;
+  const auto* type = is_computing && !diff.runs_other_kernels() ? largest_along(rank.types, way) : nullptr;
   return fmt::format(", and the {} of rank {} {} most ({}){}", is_computing ? "computing" : "free time",
                      rank.rank, way > 0 ? "grew" : "fell", signed_text(is_computing ? computing : rank.free),
                      type == nullptr ? "" : ", above all in " + change_phrase(*type));
@@ -127,11 +125,11 @@ bool Diff::runs_other_kernels() const {
   const StepChange::Component& computing = steps->components.front();
   Nanos vanished = 0;
   Nanos added = 0;
-  for (const NamedChange& type : computing.details) {
-    if (type.after == 0) vanished = saturating_add(vanished, type.before);
-    if (type.before == 0) added = saturating_add(added, type.after);
+  for (const Change& type : computing.details) {
+    if (type.after.time == 0) vanished = saturating_add(vanished, type.before.time);
+    if (type.before.time == 0) added = saturating_add(added, type.after.time);
   }
-  return vanished > computing.before / 2 && added > computing.after / 2;
+  return vanished > computing.before.time / 2 && added > computing.after.time / 2;
 }
 
 std::string Diff::measure_title() const {
@@ -162,8 +160,8 @@ std::vector<std::string> Diff::remarks() const {
   const std::string fell = computing_phrase(*this, *steps, -1);
   const bool has_moved = !steps->by_op.empty() && std::abs(steps->by_op.front().delta()) > before / 100;
   if ((runs_other_kernels() || has_moved) && !(grew.empty() && fell.empty())) {
-    sentences.push_back(fmt::format("Computing goes from {} to {}.{}{}", duration_text(computing.before),
-                                    duration_text(computing.after),
+    sentences.push_back(fmt::format("Computing goes from {} to {}.{}{}", duration_text(computing.before.time),
+                                    duration_text(computing.after.time),
                                     grew.empty() ? "" : " It grows most in " + grew + '.',
                                     fell.empty() ? "" : " It falls most in " + fell + '.'));
   }
@@ -175,7 +173,7 @@ std::vector<std::string> Diff::remarks() const {
 
 std::vector<Table> Diff::tables() const {
   if (!steps) return {};
-  const auto table = [this](const char* key, const char* title, const std::vector<NamedChange>& changes) {
+  const auto table = [this](const char* key, const char* title, const std::vector<Change>& changes) {
     return changes_table(key, fmt::format("Kernels in {}, by {}", with_article(steps->unit()), title),
                          changes, crosses_vendors() ? device_before : "before",
                          crosses_vendors() ? device_after : "after");

@@ -44,16 +44,15 @@ void compare_owners(const NamedTimes& before, const NamedTimes& after, StepChang
   if (old.with_op <= old.without_op || now.with_op <= now.without_op) return;
   const bool has_modules = !old.modules_of_op.empty() && !now.modules_of_op.empty();
   if (has_modules) change.by_module = compare(old.modules, now.modules);
-  for (const NamedChange& op : compare(old.ops, now.ops)) {
-    StepChange::OpChange row{{"", op.before, op.after}};
+  for (const Change& op : compare(old.ops, now.ops)) {
+    StepChange::OpChange row{{"", "", op.before, op.after}};
     const std::set<std::string>& old_names = old.names[op.name];
     for (const std::string& name : old_names) row.name += (row.name.empty() ? "" : " / ") + name;
     for (const std::string& name : now.names[op.name]) {
       if (!old_names.contains(name)) row.name += (row.name.empty() ? "" : " / ") + name;
     }
-    const std::vector<NamedChange> modules = compare(old.modules_of_op[op.name], now.modules_of_op[op.name]);
-    if (const auto* module = largest_along<NamedChange>(modules, op.delta());
-        module != nullptr && has_modules) {
+    const std::vector<Change> modules = compare(old.modules_of_op[op.name], now.modules_of_op[op.name]);
+    if (const auto* module = largest_along(modules, op.delta()); module != nullptr && has_modules) {
       row.module = module->name;
       row.in_module = module->delta();
     }

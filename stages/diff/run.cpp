@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "core/model/catalog.hpp"
-#include "stages/job/comparison.hpp"
-#include "stages/job/kernel_difference.hpp"
+#include "stages/compare/op_changes.hpp"
 #include "stages/model/device_work.hpp"
+#include "stages/structure/operands.hpp"
 #include "stages/structure/structure.hpp"
 
 namespace ada {
@@ -45,8 +45,8 @@ NamedTimes free_time_in_steps(const DeviceWork& work, const RankWork& kept, bool
 
 void add_matmul_size(const KernelTotals& kernel, Run& run) {
   std::vector<double> sizes;
-  for (const std::vector<std::int64_t>& tensor : tensors_in(kernel.input_shapes))
-    sizes.push_back(elements_of(tensor));
+  for (const structure::Tensor& tensor : structure::tensors_in(kernel.input_shapes))
+    sizes.push_back(tensor.dims.empty() ? 0 : tensor.elements());
   std::ranges::sort(sizes, std::greater<>());
   sizes.resize(std::max<std::size_t>(sizes.size(), 2));
   Nanos& time = run.matmul_sizes[{sizes[0], sizes[1]}];

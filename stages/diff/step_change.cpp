@@ -129,11 +129,11 @@ TimeSplit middle_split(const std::vector<JobStep>& sorted) {
   return sum.divided_by(2);
 }
 
-std::vector<NamedChange> details_of(const ComparedSide& before, const ComparedSide& after,
-                                    SummedTimes Breakdown::* what) {
+std::vector<Change> details_of(const ComparedSide& before, const ComparedSide& after,
+                               SummedTimes Breakdown::* what) {
   const std::optional<NamedTimes> old = before.mean_of(what);
   const std::optional<NamedTimes> now = after.mean_of(what);
-  return old && now ? compare(*old, *now) : std::vector<NamedChange>();
+  return old && now ? compare(*old, *now) : std::vector<Change>();
 }
 
 struct MeanStep {
@@ -172,9 +172,9 @@ std::vector<StepChange::RankChange> rank_changes(const ComparedSide& before, con
     changes.push_back({rank, now.computing - old.computing, now.communication - old.communication,
                        now.free - old.free, now.exchange - old.exchange});
     if (mean.types.empty() || found->second.types.empty()) continue;
-    const std::vector<NamedChange> types = compare(found->second.types, mean.types);
+    const std::vector<Change> types = compare(found->second.types, mean.types);
     for (const Nanos way : {1, -1}) {
-      if (const auto* type = largest_along<NamedChange>(types, way)) changes.back().types.push_back(*type);
+      if (const auto* type = largest_along(types, way)) changes.back().types.push_back(*type);
     }
   }
   if (changes.size() == 1) return {};
@@ -196,11 +196,12 @@ StepChange compare_choices(const ComparedSide& before, const ComparedSide& after
     return whole.median - split.computing - split.communication - split.free;
   };
   change.components = {
-      {{"computing", old.computing, now.computing}, details_of(before, after, &Breakdown::computing)},
-      {{"communication", old.communication, now.communication},
+      {{"computing", "", {0, old.computing}, {0, now.computing}},
+       details_of(before, after, &Breakdown::computing)},
+      {{"communication", "", {0, old.communication}, {0, now.communication}},
        details_of(before, after, &Breakdown::communication)},
-      {{"free", old.free, now.free}, details_of(before, after, &Breakdown::free)},
-      {{"other", rest(change.time.before, old), rest(change.time.after, now)}, {}}};
+      {{"free", "", {0, old.free}, {0, now.free}}, details_of(before, after, &Breakdown::free)},
+      {{"other", "", {0, rest(change.time.before, old)}, {0, rest(change.time.after, now)}}, {}}};
   change.by_family = details_of(before, after, &Breakdown::families);
   compare_owners(before.mean_of(&Breakdown::owners).value_or(NamedTimes()),
                  after.mean_of(&Breakdown::owners).value_or(NamedTimes()), change);

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "stages/compare/op_changes.hpp"
 #include "stages/diff/run.hpp"
-#include "stages/job/comparison.hpp"
 
 namespace ada {
 
@@ -34,8 +34,8 @@ struct StepChange {
 
   // Of the median step, as a mean over the ranks. The details are means over all steps, or those of the
   // median iteration.
-  struct Component : NamedChange {
-    std::vector<NamedChange> details;
+  struct Component : Change {
+    std::vector<Change> details;
   };
 
   // Of a mean step.
@@ -44,15 +44,15 @@ struct StepChange {
     Nanos computing = 0;
     Nanos communication = 0;
     Nanos free = 0;
-    Nanos exchange = 0;              // of `computing`
-    std::vector<NamedChange> types;  // of its computing: the one that grew most, and the one that fell most
+    Nanos exchange = 0;         // of `computing`
+    std::vector<Change> types;  // of its computing: the one that grew most, and the one that fell most
 
     // What other ranks did not cause.
     [[nodiscard]] Nanos own() const { return computing - exchange + free; }
   };
 
   // The module in which an op changed most.
-  struct OpChange : NamedChange {
+  struct OpChange : Change {
     std::string module;
     Nanos in_module = 0;
   };
@@ -66,8 +66,8 @@ struct StepChange {
 
   // The kernels' time, the largest change first. Each is empty unless both sides tell it.
   std::vector<OpChange> by_op;
-  std::vector<NamedChange> by_module;
-  std::vector<NamedChange> by_family;
+  std::vector<Change> by_module;
+  std::vector<Change> by_family;
 
   // For people: "step", "decode", "iteration" or "run".
   [[nodiscard]] std::string unit() const;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/job/comparison.hpp"
+#include "stages/compare/op_changes.hpp"
 #include "stages/job/diagnosis.hpp"
 #include "stages/job/straggler.hpp"
 
@@ -62,11 +62,11 @@ struct Job {
   // Of ranks that are devices. Its ranks lie beside `ranks`.
   std::optional<Lateness> lateness;
   Bottleneck bottleneck;
-  std::optional<Diagnosis> diagnosis;             // of the bottleneck's straggler
-  std::vector<NamedChange> computing_difference;  // likewise, by op type
-  std::vector<NamedChange> free_difference;       // by source line and cause
-  bool lacks_collectives = false;                 // they were not stored, so nobody can be called late
-  bool has_doubtful_ranks = false;                // the inputs may not be one job
+  std::optional<Diagnosis> diagnosis;        // of the bottleneck's straggler
+  std::vector<Change> computing_difference;  // likewise, by op type
+  std::vector<Change> free_difference;       // by source line and cause
+  bool lacks_collectives = false;            // they were not stored, so nobody can be called late
+  bool has_doubtful_ranks = false;           // the inputs may not be one job
 
   // Of the whole batch.
   std::int64_t shards = 1;

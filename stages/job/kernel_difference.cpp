@@ -10,6 +10,7 @@
 
 #include "stages/model/device_work.hpp"
 #include "stages/structure/families.hpp"
+#include "stages/structure/operands.hpp"
 
 namespace ada {
 namespace {
@@ -87,7 +88,8 @@ double slowdown_of(const AmountsByType& types, bool of_matmuls) {
 
 double all_elements_in(std::string_view shapes) {
   double sum = 0;
-  for (const std::vector<std::int64_t>& tensor : tensors_in(shapes)) sum += elements_of(tensor);
+  for (const structure::Tensor& tensor : structure::tensors_in(shapes))
+    sum += tensor.dims.empty() ? 0 : tensor.elements();
   return sum;
 }
 
@@ -154,10 +156,10 @@ std::optional<KernelDifference::Dimension> telling_dimension(const AmountsByType
   for (const auto& [name, type] : types) {
     for (const auto& [shapes, amounts] : type.by_shapes) {
       std::set<std::int64_t> sizes;
-      for (const std::vector<std::int64_t>& tensor : tensors_in(shapes)) {
-        sizes.insert(tensor.begin(), tensor.end());
+      for (const structure::Tensor& tensor : structure::tensors_in(shapes)) {
+        sizes.insert(tensor.dims.begin(), tensor.dims.end());
         // A matrix may be stored in square tiles, as columns and rows of them.
-        const auto tiles = std::span(tensor).last(std::min<std::size_t>(4, tensor.size()));
+        const auto tiles = std::span(tensor.dims).last(std::min<std::size_t>(4, tensor.dims.size()));
         if (tiles.size() == 4 && tiles[2] == tile && tiles[3] == tile)
           sizes.insert({tiles[0] * tile, tiles[1] * tile});
       }
@@ -200,28 +202,6 @@ std::vector<KernelTime> own_kernels_of(const DeviceWork& work) {
   return kernels;
 }
 
-std::vector<std::vector<std::int64_t>> tensors_in(std::string_view shapes) {
-  constexpr std::int64_t largest = std::int64_t{1} << 48;
-  std::vector<std::vector<std::int64_t>> tensors(1);
-  bool is_in_number = false;
-  for (const char letter : shapes) {
-    const bool is_digit = letter >= '0' && letter <= '9';
-    if (is_digit && !is_in_number) tensors.back().push_back(0);
-    if (is_digit) tensors.back().back() = std::min(largest, (tensors.back().back() * 10) + (letter - '0'));
-    if (letter == ';' && !tensors.back().empty()) tensors.emplace_back();
-    is_in_number = is_digit;
-  }
-  if (tensors.back().empty()) tensors.pop_back();
-  return tensors;
-}
-
-double elements_of(std::span<const std::int64_t> tensor) {
-  constexpr double largest = 1e30;
-  double elements = 1;
-  for (const std::int64_t size : tensor) elements = std::min(largest, elements * static_cast<double>(size));
-  return elements;
-}
-
 KernelDifference compare_kernels(std::span<const KernelTime> usual, double usual_factor,
                                  std::span<const KernelTime> own, double own_factor) {
   constexpr std::size_t most_changes = 1000;
@@ -230,7 +210,7 @@ KernelDifference compare_kernels(std::span<const KernelTime> usual, double usual
   split_difference(types, difference);
   difference.dimension = telling_dimension(types, difference.total());
   const auto side = [](const KernelAmount& amount) {
-    return Change::Side{whole_number(amount.count), whole_number(amount.time)};
+    return Amount{whole_number(amount.count), whole_number(amount.time)};
   };
   for (const auto& [name, type] : types) {
     for (const auto& [shapes, amounts] : type.by_shapes) {
@@ -239,8 +219,7 @@ KernelDifference compare_kernels(std::span<const KernelTime> usual, double usual
             {std::string(name), std::string(shapes), side(amounts.usual), side(amounts.own)});
     }
   }
-  std::ranges::stable_sort(difference.changes, std::greater<>(),
-                           [](const KernelDifference::Row& row) { return row.own.self - row.usual.self; });
+  std::ranges::stable_sort(difference.changes, std::greater<>(), &Change::delta);
   difference.changes.resize(std::min(difference.changes.size(), most_changes));
   return difference;
 }

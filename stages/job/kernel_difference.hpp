@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/job/comparison.hpp"
+#include "stages/compare/join.hpp"
 
 namespace ada {
 
@@ -24,18 +24,8 @@ struct KernelTime {
 // Without those that wait for other ranks. Beyond a bounded number of shapes, the shortest share a row.
 std::vector<KernelTime> own_kernels_of(const DeviceWork& work);
 
-// The dimensions of each tensor in "4096,1024;1024,512".
-std::vector<std::vector<std::int64_t>> tensors_in(std::string_view shapes);
-double elements_of(std::span<const std::int64_t> tensor);
-
 // Why one rank computes longer than another. The five times add up to the difference.
 struct KernelDifference {
-  struct Row {
-    std::string type;
-    std::string shapes;
-    Change::Side usual;
-    Change::Side own;
-  };
   // The kernels with this number in their shapes, and how much of the difference they are.
   struct Dimension {
     std::int64_t size = 0;
@@ -53,7 +43,7 @@ struct KernelDifference {
   bool are_shapes_larger = false;  // of `other_shapes`
   std::string data_type;           // the type with the most of `more_data`
   std::optional<Dimension> dimension;
-  std::vector<Row> changes;  // a bounded number, the largest excess first
+  std::vector<Change> changes;  // by type and shapes; a bounded number, the largest excess first
 
   [[nodiscard]] Nanos total() const { return slower + more_calls + other_shapes + more_data + other_kernels; }
 };

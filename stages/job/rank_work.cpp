@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "stages/model/device_work.hpp"
 
@@ -70,10 +71,6 @@ TimeSplit TimeSplit::scaled(double factor) const {
 
 TimeSplit TimeSplit::divided_by(std::int64_t count) const {
   return {span / count, computing / count, communication / count, free / count, exchange / count};
-}
-
-void add_times(const NamedTimes& more, NamedTimes& sums) {
-  for (const auto& [name, time] : more) sums[name] = saturating_add(sums[name], time);
 }
 
 TimeSplit RankWork::total() const {

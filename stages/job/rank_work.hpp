@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "stages/compare/join.hpp"
 #include "stages/model/job_facts.hpp"
 
 // What is kept of a device's profile to compare it with other ranks and other runs.
@@ -41,10 +41,6 @@ struct RankStep : TimeSplit {
   std::string step;  // empty in a profile without steps
   std::optional<Nanos> host;
 };
-
-// Times by name.
-using NamedTimes = std::map<std::string, Nanos>;
-void add_times(const NamedTimes& more, NamedTimes& sums);
 
 struct RankWork {
   std::string level;

@@ -30,6 +30,8 @@ std::vector<std::int64_t> dims_in(std::string_view shape) {
   return dims;
 }
 
+}  // namespace
+
 std::vector<Tensor> tensors_in(std::string_view shapes, std::string_view data_types,
                                std::string_view formats) {
   std::vector<Tensor> tensors;
@@ -38,8 +40,6 @@ std::vector<Tensor> tensors_in(std::string_view shapes, std::string_view data_ty
   }
   return tensors;
 }
-
-}  // namespace
 
 double Tensor::last_elements(std::size_t count) const {
   double product = 1;

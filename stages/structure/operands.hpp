@@ -23,6 +23,10 @@ struct Tensor {
   [[nodiscard]] double last_elements(std::size_t count) const;
 };
 
+// The tensors of "4096,1024;1024,512". The data types and formats are lists of the same form.
+std::vector<Tensor> tensors_in(std::string_view shapes, std::string_view data_types = {},
+                               std::string_view formats = {});
+
 inline bool has_shapes(const TaskWork& work) {
   return work.input_shapes.find_first_not_of(';') != std::string_view::npos;
 }

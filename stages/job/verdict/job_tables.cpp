@@ -84,7 +84,7 @@ Table kernels_table(const KernelDifference& difference, const std::string& befor
                           {"after_us", after, Unit::time},
                           {"change_us", "difference", Unit::time}}};
   for (const auto& [type, shapes, usual, own] : difference.changes)
-    table.rows.push_back({type, shapes, usual.count, own.count, usual.self, own.self, own.self - usual.self});
+    table.rows.push_back({type, shapes, usual.count, own.count, usual.time, own.time, own.time - usual.time});
   return table;
 }
 

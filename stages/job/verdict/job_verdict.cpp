@@ -199,13 +199,13 @@ std::string busiest_sentence(const Job& job) {
   std::string text =
       fmt::format("Rank {} is the straggler: its {} was busy for {} against {} on rank {}", busiest.rank,
                   side, duration_text(busiest.busy), duration_text(median.busy), median.rank);
-  const auto largest = std::ranges::find_if(job.difference.changes, [&](const Change& change) {
+  const auto largest = std::ranges::find_if(job.difference.changes, [&](const OpChange& change) {
     return change.delta() > 0 && (!job.is_about_device || change.phase == Phase::compute);
   });
   if (largest != job.difference.changes.end()) {
-    const auto& [op, event] = largest->key;
-    text += fmt::format(", most of all in {}{} (+{})", job.is_about_device ? "" : spoken_name(event) + " of ",
-                        spoken_name(op), duration_text(largest->delta()));
+    text += fmt::format(", most of all in {}{} (+{})",
+                        job.is_about_device ? "" : spoken_name(largest->detail) + " of ",
+                        spoken_name(largest->name), duration_text(largest->delta()));
   }
   return text + '.';
 }

@@ -58,7 +58,7 @@ class StragglerText {
 
   // ", most of all in MatMul (+12 ms)"
   [[nodiscard]] std::string largest_phrase(std::string_view preposition,
-                                           const std::vector<NamedChange>& changes) const {
+                                           const std::vector<Change>& changes) const {
     if (changes.empty() || changes.front().delta() <= 0) return {};
     return fmt::format(
         ", most of all {} {} (+{}{})", preposition, changes.front().name,
@@ -176,9 +176,9 @@ class StragglerText {
     if (kernels_.changes.empty()) return {};
     if (kernels_.more_calls > kernels_.total() / 2)
       return " It calls the same kernels more often, as with more layers.";
-    const KernelDifference::Row& largest = kernels_.changes.front();
-    return fmt::format(" The largest difference is in {} (+{}).", largest.type,
-                       duration_text(largest.own.self - largest.usual.self));
+    const Change& largest = kernels_.changes.front();
+    return fmt::format(" The largest difference is in {} (+{}).", largest.name,
+                       duration_text(largest.delta()));
   }
 
   void blame_stage(JobVerdict& verdict) const {

@@ -16,8 +16,8 @@ ada::Json diff_of_logs() {
   ada::Json diff = json_of(Comparison{
       .busy_before = 100 * microsecond,
       .busy_after = 120 * microsecond,
-      .changes = {{{"[Add]", "[Tiling]"}, Phase::tiling, {1, 60 * microsecond}, {2, 120 * microsecond}},
-                  {{"[<b>]", "[InferShape]"}, Phase::shape, {1, 40 * microsecond}, {}}}});
+      .changes = {{{"[Add]", "[Tiling]", {1, 60 * microsecond}, {2, 120 * microsecond}}, Phase::tiling},
+                  {{"[<b>]", "[InferShape]", {1, 40 * microsecond}, {}}, Phase::shape}}});
   diff.update(ada::Json::parse(R"({
       "verdict": "Busy time grew by 20%.", "spread": null, "parts": [], "ranks": [], "warnings": [],
       "gate": {"measure": "busy", "basis": "total", "before_us": 100, "after_us": 120, "growth": 0.2,
