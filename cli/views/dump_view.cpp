@@ -56,9 +56,10 @@ Json or_null(const std::optional<Value>& value) {
 }  // namespace
 
 void warn_of_problems(const std::string& title, const Problems& problems) {
-  for (const auto& [kind, count, line] : problems) {
-    print_warning(fmt::format("{}: {}: {}{}: {}", title, kind->key, count,
-                              line == 0 ? "" : fmt::format(", first at line {}", line), kind->help));
+  for (const Problem& problem : problems) {
+    const std::uint64_t line = problem.first_line;
+    print_warning(fmt::format("{}: {}: {}{}: {}", title, problem.kind->key, problem.count,
+                              line == 0 ? "" : fmt::format(", first at line {}", line), problem.text()));
   }
 }
 

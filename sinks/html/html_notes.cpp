@@ -121,7 +121,7 @@ Json page_json(const Problems& problems) {
     return Json{{"key", problem.kind->key},
                 {"count", problem.count},
                 {"line", problem.first_line},
-                {"help", problem.kind->help}};
+                {"help", problem.text()}};
   });
 }
 

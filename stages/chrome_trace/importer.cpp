@@ -13,7 +13,8 @@ namespace {
 
 constexpr ProblemKind unclosed_timeline{
     "unclosed_timeline",
-    "the timeline lacks its proper end, so it was cut or its export failed; what is whole is reported"};
+    "the timeline lacks its proper end, so it was cut or its export failed; what is whole is reported",
+    Loss::both};
 constexpr ProblemKind joined_timelines{"joined_timelines",
                                        "further arrays of events follow the first, as when files are put end "
                                        "to end; all are read, so what they share "

@@ -16,7 +16,8 @@ namespace ada {
 
 inline constexpr ProblemKind damaged_events{
     "damaged_events",
-    "left out of the timeline, as they are not whole, lack a time, or are over the limits on size or depth"};
+    "left out of the timeline, as they are not whole, lack a time, or are over the limits on size or depth",
+    Loss::both};
 
 // All that the importers of one profile fill. It outlives them.
 struct ImportTarget {

@@ -15,11 +15,13 @@ namespace {
 constexpr ProblemKind kernels_without_row{"kernels_without_row",
                                           "kernels of the timeline have no row in the kernel table, so the "
                                           "table was cut or is of another run; the figures by "
-                                          "op type and by step lack them"};
+                                          "op type and by step lack them",
+                                          Loss::device};
 constexpr ProblemKind rows_without_kernel{"rows_without_kernel",
                                           "rows of the kernel table are not in the timeline, so the timeline "
                                           "was cut or is of another run; its free time is "
-                                          "too long or missing there"};
+                                          "too long or missing there",
+                                          Loss::both};
 constexpr ProblemKind timeline_of_another_run{
     "timeline_of_another_run",
     "the timeline's tasks ran at another time than the kernel table's, so the timeline is left out"};

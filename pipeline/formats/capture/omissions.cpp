@@ -14,7 +14,8 @@ namespace ada::capture {
 namespace {
 
 constexpr ProblemKind missing_slice{
-    "missing_slice", "the export was split into slices, and not all are here, so the figures are too small"};
+    "missing_slice", "the export was split into slices, and not all are here, so the figures are too small",
+    Loss::both};
 constexpr ProblemKind packed_file{
     "packed_file",
     "a file of the capture is left out, as it is packed with neither gzip nor zstd; unpack it"};

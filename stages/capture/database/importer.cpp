@@ -13,7 +13,7 @@ namespace {
 
 constexpr ProblemKind damaged_database{
     "damaged_database",
-    "parts of the database cannot be read, so it was cut or is corrupt; the rest is reported"};
+    "parts of the database cannot be read, so it was cut or is corrupt; the rest is reported", Loss::both};
 
 constexpr std::int64_t rows_in_a_block = 8192;
 

@@ -11,7 +11,7 @@
 namespace ada::capture {
 namespace {
 
-constexpr ProblemKind empty_slice{"empty_slice", "a slice of the table is an empty file"};
+constexpr ProblemKind empty_slice{"empty_slice", "a slice of the table is an empty file", Loss::device};
 constexpr ProblemKind coarse_starts{
     "coarse_start_times",
     "every start time is a multiple of 10 µs, as after a spreadsheet has kept only 15 digits; durations are "
@@ -86,7 +86,8 @@ class TableImporter : public Importer {
     if (batch.long_row) throw batch.long_row->after(lines_);
     const ParsedRows& parsed = batch.parsed;
     if (parsed.fault) refuse(*parsed.fault, lines_ + parsed.fault->line);
-    for (const auto& [kind, count, line] : parsed.problems) dump_.problems.add(*kind, lines_ + line, count);
+    for (const Problem& problem : parsed.problems)
+      dump_.problems.add(*problem.kind, lines_ + problem.first_line, problem.count);
     take_rows(parsed);
     dump_.records += std::ssize(parsed.rows) + parsed.left_out;
     lines_ += parsed.lines;

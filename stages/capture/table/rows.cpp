@@ -13,10 +13,10 @@ namespace {
 using keys::intern;
 using keys::next_text;
 
-constexpr ProblemKind wrong_cell_count{"wrong_cell_count",
-                                       "a row has more or fewer cells than the header, and is left out"};
+constexpr ProblemKind wrong_cell_count{
+    "wrong_cell_count", "a row has more or fewer cells than the header, and is left out", Loss::device};
 constexpr ProblemKind bad_time{
-    "bad_time", "a row's start or duration is no time in microseconds, so the row is left out"};
+    "bad_time", "a row's start or duration is no time in microseconds, so the row is left out", Loss::device};
 
 constexpr double longest_core_time(double duration_us) { return (10 * duration_us) + 100; }
 
