@@ -26,6 +26,10 @@ std::int64_t payload_bytes(std::int64_t count, std::string_view data_type);
 inline bool is_framework_pool(std::string_view component) {
   return component == "PTA" || component == "MindSpore";
 }
+// Of a memory record's component, and of a row of NPU_MEM.
+inline bool is_whole_process(std::string_view component) { return component == "APP" || component == "app"; }
+// Among the driver's modules, APP is only what the program allocated for itself: the framework's pools.
+inline bool is_framework_module(std::string_view module) { return module == "APP"; }
 inline bool is_framework_allocation(std::string_view op) { return !op.starts_with("cann::"); }
 
 }  // namespace ada::capture

@@ -1,7 +1,12 @@
 #include "stages/memory/memory_log.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cstdlib>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "core/model/limits.hpp"
 
 namespace ada {
 
@@ -12,8 +17,20 @@ void MemoryLog::add_record(std::int64_t device, const MemorySample& sample) {
 void MemoryLog::add_allocation(std::string_view op, std::int64_t device, std::int64_t bytes, Nanos allocated,
                                Nanos released) {
   if (bytes <= 0) return;
-  allocations_.push_back(
-      {{std::max<Nanos>(allocated, 0), released < 0 ? forever : released}, bytes, device, ops_.intern(op)});
+  allocations_.push_back({{allocated, released < 0 ? forever : released}, bytes, device, ops_.intern(op)});
+}
+
+void MemoryLog::add_process_usage(std::int64_t device, Nanos time, std::int64_t bytes) {
+  if (time >= 0 && bytes > 0) usages_.push_back({time, bytes, device, no_name});
+}
+
+void MemoryLog::add_owner_usage(std::string_view owner, std::int64_t device, Nanos time, std::int64_t bytes) {
+  if (!owner.empty() && time >= 0 && bytes >= 0)
+    usages_.push_back({time, bytes, device, owners_.intern(owner)});
+}
+
+void MemoryLog::set_capacity(std::int64_t device, std::int64_t bytes) {
+  if (bytes > 0 && capacities_.size() < limits::threads.most) capacities_[device] = bytes;
 }
 
 std::optional<MemoryPeak> MemoryLog::peak_within(Window window) const {
@@ -41,26 +58,84 @@ std::optional<MemoryPeak> MemoryLog::peak_within(Window window) const {
     if (record.sample.allocated > highest.allocated) highest = record.sample;
   });
   for (const auto& [stretch, sample] : stretches) peak->over_time.push_back(sample);
-  peak->alive = alive_at(*peak);
+  add_tensors(*peak);
+  add_owners(*peak, window);
+  if (capacities_.contains(peak->device)) peak->capacity = capacities_.at(peak->device);
   return peak;
 }
 
-std::vector<MemoryPeak::Holder> MemoryLog::alive_at(const MemoryPeak& peak) const {
-  std::vector<MemoryPeak::Holder> holders(ops_.size());
+void MemoryLog::add_tensors(MemoryPeak& peak) const {
+  constexpr std::size_t most_tensors = 1000;
+  std::set<std::pair<std::int64_t, std::uint64_t>> largest;  // negated bytes, and index
+  peak.alive.resize(ops_.size());
   for (std::uint64_t i = 0; i < allocations_.size(); ++i) {
     const Allocation allocation = allocations_[i];
     if (allocation.device != peak.device || allocation.life.from > peak.at.time ||
         allocation.life.to <= peak.at.time)
       continue;
-    MemoryPeak::Holder& holder = holders[allocation.op];
+    MemoryPeak::Holder& holder = peak.alive[allocation.op];
     if (holder.count++ == 0) holder.op = ops_[allocation.op];
     holder.bytes = saturating_add(holder.bytes, allocation.bytes);
+    largest.emplace(-allocation.bytes, i);
+    if (largest.size() > most_tensors) largest.erase(std::prev(largest.end()));
   }
-  std::erase_if(holders, [](const MemoryPeak::Holder& holder) { return holder.count == 0; });
-  std::ranges::sort(holders, {}, [](const MemoryPeak::Holder& holder) {
+  std::erase_if(peak.alive, [](const MemoryPeak::Holder& holder) { return holder.count == 0; });
+  std::ranges::sort(peak.alive, {}, [](const MemoryPeak::Holder& holder) {
     return std::pair(-holder.bytes, std::string_view(holder.op));
   });
-  return holders;
+  for (const auto& [order, index] : largest) {
+    const auto [life, bytes, device, op] = allocations_[index];
+    const bool is_whole = life.from >= 0 && life.to != forever;
+    peak.largest_tensors.push_back(
+        {std::string(ops_[op]), bytes, is_whole ? std::optional(life.to - life.from) : std::nullopt});
+  }
+}
+
+void MemoryLog::add_owners(MemoryPeak& peak, Window window) const {
+  const auto for_each_usage = [&](const auto& use) {
+    for (std::uint64_t i = 0; i < usages_.size(); ++i) {
+      if (const Usage usage = usages_[i];
+          usage.device == peak.device && usage.time >= window.from && usage.time < window.to)
+        use(usage);
+    }
+  };
+  // Of equal samples, that nearest to the tensors' peak.
+  const auto rank = [&](const Usage& usage) {
+    return std::pair(usage.bytes, -std::abs(usage.time - peak.at.time));
+  };
+  std::optional<Usage> process;
+  for_each_usage([&](const Usage& usage) {
+    if (usage.owner == no_name && (!process || rank(usage) > rank(*process))) process = usage;
+  });
+  if (process) peak.process_bytes = process->bytes;
+
+  const Nanos time = process ? process->time : peak.at.time;
+  std::map<std::string_view, Usage> nearest;
+  for_each_usage([&](const Usage& usage) {
+    if (usage.owner == no_name) return;
+    Usage& kept = nearest.try_emplace(owners_[usage.owner], usage).first->second;
+    if (std::abs(usage.time - time) < std::abs(kept.time - time)) kept = usage;
+  });
+  if (process && !nearest.contains(framework_owner))
+    nearest[framework_owner].bytes = std::min(reserved_at(peak.device, time), process->bytes);
+  for (const auto& [name, usage] : nearest) {
+    if (usage.bytes > 0) peak.owners.push_back({std::string(name), usage.bytes});
+  }
+  std::ranges::stable_sort(peak.owners, std::greater<>(), &MemoryPeak::Owner::bytes);
+}
+
+// By the latest record until then, or else by the first.
+std::int64_t MemoryLog::reserved_at(std::int64_t device, Nanos time) const {
+  const auto distance = [&](const MemorySample& sample) {
+    return std::pair(sample.time > time, std::abs(sample.time - time));
+  };
+  MemorySample best{.time = forever};
+  for (std::uint64_t i = 0; i < records_.size(); ++i) {
+    if (const Record record = records_[i];
+        record.device == device && distance(record.sample) <= distance(best))
+      best = record.sample;
+  }
+  return best.reserved;
 }
 
 }  // namespace ada

@@ -133,7 +133,7 @@ ExportFiles::Paths ExportFiles::packed_and_needed() const {
 bool is_packed(const fs::path& file) { return unpacked_name(file) != uncompressed_name(file); }
 
 bool is_memory_table(std::string_view name) {
-  return name == "memory_record.csv" || name == "operator_memory.csv";
+  return name == "memory_record.csv" || name == "operator_memory.csv" || name == "npu_module_mem.csv";
 }
 
 std::optional<int> timeline_slice(std::string_view name) {

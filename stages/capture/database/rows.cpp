@@ -27,6 +27,18 @@ std::string_view without_inner_quotes(std::string_view shapes) {
              : shapes;
 }
 
+std::map<std::int64_t, std::string> names_in_enum(Database& database, std::string_view table) {
+  if (database.columns_of(table).empty()) return {};
+  const std::string rows =
+      fmt::format("from {} where id between 0 and 65535 order by rowid limit 65536", table);
+  std::vector<std::int64_t> ids;
+  database.fetch(fmt::format("select collect(id) from (select id {})", rows), ids);
+  std::vector<std::string> names = database.texts("select name " + rows);
+  std::map<std::int64_t, std::string> by_id;
+  for (std::size_t i = 0; i < std::min(ids.size(), names.size()); ++i) by_id[ids[i]] = std::move(names[i]);
+  return by_id;
+}
+
 }  // namespace
 
 DatabaseRows::DatabaseRows(Database& database, const ImportTarget& target)
@@ -46,15 +58,8 @@ DatabaseRows::DatabaseRows(Database& database, const ImportTarget& target)
       api_types_[database.number(fmt::format("select id from ENUM_API_TYPE where name = '{}'", type))
                      .value_or(-2)] = type;
   }
-  if (has("ENUM_HCCL_DATA_TYPE")) {
-    const std::string rows =
-        "from ENUM_HCCL_DATA_TYPE where id between 0 and 65535 order by rowid limit 65536";
-    std::vector<std::int64_t> ids;
-    database.fetch(fmt::format("select collect(id) from (select id {})", rows), ids);
-    std::vector<std::string> names = database.texts("select name " + rows);
-    for (std::size_t i = 0; i < std::min(ids.size(), names.size()); ++i)
-      data_types_[ids[i]] = std::move(names[i]);
-  }
+  data_types_ = names_in_enum(database, "ENUM_HCCL_DATA_TYPE");
+  modules_ = names_in_enum(database, "ENUM_MODULE");
   if (has("TASK_PMU_INFO")) find_counters();
   if (has("PYTORCH_API") && target.facts.profiler.empty()) target.facts.profiler = profilers::torch_npu;
 }
@@ -93,7 +98,7 @@ std::vector<DatabaseRows::TableScan> DatabaseRows::scans() const {
        "endNs > startNs"},
       {"COMPUTE_TASK_INFO",
        {"globalTaskId", "name", "taskType", "opType", "inputShapes", "inputDataTypes", "inputFormats",
-        "outputShapes", "outputDataTypes", "blockDim|blockNum"},
+        "outputShapes", "outputDataTypes", "blockNum|blockDim"},
        &DatabaseRows::take_kernel_info},
       {"COMMUNICATION_TASK_INFO",
        {"globalTaskId", "taskType", "groupName", "planeId", "srcRank", "dstRank", "size"},
@@ -116,7 +121,11 @@ std::vector<DatabaseRows::TableScan> DatabaseRows::scans() const {
        &DatabaseRows::take_memory_record},
       {"OP_MEMORY",
        {"name", "size", "allocationTime|allocation_time", "releaseTime|release_time", "deviceId|device_id"},
-       &DatabaseRows::take_allocation}};
+       &DatabaseRows::take_allocation},
+      {"NPU_MEM", {"type", "timestampNs", "hbm", "ddr", "deviceId"}, &DatabaseRows::take_process_memory},
+      {"NPU_MODULE_MEM",
+       {"moduleId", "timestampNs", "totalReserved", "deviceId"},
+       &DatabaseRows::take_module_memory}};
 }
 
 bool DatabaseRows::is_span(Nanos start, Nanos end) {
@@ -356,12 +365,25 @@ void DatabaseRows::take_collective(Cells row) {
 }
 
 void DatabaseRows::take_memory_record(Cells row) {
-  if (is_framework_pool(text_view(row[0]))) memory_.add_record(row[4], {row[1], row[2], row[3]});
+  if (is_framework_pool(text_view(row[0]))) memory_.add_record(device_of(row[4]), {row[1], row[2], row[3]});
 }
 
 void DatabaseRows::take_allocation(Cells row) {
   if (const std::string_view op = text_view(row[0]); is_framework_allocation(op))
-    memory_.add_allocation(op, row[4], row[1], row[2], row[3]);
+    memory_.add_allocation(op, device_of(row[4]), row[1], row[2], row[3]);
+}
+
+void DatabaseRows::take_process_memory(Cells row) {
+  const std::int64_t bytes =
+      saturating_add(std::max<std::int64_t>(row[2], 0), std::max<std::int64_t>(row[3], 0));
+  if (is_whole_process(text_view(row[0]))) memory_.add_process_usage(device_of(row[4]), row[1], bytes);
+}
+
+void DatabaseRows::take_module_memory(Cells row) {
+  const auto module = modules_.find(row[0]);
+  if (module == modules_.end()) return;  // its bytes then count among the process's other memory
+  memory_.add_owner_usage(is_framework_module(module->second) ? framework_owner : module->second,
+                          device_of(row[3]), row[1], row[2]);
 }
 
 }  // namespace ada::capture

@@ -87,6 +87,8 @@ class DatabaseRows {
   void take_collective(Cells row);
   void take_memory_record(Cells row);
   void take_allocation(Cells row);
+  void take_process_memory(Cells row);
+  void take_module_memory(Cells row);
 
   KindId kernel_kind(const KernelInfo& info, PlaceId stream, Cells task);
   void add_part(const PartInfo& info, std::int64_t device, Nanos start, Nanos end);
@@ -113,7 +115,8 @@ class DatabaseRows {
   std::int64_t usual_device_ = 0;
   std::map<std::int64_t, std::string> api_types_;
   std::map<std::int64_t, std::string> data_types_;
-  std::map<std::int64_t, std::size_t> pipes_;  // by the id of the ratio's name
+  std::map<std::int64_t, std::string> modules_;  // of the driver
+  std::map<std::int64_t, std::size_t> pipes_;    // by the id of the ratio's name
   std::optional<std::size_t> mac_pipe_;
   std::int64_t cube_cycles_name_ = Database::null;
   std::int64_t cube_time_name_ = Database::null;

@@ -31,8 +31,11 @@ void MemoryCheck::add_allocation(std::string_view op, Nanos allocated, Nanos rel
   last_release_ = std::max(last_release_, released);
 }
 
-void MemoryCheck::end_table(bool has_allocations, bool ends_in_whole_row) {
-  (has_allocations ? allocations_ : records_) = ends_in_whole_row ? Table::seems_whole : Table::cut;
+void MemoryCheck::end_table(MemoryTable table, bool ends_in_whole_row) {
+  const Table state = ends_in_whole_row ? Table::seems_whole : Table::cut;
+  if (table == MemoryTable::records) records_ = state;
+  if (table == MemoryTable::allocations) allocations_ = state;
+  if (table == MemoryTable::modules) modules_ = state;
 }
 
 std::map<std::string_view, std::string_view> MemoryCheck::faults() const {
@@ -49,6 +52,7 @@ std::map<std::string_view, std::string_view> MemoryCheck::faults() const {
     faults[allocations] = "ends before the last allocation in memory_record.csv";
   if (records_ == Table::cut) faults[records] = "is cut short";
   if (allocations_ == Table::cut) faults[allocations] = "is cut short";
+  if (modules_ == Table::cut) faults["npu_module_mem.csv"] = "is cut short";
   return faults;
 }
 

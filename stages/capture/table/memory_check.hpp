@@ -8,8 +8,10 @@
 
 namespace ada::capture {
 
-// Tells whether a memory table was cut at a line's end. torch_npu makes both from the same records, in order
-// of time, so each shows how far the other must go.
+enum class MemoryTable : std::uint8_t { records, allocations, modules };
+
+// Tells whether a memory table was cut, even at a line's end. torch_npu makes the first two tables from the
+// same records, in order of time, so each shows how far the other must go.
 class MemoryCheck {
  public:
   explicit MemoryCheck(const Budget& budget) : rises_(budget, Budget::Cache::results) {}
@@ -18,7 +20,7 @@ class MemoryCheck {
   void add_record(std::string_view component, std::int64_t device, const MemorySample& sample);
   void add_allocation(std::string_view op, Nanos allocated, Nanos released);
 
-  void end_table(bool has_allocations, bool ends_in_whole_row);
+  void end_table(MemoryTable table, bool ends_in_whole_row);
 
   // By the table's name, what is wrong with it.
   [[nodiscard]] std::map<std::string_view, std::string_view> faults() const;
@@ -39,6 +41,8 @@ class MemoryCheck {
   Nanos last_allocation_ = -1;
   Nanos last_release_ = -1;
   bool has_cann_rows_ = false;  // they follow all of the framework's
+
+  Table modules_ = Table::absent;
 };
 
 }  // namespace ada::capture

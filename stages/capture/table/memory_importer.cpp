@@ -54,10 +54,9 @@ class MemoryImporter : public Importer {
 
   void end_file() override {
     if (header_) {
-      check_.end_table(has_allocations_, ends_in_whole_row_);
+      check_.end_table(table_, ends_in_whole_row_);
     } else {
-      refusal.emplace("it lacks the columns of the allocator's records",
-                      "Use the file as the profiler wrote it.");
+      refusal.emplace("it lacks the columns of a memory table", "Use the file as the profiler wrote it.");
     }
   }
 
@@ -80,18 +79,26 @@ class MemoryImporter : public Importer {
     const auto column = [this](std::initializer_list<std::string_view> names) {
       return header_->find_any(names).value_or(header_->names.size());
     };
-    has_allocations_ = header_->find("Allocation Time(us)").has_value();
+    table_ = header_->find("Allocation Time(us)") ? MemoryTable::allocations : MemoryTable::records;
     name_ = column({"Name", "Component"});
     time_ = column({"Allocation Time(us)", "Timestamp(us)"});
     size_ = column({"Size(KB)", "Total Allocated(MB)"});
     other_ = column({"Release Time(us)", "Total Reserved(MB)"});
-    device_ = column({"Device Type"});
+    device_ = column({"Device Type", "Device"});
+    if (table_ == MemoryTable::records && !header_->find("Device Type") && size_ == header_->names.size()) {
+      table_ = MemoryTable::modules;
+      size_ = other_ = column({"Total Reserved(MB)", "Total Reserved(KB)"});
+    }
     if (std::max(name_, size_) == header_->names.size()) header_.reset();
     return header_.has_value();
   }
 
-  static std::int64_t bytes_in(std::string_view cell, double unit) {
-    const double bytes = csv::parse_real(cell).value_or(-1) * unit;
+  // The column's name ends in its unit.
+  [[nodiscard]] std::int64_t bytes_in(const csv::Rows& row, std::size_t column) const {
+    if (column == header_->names.size()) return -1;
+    const double unit =
+        header_->names[column].find("(KB)") != std::string::npos ? kibibyte : kibibyte * kibibyte;
+    const double bytes = csv::parse_real(row[column]).value_or(-1) * unit;
     return bytes < 0 || bytes > 1e18 ? -1 : std::llround(bytes);
   }
 
@@ -110,16 +117,19 @@ class MemoryImporter : public Importer {
     if (!time && !csv::trimmed(row[time_]).empty()) return false;
     if (!is_figure_or_blank(row[size_]) || !is_figure_or_blank(row[other_])) return false;
     const std::int64_t device = device_of(row).value_or(0);
-    if (has_allocations_) {
+    if (table_ == MemoryTable::allocations) {
       const Nanos released = csv::parse_micros(row[other_]).value_or(-1);
       check_.add_allocation(name, time.value_or(-1), released);
       if (is_framework_allocation(name))
-        memory_.add_allocation(name, device, bytes_in(row[size_], kibibyte), time.value_or(-1), released);
+        memory_.add_allocation(name, device, bytes_in(row, size_), time.value_or(-1), released);
+    } else if (table_ == MemoryTable::modules) {
+      memory_.add_owner_usage(is_framework_module(name) ? framework_owner : name, device, time.value_or(-1),
+                              bytes_in(row, size_));
     } else {
-      const MemorySample sample{time.value_or(-1), bytes_in(row[size_], kibibyte * kibibyte),
-                                bytes_in(row[other_], kibibyte * kibibyte)};
+      const MemorySample sample{time.value_or(-1), bytes_in(row, size_), bytes_in(row, other_)};
       check_.add_record(name, device, sample);
       if (is_framework_pool(name)) memory_.add_record(device, sample);
+      if (is_whole_process(name)) memory_.add_process_usage(device, sample.time, sample.reserved);
     }
     return true;
   }
@@ -129,7 +139,7 @@ class MemoryImporter : public Importer {
   MemoryCheck check_;
   std::optional<csv::Header> header_;
   bool ends_in_whole_row_ = false;
-  bool has_allocations_ = false;
+  MemoryTable table_ = MemoryTable::records;
   std::size_t name_ = 0;
   std::size_t time_ = 0;
   std::size_t size_ = 0;

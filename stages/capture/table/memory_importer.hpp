@@ -4,7 +4,7 @@
 
 namespace ada::capture {
 
-// For memory_record.csv and operator_memory.csv, which it tells apart by their columns.
+// For memory_record.csv, operator_memory.csv and npu_module_mem.csv, which it tells apart by their columns.
 std::unique_ptr<Importer> make_memory_importer(const ImportTarget& target);
 
 }  // namespace ada::capture

@@ -33,7 +33,7 @@ TEST_CASE("a capture gives free time, syncs, collectives, host calls, steps and 
   CHECK(made.rows("host_ops.csv").at(3) == "aclopCompileAndExecute,2,5040,5000");
   CHECK(made.rows("step_trace_time.csv") == Strings{"1,3000,2000,0,2000,5000,10000,0,2000,3300,10000",
                                                     "2,3000,2000,0,2000,700,5700,0,2000,3300,10000"});
-  CHECK(contains(made.finding("memory_peak"), "302 MiB of 512 MiB reserved in step 2"));
+  CHECK(contains(made.finding("memory_peak"), "302 MiB in step 2, in an allocator pool of 512 MiB"));
   const Json& alive = made.json["tables"]["memory_peak"];
   CHECK(alive[0]["bytes"] == 256 * mebibyte);
   CHECK(alive[1]["op"] == "aten::mm");

@@ -27,8 +27,7 @@ TEST_CASE("a GPU's trace gets all that a capture gets") {
                 "forward,Net,aten::conv2d,features,model.py(15): forward,2,1800", ",,,,,1,400"});
   CHECK(run.json["tables"]["shapes"][0]["type"] == "cutlass::Kernel2");
   CHECK(run.json["tables"]["shapes"][0]["input_shapes"] == "4096,4096;4096,4096");
-  CHECK(contains(run.finding("memory_peak"),
-                 "288 MiB of 512 MiB reserved in step 1; of the profile's ops, aten::mm"));
+  CHECK(contains(run.finding("memory_peak"), "288 MiB in step 1, in an allocator pool of 512 MiB"));
   CHECK(contains(run.finding("sync"), "read values back less often"));
   for (const char* word : {"NPU", "npu", "ASCEND", "Level1", "CANN"}) CHECK_FALSE(contains(run.said(), word));
 }
