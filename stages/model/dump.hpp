@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -49,6 +50,7 @@ struct Dump {
   std::optional<Window> step_window;  // the time of the steps that --step names, if the dump has steps
 
   std::shared_ptr<Analysis> analysis;  // null if the format has none
+  std::any format_data;                // what a format's importers keep for that format's own reports
 
   // For the reports of the format whose analysis is a `Result`.
   template <class Result>

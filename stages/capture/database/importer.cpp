@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "stages/capture/database/detail_rows.hpp"
 #include "stages/capture/database/rows.hpp"
 
 namespace ada::capture {
@@ -17,11 +18,13 @@ constexpr ProblemKind damaged_database{
 
 constexpr std::int64_t rows_in_a_block = 8192;
 
-// As SQL: the first of its names that the table has, with any factor, or else null.
+// As SQL: the first of its names that the table has, or else null.
 std::string selected(std::string_view column, const std::vector<std::string>& present) {
   for (const auto part : std::views::split(column, '|')) {
     const std::string_view name(part.begin(), part.end());
-    if (std::ranges::count(present, name.substr(0, name.find('*'))) > 0) return std::string(name);
+    const std::string_view operand = name.substr(name.find('(') + 1);
+    if (std::ranges::count(present, operand.substr(0, operand.find_first_of("*)"))) > 0)
+      return std::string(name);
   }
   return "null";
 }
@@ -36,8 +39,10 @@ class DatabaseImporter : public Importer {
     file_ = open_(path, target_.space.budget().temp_dir);
     planner_.emplace(file_);
     if (!is_of_profiler()) return;
-    for (DatabaseRows::TableScan& scan : rows_.emplace(names_.emplace(file_), target_).scans())
-      add_scan(std::move(scan));
+    for (TableScan& scan : rows_.emplace(names_.emplace(file_), target_).scans()) add_scan(std::move(scan));
+    if (KernelDetails* table = KernelDetails::begin(target_)) {
+      for (TableScan& scan : details_.emplace(*names_, *table, target_).scans()) add_scan(std::move(scan));
+    }
   }
 
   [[nodiscard]] bool plans_batches() const override { return true; }
@@ -64,7 +69,7 @@ class DatabaseImporter : public Importer {
 
   void parse(Block /*block*/, Batch& any_batch) const override {
     auto& batch = static_cast<CellBatch&>(any_batch);
-    const DatabaseRows::TableScan& scan = scans_[batch.scan];
+    const TableScan& scan = scans_[batch.scan];
     batch.cells.clear();
     batch.database.fetch(fmt::format("select collect({}) from {} where rowid >= {} and rowid < {} and {}",
                                      selections_[batch.scan], scan.table, batch.first_row,
@@ -74,14 +79,15 @@ class DatabaseImporter : public Importer {
 
   void take(Batch& any_batch) override {
     auto& batch = static_cast<CellBatch&>(any_batch);
-    const DatabaseRows::TableScan& scan = scans_[batch.scan];
-    for (DatabaseRows::Cells rest = batch.cells; !rest.empty(); rest = rest.subspan(scan.columns.size()))
-      ((*rows_).*scan.take)(rest);
+    const TableScan& scan = scans_[batch.scan];
+    for (TableScan::Cells rest = batch.cells; !rest.empty(); rest = rest.subspan(scan.columns.size()))
+      scan.take(rest);
     faults_ += batch.database.take_faults();
   }
 
   void finish() override {
     if (!rows_) return;
+    if (details_) details_->finish();
     faults_ += planner_->take_faults() + names_->take_faults() + (file_->is_cut() ? 1 : 0);
     target_.dump.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
     target_.dump.is_cut = target_.dump.is_cut || faults_ > 0;
@@ -113,7 +119,7 @@ class DatabaseImporter : public Importer {
   }
 
   // An empty table may be absent.
-  void add_scan(DatabaseRows::TableScan scan) {
+  void add_scan(TableScan scan) {
     const std::vector<std::string> present = planner_->columns_of(scan.table);
     if (present.empty()) return;
     std::vector<std::string> columns;
@@ -134,7 +140,8 @@ class DatabaseImporter : public Importer {
 
   std::optional<Database> names_;
   std::optional<DatabaseRows> rows_;
-  std::vector<DatabaseRows::TableScan> scans_;
+  std::optional<DatabaseDetailRows> details_;
+  std::vector<TableScan> scans_;
   std::vector<std::string> selections_;  // beside `scans_`
   std::int64_t faults_ = 0;
 };

@@ -16,16 +16,9 @@ namespace {
 enum Source : std::uint8_t { python, cann, collector, mstx, stream_row, kernel_row, group_row, plane_row };
 
 constexpr std::int64_t most_devices = 1 << 16;
-constexpr std::int64_t largest_row_id = std::int64_t{1} << 32;
 constexpr std::size_t most_remembered_texts = 32'768;
 
 std::int64_t thread_in(std::int64_t global_tid) { return global_tid & 0xFFFF'FFFF; }
-
-std::string_view without_inner_quotes(std::string_view shapes) {
-  return shapes.size() > 1 && shapes.starts_with('"') && shapes.ends_with('"')
-             ? shapes.substr(1, shapes.size() - 2)
-             : shapes;
-}
 
 std::map<std::int64_t, std::string> names_in_enum(Database& database, std::string_view table) {
   if (database.columns_of(table).empty()) return {};
@@ -80,62 +73,67 @@ void DatabaseRows::find_counters() {
   }
 }
 
-std::vector<DatabaseRows::TableScan> DatabaseRows::scans() const {
+std::vector<TableScan> DatabaseRows::scans() {
+  const auto call = [this](auto take) { return std::bind_front(take, this); };
   return {
-      {"PYTORCH_CALLCHAINS", {"id", "stack", "stackDepth"}, &DatabaseRows::take_frame},
-      {"CONNECTION_IDS", {"id", "connectionId"}, &DatabaseRows::take_connection},
-      {"STEP_TIME", {"id", "startNs", "endNs"}, &DatabaseRows::take_step},
+      {"PYTORCH_CALLCHAINS", {"id", "stack", "stackDepth"}, call(&DatabaseRows::take_frame)},
+      {"CONNECTION_IDS", {"id", "connectionId"}, call(&DatabaseRows::take_connection)},
+      {"STEP_TIME", {"id", "startNs", "endNs"}, call(&DatabaseRows::take_step)},
       {"PYTORCH_API",
        {"startNs", "endNs", "globalTid", "name", "type", "callchainId", "connectionId",
         details_.arguments ? "inputShapes" : "", details_.arguments ? "inputDtypes" : "", "sequenceNumber",
         "fwdThreadId"},
-       &DatabaseRows::take_python_call},
-      {"CANN_API", {"startNs", "endNs", "globalTid", "name", "connectionId"}, &DatabaseRows::take_cann_call},
-      {"GC_RECORD", {"startNs", "endNs", "globalTid"}, &DatabaseRows::take_pause},
+       call(&DatabaseRows::take_python_call)},
+      {"CANN_API",
+       {"startNs", "endNs", "globalTid", "name", "connectionId"},
+       call(&DatabaseRows::take_cann_call)},
+      {"GC_RECORD", {"startNs", "endNs", "globalTid"}, call(&DatabaseRows::take_pause)},
       {"MSTX_EVENTS",
        {"startNs", "endNs", "globalTid", "message"},
-       &DatabaseRows::take_range,
+       call(&DatabaseRows::take_range),
        "endNs > startNs"},
       {"COMPUTE_TASK_INFO",
        {"globalTaskId", "name", "taskType", "opType", "inputShapes", "inputDataTypes", "inputFormats",
         "outputShapes", "outputDataTypes", "blockNum|blockDim"},
-       &DatabaseRows::take_kernel_info},
+       call(&DatabaseRows::take_kernel_info)},
       {"COMMUNICATION_TASK_INFO",
        {"globalTaskId", "taskType", "groupName", "planeId", "srcRank", "dstRank", "size"},
-       &DatabaseRows::take_part_info},
+       call(&DatabaseRows::take_part_info)},
       {"TASK_PMU_INFO",
        {"globalTaskId", "name", "value*1e6"},
-       &DatabaseRows::take_counter,
+       call(&DatabaseRows::take_counter),
        pipes_.empty() ? "0"
                       : fmt::format("(name between {} and {} or name in ({}, {}))", pipes_.begin()->first,
                                     pipes_.rbegin()->first, cube_cycles_name_, cube_time_name_)},
       {"COMMUNICATION_OP",
        {"startNs", "endNs", "deviceId", "opName", "groupName", "connectionId", "count", "dataType"},
-       &DatabaseRows::take_collective},
+       call(&DatabaseRows::take_collective)},
       {"TASK",
        {"startNs", "endNs", "deviceId", "streamId", "globalTaskId", "taskType", "connectionId", "modelId"},
-       &DatabaseRows::take_task},
+       call(&DatabaseRows::take_task)},
       {"MEMORY_RECORD",
        {"component", "timestamp|time_stamp", "totalAllocated|total_allocated", "totalReserved|total_reserved",
         "deviceId|device_id"},
-       &DatabaseRows::take_memory_record},
+       call(&DatabaseRows::take_memory_record)},
       {"OP_MEMORY",
        {"name", "size", "allocationTime|allocation_time", "releaseTime|release_time", "deviceId|device_id"},
-       &DatabaseRows::take_allocation},
-      {"NPU_MEM", {"type", "timestampNs", "hbm", "ddr", "deviceId"}, &DatabaseRows::take_process_memory},
+       call(&DatabaseRows::take_allocation)},
+      {"NPU_MEM",
+       {"type", "timestampNs", "hbm", "ddr", "deviceId"},
+       call(&DatabaseRows::take_process_memory)},
       {"NPU_MODULE_MEM",
        {"moduleId", "timestampNs", "totalReserved", "deviceId"},
-       &DatabaseRows::take_module_memory}};
+       call(&DatabaseRows::take_module_memory)}};
 }
 
 bool DatabaseRows::is_span(Nanos start, Nanos end) {
-  if (start < 0 || end < start || end > forever / 2) problems_.add(damaged_events, 0);
-  return start >= 0 && end >= start && end <= forever / 2;
+  if (!is_time_span(start, end)) problems_.add(damaged_events, 0);
+  return is_time_span(start, end);
 }
 
 bool DatabaseRows::is_id(std::int64_t id) {
-  if (id >= largest_row_id) problems_.add(damaged_events, 0);
-  return id >= 0 && id < largest_row_id;
+  if (id > largest_row_id) problems_.add(damaged_events, 0);
+  return is_row_id(id);
 }
 
 NameId DatabaseRows::text(std::int64_t id) {

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <array>
+#include <functional>
 #include <span>
 
 #include "core/io/spill_array.hpp"
@@ -12,25 +13,43 @@
 
 namespace ada::capture {
 
+// One pass over some columns of a table, all read as integers.
+struct TableScan {
+  using Cells = std::span<const std::int64_t>;
+
+  std::string_view table;
+  // A column with several names has them with | between. It may stand in an expression, as in
+  // round(value*1000).
+  std::vector<std::string_view> columns;
+  std::function<void(Cells)> take;
+  std::string condition = "1";
+};
+
+inline constexpr std::int64_t largest_row_id = (std::int64_t{1} << 32) - 1;
+
+constexpr bool is_row_id(std::int64_t id) { return id >= 0 && id <= largest_row_id; }
+constexpr bool is_time_span(Nanos start, Nanos end) {
+  return start >= 0 && end >= start && end <= forever / 2;
+}
+
+constexpr std::string_view without_inner_quotes(std::string_view shapes) {
+  return shapes.size() > 1 && shapes.starts_with('"') && shapes.ends_with('"')
+             ? shapes.substr(1, shapes.size() - 2)
+             : shapes;
+}
+
 // Turns the rows of a profiler's database into a timeline's records. Tables have no index to
 // join them by, so those that others refer to come first, and go into arrays by their ids.
 class DatabaseRows {
  public:
-  using Cells = std::span<const std::int64_t>;
-
-  struct TableScan {
-    std::string_view table;
-    std::vector<std::string_view> columns;  // a column with several names has them with | between
-    void (DatabaseRows::*take)(Cells);
-    std::string condition = "1";
-  };
-
   DatabaseRows(Database& database, const ImportTarget& target);
 
   // In the order in which they must be read.
-  [[nodiscard]] std::vector<TableScan> scans() const;
+  [[nodiscard]] std::vector<TableScan> scans();
 
  private:
+  using Cells = TableScan::Cells;
+
   static constexpr std::size_t most_pipes = 16;
 
   // Of one task. Each is 1 more than the database has, so that 0 stands for none.
