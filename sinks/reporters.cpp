@@ -22,7 +22,8 @@ std::span<const Reporter> common_reporters() {
        .make = make_sqlite_sink,
        .rows = Rows::attributed,
        .needs_sketches = true,
-       .needs_arguments = true},
+       .needs_arguments = true,
+       .needs_task_labels = true},
   });
   return table;
 }

@@ -74,6 +74,8 @@ struct Reporter {
   // A reader may leave these out if no report needs them.
   bool needs_arguments = false;
   bool needs_links_and_counters = false;
+  bool needs_task_labels = false;
+  bool needs_vendor_table = false;
 };
 
 }  // namespace ada

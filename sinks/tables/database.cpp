@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <new>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -47,16 +48,18 @@ DatabaseWriter::DatabaseWriter(const std::filesystem::path& draft, std::filesyst
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, "unix-none");
   connection_.reset(connection);
   check(result);
-  execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+  execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
 }
 
 void DatabaseWriter::execute(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-DatabaseWriter::Inserter DatabaseWriter::inserter(std::string_view table, std::size_t columns) {
+DatabaseWriter::Inserter DatabaseWriter::inserter(std::string_view table, std::size_t columns,
+                                                  std::size_t rows) {
+  const std::string row = fmt::format("({})", fmt::join(std::string(columns, '?'), ","));
   const std::string sql =
-      fmt::format("INSERT INTO {} VALUES ({})", sql_name(table), fmt::join(std::string(columns, '?'), ","));
+      fmt::format("INSERT INTO {} VALUES {}", sql_name(table), fmt::join(std::vector(rows, row), ","));
   sqlite3_stmt* statement = nullptr;
   check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
   return {*this, statement};
@@ -118,6 +121,25 @@ void DatabaseWriter::Inserter::end_row() {
   column_ = 0;
   database_.check(sqlite3_step(statement_.get()));
   sqlite3_reset(statement_.get());
+}
+
+BulkInserter::BulkInserter(DatabaseWriter& database, std::string_view table, std::size_t columns)
+    : columns_(columns),
+      one_row_(database.inserter(table, columns)),
+      many_rows_(database.inserter(table, columns, rows_in_statement)) {}
+
+void BulkInserter::insert(std::initializer_list<std::int64_t> row) {
+  pending_.insert(pending_.end(), row);
+  if (pending_.size() == columns_ * rows_in_statement) write_pending(many_rows_, pending_.size());
+}
+
+void BulkInserter::write_pending(DatabaseWriter::Inserter& statement, std::size_t its_values) {
+  for (std::size_t first = 0; first < pending_.size(); first += its_values) {
+    for (const std::int64_t value : std::span(pending_).subspan(first, its_values))
+      statement.bind(value == null ? std::nullopt : std::optional(value));
+    statement.end_row();
+  }
+  pending_.clear();
 }
 
 }  // namespace ada

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/model/table.hpp"
 
@@ -49,7 +52,8 @@ class DatabaseWriter {
   };
 
   void execute(const std::string& sql);
-  Inserter inserter(std::string_view table, std::size_t columns);
+  // With several `rows`, the values of them all are bound before end_row().
+  Inserter inserter(std::string_view table, std::size_t columns, std::size_t rows = 1);
   // All rows of the columns that have a key, in a table named by its key. Times become microseconds.
   void add_table(const Table& table);
   void finish() { execute("COMMIT"); }
@@ -59,6 +63,29 @@ class DatabaseWriter {
 
   std::filesystem::path name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+};
+
+// Adds rows of integers to a long table. One statement takes many rows, which halves SQLite's time.
+class BulkInserter {
+ public:
+  static constexpr std::int64_t null = std::numeric_limits<std::int64_t>::min();
+
+  BulkInserter(DatabaseWriter& database, std::string_view table, std::size_t columns);
+
+  // A value for each column.
+  void insert(std::initializer_list<std::int64_t> row);
+  // After the last row.
+  void finish() { write_pending(one_row_, columns_); }
+
+ private:
+  static constexpr std::size_t rows_in_statement = 32;
+
+  void write_pending(DatabaseWriter::Inserter& statement, std::size_t its_values);
+
+  std::size_t columns_;
+  DatabaseWriter::Inserter one_row_;
+  DatabaseWriter::Inserter many_rows_;
+  std::vector<std::int64_t> pending_;
 };
 
 }  // namespace ada

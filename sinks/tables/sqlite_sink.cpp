@@ -5,6 +5,7 @@
 #include "sinks/reporters.hpp"
 #include "sinks/tables/database.hpp"
 #include "sinks/tables/ops_csv.hpp"
+#include "sinks/tables/sqlite_kernels.hpp"
 #include "sinks/tables/summary_csv.hpp"
 
 namespace ada {
@@ -92,7 +93,7 @@ class RowInserter : public Sink {
         catalog_(catalog),
         origin_(origin),
         is_timeline_(is_timeline),
-        rows_(is_timeline ? database.inserter("timeline_rows", 5) : database.inserter("span_rows", 9)),
+        rows_(database, is_timeline ? "timeline_rows" : "span_rows", is_timeline ? 5 : 9),
         name_ids_(catalog.ops.size()),
         track_ids_(catalog.tracks.size()),
         kind_ids_(catalog.kinds().size()) {}
@@ -105,17 +106,16 @@ class RowInserter : public Sink {
       if (kind == 0) kind = referred_.add_kind(catalog_.kinds()[row.kind], catalog_);
       const std::uint32_t op = name_id(row.op);
       if (is_timeline_) {
-        rows_.insert(track, kind, op, row.start - origin_, row.duration());
+        rows_.insert({track, kind, op, row.start - origin_, row.duration()});
       } else {
         const std::int64_t step = catalog_.place(row.place).step;
-        const auto known_step = step < 0 ? std::nullopt : std::optional(step);
-        rows_.insert(track, known_step, kind, op, row.start - origin_, row.duration(), name_id(row.owner),
-                     row.depth, row.self);
+        rows_.insert({track, step < 0 ? BulkInserter::null : step, kind, op, row.start - origin_,
+                      row.duration(), name_id(row.owner), row.depth, row.self});
       }
     }
   }
 
-  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {}
+  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override { rows_.finish(); }
 
  private:
   std::uint32_t name_id(NameId op) {
@@ -127,7 +127,7 @@ class RowInserter : public Sink {
   const Catalog& catalog_;
   Nanos origin_;
   bool is_timeline_;
-  DatabaseWriter::Inserter rows_;
+  BulkInserter rows_;
   // The database's ids, by the catalog's.
   std::vector<std::uint32_t> name_ids_;
   std::vector<std::uint32_t> track_ids_;
@@ -148,6 +148,7 @@ class SqliteSink : public Sink {
  public:
   explicit SqliteSink(const ReportContext& context)
       : dump_(context.dump),
+        filter_(context.filter),
         database_(open_database(context)),
         referred_(database_),
         spans_(database_, referred_, *dump_.catalog, context.filter.origin(), false) {
@@ -158,7 +159,10 @@ class SqliteSink : public Sink {
   Sink* timeline_sink() override { return timeline_ ? &*timeline_ : nullptr; }
   void take(RowBatch batch, Piece& piece) override { spans_.take(batch, piece); }
 
-  void finish(const Profile& profile, const Ranking& /*ranking*/) override {
+  void finish(const Profile& profile, const Ranking& ranking) override {
+    spans_.finish(profile, ranking);
+    if (timeline_) timeline_->finish(profile, ranking);
+    add_kernels_view(dump_, filter_, database_);
     database_.add_table(ops_table(profile));
     database_.add_table(summary_table(profile));
     for (const Table& table : dump_.notes.tables) database_.add_table(table);
@@ -168,6 +172,7 @@ class SqliteSink : public Sink {
 
  private:
   const Dump& dump_;
+  const Filter& filter_;
   DatabaseWriter database_;
   ReferredTables referred_;
   RowInserter spans_;

@@ -95,7 +95,8 @@ PlaceId TaskIndex::add_place(const TaskPosition& position) {
   places.push_back({.role = position.role,
                     .has_type = position.has_type,
                     .device = labels.intern(std::to_string(device)),
-                    .model = labels.intern(position.model)});
+                    .model = labels.intern(position.model),
+                    .stream = position.stream});
   contents.types = contents.types || position.has_type;
   return static_cast<PlaceId>(places.size() - 1);
 }

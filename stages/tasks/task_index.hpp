@@ -98,6 +98,7 @@ struct PlaceFacts {
   bool has_type;
   NameId device;  // both in TaskIndex::labels
   NameId model;
+  std::int64_t stream = -1;  // if the profile does not tell
 };
 
 // What a profile tells of its tasks, beyond their names and times.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/io/spill_array.hpp"
+#include "core/model/catalog.hpp"
 #include "core/model/span.hpp"
 
 namespace ada {
@@ -22,6 +23,17 @@ struct DeviceTask {
   PlaceId place : 31;
   bool is_replayed : 1;
 };
+
+// For a filter to judge. `catalog` is that of the TaskIndex.
+inline Row row_of(const DeviceTask& task, const Catalog& catalog) {
+  const Kind& kind = catalog.kinds()[task.kind];
+  return {.start = task.start,
+          .end = task.end,
+          .event = kind.event,
+          .op = kind.op,
+          .owner = kind.owner,
+          .place = task.place};
+}
 
 // All tasks of a profile, whatever the filters keep, in order of their starts.
 class TaskList {

@@ -50,6 +50,30 @@ TEST_CASE("the database holds each format's own tables, whatever --top says") {
         Rows{{std::to_string(read_csv(out / "cpu_op_detail_info_0.csv").size() - 1)}});
 }
 
+TEST_CASE("the view of kernels has each kernel once, with its family, stream and iteration") {
+  const Scratch out;
+  const auto ask = [&](const char* input, Strings flags, const std::string& query) {
+    flags.insert(flags.end(), {fixture(input), "-o", out / input, "--reporter=sqlite"});
+    REQUIRE(run(flags).status == 0);
+    return query_database(out / input / "kernel_details_profile_0.sqlite", query);
+  };
+  CHECK(ask("raw-export", {},
+            "select name, op_type, family, stream, start_ns, duration_ns, iteration from kernels limit 2 "
+            "offset 2") ==
+        Rows{{"aclnnMuls_MulAiCore_Mul", "Mul", "elementwise", "2", "1767225600001390000", "20000", "1"},
+             {"hcom_allReduce__612_0_1", "hcom_allReduce_", "communication", "", "1767225600001550000",
+              "200000", "1"}});
+  CHECK(ask("raw-export", {"--step=2", "--op=MatMul"},
+            "select iteration, count(*) from kernels group by 1") == Rows{{"2", "2"}});
+  // This table has no steps, so its iterations are found from the kernels.
+  const Rows sums =
+      ask("server", {}, "select iteration, min(start_ns) from kernels where iteration not null group by 1");
+  REQUIRE(sums.size() > 2);
+  CHECK(sums.size() == ask("server", {}, "select * from iterations").size());
+  CHECK(ask("server", {}, "select count(*), sum(duration_ns) from kernels") ==
+        ask("server", {}, "select count(*), sum(duration_ns) from spans"));
+}
+
 TEST_CASE("the database has the same bytes for any threads and budget") {
   const std::string log = busy_dump(3000);
   CHECK(
