@@ -41,6 +41,11 @@ bool is_op(std::string_view name) {
   return !name.starts_with("autograd::") && grammar::matches(name, word >> "::" >> word);
 }
 
+bool is_autograd_node(std::string_view name) {
+  return name.substr(0, name.find_last_not_of("0123456789") + 1).ends_with("Backward") ||
+         name.starts_with("torch::autograd::");
+}
+
 std::string_view module_class(std::string_view name) {
   constexpr std::string_view lead = "nn.Module: ";
   if (!name.starts_with(lead)) return {};

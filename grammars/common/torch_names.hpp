@@ -18,6 +18,10 @@ std::optional<StepNumber> step_of_marker(std::string_view name);
 // Whether it is <space>::<name>, such as aten::linear, and no part of autograd.
 bool is_op(std::string_view name);
 
+// Whether it is a node of the backward pass, such as AddmmBackward0. Traces before PyTorch 1.10 have no
+// span of the autograd engine around these.
+bool is_autograd_node(std::string_view name);
+
 // Linear for "nn.Module: Linear_3". Empty for other names.
 std::string_view module_class(std::string_view name);
 

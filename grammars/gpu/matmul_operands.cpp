@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -18,8 +19,11 @@ std::vector<std::uint64_t> shape_at(const nlohmann::json& shapes, std::size_t pl
   std::vector<std::uint64_t> shape;
   if (!shapes.is_array() || place >= shapes.size() || !shapes[place].is_array()) return shape;
   for (const nlohmann::json& length : shapes[place]) {
-    if (!length.is_number_unsigned()) return {};
-    shape.push_back(length.get<std::uint64_t>());
+    // Tools that rewrite a trace may turn 4096 into 4096.0.
+    constexpr double longest = 1e15;
+    const double value = length.is_number() ? length.get<double>() : -1;
+    if (value < 0 || value > longest || value != std::floor(value)) return {};
+    shape.push_back(static_cast<std::uint64_t>(value));
   }
   return shape;
 }

@@ -76,9 +76,16 @@ std::string kernel_type(std::string_view signature) {
   return outside.empty() ? std::string(signature) : outside;
 }
 
-bool is_collective_kernel(std::string_view signature) {
-  if (signature.starts_with("void ")) signature.remove_prefix(std::string_view("void ").size());
-  return signature.starts_with("nccl") || signature.starts_with("rccl");
+std::vector<std::string_view> template_names(std::string_view signature) {
+  std::vector<std::string_view> names;
+  int depth = 0;
+  for (std::size_t at = 0, end = 0; (end = signature.find_first_of("<>(), *&", at)) != std::string_view::npos;
+       at = end + 1) {
+    if (depth > 0 && end > at) names.push_back(signature.substr(at, end - at));
+    if (signature[end] == '<') ++depth;
+    if (signature[end] == '>') depth = std::max(0, depth - 1);
+  }
+  return names;
 }
 
 // A copy without Async returns only when it is done, which on AMD is how a value is read back.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What the names in a PyTorch trace from a GPU tell: docs/reference/gpu-traces.md.
 namespace ada::gpu {
@@ -14,7 +15,9 @@ std::optional<bool> begins_trace(std::string_view head);
 // A kernel's signature without its result, its template arguments and its parameters.
 std::string kernel_type(std::string_view signature);
 
-bool is_collective_kernel(std::string_view signature);
+// The names in its template arguments, in order.
+std::vector<std::string_view> template_names(std::string_view signature);
+
 bool is_sync(std::string_view call);
 
 // Of a Python function's span, whose path is relative to sys.path.

@@ -18,8 +18,14 @@ inline constexpr std::string_view msprof = "msprof";  // by itself, around any p
 
 }  // namespace profilers
 
+// A cube core's rates. The Ascend 950 does 512 operations in FP32, and the 910B does 4,096 in HF32.
+inline constexpr MatrixCores cube_rates{
+    .rate_in_16_bits = 8192, .usual_rate_in_32_bits = 2048, .other_rates_in_32_bits = {512, 4096}};
+
 // What the files around a capture's table and timeline say about it. It can do without any of them.
 struct CaptureInfo : ProfileFacts {
+  CaptureInfo() { cores = cube_rates; }
+
   std::filesystem::path folder;              // the capture's top
   std::vector<std::filesystem::path> files;  // that are read beside its tables and timeline
 

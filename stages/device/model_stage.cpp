@@ -30,7 +30,7 @@ std::map<StepNumber, Window> ModelStage::find_iterations() {
                                         : structure::HostRanges{&timeline->marks, timeline->catalog.get()},
           .iteration_at = iteration_at_,
           .choice = {options.filter.steps, window},
-          .card = {options.facts.cube_cores, options.facts.cube_megahertz, options.peak_tflops}},
+          .card = {options.facts.cores, options.peak_tflops}},
       budget_);
   analysis_.work->structure = finder_->structure;
 

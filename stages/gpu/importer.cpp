@@ -22,10 +22,13 @@ using chrome_trace::Event;
 using chrome_trace::EventBatch;
 using chrome_trace::Record;
 
+constexpr ProblemKind untimed_tasks{
+    "untimed_tasks", "the profiler recorded no time for these kernels or copies, so they are left out",
+    Loss::device};
+
 namespace arg {
 
 enum Place : std::uint8_t {
-  op,
   correlation,
   device,
   stream,
@@ -43,9 +46,9 @@ enum Place : std::uint8_t {
   device_type
 };
 constexpr auto names = std::to_array<std::string_view>(
-    {"External id", "correlation", "device", "stream", "Input Dims", "Input type", "Collective name",
-     "In msg nelems", "dtype", "Process Group Name", "Total Allocated", "Total Reserved", "Bytes", "Addr",
-     "Device Id", "Device Type"});
+    {"correlation", "device", "stream", "Input Dims", "Input type", "Collective name", "In msg nelems",
+     "dtype", "Process Group Name", "Total Allocated", "Total Reserved", "Bytes", "Addr", "Device Id",
+     "Device Type"});
 
 }  // namespace arg
 
@@ -63,7 +66,7 @@ Category category_of(std::string_view name) {
 }
 
 // The detail of an own record. One that has too much to say has another before it.
-enum class Own : std::uint8_t { call, replay, matmul_op, op_of_kernel, kernel, memory_totals, memory_change };
+enum class Own : std::uint8_t { call, replay, matmul_op, kernel, untimed_task, memory_totals, memory_change };
 
 void add_own(EventBatch& batch, Own what, SharedNames::Id kind, Nanos start, std::int64_t second,
              std::int64_t value) {
@@ -110,16 +113,16 @@ class KinetoDialect : public chrome_trace::Dialect {
     switch (static_cast<Own>(record.detail)) {
       case Own::call:
       case Own::replay:
-        kernels_.add_call(record.value, static_cast<Own>(record.detail) == Own::replay);
+        kernels_.add_call(record.start, record.value, kind, static_cast<Own>(record.detail) == Own::replay);
         break;
       case Own::matmul_op:
-        kernels_.add_matmul_op(record.value, kind);
+        kernels_.add_matmul_op(record.start, record.end, kind);
         break;
-      case Own::op_of_kernel:
-        op_of_next_kernel_ = record.value;
+      case Own::untimed_task:
+        target_.dump.problems.add(untimed_tasks, 0);
         break;
       case Own::kernel:
-        kernels_.add({op_of_next_kernel_, record.start, record.end, record.value, kind});
+        kernels_.add({record.start, record.end, record.value, kind});
         break;
       case Own::memory_totals:
         target_.memory.add_record(device, {record.start, record.end, record.value});
@@ -155,8 +158,7 @@ class KinetoDialect : public chrome_trace::Dialect {
     } else if (category == Category::op && is_matmul_op(event.name)) {
       const SharedNames::Id kind =
           batch.add_span(event, {.texts = {args.written(arg::dims), args.written(arg::types)}});
-      if (const std::int64_t id = args.count(arg::op); id >= 0)
-        add_own(batch, Own::matmul_op, kind, 0, 0, id);
+      add_own(batch, Own::matmul_op, kind, event.start, event.start + event.duration, 0);
     } else {
       const SharedNames::Id kind = batch.add_span(event, {});
       const std::int64_t correlation =
@@ -164,7 +166,7 @@ class KinetoDialect : public chrome_trace::Dialect {
       batch.add_link(event, kind, Record::Role::launch, correlation);
       if (correlation >= 0)
         add_own(batch, event.name.find("GraphLaunch") == std::string_view::npos ? Own::call : Own::replay,
-                kind, 0, 0, correlation);
+                kind, event.start, 0, correlation);
     }
   }
 
@@ -180,13 +182,17 @@ class KinetoDialect : public chrome_trace::Dialect {
         .numbers = {(device >= 0 ? device : event.pid) % most_devices, stream >= 0 ? stream : event.tid,
                     size > 0 && elements < forever / size ? elements * size : -1},
         .texts = {args.written(arg::collective), args.written(arg::group)}};
+    // CUPTI writes zeros if it could not time a task.
+    if (event.start == 0 && event.duration == 0) {
+      add_own(batch, Own::untimed_task, batch.kind_key(event, details), 0, 0, 0);
+      return;
+    }
     if (!is_kernel) {
       batch.add_link(event, batch.add_span(event, details), Record::Role::launched,
                      args.count(arg::correlation));
       return;
     }
     const SharedNames::Id kind = batch.kind_key(event, details);
-    add_own(batch, Own::op_of_kernel, kind, 0, 0, args.count(arg::op));
     add_own(batch, Own::kernel, kind, event.start, event.start + event.duration,
             args.count(arg::correlation));
   }
@@ -247,7 +253,6 @@ class KinetoDialect : public chrome_trace::Dialect {
   ImportTarget target_;
   HeldKernels kernels_;
   Allocations allocations_;
-  std::int64_t op_of_next_kernel_ = chrome_trace::absent;
 };
 
 }  // namespace

@@ -4,10 +4,13 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
+#include <map>
+#include <string>
 #include <tuple>
 
 #include "grammars/gpu/matmul_operands.hpp"
 #include "grammars/gpu/names.hpp"
+#include "stages/structure/families.hpp"
 
 namespace ada::gpu {
 namespace {
@@ -24,6 +27,24 @@ struct Variant {
   bool predates_profile;
   bool is_replayed;
 };
+
+// Many libraries launch everything through one template, such as cutlass::device_kernel. If a template
+// argument tells what it really does, that argument stays in the type.
+std::string telling_type(std::string_view signature) {
+  using structure::Family;
+  std::string type = kernel_type(signature);
+  const Family family = structure::family_of(type);
+  if (family != Family::other && !type.starts_with("cutlass::") && !type.ends_with("::reduce_kernel"))
+    return type;
+  for (const std::string_view name : template_names(signature)) {
+    const auto [inner, role] = structure::class_of(name);
+    if (role == structure::KernelRole::sampling || (inner == Family::attention && family != inner) ||
+        (family == Family::other && (inner == Family::matmul || inner == Family::norm)))
+      return type.append("<").append(name).append(">");
+    if (inner == Family::matmul) break;
+  }
+  return type;
+}
 
 KindId add_collective(const Variant& variant, const RawTrace& trace, TimelineRecords& timeline) {
   const RawKind& raw = trace.kinds[variant.kernel];
@@ -43,9 +64,11 @@ KindId add_collective(const Variant& variant, const RawTrace& trace, TimelineRec
       timeline.kinds[variant.kernel].arguments);
 }
 
-KindId add_variant(const Variant& variant, const RawTrace& trace, TimelineRecords& timeline) {
+KindId add_variant(const Variant& variant, const std::string& type, const RawTrace& trace,
+                   TimelineRecords& timeline) {
   const std::string_view name = trace.texts[trace.kinds[variant.kernel].name];
-  if (is_collective_kernel(name)) return add_collective(variant, trace, timeline);
+  if (structure::family_of(type) == structure::Family::communication)
+    return add_collective(variant, trace, timeline);
   MatmulOperands operands;
   if (variant.op != no_op) {
     const RawKind& op = trace.kinds[variant.op];
@@ -53,7 +76,6 @@ KindId add_variant(const Variant& variant, const RawTrace& trace, TimelineRecord
                                trace.texts[op.texts[detail::types]])
                    .value_or(operands);
   }
-  const std::string type = kernel_type(name);
   return timeline.add_kind(timeline.facts[variant.kernel].thread,
                            StreamTask{.name = name,
                                       .role = StreamTask::Role::kernel,
@@ -70,14 +92,33 @@ KindId add_variant(const Variant& variant, const RawTrace& trace, TimelineRecord
 
 }  // namespace
 
-void HeldKernels::add_call(std::int64_t correlation, bool replays_graph) {
+void HeldKernels::add_call(Nanos start, std::int64_t correlation, KindId kind, bool replays_graph) {
+  host_spans_.add({start, correlation, kind, false});
   first_call_ = std::min(first_call_.value_or(correlation), correlation);
   if (replays_graph) replays_.push_back(correlation);
 }
 
+// A launch belongs to the op around it. Its "External id" is no help, as some traces repeat the correlation
+// there.
+void HeldKernels::find_matmul_launches(const TimelineRecords& timeline) {
+  host_spans_.finish();
+  std::map<PlaceId, HostSpan> last_ops;  // by thread
+  for (auto span = host_spans_.cursor(); span; span.advance()) {
+    const PlaceId thread = timeline.facts[span->kind].thread;
+    if (span->is_op) {
+      last_ops.insert_or_assign(thread, *span);
+    } else if (const auto op = last_ops.find(thread);
+               op != last_ops.end() && span->start < op->second.value) {
+      matmul_launches_.add({span->value, op->second.start, op->second.kind});
+    }
+  }
+  matmul_launches_.finish();
+}
+
 void HeldKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
   kernels_.finish();
-  matmuls_.finish();
+  find_matmul_launches(timeline);
+  std::map<NameId, std::string> types;  // by signature
   std::ranges::sort(replays_);
   boost::unordered_flat_map<std::tuple<KindId, KindId, bool, bool>, KindId> kinds;
   const auto add = [&](const Kernel& kernel, KindId op) {
@@ -86,25 +127,38 @@ void HeldKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
                           std::ranges::binary_search(replays_, kernel.launch)};
     const auto [kind, is_new] =
         kinds.try_emplace({variant.kernel, variant.op, variant.predates_profile, variant.is_replayed});
-    if (is_new) kind->second = add_variant(variant, trace, timeline);
+    if (is_new) {
+      const NameId name = trace.kinds[kernel.kind].name;
+      if (!types.contains(name)) types[name] = telling_type(trace.texts[name]);
+      kind->second = add_variant(variant, types[name], trace, timeline);
+    }
     timeline.add_span(kernel.start, kernel.end, kind->second);
     if (kernel.launch >= 0)
       timeline.launches.targets.add(
           {static_cast<std::uint64_t>(kernel.launch), kernel.start, timeline.facts[kind->second].thread});
   };
 
-  auto matmul = matmuls_.cursor();
-  for (auto next = kernels_.cursor(); next;) {
-    Kernel longest = *next;
-    next.advance();
-    while (matmul && matmul->id < longest.op) matmul.advance();
-    const bool is_of_matmul = matmul && matmul->id == longest.op;
-    // An op may also launch kernels that prepare or sum up. Its operations are done once, by the longest.
-    for (; is_of_matmul && next && next->op == longest.op; next.advance())
-      add(next->end - next->start > longest.end - longest.start ? std::exchange(longest, *next) : *next,
+  // An op may also launch kernels that prepare or sum up. Only its longest kernel gets its shapes.
+  std::map<PlaceId, std::pair<MatmulLaunch, Kernel>> longest;  // of each thread's latest op
+  auto launch = matmul_launches_.cursor();
+  for (auto kernel = kernels_.cursor(); kernel; kernel.advance()) {
+    while (launch && launch->correlation < kernel->launch) launch.advance();
+    if (!launch || launch->correlation != kernel->launch) {
+      add(*kernel, no_op);
+      continue;
+    }
+    const auto [entry, is_first] = longest.try_emplace(timeline.facts[launch->op].thread, *launch, *kernel);
+    if (is_first) continue;
+    auto& [held_launch, held] = entry->second;
+    if (held_launch.op_start != launch->op_start) {
+      add(held, held_launch.op);
+      entry->second = {*launch, *kernel};
+    } else {
+      add(kernel->end - kernel->start > held.end - held.start ? std::exchange(held, *kernel) : *kernel,
           no_op);
-    add(longest, is_of_matmul ? matmul->kind : no_op);
+    }
   }
+  for (const auto& [thread, held] : longest) add(held.second, held.first.op);
 }
 
 }  // namespace ada::gpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -22,32 +24,47 @@ enum OpText : std::uint8_t { dims, types };
 class HeldKernels {
  public:
   struct Kernel {
-    std::int64_t op;  // its "External id"; negative for none
     Nanos start;
     Nanos end;
     std::int64_t launch;  // its "correlation"
     KindId kind;
   };
 
-  explicit HeldKernels(SortSpace& space) : kernels_(space), matmuls_(space) {}
+  explicit HeldKernels(SortSpace& space) : kernels_(space), host_spans_(space), matmul_launches_(space) {}
 
   void add(const Kernel& kernel) { kernels_.add(kernel); }
-  void add_matmul_op(std::int64_t id, KindId kind) { matmuls_.add({id, kind}); }
-  void add_call(std::int64_t correlation, bool replays_graph);
+  void add_matmul_op(Nanos start, Nanos end, KindId kind) { host_spans_.add({start, end, kind, true}); }
+  void add_call(Nanos start, std::int64_t correlation, KindId kind, bool replays_graph);
 
   // Gives them to the timeline.
   void release(const chrome_trace::RawTrace& trace, TimelineRecords& timeline);
 
  private:
-  struct MatmulOp {
-    std::int64_t id;
+  struct HostSpan {
+    Nanos start;
+    std::int64_t value;  // a matmul op's end, or a call's correlation
     KindId kind;
+    bool is_op;
   };
 
-  static std::pair<std::int64_t, Nanos> order_of(const Kernel& kernel) { return {kernel.op, kernel.start}; }
+  struct MatmulLaunch {
+    std::int64_t correlation;
+    Nanos op_start;
+    KindId op;
+  };
 
-  ExternalSorter<Kernel, ByKey<order_of>> kernels_;
-  ExternalSorter<MatmulOp, ByKey<&MatmulOp::id>> matmuls_;
+  static std::tuple<Nanos, bool, std::int64_t> order_of(const HostSpan& span) {
+    return {span.start, !span.is_op, span.value};
+  }
+  static std::pair<std::int64_t, Nanos> launch_order(const Kernel& kernel) {
+    return {kernel.launch, kernel.start};
+  }
+
+  void find_matmul_launches(const TimelineRecords& timeline);
+
+  ExternalSorter<Kernel, ByKey<launch_order>> kernels_;
+  ExternalSorter<HostSpan, ByKey<order_of>> host_spans_;
+  ExternalSorter<MatmulLaunch, ByKey<&MatmulLaunch::correlation>> matmul_launches_;
   std::optional<std::int64_t> first_call_;
   std::vector<std::int64_t> replays_;
 };

@@ -1,9 +1,9 @@
 #include "stages/structure/costs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "stages/structure/name_rules.hpp"
 #include "stages/structure/operands.hpp"
 
 namespace ada::structure {
@@ -11,11 +11,9 @@ namespace {
 
 using Figure = std::optional<double>;
 
-constexpr double counter_tolerance = 1.05;  // ratios have three decimals
-
-bool mentions(std::string_view type, std::string_view word) {
-  return type.find(word) != std::string_view::npos;
-}
+// A formula's load is its operations over those that the matrix unit could do in its busy cycles.
+constexpr double highest_load = 1.05;  // the counters' ratios have only three decimals
+constexpr double lowest_confirming_load = 0.8;
 
 // A and B of a matmul, and its result.
 struct Product {
@@ -52,6 +50,16 @@ double by_result(const Product& product) {
 
 // C is only this rank's part of the rows.
 double by_first_factor(const Product& product) { return 2 * product.a.elements() * last_dim(product.c); }
+
+// B holds one weight for each expert, and an activation or a sum may shrink the result. In a weight's
+// gradient, A and B both have a row for each token, and the result does not.
+double grouped_by_expert(const Product& product) {
+  const auto& [a, b, c] = product;
+  if (b.dims.size() == 2 && (c.dims.size() != 2 || c.dims[0] != a.dims[0]))
+    return 2 * a.elements() * last_dim(b);
+  if (by_result(product) == 0) return 0;
+  return std::max(by_result(product), 2 * a.elements() / last_dim(a) * b.matrix_elements());
+}
 
 // Each value of the result takes one multiplication for each of its channel's weights.
 Figure convolution(const Tensor& image, const Tensor& weight, const Tensor& result, std::string_view format) {
@@ -116,42 +124,58 @@ Figure backward_attention(const Operands& operands) {
   return full_attention(operands, keys_of(operands, operands.inputs), 3, 2);
 }
 
+// The layout is in no shape. A prompt that attends to itself has its length as the longer middle dimension of
+// both Q and K, unlike a paged cache.
+Figure prompt_attention(const Operands& operands) {
+  const auto length = [](const Tensor& tensor) {
+    return tensor.dims.size() == 4 ? std::max(tensor.dims[1], tensor.dims[2]) : 0;
+  };
+  const std::vector<Tensor>& in = operands.inputs;
+  if (in.size() < 3 || length(in[0]) == 0 || length(in[0]) != length(in[1])) return std::nullopt;
+  return full_attention(operands, length(in[1]), 1, 1);
+}
+
+// A matmul of any other name, as on a GPU, counts if its shapes are plainly those of A, B and their product.
+double plain_product(const Product& product) {
+  const std::vector<std::int64_t>& a = product.a.dims;
+  const std::vector<std::int64_t>& b = product.b.dims;
+  std::vector<std::int64_t> result = a;
+  result.back() = b.back();
+  return a.size() == b.size() && a.back() == b[b.size() - 2] && product.c.dims == result ? by_result(product)
+                                                                                         : 0;
+}
+
+// When the counters must confirm a formula.
 enum class Proof : std::uint8_t {
-  none,
-  busy,   // A may be a buffer that the tokens only partly fill, so the counters must show that much work
-  masked  // a mask may halve the work
+  never,
+  always,    // the tokens may fill only a part of the tensors
+  if_masked  // a causal mask halves the work
 };
 
 struct Formula {
-  std::string_view type;  // how it starts
+  std::string_view pattern;
   Figure (*flops)(const Operands&);
-  Proof proof = Proof::none;
+  Proof proof = Proof::never;
 };
 
-// The first line that matches decides.
-constexpr auto formulas = std::to_array<Formula>({
-    {"MatmulReduceScatter", of_product<by_first_factor>},
-    {"MatmulAllReduce", of_product<by_result>},
-    {"AllGatherMatmul", of_product<by_result>},
-    {"MatMul", of_product<any_layout>},
-    {"BatchMatMul", of_product<any_layout>},
-    {"Gemm", of_product<any_layout>},
-    {"TransposeBatchMatMul", of_product<by_result>},
-    {"QuantBatchMatmul", of_product<by_result>},
-    {"QuantMatmul", of_product<by_result>},
-    {"WeightQuantBatchMatmul", of_product<by_result>},
-    {"GroupedMatmul", of_product<by_result>, Proof::busy},
-    {"Conv2DBackpropInput", input_gradient},
-    {"Conv3DBackpropInput", input_gradient},
-    {"Conv2DBackpropFilter", weight_gradient},
-    {"Conv3DBackpropFilter", weight_gradient},
-    {"Conv2DTranspose", nullptr},
-    {"Conv3DTranspose", nullptr},
-    {"Conv2D", forward_convolution},
-    {"Conv3D", forward_convolution},
-    {"FlashAttentionScoreGrad", backward_attention, Proof::masked},
-    {"FlashAttentionScore", forward_attention, Proof::masked},
-});
+const Formula* formula_for(std::string_view type, Family family) {
+  static const NameRules<Formula> formulas{
+      {"^matmulreducescatter|^quantmatmulreducesum", of_product<by_first_factor>},
+      {"^(inplace)?matmulallreduce|^allgathermatmul", of_product<by_result>},
+      {"^(batch)?matmul($|common|compress)|^gemm$", of_product<any_layout>},
+      {"^(transpose|weight)?(quant)?batchmatmul(transpose|$)|^quantmatmul", of_product<by_result>},
+      {"^groupedmatmul", of_product<grouped_by_expert>, Proof::always},
+      {"^conv[23]dbackpropinput", input_gradient},
+      {"^conv[23]dbackpropfilter", weight_gradient},
+      {"^conv[23]d(v?\\d*)$", forward_convolution},
+      {"^flashattentionscoregrad", backward_attention, Proof::if_masked},
+      {"^flashattentionscore", forward_attention, Proof::if_masked},
+      {"^fusedinferattentionscore|^promptflashattention", prompt_attention, Proof::always},
+  };
+  static constexpr Formula any_matmul{"", of_product<plain_product>};
+  const Formula* formula = formulas.find(type);
+  return formula == nullptr && family == Family::matmul ? &any_matmul : formula;
+}
 
 bool has_mask(const Operands& operands) {
   return std::ranges::any_of(operands.inputs, [](const Tensor& tensor) {
@@ -160,37 +184,34 @@ bool has_mask(const Operands& operands) {
   });
 }
 
-double core_rate_for(std::string_view data_type) {
-  switch (bits_of(data_type)) {
-    case 8:
-      return 2 * core_rate_in_16_bits;
-    case 16:
-      return core_rate_in_16_bits;
-    case 32:
-      return core_rate_in_16_bits / 4;
-    default:
-      return 0;
-  }
+// The matrix unit pads other sizes to whole tiles, and is then busy for longer than the operations need.
+bool fills_whole_tiles(const Operands& operands) {
+  constexpr std::int64_t tile = 16;
+  const auto is_whole = [](std::int64_t length) { return length % tile == 0; };
+  return operands.has_factors() && std::ranges::all_of(operands.inputs[0].dims, is_whole) &&
+         std::ranges::all_of(operands.inputs[1].dims, is_whole);
 }
 
-void add_checked_flops(const Formula& formula, const Operands& operands, const CubeCounters& counters,
-                       Cost& cost) {
-  constexpr double nearly_busy = 0.8;
-  cost.flops = formula.flops == nullptr ? std::nullopt : formula.flops(operands);
-  if (!cost.flops) return;
-  const bool needs_proof =
-      formula.proof == Proof::busy || (formula.proof == Proof::masked && has_mask(operands));
-  if (counters.mac_cycles <= 0 || cost.core_rate == 0) {
-    if (needs_proof) cost.flops.reset();
-    return;
-  }
-  const double busy_cycles = counters.mac_cycles / static_cast<double>(counters.calls);
-  const auto load = [&] { return *cost.flops / busy_cycles / cost.core_rate; };
-  if (load() > counter_tolerance && bits_of(cost.data_type) == 32) cost.core_rate *= 2;  // it runs in HF32
-  cost.is_causal = needs_proof && formula.proof == Proof::masked && load() > counter_tolerance;
-  if (cost.is_causal) *cost.flops /= 2;
-  if (load() > counter_tolerance || (needs_proof && !cost.is_causal && load() < nearly_busy))
-    cost.flops.reset();
+// `reached` is the operations in each busy cycle, or 0 without counters.
+double peak_factor_of(int bits, double reached, const Operands& operands, const MatrixCores& cores) {
+  if (bits == 8 || bits == 16) return 16.0 / bits;
+  if (bits != 32 || cores.rate_in_16_bits == 0) return 0;
+  const auto [slow, fast] = cores.other_rates_in_32_bits;
+  double rate = cores.usual_rate_in_32_bits;
+  if (reached > rate * highest_load) rate = fast;
+  if (reached > slow * lowest_confirming_load && reached <= slow * highest_load &&
+      fills_whole_tiles(operands))
+    rate = slow;
+  return rate / cores.rate_in_16_bits;
+}
+
+// What is left of the formula's operations at this load.
+Figure confirmed_flops(double flops, double load, Proof proof, Family family) {
+  const bool is_causal = proof != Proof::never && family == Family::attention && load > highest_load;
+  if (is_causal) load /= 2;
+  const bool must_be_busy = proof == Proof::always || (proof == Proof::if_masked && !is_causal);
+  if (load > highest_load || (must_be_busy && load < lowest_confirming_load)) return std::nullopt;
+  return is_causal ? flops / 2 : flops;
 }
 
 Figure bytes_of(const Operands& operands) {
@@ -207,32 +228,22 @@ Figure bytes_of(const Operands& operands) {
 
 // A gather, a slice or a cache is touched only in part, and a fill does not read its input.
 bool touches_all(std::string_view type, Family family) {
-  constexpr auto partial = std::to_array<std::string_view>(
-      {"Like", "Cache", "Rope", "NLLLoss", "Grouped", "DequantSwiglu", "Foreach", "Inplace"});
-  constexpr auto whole_moves =
-      std::to_array<std::string_view>({"Cast", "Trans", "TensorMove", "Concat", "Split"});
-  const auto is_mentioned = [type](std::string_view word) { return mentions(type, word); };
-  if (std::ranges::any_of(partial, is_mentioned)) return false;
-  if (family == Family::move) return std::ranges::any_of(whole_moves, is_mentioned);
+  struct Rule {
+    std::string_view pattern;
+    bool touches_all;
+  };
+  static const NameRules<Rule> exceptions{
+      {"like|cache|rope|nllloss|grouped|dequants|foreach|inplace|sparse", false},
+      {"^(cast|trans|tensormove|concat|split|flashattentionscore)", true},
+  };
+  if (const Rule* rule = exceptions.find(type)) return rule->touches_all;
   return family == Family::matmul || family == Family::norm || family == Family::elementwise ||
-         family == Family::reduce || type.starts_with("FlashAttentionScore");
-}
-
-// A matmul of any other name, as on a GPU, counts if its shapes are plainly those of A, B and their product.
-void add_plain_product(const Operands& operands, Cost& cost) {
-  if (!operands.has_factors() || operands.outputs.empty()) return;
-  const std::vector<std::int64_t>& a = operands.inputs[0].dims;
-  const std::vector<std::int64_t>& b = operands.inputs[1].dims;
-  std::vector<std::int64_t> product = a;
-  product.back() = b.back();
-  if (a.size() != b.size() || a.back() != b[b.size() - 2] || operands.outputs[0].dims != product) return;
-  cost.flops = of_product<by_result>(operands);
-  if (bits_of(cost.data_type) > 16) cost.core_rate = 0;  // cards differ too much in 32 bits
+         family == Family::reduce;
 }
 
 }  // namespace
 
-Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters) {
+Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters, const MatrixCores& cores) {
   const Operands operands(work);
   if (operands.inputs.empty()) return {};
   const std::string_view type = plain_type(work.type);
@@ -241,15 +252,18 @@ Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters) 
   });
   Cost cost{.data_type = first == operands.inputs.end() ? operands.inputs[0].data_type : first->data_type};
   if (operands.outputs.empty()) return cost;
-  cost.core_rate = core_rate_for(cost.data_type);
-  const auto* formula =
-      std::ranges::find_if(formulas, [type](const Formula& known) { return type.starts_with(known.type); });
-  if (formula != formulas.end()) {
-    add_checked_flops(*formula, operands, counters, cost);
-  } else if (family == Family::matmul) {
-    add_plain_product(operands, cost);
-  }
   if (touches_all(type, family)) cost.bytes = bytes_of(operands);
+  const Formula* formula = formula_for(type, family);
+  const Figure flops = formula == nullptr ? std::nullopt : formula->flops(operands);
+  if (!flops) return cost;
+
+  const double reached =
+      counters.mac_cycles > 0 ? *flops * static_cast<double>(counters.calls) / counters.mac_cycles : 0;
+  cost.peak_factor = peak_factor_of(bits_of(cost.data_type), reached, operands, cores);
+  const double core_rate = cost.peak_factor * cores.rate_in_16_bits;
+  const Proof proof =
+      formula->proof == Proof::if_masked && !has_mask(operands) ? Proof::never : formula->proof;
+  cost.flops = confirmed_flops(*flops, core_rate > 0 ? reached / core_rate : 0, proof, family);
   return cost;
 }
 

@@ -5,6 +5,7 @@
 
 #include "stages/structure/families.hpp"
 #include "stages/tasks/task_index.hpp"
+#include "stages/timeline/profile_facts.hpp"
 
 namespace ada::structure {
 
@@ -13,14 +14,11 @@ struct Cost {
   std::optional<double> flops;
   std::optional<double> bytes;  // inputs and outputs, if it touches them whole
   std::string_view data_type;   // of its first operand
-  double core_rate = 0;         // what a cube core can do in a cycle in that type; 0 if not known
-  bool is_causal = false;       // an attention that the counters show to skip the masked half
+  double peak_factor = 0;       // the peak in that type over the peak in 16 bits; 0 if not known
 };
-
-inline constexpr double core_rate_in_16_bits = 8192;
 
 // Where there are counters, they check the formula: more operations than the matrix unit could have done in
 // its busy cycles are left out.
-Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters);
+Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters, const MatrixCores& cores);
 
 }  // namespace ada::structure

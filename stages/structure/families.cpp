@@ -1,136 +1,141 @@
 #include "stages/structure/families.hpp"
 
-#include <algorithm>
 #include <cctype>
 #include <string>
+
+#include "stages/structure/name_rules.hpp"
 
 namespace ada::structure {
 namespace {
 
-// Words are separated by spaces. Each is looked for in the type, which is put in lower case and loses its
-// underscores. ^ ties a word to the start of the type, and $ to its end or to a version there, such as V2.
 struct FamilyRule {
   Family family;
-  Landmark landmark;
-  std::string_view words;
+  KernelRole role;
+  std::string_view pattern;
 };
 
-// The first line that matches decides, so a fused kernel comes before its parts.
-constexpr auto family_rules = std::to_array<FamilyRule>({
-    {Family::communication, Landmark::handover, "^hcomsend ^hcomreceive ^hcombatchsendrecv kernelsendrecv"},
-    {Family::communication, Landmark::none, "^hcom ^hccl ^lccl ^nccl ^rccl ^msccl aicpukernel$ aivkernel$"},
-    // torch.compile names a kernel after all the ops around it.
-    {Family::elementwise, Landmark::none, "^tritonpoi"},
-    {Family::reduce, Landmark::none, "^tritonred ^tritonper"},
-    {Family::exchange, Landmark::none,
-     "moedistributedispatch moedistributecombine dispatchffncombine dispatchgmmcombine allreduce allgather "
-     "reducescatter alltoall crossdevicereduce quickreduce deepep:: internodell intranode::"},
+// The names come from CANN's ops-nn, ops-transformer and ops-math, from vllm-ascend and sgl-kernel-npu, and
+// from traces of PyTorch, vLLM and SGLang on GPUs. A fused kernel comes before its parts.
+const NameRules<FamilyRule>& family_rules() {
+  static const NameRules<FamilyRule> rules{
+      {Family::communication, KernelRole::send_receive, "^hcom(send|receive|batchsendrecv)|kernelsendrecv"},
+      {Family::communication, KernelRole::none,
+       "^(hcom|[hlnr]ccl|msccl)|(aicpu|aiv)kernel$|crossdevicereduce|quickreduce|"
+       "(multimem|oneshot|twoshot)(allreduce|allgather|reducescatter)(kernel)?(inplace)?$"},
+      // torch.compile names a kernel after all the ops around it.
+      {Family::elementwise, KernelRole::none, "^tritonpoi"},
+      {Family::reduce, KernelRole::none, "^triton(red|per)"},
+      {Family::exchange, KernelRole::none,
+       "allreduce|allgather|reducescatter|alltoall|distributebarrier|"
+       "moe(distribute|lowlatency)?(dispatch|combine)(normal|a2|addrmsnorm|$)|dispatch(ffn|gmm)combine|"
+       "^dispatchnormal|^notifydispatch|fuseddeepmoe|deepep::|(inter|intra)node(ll)?::"},
 
-    {Family::elementwise, Landmark::optimizer,
-     "^adam applyadam fusedadam emaadam adamw adamfunctor applymomentum applykerasmomentum "
-     "applygradientdescent applyrmsprop applyadagrad applyadadelta ^lambapply ^lambupdate ^sgd fusedsgd "
-     "applycame"},
-    {Family::move, Landmark::none, "gridsampl upsampl downsampl"},
-    {Family::sampling, Landmark::sampling,
-     "sampling sampler rejectionsample rejectiongreedy rejectionrandom topktopp toppsample topksample "
-     "multinomial exponential ^argmax$ gumbel"},
-    {Family::reduce, Landmark::sampling, "argmax"},
+      {Family::elementwise, KernelRole::optimizer,
+       "^(adam|sgd|lamb(apply|update|next)|larsv2)|fused(adam|sgd)|emaadam|adamw|adamfunctor|"
+       "apply(ada[dgm]|came|centeredrms|ftrl|gradientdescent|(keras)?momentum|powersign|proximal|rmsprop)"},
+      {Family::move, KernelRole::none, "(grid|up|down)sampl"},
+      {Family::sampling, KernelRole::sampling,
+       "sampling|sampler|rejection|topktopp|top[kp]sample|samplerecovered|multinomial|exponential|^argmax$|"
+       "gumbel|verifytree|treetargetonly"},
+      {Family::sampling, KernelRole::none,
+       "penalties|^temperaturekernel|^minpkernel|badwords|(grammar|token)bitmask"},
+      {Family::reduce, KernelRole::none, "pool.*argmax"},
+      {Family::reduce, KernelRole::sampling, "argmax"},
 
-    {Family::move, Landmark::none,
-     "reshapeandcache concatandcache storekvcache setkvbuffer scatterpakvcache pagedcacheload kvindices "
-     "attentionmetadata attnmetadata mlametadata preparevarlen slotmapping"},
-    {Family::attention, Landmark::backward,
-     "attentionscoregrad attentiongrad attentionbackward flashbwd flashattnbwd fmhabwd attnbwd bwdkerneldk "
-     "bwdkerneldq bwdpreprocess fmhacutlassb sdpabwd flashbprop chunkbwd deltarulebwd"},
-    {Family::attention, Landmark::none,
-     "reducesegments ll4mireduce attentionv2reduce splitkvcombine fwdcombine mlacombine mergeattnstates "
-     "mergestates attentionupdate fwdkernelstage2 mlareduce lightningindexer mlaprolog mlapreprocess"},
-    {Family::attention, Landmark::attention,
-     "attention attn flashfwd fmha flashmla ringmla ^mla$ ^mlakernel mladecode mlaprefill aiter::mla "
-     "aiter::pa sdpa batchdecodewith batchprefillwith fwdgroupedkernelstage1 fwdkernelstage1 ^fwdkernel$ "
-     "^sagefwd deltarule selectivescan selectivestateupdate chunkscanfwd"},
+      {Family::move, KernelRole::none,
+       "(reshape|concat)andcache|storekv|setkvbuffer|scatterpa|pagedcacheload|kvindices|kvblocks|slotmapping|"
+       "metadata|preparevarlen|cachelocassign|assigncache|allocextend|movecache|^k2qcsr"},
+      {Family::elementwise, KernelRole::none, "^attnres|^m?hc(pre|post)"},  // they mix a layer's residuals
+      {Family::attention, KernelRole::backward,
+       "(attention|attn|nsacompress).*(grad|backward|bwd)|(flash|fmha|sdpa|chunk|deltarule)bwd|"
+       "bwdkerneld[kq]|bwdpreprocess|fmhacutlassb|flashbprop"},
+      // These prepare an attention, or merge its parts.
+      {Family::attention, KernelRole::none,
+       "reducesegments|(ll4mi|attentionv2|mla)reduce|(splitkv|fwd|mla)combine|merge.*(states|attnout)|"
+       "attentionupdate|fwdkernelstage2|indexer|indexscore|mlapr(olog|eprocess)|compressor|compressepilog|"
+       "^nsacompress(withcache)?$|sparseblockestimate|causalconv1d|gdngating|kdagate|scaleddotkkt|solvetril|"
+       "^triinv|merge16x16|recomputewu|chunk(gla)?fwd(kernel)?o"},
+      {Family::attention, KernelRole::attention,
+       "(flash|infer|paged|unified|sparse|laser|selected|compress)attention|attentionsinks|sparseattn|"
+       "flash(attn)?fwd|^attnfwd|^sagefwd|fmha|sdpa|(flash|ring|paged|aiter::)mla|^mla(kernel|$)|aiter::pa|"
+       "mla(decode|prefill)|batch(decode|prefill)with|pagedgqa|gqa(share)?sparse|^fwdkernel$|"
+       "fwd(grouped)?kernelstage1|deltarule|(recurrent|chunk)kda|kdatargetverify|selective(scan|stateupdate)|"
+       "chunkscanfwd"},
+      {Family::attention, KernelRole::maybe_attention, "attention|attn"},
 
-    {Family::routing, Landmark::backward, "permutegrad routinggrad routingv2grad"},
-    {Family::matmul, Landmark::none, "fusedmoekernel moegemm moemxgemm fmoe"},
-    {Family::routing, Landmark::none,
-     "^moe moegating moealign moesum moesort topksoftmax topkgating groupedtopk routing bitmatrix "
-     "^topkforward finalizematmulscatter expandinputrows countandsortexpert"},
+      {Family::routing, KernelRole::backward, "(permute|routing).*grad$"},
+      {Family::matmul, KernelRole::none,
+       "fusedmoekernel|moe(mx)?gemm|fmoe|moegroupedmatmul|matmulfinalizerouting"},
+      {Family::routing, KernelRole::routing,
+       "^moe|moe::dev|moe(gating|align|sum|sort)|topk(softmax|gating)|groupedtopk|routing|bitmatrix|^"
+       "topkforward|"
+       "finalizematmulscatter|expandinputrows|countandsortexpert|dispatchlayout"},
 
-    {Family::norm, Landmark::backward,
-     "normgrad normv3grad normbackward normbwd bnbw bntrainingupdategrad bntrainingreducegrad "
-     "gammabetabackward gradgammabeta computeinternalgradients computebackwardfusedparams "
-     "layernormxbackprop layernormbetagamma"},
-    {Family::reduce, Landmark::none, "lpnorm foreachnorm splitkreduce reducewgrad"},
-    {Family::norm, Landmark::none,
-     "rmsnorm layernorm batchnorm groupnorm instancenorm deepnorm l2norm bnfw bntraining bninfer "
-     "rowwisemoments computefusedparams"},
+      {Family::norm, KernelRole::backward,
+       "norm(alization|v3|swish)?(grad|backward|bwd)|bnbw|lnbwd|bntraining(update|reduce)grad|"
+       "gammabetabackward|"
+       "gradgammabeta|computeinternalgradients|computebackwardfusedparams|layernorm(xbackprop|betagamma)"},
+      {Family::reduce, KernelRole::none, "lpnorm|foreachnorm|splitkreduce|reducewgrad"},
+      {Family::norm, KernelRole::none,
+       "(rms|layer|batch|group|instance|deep|qk|l2)norm|bn(fw|training|infer)|lnfwd|rowwisemoments|"
+       "computefusedparams"},
 
-    {Family::matmul, Landmark::backward,
-     "backpropinput backpropfilter dgradimplicit wgradimplicit dgradengine wgradalg igemmbwd igemmwrw "
-     "convbwd"},
-    {Family::move, Landmark::none, "nchwtonhwc nhwctonchw im2col im2d2col"},
-    {Family::matmul, Landmark::none,
-     "matmul gemm gemv ^cijk nvjet ^cutlass ^bmm marlin wvsplitk conv2d conv3d convolution convfwd scudnn "
-     "fprop winograd ^ffn$ ^linear$ ^tritontem"},
+      {Family::matmul, KernelRole::backward,
+       "backprop(input|filter)|[dw]gradimplicit|dgradengine|wgradalg|igemm(bwd|wrw)|convbwd"},
+      {Family::move, KernelRole::none, "nchwtonhwc|nhwctonchw|im2col|im2d2col|col2im"},
+      {Family::matmul, KernelRole::none,
+       "matmul|gem[mv]|^[bs]gmv|^cijk|nvjet|^cutlass(::(device)?kernel|\\d)|^catlass|^bmm|marlin|wvsplitk|"
+       "conv([23]d|olution|fwd|transpose)|scudnn|fprop|winograd|^ffn$|^linear($|persistent)|fusedlinear|"
+       "^tritontem"},
 
-    {Family::reduce, Landmark::backward,
-     "softmaxgrad softmaxbackward warpbackward lossgrad lossbackward poolgrad poolbackward pool3dgrad "
-     "entropygrad entropybackward"},
-    {Family::reduce, Landmark::loss, "nllloss crossentropy mseloss"},
-    {Family::reduce, Landmark::none, "logsoftmax"},
-    {Family::reduce, Landmark::softmax, "softmax"},
+      {Family::reduce, KernelRole::backward,
+       "(softmax|loss|pool(ing|3d)?|entropy)(grad|backward)|warpbackward|updategradinput"},
+      {Family::reduce, KernelRole::loss,
+       "crossentropy|nllcriterion|(nll|mse|ctc|l1|huber|hinge|margin|focal)loss"},
+      {Family::reduce, KernelRole::none, "logsoftmax"},
+      {Family::reduce, KernelRole::softmax, "softmax"},
 
-    {Family::move, Landmark::backward, "embeddingdensegrad embeddingbackward slicegrad"},
-    {Family::elementwise, Landmark::backward, "grad$ backward"},
-    {Family::elementwise, Landmark::none, "rotary rope"},
-    {Family::elementwise, Landmark::activation, "swiglu geglu gelu silu swish relu andmul"},
-    {Family::elementwise, Landmark::update, "^foreach multitensorapply addcdiv"},
-    {Family::move, Landmark::embedding, "embedding"},
-    {Family::move, Landmark::lookup, "^gather$ indexselect vectorizedgather"},
-    {Family::move, Landmark::none,
-     "cast transpose transdata copy memcpy memset tensormove gather scatter concat catarray slice split "
-     "^pack$ ^unpack$ ^tile asstrided ^index indexelementwise indexput permute ^pad ^repeat ^expand ^flip "
-     "^reverse ^roll ^reshape contiguous"},
-    {Family::reduce, Landmark::none,
-     "reduce argmin topk sort cumsum cumprod scan pool nonzero unique histogram bincount"},
-    {Family::elementwise, Landmark::none,
-     "elementwise subtensorop sigmoid softplus quant dropout genbitmask ^add ^sub$ ^mul$ ^muls$ div$ ^pow "
-     "^neg$ ^abs$ ^exp$ ^log$ ^log1p$ sqrt$ ^square ^reciprocal ^cos$ ^sin$ ^tanh ^erf ^sign$ ^floor ^ceil$ "
-     "^round$ ^maximum$ ^minimum$ ^clip clamp equal$ ^less ^greater ^logical ^bitwise ^select ^maskedfill "
-     "^fill ^zeroslike ^oneslike ^onehot ^range$ ^tril$ ^triu$ ^isfinite ^isnan ^isinf ^axpy ^lerp ^biasadd "
-     "^assign ^inplaceadd ^elewise ^activation"},
-});
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-std::string_view without_final_digits(std::string_view text) {
-  while (!text.empty() && is_digit(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string_view without_version(std::string_view type) {
-  const std::string_view stem = without_final_digits(type);
-  return stem.size() < type.size() && stem.ends_with('v') ? stem.substr(0, stem.size() - 1) : type;
-}
-
-bool has_word(std::string_view type, std::string_view word) {
-  const bool is_first = word.starts_with('^');
-  const bool is_last = word.ends_with('$');
-  word = word.substr(is_first ? 1 : 0, word.size() - (is_first ? 1 : 0) - (is_last ? 1 : 0));
-  if (is_last) return is_first ? without_version(type) == word : without_version(type).ends_with(word);
-  return is_first ? type.starts_with(word) : type.find(word) != std::string_view::npos;
-}
-
-bool has_any_word(std::string_view type, std::string_view words) {
-  while (!words.empty()) {
-    const std::size_t length = std::min(words.find(' '), words.size());
-    if (has_word(type, words.substr(0, length))) return true;
-    words.remove_prefix(std::min(length + 1, words.size()));
-  }
-  return false;
+      {Family::move, KernelRole::backward, "embedding(densegrad|backward)|slicegrad"},
+      {Family::elementwise, KernelRole::backward, "grad$|backward"},
+      {Family::elementwise, KernelRole::none, "rotary|rope"},
+      {Family::elementwise, KernelRole::activation,
+       "(swi|ge|situ|^)glu|gelu|silu|swish|relu|andmul|situ.*quant|^mish"},
+      {Family::elementwise, KernelRole::update, "^foreach|multitensorapply|addcdiv"},
+      {Family::move, KernelRole::embedding, "embedding"},
+      {Family::move, KernelRole::lookup, "^gather$|indexselect|vectorizedgather"},
+      {Family::move, KernelRole::none,
+       "cast|transpose|transdata|copy|memcpy|memset|tensormove|gather|scatter|concat|catarray|chunkcat|slice|"
+       "split|asstrided|index(elementwise|func|put|add|fill)|linearindex|permute|contiguous|tospace|^spaceto|"
+       "^(un)?pack$|^(tile|index|repeat|expand|flip|reverse|roll|reshape|diag|resize)|"
+       "^(circular|mirror|reflection)?pad"},
+      {Family::reduce, KernelRole::none,
+       "reduce|argmin|topk|sort|cum(sum|prod|min|max)|scan|pool|nonzero|unique|histogram|bincount|segment|"
+       "median|kthvalue|squaresum|^meankernel"},
+      {Family::elementwise, KernelRole::none,
+       "elementwise|subtensorop|sigmoid|softplus|quant|dropout|genbitmask|random|stateless|bernoulli|clamp|"
+       "(div|sqrt|equal|mod|shift)$|^(sub|muls?|neg|abs|exp|expm1|log|log1p|a?(cos|sin|tan)h?|sign|ceil|"
+       "round)$|"
+       "^([cs]?elu|maximum|minimum|a?range|tri[lu]+|eye|invert)$|^is(finite|nan|inf|close|neginf|posinf)|"
+       "^(add|pow|square|reciprocal|erf|floor|trunc|clip|less|greater|logical|bitwise|select|masked|fill|"
+       "hard)|"
+       "^(zeroslike|oneslike|onehot|axpy|lerp|biasadd|assign|inplace|ele?t?wise|activation|fusedmul|muls?add)"
+       "|"
+       "^(modulate|nantonum|linspace|threshold)"},
+  };
+  return rules;
 }
 
 }  // namespace
+
+std::string folded_name(std::string_view name) {
+  std::string folded;
+  for (const char letter : name) {
+    if (letter != '_') folded += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const std::size_t last_letter = folded.find_last_not_of("0123456789");
+  if (last_letter < folded.size() - 1 && folded[last_letter] == 'v') folded.erase(last_letter);
+  return folded;
+}
 
 std::string_view plain_type(std::string_view type) {
   if (type.starts_with("trans_")) {
@@ -144,15 +149,9 @@ std::string_view plain_type(std::string_view type) {
 }
 
 KernelClass class_of(std::string_view type) {
-  if (type.starts_with("aclnnEmbedding_Gather")) return {Family::move, Landmark::embedding};
-  std::string folded;
-  for (const char letter : plain_type(type)) {
-    if (letter != '_') folded += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  for (const FamilyRule& rule : family_rules) {
-    if (has_any_word(folded, rule.words)) return {rule.family, rule.landmark};
-  }
-  return {};
+  if (type.starts_with("aclnnEmbedding_Gather")) return {Family::move, KernelRole::embedding};
+  const FamilyRule* rule = family_rules().find(plain_type(type));
+  return rule == nullptr ? KernelClass() : KernelClass{rule->family, rule->role};
 }
 
 }  // namespace ada::structure

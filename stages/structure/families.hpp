@@ -28,25 +28,27 @@ inline constexpr auto family_names =
 
 constexpr std::string_view name_of(Family family) { return family_names[static_cast<std::size_t>(family)]; }
 
-// What a kernel tells of the place in a pass at which it runs.
-enum class Landmark : std::uint8_t {
+// What a kernel's name suggests about its place in the model. The order of the kernels must confirm it.
+enum class KernelRole : std::uint8_t {
   none,
-  attention,   // of a forward pass, and not one that only prepares or sums up
-  softmax,     // an attention that is spelt out has one, but so have a router, a sampler and a loss
-  activation,  // of a layer's MLP
+  attention,        // the main kernel of a forward attention, from a library that we know
+  maybe_attention,  // any other kernel with "attention" or "attn" in its name
+  softmax,          // of an unfused attention, a router, a sampler or a loss
+  activation,       // of a layer's MLP
+  routing,          // of an MoE layer
   embedding,
-  lookup,    // may be an embedding
-  handover,  // to or from another stage of a pipeline
+  lookup,        // a gather, which may be an embedding
+  send_receive,  // between two stages of a pipeline
   sampling,
   loss,
   backward,
   optimizer,
-  update  // of many tensors at once, as an optimizer without a kernel of its own does
+  update  // of many tensors at once, as by an optimizer that has no kernel of its own
 };
 
 struct KernelClass {
   Family family = Family::other;
-  Landmark landmark = Landmark::none;
+  KernelRole role = KernelRole::none;
 };
 
 // These search a table, so ask once for each type.

@@ -126,6 +126,13 @@ struct SlowLayers {
   Nanos usual = 0;  // for one layer
 };
 
+// One layer of one forward or backward pass.
+struct LayerTime {
+  Nanos start;
+  Nanos end;
+  std::int64_t number;  // from 0, as a model's code counts, so a backward pass counts down
+};
+
 // The kernels of one type and shape, and the work of one call, as far as the capture tells it.
 struct Efficiency {
   std::string type;
@@ -154,13 +161,15 @@ struct Efficiency {
 
 // Of one device: where a capture has several, the one with the most kernels.
 struct Structure {
-  explicit Structure(const Budget& budget) : iterations(budget, Budget::Cache::results) {}
+  explicit Structure(const Budget& budget)
+      : iterations(budget, Budget::Cache::results), layer_times(budget, Budget::Cache::results) {}
 
   std::string device;
   Basis basis = Basis::none;
   SpillArray<Iteration> iterations;    // the whole ones that the filters keep, by start
   std::int64_t partial = 0;            // iterations that the capture's start or end cuts
   std::optional<std::int64_t> layers;  // in one forward pass
+  SpillArray<LayerTime> layer_times;   // by start; only if ModelFinder::Setup asks for them
   std::vector<KindSummary> kinds;      // those that occur, the one with the most time first
 
   // These three are of the first kind's median iteration, or else of the capture's first passes.

@@ -16,8 +16,10 @@ TaskOwners::TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts,
       issue_(issues.cursor()),
       backward_(backward.cursor()),
       origin_of_pair_(budget, Budget::Cache::links) {
-  for (const Kind& kind : catalog.kinds())
+  for (const Kind& kind : catalog.kinds()) {
     is_module_.push_back(!torch::module_class(catalog.ops[kind.op]).empty());
+    is_autograd_node_.push_back(torch::is_autograd_node(catalog.ops[kind.op]));
+  }
 }
 
 void TaskOwners::take_points_before(Nanos time) {
@@ -62,7 +64,8 @@ TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
     const CallTraits& traits = facts_[span.kind].call;
     const Kind& names = catalog_.kinds()[span.kind];
     if (traits.is_optimizer_step) owner.pass = Pass::optimizer;
-    if (traits.is_backward_node) owner.pass = std::max(owner.pass, Pass::backward);
+    if (traits.is_backward_node || (traits.is_of_framework && is_autograd_node_[span.kind]))
+      owner.pass = std::max(owner.pass, Pass::backward);
     if (is_module_[span.kind]) owner.module = inner_module(owner.module, span.kind);
     if (traits.is_range || (traits.is_range_outside_ops && owner.op == no_name)) owner.range = names.owner;
     if (traits.is_op && owner.op == no_name) owner.op = names.owner;

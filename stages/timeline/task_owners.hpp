@@ -57,7 +57,8 @@ class TaskOwners {
   BackwardSorter::Cursor backward_;
   Nanos next_time_ = -1;
 
-  std::vector<bool> is_module_;  // by kind
+  std::vector<bool> is_module_;  // both by kind
+  std::vector<bool> is_autograd_node_;
   Names modules_;
   boost::unordered_flat_map<std::pair<NameId, KindId>, NameId, NumbersHash> inner_modules_;
 

@@ -189,8 +189,8 @@ void set_card(CaptureInfo& capture) {
   constexpr std::int64_t most_cores = 1 << 16;
   const Json info = read_optional(card_file_in(capture.folder), parse_json, capture);
   if (const Number cores = number_at(info, "/DeviceInfo/0/ai_core_num"); cores && *cores <= most_cores)
-    capture.cube_cores = static_cast<int>(*cores);
-  capture.cube_megahertz =
+    capture.cores.count = static_cast<int>(*cores);
+  capture.cores.megahertz =
       std::max(0.0, csv::parse_real(text_at(info, "/DeviceInfo/0/aic_frequency")).value_or(0));
 }
 

@@ -141,8 +141,8 @@ class RawImporter : public Importer {
     if (facts.profiler.empty() && listing.host == listing.top / "host") facts.profiler = profilers::msprof;
     if (facts.level.empty() && settings.is_level0) facts.level = "Level0";
     if (!settings.devices.empty()) {
-      facts.cube_cores = static_cast<int>(settings.devices.begin()->second.cube_cores);
-      facts.cube_megahertz = settings.devices.begin()->second.megahertz;
+      facts.cores.count = static_cast<int>(settings.devices.begin()->second.cube_cores);
+      facts.cores.megahertz = settings.devices.begin()->second.megahertz;
     }
     for (const std::filesystem::path& run : listing.more_runs)
       target_.dump.warnings.push_back(fmt::format(

@@ -1,27 +1,34 @@
-#include "stages/structure/finder/batches.hpp"
-
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <algorithm>
 #include <bit>
 
+#include "stages/structure/finder/iterations.hpp"
+
 namespace ada::structure {
+namespace {
 
-const DeviceView::SignatureFacts& BatchReader::facts_at(Position at) const {
-  return view_.signatures[view_[outline_.sequence[at].task].signature];
-}
+struct Batch {
+  std::int64_t tokens = 0;
+  std::int64_t requests = 0;  // the rows of the LM head, or of the sampler if those are far fewer
+  bool is_sampled = false;
+  bool has_two_attentions = false;
+};
 
-BatchReader::Batch BatchReader::batch_of(Run pass, Position end) const {
-  const Attentions& attentions = outline_.attentions;
+Batch batch_of(const DeviceView& view, const Layout& layout, AttentionRun pass, Position end) {
+  const auto facts_at = [&](Position at) -> const DeviceView::SignatureFacts& {
+    return view.signatures[view[layout.sequence[at].task].signature];
+  };
+  const Attentions& attentions = layout.attentions;
   Batch batch;
   // An attention's projection has a row for each token, while an expert's matmul has only some.
   boost::unordered_flat_set<std::uint32_t> in_layers;
-  const std::int64_t sampled_layers = std::min(pass.count - 1, RunLengths::many_layers);
+  const std::int64_t sampled_layers = std::min(pass.count - 1, longest_layer_cycle);
   for (std::int64_t index = pass.end() - sampled_layers; index < pass.end(); ++index) {
-    const Stretch gap = attentions.gap(index);
+    const KernelRange gap = attentions.gap(index);
     std::int64_t rows = 0;
     for (Position at = gap.from; at < gap.to; ++at) {
-      if (outline_.sequence[at].family != Family::matmul) continue;
+      if (layout.sequence[at].family != Family::matmul) continue;
       in_layers.insert(facts_at(at).symbol);
       if (rows == 0) rows = facts_at(at).rows;
     }
@@ -29,13 +36,13 @@ BatchReader::Batch BatchReader::batch_of(Run pass, Position end) const {
     batch.has_two_attentions |= attentions[index].has_two_types;
   }
 
-  const Stretch tail = attentions.gap(pass.end());
+  const KernelRange tail = attentions.gap(pass.end());
   double largest_weight = 0;
   std::int64_t sampled_rows = 0;
   for (Position at = tail.from; at < std::min(tail.to, end); ++at) {
     const DeviceView::SignatureFacts& facts = facts_at(at);
-    if (facts.landmark == Landmark::embedding) break;
-    if (facts.landmark == Landmark::sampling) {
+    if (facts.role == KernelRole::embedding) break;
+    if (facts.role == KernelRole::sampling) {
       batch.is_sampled = true;
       sampled_rows = std::max(sampled_rows, facts.rows);
     } else if (facts.rows > 0 && facts.weight > largest_weight && !batch.is_sampled &&
@@ -54,45 +61,36 @@ BatchReader::Batch BatchReader::batch_of(Run pass, Position end) const {
   return batch;
 }
 
-Kind BatchReader::kind_of(const Batch& batch, bool is_replayed) const {
-  constexpr std::int64_t short_prompt = 16;
-  constexpr std::int64_t long_prompt = 256;
-  constexpr std::int64_t several = 4;
+// It depends on this batch alone, so iterations with the same kernels and shapes get the same kind.
+Kind kind_of_batch(const Batch& batch, bool is_replayed) {
+  constexpr std::int64_t least_padding = 4;
+  constexpr std::int64_t prompt_alignment = 16;
   const auto [tokens, requests, is_sampled, has_two_attentions] = batch;
   if (tokens == 0 || requests == 0 || requests > tokens) return Kind::unknown;
   // A graph is made for a few sizes, and a batch is padded to the next. Without a sampler, a row of logits
   // for each token may be a text that is being scored.
   const auto padded = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(requests)));
-  if (tokens == requests || (is_replayed && tokens <= std::max(padded, requests + several)))
+  if (tokens == requests || (is_replayed && tokens <= std::max(padded, requests + least_padding)))
     return is_sampled || tokens == 1 || is_replayed ? Kind::decode : Kind::unknown;
   if (requests == 1) return Kind::prefill;
   if (has_two_attentions) return Kind::mixed;
-
-  if (running_ >= several && requests > running_ &&
-      requests <= running_ + std::max(several, running_ / several))
-    return Kind::mixed;
-  if (tokens < short_prompt * requests) return Kind::unknown;
-  if (requests < running_ - running_ / several) return Kind::prefill;  // those that were running sat it out
-  // About as many as were running may be those, less one that ended, and one new. Decodes, of one token each,
-  // would leave an uneven number of tokens, and make the mean short.
-  const bool may_hold_running = requests <= 2 * running_;
-  const bool is_even = tokens % (short_prompt * requests) == 0;
-  return !may_hold_running && (is_even || tokens >= long_prompt * requests) ? Kind::prefill : Kind::unknown;
+  // Prompts of one length divide evenly. Decodes among them, of one token each, would not.
+  return tokens % (prompt_alignment * requests) == 0 ? Kind::prefill : Kind::unknown;
 }
 
-void BatchReader::describe(TaskRange tasks, Iteration& iteration) {
-  if (!outline_.passes) return;
-  const Stretch within = outline_.stretch_of(tasks);
+}  // namespace
+
+void describe_batch(const DeviceView& view, const Layout& layout, TaskRange tasks, Iteration& iteration) {
+  if (!layout.passes) return;
+  const KernelRange within = layout.kernels_of(tasks);
   Batch batch;
   std::int64_t passes = 0;
-  outline_.for_each_run(within, [&](Run run) {
-    if (outline_.passes->lengths.is_pass(run.count) && passes++ == 0) batch = batch_of(run, within.to);
+  layout.for_each_run(within, [&](AttentionRun run) {
+    if (layout.passes->is_pass(run.count) && passes++ == 0) batch = batch_of(view, layout, run, within.to);
   });
   if (batch.tokens > 0) iteration.tokens = batch.tokens;
-  if (iteration.kind == Kind::unknown && passes == 1 && !outline_.sequence.has(of_training))
-    iteration.kind = kind_of(batch, iteration.is_replayed);
-  if (iteration.kind == Kind::decode || iteration.kind == Kind::mixed) running_ = batch.requests;
-  if (iteration.kind == Kind::prefill) running_ += batch.requests;
+  if (iteration.kind == Kind::unknown && passes == 1 && !layout.sequence.has(training_roles))
+    iteration.kind = kind_of_batch(batch, iteration.is_replayed);
 }
 
 }  // namespace ada::structure

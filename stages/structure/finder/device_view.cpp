@@ -42,12 +42,12 @@ void DeviceView::describe_signatures() {
         weight = operands.inputs[1].dims;
         type = no_name;
       }
-    } else if (facts.landmark == Landmark::lookup || facts.landmark == Landmark::sampling) {
+    } else if (facts.role == KernelRole::lookup || facts.role == KernelRole::sampling) {
       const Operands operands(index.work_of(signature));
       const Tensor first = operands.inputs.empty() ? Tensor() : operands.inputs.front();
-      if (facts.landmark == Landmark::sampling && first.dims.size() >= 2)
+      if (facts.role == KernelRole::sampling && first.dims.size() >= 2)
         facts.rows = static_cast<std::int64_t>(first.elements()) / first.dims.back();
-      if (facts.landmark == Landmark::lookup && may_be_an_embedding(first)) {
+      if (facts.role == KernelRole::lookup && may_be_an_embedding(first)) {
         facts.weight = first.elements();
         largest_table = std::max(largest_table, facts.weight);
         weight = first.dims;
@@ -58,8 +58,8 @@ void DeviceView::describe_signatures() {
     signatures.push_back(facts);
   }
   for (SignatureFacts& facts : signatures) {
-    if (facts.landmark == Landmark::lookup && facts.weight > 0 && facts.weight == largest_table)
-      facts.landmark = Landmark::embedding;
+    if (facts.role == KernelRole::lookup && facts.weight > 0 && facts.weight == largest_table)
+      facts.role = KernelRole::embedding;
   }
 }
 
@@ -107,10 +107,10 @@ Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) cons
     busy_until = busy_until == forever ? task.end : std::max(busy_until, task.end);
     const SignatureFacts& facts = signatures[task.signature];
     const bool belongs = computes(task) ? with_side_streams || !is_side_stream_[track_of(task)]
-                                        : facts.landmark == Landmark::handover;
+                                        : facts.role == KernelRole::send_receive;
     if (!belongs) return;
     sequence.push_back(
-        {at, idle, facts.symbol, static_cast<std::uint16_t>(track_of(task)), facts.family, facts.landmark});
+        {at, idle, facts.symbol, static_cast<std::uint16_t>(track_of(task)), facts.family, facts.role});
     idle = 0;
   });
   return sequence;

@@ -12,8 +12,7 @@ namespace ada::structure {
 
 // What is known of the card beyond its counters.
 struct Card {
-  int cube_cores = 0;  // 0 if not known, as the clock
-  double megahertz = 0;
+  MatrixCores cores;
   std::optional<double> peak_tflops;  // the user's figure for 16 bits
 };
 
@@ -30,6 +29,8 @@ class CostModel {
 
  private:
   [[nodiscard]] std::optional<double> peak_for(std::uint32_t signature) const;
+  // Nothing if calls that take this long would be faster than the card can be.
+  [[nodiscard]] std::optional<double> possible_flops(std::uint32_t signature, double duration) const;
 
   const DeviceView& view_;
   std::vector<Cost> costs_;  // beside the index's signatures

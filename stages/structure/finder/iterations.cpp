@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "core/time/durations.hpp"
-#include "stages/structure/finder/batches.hpp"
 
 namespace ada::structure {
 namespace {
@@ -49,22 +48,21 @@ void add_types(const DeviceView& view, TaskRange tasks, KindSummary& summary) {
 
 }  // namespace
 
-LongList<MeasuredIteration> measure_iterations(const DeviceView& view, const Outline& outline) {
-  const Openings& openings = outline.openings;
-  LongList<MeasuredIteration> iterations(outline.sequence.budget);
-  BatchReader batches(view, outline);
+LongList<MeasuredIteration> measure_iterations(const DeviceView& view, const Layout& layout) {
+  const IterationStarts& starts = layout.starts;
+  LongList<MeasuredIteration> iterations(layout.sequence.budget);
   BusyTime busy;
-  if (!openings.empty())
-    view.for_each({0, openings[0].task},
+  if (!starts.empty())
+    view.for_each({0, starts[0].task},
                   [&](const DeviceTask& task, std::int64_t /*at*/) { busy.add(view, task); });
-  for (std::int64_t i = 0; i < openings.size(); ++i) {
-    const Opening opening = openings[i];
-    const bool is_last = i + 1 == openings.size();
-    const TaskRange tasks{opening.task, is_last ? view.all().to : openings[i + 1].task};
-    Iteration iteration{.number = opening.number == no_step ? iterations.size() + 1 : opening.number,
-                        .tokens = opening.tokens,
+  for (std::int64_t i = 0; i < starts.size(); ++i) {
+    const IterationStart start = starts[i];
+    const bool is_last = i + 1 == starts.size();
+    const TaskRange tasks{start.task, is_last ? view.all().to : starts[i + 1].task};
+    Iteration iteration{.number = start.number == no_step ? iterations.size() + 1 : start.number,
+                        .tokens = start.tokens,
                         .start = forever,
-                        .kind = opening.kind};
+                        .kind = start.kind};
     Nanos end = 0;
     view.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
       if (iteration.start == forever) busy.book(iteration.start = task.start, -1, iteration);
@@ -72,13 +70,13 @@ LongList<MeasuredIteration> measure_iterations(const DeviceView& view, const Out
       end = std::max(end, task.end);
       iteration.is_replayed |= task.is_replayed;
     });
-    if (opening.extent != Opening::Extent::whole || iteration.start == forever) continue;
-    if (!is_last && !opening.ends_with_its_tasks && openings[i + 1].extent != Opening::Extent::none)
+    if (start.extent != IterationStart::Extent::whole || iteration.start == forever) continue;
+    if (!is_last && !start.ends_with_its_tasks && starts[i + 1].extent != IterationStart::Extent::none)
       end = view[tasks.to].start;
     busy.book(end, 1, iteration);
     iteration.duration = end - iteration.start;
     iteration.free = iteration.duration - iteration.computing - iteration.communication;
-    batches.describe(tasks, iteration);
+    describe_batch(view, layout, tasks, iteration);
     iterations.push_back({iteration, tasks});
   }
   return iterations;

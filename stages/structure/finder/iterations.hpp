@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "stages/structure/finder/outline.hpp"
+#include "stages/structure/finder/layout.hpp"
 
 namespace ada::structure {
 
@@ -23,8 +23,11 @@ struct MeasuredIteration {
   TaskRange tasks;
 };
 
+// Sets the iteration's tokens from its shapes, and its kind if it has none yet.
+void describe_batch(const DeviceView& view, const Layout& layout, TaskRange tasks, Iteration& iteration);
+
 // The whole ones.
-LongList<MeasuredIteration> measure_iterations(const DeviceView& view, const Outline& outline);
+LongList<MeasuredIteration> measure_iterations(const DeviceView& view, const Layout& layout);
 
 // Of the iterations of one kind that are chosen; its `count` is 0 if there are none. The median's tasks come
 // too.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "stages/structure/finder/outline.hpp"
+#include "stages/structure/finder/layout.hpp"
 
 namespace ada::structure {
 
@@ -11,19 +11,26 @@ struct LayerStack {
   enum class Of : std::uint8_t { forward, backward, draft };
 
   Of of;
-  Stretch all;
-  std::vector<Stretch> layers;  // only the first few passes have them
+  KernelRange all;
+  std::vector<KernelRange> layers;  // only the first few passes have them
 };
 
-// In the order in which they run.
-std::vector<LayerStack> layer_stacks(const Outline& outline, Stretch within);
+// The median layer is taken from this many, which bounds its memory.
+inline constexpr std::int64_t most_sampled_layers = 256;
+
+// In the order in which they run. The first stacks list their layers, up to about `most_listed` in all.
+std::vector<LayerStack> layer_stacks(const Layout& layout, KernelRange within,
+                                     std::int64_t most_listed = most_sampled_layers);
 
 // Fills in the structure's `layer`, `like_layers` and `slow_layers`.
-void describe_layers(const DeviceView& view, const Outline& outline, const std::vector<LayerStack>& stacks,
+void describe_layers(const DeviceView& view, const Layout& layout, const std::vector<LayerStack>& stacks,
                      Structure& structure);
 
+// Of every whole pass in the capture.
+void list_layer_times(const DeviceView& view, const Layout& layout, SpillArray<LayerTime>& times);
+
 // What lies in the layers and around them, the longest first.
-std::vector<PartTime> parts_of(const DeviceView& view, const Outline& outline,
-                               const std::vector<LayerStack>& stacks, Stretch within);
+std::vector<PartTime> parts_of(const DeviceView& view, const Layout& layout,
+                               const std::vector<LayerStack>& stacks, KernelRange within);
 
 }  // namespace ada::structure

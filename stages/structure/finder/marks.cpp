@@ -13,7 +13,7 @@
 namespace ada::structure {
 namespace {
 
-using Extent = Opening::Extent;
+using Extent = IterationStart::Extent;
 
 // The tasks that the host issued from this time on, until the next such.
 struct HostPeriod {
@@ -91,28 +91,28 @@ bool holds_work(const DeviceView& view, TaskRange range) {
   return found;
 }
 
-// Kernels before the first opening are the rest of an earlier iteration, unless they only prepare.
-void add_opening(const DeviceView& view, Openings& openings, const Opening& opening) {
-  if (openings.empty() && holds_work(view, {0, opening.task})) openings.push_back({0, Extent::partial});
-  openings.push_back(opening);
+// Kernels before the first start are the rest of an earlier iteration, unless they only prepare.
+void add_start(const DeviceView& view, IterationStarts& starts, const IterationStart& start) {
+  if (starts.empty() && holds_work(view, {0, start.task})) starts.push_back({0, Extent::partial});
+  starts.push_back(start);
 }
 
 // A server calls its model with an empty batch too, and such a period opens nothing.
-Openings openings_in(const DeviceView& view, const HostPeriods& periods, const Budget& budget) {
-  Openings openings(budget);
-  if (periods.empty()) return openings;
+IterationStarts starts_in(const DeviceView& view, const HostPeriods& periods, const Budget& budget) {
+  IterationStarts starts(budget);
+  if (periods.empty()) return starts;
   const bool needs_work = holds_work(view, view.all());
   std::int64_t next = 0;
-  std::optional<Opening> pending;
+  std::optional<IterationStart> pending;
   view.for_each(view.all(), [&](const DeviceTask& task, std::int64_t at) {
     for (; task.issue != DeviceTask::not_issued && next < periods.size() && periods[next].from <= task.issue;
          ++next)
       pending = {.task = at, .kind = periods[next].kind, .tokens = periods[next].tokens};
     if (!pending || (needs_work && !does_work(view, task))) return;
-    add_opening(view, openings, *pending);
+    add_start(view, starts, *pending);
     pending.reset();
   });
-  return openings;
+  return starts;
 }
 
 }  // namespace
@@ -121,23 +121,23 @@ bool is_known_range(std::string_view name) {
   return ends_a_step(name) || is_a_pass(name) || marked_iteration(name);
 }
 
-Openings openings_at_pattern(const DeviceView& view, const HostRanges& ranges, const NamePattern& pattern,
-                             const Budget& budget) {
+IterationStarts starts_at_pattern(const DeviceView& view, const HostRanges& ranges,
+                                  const NamePattern& pattern, const Budget& budget) {
   const auto matches = [&](std::string_view name) { return pattern.matches(name); };
-  Openings openings = openings_in(view, periods_of(ranges, matches, Edge::start, budget), budget);
-  if (!openings.empty()) return openings;
+  IterationStarts starts = starts_in(view, periods_of(ranges, matches, Edge::start, budget), budget);
+  if (!starts.empty()) return starts;
 
   std::vector<std::optional<bool>> by_kind(view.index.signature_of_kind.size());
   view.for_each(view.all(), [&](const DeviceTask& task, std::int64_t at) {
     std::optional<bool>& begins = by_kind[task.kind];
     if (!begins) begins = matches(view.type_of(task.signature)) || matches(view.index.name_of(task.kind));
-    if (*begins) add_opening(view, openings, {.task = at});
+    if (*begins) add_start(view, starts, {.task = at});
   });
-  return openings;
+  return starts;
 }
 
-Openings openings_at_steps(const DeviceView& view, const Budget& budget) {
-  Openings openings(budget);
+IterationStarts starts_at_steps(const DeviceView& view, const Budget& budget) {
+  IterationStarts starts(budget);
   std::vector<std::pair<std::int64_t, StepNumber>> firsts;
   std::int64_t past_steps = 0;
   view.for_each_place([&](PlaceId place, const TaskList::OfPlace& tasks) {
@@ -149,17 +149,18 @@ Openings openings_at_steps(const DeviceView& view, const Budget& budget) {
   std::ranges::sort(firsts);
   boost::unordered_flat_set<StepNumber> seen;
   for (const auto& [task, step] : firsts) {
-    if (seen.insert(step).second) add_opening(view, openings, {.task = task, .number = step});
+    if (seen.insert(step).second) add_start(view, starts, {.task = task, .number = step});
   }
-  if (!openings.empty() && past_steps < view.all().to)
-    openings.push_back(
+  if (!starts.empty() && past_steps < view.all().to)
+    starts.push_back(
         {past_steps, holds_work(view, {past_steps, view.all().to}) ? Extent::partial : Extent::none});
-  return openings;
+  return starts;
 }
 
-Openings openings_at_device_marks(const DeviceView& view, const HostRanges& ranges, const Budget& budget) {
-  Openings openings(budget);
-  if (ranges.spans == nullptr) return openings;
+IterationStarts starts_at_device_marks(const DeviceView& view, const HostRanges& ranges,
+                                       const Budget& budget) {
+  IterationStarts starts(budget);
+  if (ranges.spans == nullptr) return starts;
   std::int64_t at = 0;
   for (auto span = ranges.spans->cursor(); span; span.advance()) {
     const ada::Kind& kind = ranges.catalog->kinds()[span->kind];
@@ -169,23 +170,23 @@ Openings openings_at_device_marks(const DeviceView& view, const HostRanges& rang
     // A user's range of that name is in the host's time, and its tasks have launches.
     if (at == view.all().to || view[at].start >= span->end || view[at].issue != DeviceTask::not_issued)
       continue;
-    if (openings.empty() || openings.back().task < at)
-      add_opening(view, openings, {.task = at, .number = *number, .ends_with_its_tasks = true});
+    if (starts.empty() || starts.back().task < at)
+      add_start(view, starts, {.task = at, .number = *number, .ends_with_its_tasks = true});
   }
-  return openings;
+  return starts;
 }
 
-Openings openings_at_ranges(const DeviceView& view, const HostRanges& ranges, const Budget& budget) {
+IterationStarts starts_at_ranges(const DeviceView& view, const HostRanges& ranges, const Budget& budget) {
   const HostPeriods ends = periods_of(ranges, ends_a_step, Edge::end, budget);
-  if (ends.empty()) return openings_in(view, periods_of(ranges, is_a_pass, Edge::start, budget), budget);
+  if (ends.empty()) return starts_in(view, periods_of(ranges, is_a_pass, Edge::start, budget), budget);
 
   HostPeriods periods(budget);
   periods.push_back({0, Kind::unknown, 0});
   for (std::int64_t i = 0; i < ends.size(); ++i) periods.push_back(ends[i]);
-  Openings openings = openings_in(view, periods, budget);
-  if (!openings.empty() && view[openings.back().task].issue >= ends.back().from)
-    openings.set(openings.size() - 1, {openings.back().task, Extent::partial});
-  return openings;
+  IterationStarts starts = starts_in(view, periods, budget);
+  if (!starts.empty() && view[starts.back().task].issue >= ends.back().from)
+    starts.set(starts.size() - 1, {starts.back().task, Extent::partial});
+  return starts;
 }
 
 }  // namespace ada::structure

@@ -11,7 +11,7 @@
 namespace ada::structure {
 
 // Where an iteration begins. It lasts until the next of these.
-struct Opening {
+struct IterationStart {
   enum class Extent : std::uint8_t {
     whole,
     partial,
@@ -26,7 +26,7 @@ struct Opening {
   std::int64_t tokens = 0;
   bool ends_with_its_tasks = false;  // as the device was not observed from then until the next
 };
-using Openings = LongList<Opening>;
+using IterationStarts = LongList<IterationStart>;
 
 // Whether a host span of this name is one that frameworks put around an iteration, or at its end.
 bool is_known_range(std::string_view name);
@@ -38,11 +38,12 @@ struct HostRanges {
 };
 
 // Each gives none if the capture does not have that evidence.
-Openings openings_at_pattern(const DeviceView& view, const HostRanges& ranges, const NamePattern& pattern,
-                             const Budget& budget);
-Openings openings_at_steps(const DeviceView& view, const Budget& budget);
+IterationStarts starts_at_pattern(const DeviceView& view, const HostRanges& ranges,
+                                  const NamePattern& pattern, const Budget& budget);
+IterationStarts starts_at_steps(const DeviceView& view, const Budget& budget);
 // Files from 2023 have a span "Iteration <n>" in the device's time for each.
-Openings openings_at_device_marks(const DeviceView& view, const HostRanges& ranges, const Budget& budget);
-Openings openings_at_ranges(const DeviceView& view, const HostRanges& ranges, const Budget& budget);
+IterationStarts starts_at_device_marks(const DeviceView& view, const HostRanges& ranges,
+                                       const Budget& budget);
+IterationStarts starts_at_ranges(const DeviceView& view, const HostRanges& ranges, const Budget& budget);
 
 }  // namespace ada::structure

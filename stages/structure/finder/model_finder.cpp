@@ -13,18 +13,18 @@ namespace ada::structure {
 ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup,
                          const Budget& budget)
     : structure(std::make_shared<Structure>(budget)), view_(index, tasks), costs_(view_, setup.card) {
-  const Outline outline = outline_of(view_, setup.ranges, setup.iteration_at, budget);
+  const Layout layout = layout_of(view_, setup.ranges, setup.iteration_at, budget);
   structure->device = std::to_string(view_.device());
-  structure->basis = outline.basis;
+  structure->basis = layout.basis;
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature)
     structure->has_shapes |= has_shapes(index.work_of(signature));
   structure->peak_tflops = costs_.peak_tflops();
-  if (outline.passes) structure->layers = outline.passes->layers;
+  if (layout.passes && layout.passes->has_layers) structure->layers = layout.passes->length;
   const bool keeps_all = !setup.choice.numbers;
-  for (std::int64_t i = 0; keeps_all && i < outline.openings.size(); ++i)
-    structure->partial += outline.openings[i].extent == Opening::Extent::partial ? 1 : 0;
+  for (std::int64_t i = 0; keeps_all && i < layout.starts.size(); ++i)
+    structure->partial += layout.starts[i].extent == IterationStart::Extent::partial ? 1 : 0;
 
-  const LongList<MeasuredIteration> iterations = measure_iterations(view_, outline);
+  const LongList<MeasuredIteration> iterations = measure_iterations(view_, layout);
   for (std::int64_t i = 0; i < iterations.size(); ++i) {
     const Iteration iteration = iterations[i].figures;
     if (setup.choice.keeps(iteration)) structure->iterations.push_back(iteration);
@@ -33,21 +33,22 @@ ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Se
         (chosen && (iteration.number == chosen->first || iteration.number == chosen->last)))
       outer_iterations[iteration.number] = {iteration.start, iteration.end()};
   }
-  add_kinds(outline, iterations, setup.choice);
-  if (outline.basis == Basis::none)
-    describe_layers(view_, outline, layer_stacks(outline, {0, outline.sequence.size()}), *structure);
+  add_kinds(layout, iterations, setup.choice);
+  if (setup.lists_layers) list_layer_times(view_, layout, structure->layer_times);
+  if (layout.basis == Basis::none)
+    describe_layers(view_, layout, layer_stacks(layout, {0, layout.sequence.size()}), *structure);
 }
 
-void ModelFinder::add_kinds(const Outline& outline, const LongList<MeasuredIteration>& iterations,
+void ModelFinder::add_kinds(const Layout& layout, const LongList<MeasuredIteration>& iterations,
                             const IterationChoice& choice) {
   std::vector<LayerStack> leading_stacks;
   Nanos leading_total = -1;
   for (const Kind kind : {Kind::decode, Kind::prefill, Kind::mixed, Kind::unknown}) {
-    auto [summary, tasks] = summarise(view_, iterations, kind, choice, outline.sequence.budget);
+    auto [summary, tasks] = summarise(view_, iterations, kind, choice, layout.sequence.budget);
     if (summary.count == 0) continue;
-    const Stretch within = outline.stretch_of(tasks);
-    std::vector<LayerStack> stacks = layer_stacks(outline, within);
-    summary.parts = parts_of(view_, outline, stacks, within);
+    const KernelRange within = layout.kernels_of(tasks);
+    std::vector<LayerStack> stacks = layer_stacks(layout, within);
+    summary.parts = parts_of(view_, layout, stacks, within);
     summary.passes = std::ranges::count(stacks, LayerStack::Of::forward, &LayerStack::of);
     summary.work = costs_.work_in(tasks);
     if (summary.total > leading_total) leading_stacks = std::move(stacks);
@@ -55,7 +56,7 @@ void ModelFinder::add_kinds(const Outline& outline, const LongList<MeasuredItera
     structure->kinds.push_back(std::move(summary));
   }
   std::ranges::stable_sort(structure->kinds, std::greater<>(), &KindSummary::total);
-  describe_layers(view_, outline, leading_stacks, *structure);
+  describe_layers(view_, layout, leading_stacks, *structure);
 }
 
 void ModelFinder::add_totals(const Filter& filter) {

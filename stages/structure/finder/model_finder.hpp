@@ -17,6 +17,7 @@ class ModelFinder {
     std::optional<NamePattern> iteration_at;
     IterationChoice choice;
     Card card;
+    bool lists_layers = false;
   };
 
   // Finds the iterations and the layers.
@@ -32,7 +33,7 @@ class ModelFinder {
   std::map<StepNumber, Window> outer_iterations;
 
  private:
-  void add_kinds(const Outline& outline, const LongList<MeasuredIteration>& iterations,
+  void add_kinds(const Layout& layout, const LongList<MeasuredIteration>& iterations,
                  const IterationChoice& choice);
 
   DeviceView view_;

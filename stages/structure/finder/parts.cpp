@@ -5,7 +5,7 @@
 
 #include "core/time/durations.hpp"
 #include "stages/structure/finder/layers.hpp"
-#include "stages/structure/order/seams.hpp"
+#include "stages/structure/order/boundaries.hpp"
 
 namespace ada::structure {
 namespace {
@@ -19,36 +19,36 @@ class PartSums {
   PartSums(const DeviceView& view, const Sequence& sequence) : view_(view), sequence_(sequence) {}
 
   template <class Namer>
-  void add_each(Stretch stretch, Namer part_of) {
-    for (Position at = stretch.from; at < stretch.to; ++at) {
+  void add_each(KernelRange range, Namer part_of) {
+    for (Position at = range.from; at < range.to; ++at) {
       const Kernel kernel = sequence_[at];
       const DeviceTask task = view_[kernel.task];
       if (view_.computes(task)) sums_[part_of(kernel)].add(task.end - task.start);
     }
   }
-  void add(Stretch stretch, std::string_view part) {
-    add_each(stretch, [part](const Kernel& /*kernel*/) { return part; });
+  void add(KernelRange range, std::string_view part) {
+    add_each(range, [part](const Kernel& /*kernel*/) { return part; });
   }
 
   // The kernels between two stacks of layers; either may be null at an iteration's edge.
-  void add_between(Stretch rest, const LayerStack* before, const LayerStack* after) {
+  void add_between(KernelRange rest, const LayerStack* before, const LayerStack* after) {
     const auto is = [](const LayerStack* stack, LayerStack::Of of) {
       return stack != nullptr && stack->of == of;
     };
-    const auto has = [&](Landmark landmark) {
-      return sequence_.first_in(rest, is_any(set_of(landmark))) < rest.to;
+    const auto has = [&](KernelRole role) {
+      return sequence_.first_in(rest, is_any(set_of(role))) < rest.to;
     };
     if (rest.size() <= 0) return;
     if (is(after, LayerStack::Of::forward) || is(after, LayerStack::Of::draft)) {
-      const Seam seam = seam_in(sequence_, rest);
-      const Position start = seam.has_embedding ? seam.latest : rest.to;
+      const PassBoundary boundary = boundary_in(sequence_, rest);
+      const Position start = boundary.has_embedding ? boundary.latest : rest.to;
       add({start, rest.to}, is(after, LayerStack::Of::draft) ? "second model" : "embedding");
       rest.to = start;
     }
-    if (sequence_.has(of_training) && (has(Landmark::optimizer) || has(Landmark::update)) &&
+    if (sequence_.has(training_roles) && (has(KernelRole::optimizer) || has(KernelRole::update)) &&
         !is(after, LayerStack::Of::backward)) {
-      const Stretch step = sequence_.after_last(rest, [](const Kernel& kernel) {
-        return kernel.landmark == Landmark::backward || kernel.family == Family::matmul;
+      const KernelRange step = sequence_.after_last(rest, [](const Kernel& kernel) {
+        return kernel.role == KernelRole::backward || kernel.family == Family::matmul;
       });
       add(step, "optimizer");
       rest.to = step.from;
@@ -56,10 +56,10 @@ class PartSums {
     if (is(before, LayerStack::Of::draft)) {
       add(rest, "second model");
     } else if (is(before, LayerStack::Of::forward)) {
-      const std::string_view in_inference = has(Landmark::sampling) ? "sampling" : unnamed_part;
-      add_head(rest, sequence_.has(of_training) || has(Landmark::loss) ? "loss" : in_inference);
+      const std::string_view in_inference = has(KernelRole::sampling) ? "sampling" : unnamed_part;
+      add_head(rest, sequence_.has(training_roles) || has(KernelRole::loss) ? "loss" : in_inference);
     } else {
-      const Position gradient = sequence_.last_in(rest, is_any(set_of(Landmark::backward)));
+      const Position gradient = sequence_.last_in(rest, is_any(set_of(KernelRole::backward)));
       const bool is_of_embedding = gradient < rest.to && sequence_[gradient].family == Family::move &&
                                    sequence_.count_in(rest, is_matmul) == 0;
       add(rest, is_of_embedding ? "embedding" : unnamed_part);
@@ -76,7 +76,7 @@ class PartSums {
 
  private:
   // After the last layer come a norm and the LM head, and then what takes its logits.
-  void add_head(Stretch rest, std::string_view after_logits) {
+  void add_head(KernelRange rest, std::string_view after_logits) {
     const Position head = sequence_.first_in(rest, is_matmul);
     add({rest.from, head}, head < rest.to ? "LM head" : unnamed_part);
     add_each({head, rest.to}, [after_logits](const Kernel& kernel) {
@@ -91,13 +91,13 @@ class PartSums {
 
 }  // namespace
 
-std::vector<PartTime> parts_of(const DeviceView& view, const Outline& outline,
-                               const std::vector<LayerStack>& stacks, Stretch within) {
+std::vector<PartTime> parts_of(const DeviceView& view, const Layout& layout,
+                               const std::vector<LayerStack>& stacks, KernelRange within) {
   // Without its layers, a backward pass could not be told from the head and the loss.
-  const bool lacks_backward = outline.sequence.has(set_of(Landmark::backward)) &&
+  const bool lacks_backward = layout.sequence.has(set_of(KernelRole::backward)) &&
                               std::ranges::count(stacks, LayerStack::Of::backward, &LayerStack::of) == 0;
   if (stacks.empty() || lacks_backward) return {};
-  PartSums sums(view, outline.sequence);
+  PartSums sums(view, layout.sequence);
   const LayerStack* before = nullptr;
   for (const LayerStack& stack : stacks) {
     const Position start = std::clamp(stack.all.from, within.from, within.to);

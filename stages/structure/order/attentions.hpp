@@ -6,27 +6,35 @@
 
 namespace ada::structure {
 
-// One layer's attention, which may be several kernels, and what ran since the one before it.
+// One layer's attention, which may be several kernels.
 struct Attention {
   Position at;  // of its first kernel
-  Landmarks landmarks;
+  // These two are of the gap: the kernels since the attention before.
+  KernelRoles roles;
   std::int32_t matmuls;
-  std::int32_t mlps;  // a norm, then a matmul, then an activation or a router
   std::uint16_t stream;
-  bool routes;
   bool has_two_types;  // of kernel: a mixed batch has one for its prompts and one for its decodes
+
+  [[nodiscard]] bool follows(KernelRoles any) const { return (roles & any) != 0; }
+};
+
+// Attentions in a row, by their indices.
+struct AttentionRun {
+  std::int64_t first;
+  std::int64_t count;
+
+  [[nodiscard]] std::int64_t end() const { return first + count; }
 };
 
 class Attentions : public LongList<Attention> {
  public:
-  enum class Of : std::uint8_t { forward, backward };
+  // Finds the kernels that have one of the `roles`. A softmax counts only between two matmuls, and a backward
+  // kernel only if it is an attention's.
+  Attentions(const Sequence& sequence, KernelRange within, KernelRoles roles);
 
-  // A forward pass without any fused attention has them spelt out: a softmax between two matmuls.
-  Attentions(const Sequence& sequence, Stretch within, Of direction);
-
-  // The kernels between attention `index` and the one before. The ends of the stretch bound the first gap,
-  // and the one with the index size().
-  [[nodiscard]] Stretch gap(std::int64_t index) const {
+  // The kernels between attention `index` and the one before. Gap 0 starts where the range does, and gap
+  // size() ends where it does.
+  [[nodiscard]] KernelRange gap(std::int64_t index) const {
     return {index == 0 ? within_.from : (*this)[index - 1].at + 1,
             index == size() ? within_.to : (*this)[index].at};
   }
@@ -37,7 +45,7 @@ class Attentions : public LongList<Attention> {
   }
 
  private:
-  Stretch within_;
+  KernelRange within_;
 };
 
 }  // namespace ada::structure

@@ -2,26 +2,35 @@
 
 #include "stages/structure/order/passes.hpp"
 
-// What the kernels around and within one run of attentions say of it.
 namespace ada::structure {
 
-// For the capture's first run, and for its last: whether kernels that no layer has come before it, or after
-// it.
-bool starts_a_pass(const Sequence& sequence, const Attentions& attentions, Run run);
-bool ends_a_pass(const Sequence& sequence, const Attentions& attentions, Run run);
+// Checks a guess at the passes against all the other kernels: how often each repeats, and where.
+class PassChecks {
+ public:
+  PassChecks(const Sequence& sequence, const Attentions& attentions)
+      : sequence_(sequence), attentions_(attentions) {}
 
-// Whether one of its gaps has so many kernels of its own that it may lie between two passes.
-bool hides_a_seam(const Sequence& sequence, const Attentions& attentions, Run run);
+  // For the capture's first run, and for its last: whether the capture has the pass's start, or its end.
+  [[nodiscard]] bool starts_a_pass(AttentionRun run) const;
+  [[nodiscard]] bool ends_a_pass(AttentionRun run) const;
 
-// Whether its first or last attention is the only one of its type, as that of an image's encoder or decoder.
-bool has_foreign_edge(const Sequence& sequence, const Attentions& attentions, Run run);
+  // Whether a gap within the run may lie between two passes: it has one of these roles, or several rare
+  // kernels.
+  [[nodiscard]] bool hides_a_boundary(AttentionRun run, KernelRoles boundary_roles) const;
 
-// Whether there are far more matmuls than the runs' layers account for. Those are then only a small model,
-// such as a text encoder, beside one whose attention has an unknown name.
-bool lies_mostly_outside(const Sequence& sequence, const Attentions& attentions, const LongList<Run>& runs);
+  // Whether so many matmuls lie outside the layers that they may be a pass whose attention we do not know.
+  [[nodiscard]] bool misses_a_pass(const Passes& passes) const;
 
-// Not so with cross-attention, with layers whose attention has an unknown name, or with two halves of a batch
-// that run side by side.
-bool has_one_attention_a_layer(const Attentions& attentions, Run run);
+  [[nodiscard]] bool has_one_attention_a_layer(AttentionRun run) const;
+
+ private:
+  [[nodiscard]] bool has_non_layer_kernels(AttentionRun run, KernelRange edge) const;
+  [[nodiscard]] bool has_layers_without_attention(AttentionRun run) const;
+  [[nodiscard]] bool has_attentions_without_layer(AttentionRun run) const;
+  [[nodiscard]] bool confirms_unknown_attentions(AttentionRun run) const;
+
+  const Sequence& sequence_;
+  const Attentions& attentions_;
+};
 
 }  // namespace ada::structure

@@ -1,7 +1,12 @@
+// A guess names the kernels that run between two passes. It cuts the attentions into runs. If the guess is
+// right, the runs have one length. Kernel names only decide which guess is tried first.
 #include "stages/structure/order/passes.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "stages/structure/order/pass_checks.hpp"
@@ -9,229 +14,256 @@
 namespace ada::structure {
 namespace {
 
-constexpr Landmarks sampling_landmark = set_of(Landmark::sampling);
-// These never run between two layers of a forward pass. Any other kernel may, in some model.
-constexpr Landmarks certain_seams = closings & ~sampling_landmark;
-constexpr std::uint32_t most_tallied_symbols = 4096;
+constexpr std::int64_t most_layers = 512;
+constexpr std::size_t most_run_lengths = 5;
+constexpr std::uint32_t most_guessed_symbols = 4096;
+constexpr double least_share_of_passes = 0.25;  // of the attentions; a draft model may run the rest
+constexpr std::int64_t most_lost_attentions = 2;
+constexpr std::int64_t passes_for_each_damaged = 20;
 
-// A guess at what tells the gap between two passes, a seam, from the gap between two layers.
-struct SeamGuess {
-  Landmarks landmarks = 0;
+constexpr KernelRoles sampler_and_embedding = set_of(KernelRole::sampling, KernelRole::embedding);
+
+struct RunsOfLength {
+  std::int64_t count = 0;
+  bool all_end_a_pass = true;  // in a sampler, a loss or a backward kernel
+};
+using RunsByLength = std::map<std::int64_t, RunsOfLength, std::greater<>>;
+
+struct BoundaryGuess {
+  // A gap is a boundary if it has one of these roles, this symbol, or a mark.
+  KernelRoles roles = 0;
   std::optional<std::uint32_t> symbol;
   bool uses_marks = false;
-  bool has_landmark = true;  // a symbol may be known only by running once a pass
-  RunTally tally;
-  std::int64_t kernels = 0;  // in its seams
-  RunLengths lengths;
+  bool is_lookup = false;  // of the symbol
+
+  std::int64_t boundaries = 0;
+  std::int64_t first = 0;  // the indices of the first boundary and the last
+  std::int64_t last = 0;
+  std::int64_t kernels = 0;  // in all boundaries
+  RunsByLength runs;         // the whole ones
+
+  std::int64_t length = 0;  // as in Passes; 0 if the guess is wrong
+  std::int64_t extra_length = 0;
+
+  void add_run(std::int64_t attentions, bool ends_a_pass) {
+    if (runs.size() > most_run_lengths) return;
+    ++runs[attentions].count;
+    runs[attentions].all_end_a_pass &= ends_a_pass;
+  }
+
+  void add_boundary(const Attentions& attentions, std::int64_t index) {
+    if (index == last) return;
+    if (boundaries++ == 0) {
+      first = index;
+    } else {
+      add_run(index - last, attentions[index].follows(pass_end_roles));
+    }
+    last = index;
+    kernels += attentions.gap(index).size();
+  }
+
+  [[nodiscard]] std::int64_t whole_passes() const { return runs.at(length).count; }
+
+  // Takes `pass` as the length of a pass if that explains the runs of every other length.
+  bool try_length(std::int64_t pass) {
+    const std::int64_t passes = runs.at(pass).count;
+    std::int64_t all = 0;
+    std::int64_t extra = 0;
+    for (const auto& [other, some] : runs) {
+      all += other * some.count;
+      const bool has_lost_records = pass > longest_layer_cycle && other < pass &&
+                                    other >= pass - most_lost_attentions &&
+                                    some.count * passes_for_each_damaged <= passes;
+      if (other == pass || has_lost_records) continue;
+      const bool has_encoder = !symbol && pass > longest_layer_cycle && other > pass && other % pass != 0;
+      // One long run and many short ones are rather an encoder and its decodes.
+      const bool is_extra = extra == 0 && 2 * other <= pass && (passes > 1 || other <= longest_layer_cycle);
+      if (!some.all_end_a_pass || !(has_encoder || is_extra)) return false;
+      if (is_extra) extra = other;
+    }
+    if (pass < 2 || pass > most_layers || fraction(pass * passes, all) < least_share_of_passes) return false;
+    length = pass;
+    extra_length = extra;
+    return true;
+  }
 };
 
 class PassSearch {
  public:
   PassSearch(const Sequence& sequence, const Attentions& attentions, const Cuts& marked)
-      : sequence_(sequence), attentions_(attentions), marked_(marked), trains_(sequence.has(of_training)) {}
+      : sequence_(sequence), attentions_(attentions), marked_(marked), checks_(sequence, attentions) {}
 
-  std::optional<Passes> result() {
-    tally_guesses();
-    const std::optional<SeamGuess> guess = best_guess();
-    if (!guess) return std::nullopt;
-    Passes passes{.lengths = guess->lengths, .runs = LongList<Run>(sequence_.budget)};
-    std::int64_t first = 0;
-    for_each_seam(*guess, [&](std::int64_t seam) {
-      passes.runs.push_back({first, seam - first});
-      first = seam;
-    });
-    passes.runs.push_back({first, attentions_.size() - first});
+  [[nodiscard]] std::optional<Passes> result() const {
+    if (std::optional<Passes> passes = confirmed(finest(guesses_by_role()))) return passes;
 
-    std::int64_t sample = 0;
-    while (passes.runs[sample].count != passes.lengths.layers) ++sample;
-    if (guess->uses_marks && hides_a_seam(sequence_, attentions_, passes.runs[sample])) return std::nullopt;
-    if (has_foreign_edge(sequence_, attentions_, passes.runs[sample]) ||
-        (!trains_ && lies_mostly_outside(sequence_, attentions_, passes.runs)))
-      return std::nullopt;
-    if (has_one_attention_a_layer(attentions_, passes.runs[sample])) passes.layers = passes.lengths.layers;
-    return passes;
+    std::vector<BoundaryGuess> by_symbol = guesses_by_symbol();
+    if (std::optional<Passes> passes = confirmed(best_without_names(by_symbol))) return passes;
+    // The capture is one pass, or only the host's marks separate its passes. A lookup may mean otherwise.
+    if (std::ranges::any_of(by_symbol, &BoundaryGuess::is_lookup) && marked_.empty()) return std::nullopt;
+    BoundaryGuess by_marks = tallied({.roles = pass_end_roles, .uses_marks = true});
+    return fits(by_marks) ? confirmed(by_marks) : std::nullopt;
   }
 
  private:
   template <class Handler>
-  void for_each_seam(const SeamGuess& guess, Handler handle) const {
+  void for_each_boundary(const BoundaryGuess& guess, Handler handle) const {
     const auto has_symbol = [&](const Kernel& kernel) { return kernel.symbol == guess.symbol; };
     std::int64_t mark = 0;
     for (std::int64_t index = 1; index < attentions_.size(); ++index) {
-      const Stretch gap = attentions_.gap(index);
+      const KernelRange gap = attentions_.gap(index);
       while (guess.uses_marks && mark < marked_.size() && marked_[mark].at < gap.from) ++mark;
-      if ((attentions_[index].landmarks & guess.landmarks) != 0 ||
+      if (attentions_[index].follows(guess.roles) ||
           (guess.uses_marks && mark < marked_.size() && marked_[mark].at <= gap.to) ||
           (guess.symbol && sequence_.first_in(gap, has_symbol) < gap.to))
         handle(index);
     }
   }
 
-  [[nodiscard]] bool is_sampled(std::int64_t index) const {
-    return (attentions_[index].landmarks & sampling_landmark) != 0;
-  }
-
-  [[nodiscard]] SeamGuess tallied(SeamGuess guess) const {
-    for_each_seam(guess, [&](std::int64_t index) { guess.tally.add_seam(index, is_sampled(index)); });
+  [[nodiscard]] BoundaryGuess tallied(BoundaryGuess guess) const {
+    for_each_boundary(guess, [&](std::int64_t index) { guess.add_boundary(attentions_, index); });
     return guess;
   }
 
-  void tally_guesses() {
-    std::vector<Landmarks> sets{certain_seams};
-    for (const Landmarks more : {sampling_landmark, set_of(Landmark::embedding), set_of(Landmark::lookup),
-                                 set_of(Landmark::handover)}) {
-      if (!sequence_.has(more)) continue;
-      for (std::size_t i = sets.size(); i-- > 0;) sets.push_back(sets[i] | more);
+  // Sets the guess's lengths, and tells whether its runs are those of a model. The capture may cut its first
+  // and its last run. These count as whole only if they are the longest and their outer ends show it.
+  bool fits(BoundaryGuess& guess) const {
+    const AttentionRun first{0, guess.boundaries == 0 ? attentions_.size() : guess.first};
+    const AttentionRun last{guess.last, attentions_.size() - guess.last};
+    const std::int64_t longest = guess.runs.empty() ? 0 : guess.runs.begin()->first;
+    const std::int64_t longest_edge = std::max(first.count, last.count);
+    if (longest_edge > longest) {
+      if (longest_edge > most_layers || (guess.symbol && !guess.is_lookup)) return false;
+      const bool starts_at_mark =
+          !marked_.empty() && marked_[0].is_whole && marked_[0].at <= attentions_[0].at;
+      const bool is_first_whole =
+          first.count == longest_edge && (starts_at_mark || checks_.starts_a_pass(first));
+      const bool is_last_whole = last.count == longest_edge &&
+                                 ((!marked_.empty() && marked_.back().is_whole) || checks_.ends_a_pass(last));
+      if (guess.boundaries == 0 ? !(is_first_whole && is_last_whole) : !(is_first_whole || is_last_whole))
+        return false;
+      guess.add_run(longest_edge, is_first_whole && guess.boundaries > 0 &&
+                                      attentions_[guess.first].follows(pass_end_roles));
     }
-    for (const Landmarks set : sets) guesses_.push_back(tallied({.landmarks = set}));
-    sampling_ = tallied({.landmarks = sampling_landmark}).tally;
-    lookups_ = tallied({.landmarks = lookups}).tally;
-    if (!sequence_.has(certain_seams)) tally_symbols();
+    return guess.runs.size() <= most_run_lengths &&
+           std::ranges::any_of(guess.runs, [&](const auto& runs) { return guess.try_length(runs.first); });
   }
 
-  void tally_symbols() {
-    std::vector<SeamGuess> by_symbol;
-    for (std::int64_t index = 1; index < attentions_.size(); ++index) {
-      const Stretch gap = attentions_.gap(index);
-      const bool samples = is_sampled(index);
+  // A loss or a backward kernel never runs between two layers. A kernel of any other role may, in some model.
+  [[nodiscard]] std::vector<BoundaryGuess> guesses_by_role() const {
+    std::vector<KernelRoles> sets{training_roles | set_of(KernelRole::loss)};
+    for (const KernelRole role : {KernelRole::send_receive, KernelRole::embedding, KernelRole::sampling}) {
+      if (!sequence_.has(set_of(role))) continue;
+      for (std::size_t i = 0, count = sets.size(); i < count; ++i) sets.push_back(sets[i] | set_of(role));
+    }
+    std::vector<BoundaryGuess> guesses;
+    for (auto roles = sets.rbegin(); roles != sets.rend(); ++roles) {
+      BoundaryGuess guess = tallied({.roles = *roles});
+      if (guess.boundaries > 0 && fits(guess)) guesses.push_back(std::move(guess));
+    }
+    return guesses;
+  }
+
+  // A backward pass has kernels that run once a pass too, so this is only for inference.
+  [[nodiscard]] std::vector<BoundaryGuess> guesses_by_symbol() const {
+    std::vector<BoundaryGuess> guesses;
+    for (std::int64_t index = 1; index < attentions_.size() && !sequence_.has(training_roles); ++index) {
+      const KernelRange gap = attentions_.gap(index);
       for (Position at = gap.from; at < gap.to; ++at) {
         const Kernel kernel = sequence_[at];
-        if (kernel.symbol >= most_tallied_symbols) continue;
-        if (kernel.symbol >= by_symbol.size()) by_symbol.resize(kernel.symbol + 1);
-        SeamGuess& guess = by_symbol[kernel.symbol];
-        if (guess.tally.last_seam() == index) continue;
+        if (kernel.symbol >= most_guessed_symbols) continue;
+        if (kernel.symbol >= guesses.size()) guesses.resize(kernel.symbol + 1);
+        BoundaryGuess& guess = guesses[kernel.symbol];
         guess.symbol = kernel.symbol;
-        guess.has_landmark = kernel.is(lookups | sampling_landmark);
-        guess.kernels += gap.size();
-        guess.tally.add_seam(index, samples);
+        guess.is_lookup = kernel.is(lookup_roles);
+        guess.add_boundary(attentions_, index);
       }
     }
-    std::erase_if(by_symbol, [](const SeamGuess& guess) { return !guess.symbol; });
-    guesses_.insert(guesses_.end(), by_symbol.begin(), by_symbol.end());
-  }
-
-  // Fills in its lengths, and tells whether they are a model's.
-  bool holds(SeamGuess& guess) const {
-    const RunTally& tally = guess.tally;
-    if (!trains_ && !sampling_.cuts_every_layer() && tally.sampled_seams() < sampling_.seams()) return false;
-    const std::int64_t all = attentions_.size();
-    const Run first{0, tally.seams() == 0 ? all : tally.first_seam()};
-    const Run last{tally.last_seam(), all - tally.last_seam()};
-    const auto needs_proof = [&](const Run& edge) {
-      return !guess.symbol && edge.count > tally.longest_inner_run() && edge.count <= RunLengths::most_layers;
-    };
-    const bool is_marked = !marked_.empty();
-    const std::optional<RunLengths> lengths = tally.lengths(
-        {.attentions = all,
-         .trains = trains_,
-         .starts_whole = (is_marked && marked_[0].is_whole && marked_[0].at <= attentions_[0].at) ||
-                         (needs_proof(first) && starts_a_pass(sequence_, attentions_, first)),
-         .ends_whole = (is_marked && marked_.back().is_whole) ||
-                       (needs_proof(last) && ends_a_pass(sequence_, attentions_, last))});
-    if (lengths) guess.lengths = *lengths;
-    return lengths.has_value();
-  }
-
-  // A seam that is missed makes a longer run, so of guesses that are equally good the finest is right. Of
-  // equally fine ones, a kernel that only the first layer has would be out of step, but its gaps are shorter.
-  template <class Test>
-  [[nodiscard]] const SeamGuess* finest(Test test) const {
-    const auto rank = [](const SeamGuess& guess) {
-      const std::int64_t seams = guess.tally.seams();
-      return std::tuple(guess.lengths.layers, -seams,
-                        guess.has_landmark ? 0 : -fraction(guess.kernels, seams));
-    };
-    const SeamGuess* best = nullptr;
-    for (const SeamGuess& guess : guesses_) {
-      if (guess.tally.seams() > 0 && test(guess) && (best == nullptr || rank(guess) < rank(*best)))
-        best = &guess;
+    for (BoundaryGuess& guess : guesses) {
+      if (guess.boundaries > 0) fits(guess);
     }
-    return best;
+    std::erase_if(guesses, [](const BoundaryGuess& guess) { return guess.length == 0; });
+    return guesses;
   }
 
-  // Whether nothing but the end of a pass can be meant.
-  [[nodiscard]] bool is_borne_out(const SeamGuess& guess) const {
-    const bool takes_any_lookup = (guess.landmarks & set_of(Landmark::lookup)) != 0;
-    if (trains_) return !takes_any_lookup;
-    // A draft model's samplers could outnumber the lookups within a pass.
-    const bool has_short_runs = guess.lengths.layers < RunLengths::many_layers / 2;
-    if (has_short_runs && guess.tally.sampled_seams() < guess.tally.seams() &&
-        (takes_any_lookup || guess.symbol))
-      return false;
-    const bool samples =
-        !sampling_.cuts_every_layer() && 2 * guess.tally.sampled_seams() > guess.tally.seams();
-    const Landmarks certain = certain_seams | set_of(Landmark::embedding);
-    return samples ? guess.has_landmark : !guess.symbol && (guess.landmarks & ~certain) == 0;
-  }
-
-  // With no sampler to go by, any lookup may be the embedding, or be one that every few layers have. In that
-  // case only some of the seams would hold an LM head.
-  [[nodiscard]] bool is_plausible(const SeamGuess& guess) const {
-    if (guess.tally.seams() < lookups_.seams()) return false;
-    if (guess.lengths.layers >= RunLengths::many_layers) return true;
-    std::optional<std::int32_t> matmuls;
-    bool are_alike = guess.lengths.others == 0;
-    for_each_seam(guess, [&](std::int64_t index) {
-      are_alike &= matmuls.value_or(attentions_[index].matmuls) == attentions_[index].matmuls;
-      matmuls = attentions_[index].matmuls;
+  // A missed boundary makes a longer run, so the shortest pass is right. A kernel of the first layer gives
+  // the same length from the wrong place, but its gaps are smaller than the true boundaries.
+  static std::optional<BoundaryGuess> finest(const std::vector<BoundaryGuess>& guesses) {
+    if (guesses.empty()) return std::nullopt;
+    return *std::ranges::min_element(guesses, {}, [](const BoundaryGuess& guess) {
+      return std::tuple(guess.length, !guess.is_lookup, -guess.boundaries,
+                        -fraction(guess.kernels, guess.boundaries));
     });
-    return are_alike;
   }
 
-  std::optional<SeamGuess> best_guess() {
-    std::erase_if(guesses_, [this](SeamGuess& guess) { return !holds(guess); });
-    const auto is_long = [](const SeamGuess& guess) {
-      return guess.lengths.layers >= RunLengths::many_layers;
-    };
-    const SeamGuess* long_named =
-        finest([&](const SeamGuess& guess) { return guess.has_landmark && is_long(guess); });
-
-    if (const SeamGuess* sure = finest([this](const SeamGuess& guess) { return is_borne_out(guess); })) {
-      const std::int64_t layers = sure->lengths.layers;
-      // Only a draft model's sampler may be known, and then its first pass seems to be the end of the
-      // model's.
-      const SeamGuess* finer = finest([&](const SeamGuess& guess) {
-        return guess.has_landmark && guess.lengths.others > 0 &&
-               guess.lengths.layers + guess.lengths.others == layers;
-      });
-      if (!trains_ && finer != nullptr && is_long(*finer)) return *finer;
-      // Lookups within the pass: either every few layers have one, or not every pass is sampled.
-      const bool is_in_doubt = long_named != nullptr && 2 * long_named->lengths.layers <= layers;
-      return is_in_doubt ? std::nullopt : std::optional(*sure);
+  [[nodiscard]] std::optional<BoundaryGuess> best_without_names(std::vector<BoundaryGuess> guesses) const {
+    std::int64_t longest_repeated = 0;
+    for (const BoundaryGuess& guess : guesses) {
+      if (guess.whole_passes() > 1) longest_repeated = std::max(longest_repeated, guess.length);
     }
-
-    const SeamGuess* named = finest([](const SeamGuess& guess) { return guess.has_landmark; });
-    const SeamGuess* plain = finest([&](const SeamGuess& guess) {
-      return !guess.has_landmark && is_long(guess) && guess.lengths.others == 0 &&
-             guess.lengths.whole_passes > 1 &&
-             fraction(guess.kernels, guess.tally.seams()) > fraction(sequence_.size(), attentions_.size());
+    const double mean_gap = fraction(sequence_.size(), attentions_.size());
+    std::erase_if(guesses, [&](const BoundaryGuess& guess) {
+      const bool repeats = guess.whole_passes() > 1;
+      if (guess.length > longest_layer_cycle)
+        return !guess.is_lookup && !(repeats && fraction(guess.kernels, guess.boundaries) > mean_gap);
+      // So few layers may be one cycle of a longer pass.
+      return !guess.is_lookup || guess.length < longest_repeated || !(repeats || guess.first == guess.length);
     });
-    if (named != nullptr && is_plausible(*named) &&
-        (is_long(*named) || (long_named == nullptr && plain == nullptr)))
-      return *named;
-    if (named == nullptr && plain != nullptr && is_plausible(*plain)) return *plain;
-    if (marked_.empty() && (named != nullptr || plain != nullptr)) return std::nullopt;
+    return finest(guesses);
+  }
 
-    // Nothing in the kernels parts two passes: the marks do, or there is only one.
-    SeamGuess last_resort = tallied({.landmarks = certain_seams | sampling_landmark, .uses_marks = true});
-    return holds(last_resort) ? std::optional(last_resort) : std::nullopt;
+  [[nodiscard]] std::optional<Passes> confirmed(const std::optional<BoundaryGuess>& guess) const {
+    if (!guess) return std::nullopt;
+    Passes passes{guess->length, guess->extra_length, LongList<AttentionRun>(sequence_.budget)};
+    std::optional<AttentionRun> sample;
+    std::int64_t first = 0;
+    const auto end_run = [&](std::int64_t end) {
+      passes.runs.push_back({first, end - first});
+      if (!sample && end - first == passes.length) sample = passes.runs.back();
+      first = end;
+    };
+    for_each_boundary(*guess, end_run);
+    end_run(attentions_.size());
+
+    // If a sampler and an embedding agree, rare kernels within a pass belong to special layers.
+    const bool has_two_proofs = (guess->roles & sampler_and_embedding) == sampler_and_embedding;
+    const KernelRoles boundary_roles = sampler_and_embedding | (guess->symbol ? lookup_roles : 0);
+    if (!sample || (!has_two_proofs && checks_.hides_a_boundary(*sample, boundary_roles)) ||
+        (!sequence_.has(training_roles) && checks_.misses_a_pass(passes)))
+      return std::nullopt;
+    // Of two large models that take turns, neither is "the" model.
+    const bool has_two_models = passes.extra_length > longest_layer_cycle && !sequence_.has(training_roles);
+    passes.has_layers = !has_two_models && checks_.has_one_attention_a_layer(*sample);
+    return passes;
   }
 
   const Sequence& sequence_;
   const Attentions& attentions_;
   const Cuts& marked_;
-  bool trains_;
-  RunTally sampling_;
-  RunTally lookups_;
-  std::vector<SeamGuess> guesses_;
+  PassChecks checks_;
 };
+
+ForwardPasses passes_by(const Sequence& sequence, const Cuts& marked, KernelRoles roles) {
+  ForwardPasses found{Attentions(sequence, {0, sequence.size()}, roles)};
+  if (found.attentions.size() >= 2) found.passes = PassSearch(sequence, found.attentions, marked).result();
+  return found;
+}
+
+bool knows_layers(const ForwardPasses& found) { return found.passes && found.passes->has_layers; }
 
 }  // namespace
 
-std::optional<Passes> find_passes(const Sequence& sequence, const Attentions& attentions,
-                                  const Cuts& marked) {
-  if (attentions.size() < 2) return std::nullopt;
-  return PassSearch(sequence, attentions, marked).result();
+ForwardPasses find_passes(const Sequence& sequence, const Cuts& marked) {
+  const KernelRoles known = set_of(KernelRole::attention);
+  const KernelRoles unknown = set_of(KernelRole::maybe_attention);
+  ForwardPasses found =
+      passes_by(sequence, marked, sequence.has(known) ? known : set_of(KernelRole::softmax));
+  if (knows_layers(found) || !sequence.has(unknown)) return found;
+  // A name that only sounds like an attention counts if it completes the layers. In training, an attention
+  // also has a backward kernel.
+  const KernelRoles backward = set_of(KernelRole::backward);
+  if (sequence.has(backward) && Attentions(sequence, {0, sequence.size()}, backward).empty()) return found;
+  ForwardPasses wider = passes_by(sequence, marked, known | unknown);
+  return knows_layers(wider) ? std::move(wider) : std::move(found);
 }
 
 }  // namespace ada::structure

@@ -4,29 +4,30 @@
 #include <optional>
 
 #include "stages/structure/order/attentions.hpp"
-#include "stages/structure/order/run_tally.hpp"
-#include "stages/structure/order/sequence.hpp"
 
 namespace ada::structure {
 
-// Attentions with no end of a pass between them.
-struct Run {
-  std::int64_t first;
-  std::int64_t count;
+// Hybrid models repeat their kinds of layer at least this often. A longer period is therefore a pass.
+inline constexpr std::int64_t longest_layer_cycle = 8;
 
-  [[nodiscard]] std::int64_t end() const { return first + count; }
-};
-
-// How a transformer's attentions fall into forward passes.
+// How a transformer's attentions divide into forward passes.
 struct Passes {
-  RunLengths lengths;
-  LongList<Run> runs;  // all of them; the first and the last may be cut
-  // Nothing where a pass's attentions may not be one for each layer.
-  std::optional<std::int64_t> layers;
+  std::int64_t length = 0;  // the attentions of one pass
+  // The same for a draft model, or for layers that a backward pass computes again. 0 if there are none.
+  std::int64_t extra_length = 0;
+  LongList<AttentionRun> runs;  // all of them; the capture may cut the first and the last
+  bool has_layers = false;      // the other kernels confirm that each layer has one attention
+
+  // A pass may have lost a record, or have an image encoder before it.
+  [[nodiscard]] bool is_pass(std::int64_t attentions) const { return 2 * attentions > length; }
 };
 
-// `marked` are the iterations that the host's marks give, if any. Nothing if the evidence is weak, or points
-// two ways.
-std::optional<Passes> find_passes(const Sequence& sequence, const Attentions& attentions, const Cuts& marked);
+struct ForwardPasses {
+  Attentions attentions;
+  std::optional<Passes> passes;  // nothing if the evidence is weak or contradicts itself
+};
+
+// `marked` are the iterations that the host's marks give, if any.
+ForwardPasses find_passes(const Sequence& sequence, const Cuts& marked);
 
 }  // namespace ada::structure

@@ -24,9 +24,10 @@ std::int64_t first_period(const Sequence& sequence) {
 
 // Whether long pauses come at every few periods, which are then the layers of something longer.
 bool pauses_group_periods(const Sequence& sequence, Position start, std::int64_t period) {
+  constexpr double long_pause_factor = 1.5;  // of the mean
   double sum = 0;
   for (Position at = start; at < sequence.size(); at += period) sum += static_cast<double>(sequence[at].idle);
-  const double long_pause = 1.5 * sum * fraction(period, sequence.size() - start);
+  const double long_pause = long_pause_factor * sum * fraction(period, sequence.size() - start);
   std::int64_t spacing = 0;
   Position last = -1;
   for (Position at = start; at < sequence.size(); at += period) {
@@ -38,15 +39,18 @@ bool pauses_group_periods(const Sequence& sequence, Position start, std::int64_t
   return spacing > period;
 }
 
-}  // namespace
-
-Cuts cuts_at_periods(const Sequence& sequence) {
+// For any other model: all kernels, from the first to the last, repeat exactly.
+Cuts cuts_at_periods(const Sequence& sequence, const Attentions& attentions) {
   // A few kernels may repeat by chance, or be one layer.
   constexpr std::int64_t shortest = 4;
   constexpr std::int64_t long_enough_for_two = 32;
   Cuts cuts(sequence.budget);
   const std::int64_t period = first_period(sequence);
   if (period < shortest || sequence.size() < period * (period < long_enough_for_two ? 3 : 2)) return cuts;
+  // What repeats in a transformer may be its layers, or its micro-batches.
+  if (attentions.size() >= 2 &&
+      (attentions.index_at(period) <= longest_layer_cycle || sequence.has(training_roles)))
+    return cuts;
 
   std::vector<std::uint32_t> symbols;
   std::vector<Nanos> pauses(static_cast<std::size_t>(period));
@@ -66,16 +70,17 @@ Cuts cuts_at_periods(const Sequence& sequence) {
   return cuts;
 }
 
+}  // namespace
+
 Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions,
                         const std::optional<Passes>& passes) {
-  const bool has_backward = sequence.has(set_of(Landmark::backward));
-  if (sequence.has(set_of(Landmark::optimizer)))
-    return cuts_after_optimizer(sequence, attentions, passes, Landmark::optimizer);
-  if (has_backward && sequence.has(set_of(Landmark::update)))
-    return cuts_after_optimizer(sequence, attentions, passes, Landmark::update);
-  // What repeats in a transformer may be its layers, or its micro-batches.
-  if (attentions.size() < 2) return cuts_at_periods(sequence);
-  return passes && !has_backward ? cuts_at_passes(sequence, attentions, *passes) : Cuts(sequence.budget);
+  const bool has_backward = sequence.has(set_of(KernelRole::backward));
+  if (sequence.has(set_of(KernelRole::optimizer)))
+    return cuts_after_optimizer(sequence, attentions, passes, KernelRole::optimizer);
+  if (has_backward && sequence.has(set_of(KernelRole::update)))
+    return cuts_after_optimizer(sequence, attentions, passes, KernelRole::update);
+  return passes && !has_backward ? cuts_at_passes(sequence, attentions, *passes)
+                                 : cuts_at_periods(sequence, attentions);
 }
 
 }  // namespace ada::structure

@@ -7,7 +7,7 @@
 // Iterations from the order of the kernels alone. Each function gives no cuts where it is not sure.
 namespace ada::structure {
 
-// Picks among the three below.
+// Uses one of the two below, or else looks for an exact period.
 Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions,
                         const std::optional<Passes>& passes);
 
@@ -16,9 +16,6 @@ Cuts cuts_at_passes(const Sequence& sequence, const Attentions& attentions, cons
 
 // Training: the kernels of the `optimizer` end one.
 Cuts cuts_after_optimizer(const Sequence& sequence, const Attentions& attentions,
-                          const std::optional<Passes>& passes, Landmark optimizer);
-
-// Any other model: all kernels, from the first to the last, repeat exactly.
-Cuts cuts_at_periods(const Sequence& sequence);
+                          const std::optional<Passes>& passes, KernelRole optimizer);
 
 }  // namespace ada::structure

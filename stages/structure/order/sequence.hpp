@@ -11,19 +11,20 @@
 // The order of a device's kernels, which is all that the search for passes and layers looks at.
 namespace ada::structure {
 
-using Landmarks = std::uint32_t;  // a set
+using KernelRoles = std::uint32_t;  // a set
 
 template <class... Each>
-constexpr Landmarks set_of(Each... each) {
-  return ((Landmarks{1} << static_cast<unsigned>(each)) | ...);
+constexpr KernelRoles set_of(Each... each) {
+  return ((KernelRoles{1} << static_cast<unsigned>(each)) | ...);
 }
 
-inline constexpr Landmarks lookups = set_of(Landmark::embedding, Landmark::lookup);
-inline constexpr Landmarks of_training = set_of(Landmark::backward, Landmark::optimizer);
-// These run only once a forward pass is through its layers.
-inline constexpr Landmarks closings = of_training | set_of(Landmark::sampling, Landmark::loss);
+inline constexpr KernelRoles lookup_roles = set_of(KernelRole::embedding, KernelRole::lookup);
+inline constexpr KernelRoles mlp_roles = set_of(KernelRole::activation, KernelRole::routing);
+inline constexpr KernelRoles training_roles = set_of(KernelRole::backward, KernelRole::optimizer);
+// These run only after the last layer of a forward pass.
+inline constexpr KernelRoles pass_end_roles = training_roles | set_of(KernelRole::sampling, KernelRole::loss);
 
-// A list of any length, with the signed indices that arithmetic on places wants.
+// A list of any length, with signed indices.
 template <class Record>
 class LongList {
  public:
@@ -67,16 +68,16 @@ struct Kernel {
   std::uint32_t symbol;
   std::uint16_t stream;
   Family family;
-  Landmark landmark;
+  KernelRole role;
 
-  [[nodiscard]] bool is(Landmarks any) const { return (set_of(landmark) & any) != 0; }
+  [[nodiscard]] bool is(KernelRoles any) const { return (set_of(role) & any) != 0; }
   [[nodiscard]] bool multiplies() const { return family == Family::matmul || family == Family::exchange; }
 };
 
-// A place in a Sequence.
+// An index into a Sequence.
 using Position = std::int64_t;
 
-struct Stretch {
+struct KernelRange {
   Position from = 0;
   Position to = 0;  // the first that is not in it
 
@@ -89,54 +90,54 @@ class Sequence {
 
   void push_back(const Kernel& kernel) {
     kernels_.push_back(kernel);
-    landmarks_ |= set_of(kernel.landmark);
+    roles_ |= set_of(kernel.role);
   }
 
   [[nodiscard]] Kernel operator[](Position at) const { return kernels_[at]; }
   [[nodiscard]] std::int64_t size() const { return kernels_.size(); }
-  [[nodiscard]] bool has(Landmarks any) const { return (landmarks_ & any) != 0; }
+  [[nodiscard]] bool has(KernelRoles any) const { return (roles_ & any) != 0; }
 
   // That of the first kernel that is this task or a later one.
   [[nodiscard]] Position position_of(std::int64_t task) const {
     return kernels_.first_that([task](const Kernel& kernel) { return kernel.task >= task; });
   }
 
-  // Both give `stretch.to` if no kernel passes the test.
+  // Both give `range.to` if no kernel passes the test.
   template <class Test>
-  [[nodiscard]] Position first_in(Stretch stretch, Test test) const {
-    while (stretch.from < stretch.to && !test(kernels_[stretch.from])) ++stretch.from;
-    return stretch.from < stretch.to ? stretch.from : stretch.to;
+  [[nodiscard]] Position first_in(KernelRange range, Test test) const {
+    while (range.from < range.to && !test(kernels_[range.from])) ++range.from;
+    return range.from < range.to ? range.from : range.to;
   }
   template <class Test>
-  [[nodiscard]] Position last_in(Stretch stretch, Test test) const {
-    for (Position at = stretch.to - 1; at >= stretch.from; --at) {
+  [[nodiscard]] Position last_in(KernelRange range, Test test) const {
+    for (Position at = range.to - 1; at >= range.from; --at) {
       if (test(kernels_[at])) return at;
     }
-    return stretch.to;
+    return range.to;
   }
 
-  // What is left of the stretch after the last kernel that passes the test.
+  // What is left of the range after the last kernel that passes the test.
   template <class Test>
-  [[nodiscard]] Stretch after_last(Stretch stretch, Test test) const {
-    const Position last = last_in(stretch, test);
-    return {last == stretch.to ? stretch.from : last + 1, stretch.to};
+  [[nodiscard]] KernelRange after_last(KernelRange range, Test test) const {
+    const Position last = last_in(range, test);
+    return {last == range.to ? range.from : last + 1, range.to};
   }
 
   template <class Test>
-  [[nodiscard]] std::int64_t count_in(Stretch stretch, Test test) const {
+  [[nodiscard]] std::int64_t count_in(KernelRange range, Test test) const {
     std::int64_t count = 0;
-    for (Position at = stretch.from; at < stretch.to; ++at) count += test(kernels_[at]) ? 1 : 0;
+    for (Position at = range.from; at < range.to; ++at) count += test(kernels_[at]) ? 1 : 0;
     return count;
   }
 
   // How many kernels the two have alike at their starts, and at their ends. All norms are alike, since only
   // the first layer's has no residual to add, and all matmuls, since some may have come without their shapes.
-  [[nodiscard]] std::int64_t common_start(Stretch a, Stretch b) const {
+  [[nodiscard]] std::int64_t common_start(KernelRange a, KernelRange b) const {
     std::int64_t same = 0;
     while (same < a.size() && same < b.size() && are_alike(a.from + same, b.from + same)) ++same;
     return same;
   }
-  [[nodiscard]] std::int64_t common_end(Stretch a, Stretch b) const {
+  [[nodiscard]] std::int64_t common_end(KernelRange a, KernelRange b) const {
     std::int64_t same = 0;
     while (same < a.size() && same < b.size() && are_alike(a.to - same - 1, b.to - same - 1)) ++same;
     return same;
@@ -153,11 +154,11 @@ class Sequence {
   }
 
   LongList<Kernel> kernels_;
-  Landmarks landmarks_ = 0;
+  KernelRoles roles_ = 0;
 };
 
 // Tests for the searches of a Sequence.
-constexpr auto is_any(Landmarks any) {
+constexpr auto is_any(KernelRoles any) {
   return [any](const Kernel& kernel) { return kernel.is(any); };
 }
 inline bool is_matmul(const Kernel& kernel) { return kernel.multiplies(); }

@@ -223,8 +223,8 @@ TEST_CASE("a capture's profiler and card are known from the files around it") {
       {"PROF_1/device_3/info.json.3.done", "filesize:70"}};
   CHECK(info_of("PROF_1/msprof_1.db", card).profiler == "msprof");
   for (const char* file : {table, "PROF_1/msprof_1.db", "PROF_1/device_3/summary/op_summary_3_1.csv"}) {
-    CHECK(info_of(file, card).cube_cores == 20);
-    CHECK(info_of(file, card).cube_megahertz == 1650);
+    CHECK(info_of(file, card).cores.count == 20);
+    CHECK(info_of(file, card).cores.megahertz == 1650);
   }
 }
 

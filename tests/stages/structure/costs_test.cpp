@@ -2,12 +2,14 @@
 
 #include <doctest/doctest.h>
 
+#include "stages/capture/capture_info.hpp"
+
 namespace ada::structure {
 namespace {
 
 // With the cycles in which the matrix unit was busy, if any are given.
 Cost cost_for(const TaskWork& work, double mac_cycles = 0) {
-  return cost_of(work, family_of(work.type), {.calls = 1, .mac_cycles = mac_cycles});
+  return cost_of(work, family_of(work.type), {.calls = 1, .mac_cycles = mac_cycles}, capture::cube_rates);
 }
 
 double flops_for(std::string_view type, std::string_view inputs, std::string_view outputs,

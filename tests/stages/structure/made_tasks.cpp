@@ -24,7 +24,7 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
     task.is_replayed = kernel.is_replayed;
     tasks.push_back(task);
   }
-  structure::ModelFinder finder(index, tasks, {}, budget);
+  structure::ModelFinder finder(index, tasks, {.lists_layers = true}, budget);
   index.finish();
   finder.add_totals(Filter({}, *index.catalog, second));
   return finder.structure;

@@ -98,6 +98,35 @@ TEST_CASE("layers are not counted where they may not have one attention each") {
         "3+0 of ?");
 }
 
+TEST_CASE("a name that sounds like an attention counts only if the other kernels confirm it") {
+  const std::string own = "RmsNorm MatMul MyAttn MatMul RmsNorm MatMul SwiGlu MatMul ";
+  const auto passes = [](const std::string& layers) {
+    return times_over(3, "GatherV2 " + layers + "MatMul ArgMaxV2 ");
+  };
+  CHECK(counts_in(passes(times_over(6, own))) == "3+0 of 6");
+  CHECK(counts_in(passes(times_over(3, own + own + plain_layer()))) == "3+0 of 9");
+  const std::string mixing = "MyAttnMix MatMul PagedAttention MatMul MyAttnMix MatMul SwiGlu MatMul ";
+  CHECK(counts_in(passes(times_over(6, mixing))) == "3+0 of 6");
+}
+
+TEST_CASE("a pass whose attention has an unknown name is not lost without a word") {
+  const std::string prompt = "RmsNorm MatMul MyMixer MatMul RmsNorm MatMul SwiGlu MatMul ";
+  const std::string prefill = "GatherV2 " + times_over(12, prompt) + "RmsNorm MatMul ArgMaxV2 ";
+  CHECK(counts_in(plain_pass(12) + prefill + times_over(3, plain_pass(12))) == "none of ?");
+}
+
+TEST_CASE("every layer of every pass is listed with its time") {
+  const auto found = structure_of_types(times_over(
+      2, "GatherV2 " + times_over(3, plain_layer()) + "MatMul NLLLoss " + plain_backward(3) + "ApplyAdamW "));
+  std::string numbers;
+  for (std::uint64_t i = 0; i < found->layer_times.size(); ++i) {
+    const auto [start, end, number] = found->layer_times[i];
+    numbers += std::to_string(number);
+    CHECK(end - start == 80 * microsecond);
+  }
+  CHECK(numbers == "012210012210");
+}
+
 TEST_CASE("a small model beside a large one of unknown attention is not taken for the model") {
   const std::string unknown = "RmsNorm MatMul MyMixer MatMul RmsNorm MatMul SwiGlu MatMul ";
   const std::string encoder = "GatherV2 " + times_over(12, plain_layer()) + "ArgMaxV2 ";

@@ -8,32 +8,32 @@
 namespace ada::structure {
 
 // Where a device's iterations and passes lie among its tasks.
-struct Outline {
+struct Layout {
   Sequence sequence;
   Attentions attentions;
   std::optional<Passes> passes;
   Basis basis = Basis::none;
-  Openings openings;
+  IterationStarts starts;
 
-  [[nodiscard]] Stretch stretch_of(TaskRange tasks) const {
+  [[nodiscard]] KernelRange kernels_of(TaskRange tasks) const {
     return {sequence.position_of(tasks.from), sequence.position_of(tasks.to)};
   }
 
-  // Hands over the runs of attentions that lie wholly within the stretch.
+  // Hands over the runs of attentions that lie wholly within the range.
   template <class Handler>
-  void for_each_run(Stretch within, Handler handle) const {
+  void for_each_run(KernelRange within, Handler handle) const {
     if (!passes) return;
-    const LongList<Run>& runs = passes->runs;
+    const LongList<AttentionRun>& runs = passes->runs;
     const std::int64_t first = attentions.index_at(within.from);
     const std::int64_t end = attentions.index_at(within.to);
-    for (std::int64_t i = runs.first_that([first](const Run& run) { return run.first >= first; });
+    for (std::int64_t i = runs.first_that([first](const AttentionRun& run) { return run.first >= first; });
          i < runs.size() && runs[i].end() <= end; ++i)
       handle(runs[i]);
   }
 };
 
 // The first evidence that the capture has decides. With a `pattern`, nothing else does.
-Outline outline_of(const DeviceView& view, const HostRanges& ranges,
-                   const std::optional<NamePattern>& pattern, const Budget& budget);
+Layout layout_of(const DeviceView& view, const HostRanges& ranges, const std::optional<NamePattern>& pattern,
+                 const Budget& budget);
 
 }  // namespace ada::structure

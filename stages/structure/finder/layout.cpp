@@ -1,0 +1,110 @@
+#include "stages/structure/finder/layout.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "stages/structure/order/repetition.hpp"
+
+namespace ada::structure {
+namespace {
+
+bool is_whole(const IterationStart& start) { return start.extent == IterationStart::Extent::whole; }
+
+bool has_whole(const IterationStarts& starts) {
+  for (std::int64_t i = 0; i < starts.size(); ++i) {
+    if (is_whole(starts[i])) return true;
+  }
+  return false;
+}
+
+Cuts cuts_of(const IterationStarts& starts, const Sequence& sequence) {
+  Cuts cuts(sequence.budget);
+  for (std::int64_t i = 0; i < starts.size(); ++i) {
+    if (starts[i].extent != IterationStart::Extent::none)
+      cuts.push_back({sequence.position_of(starts[i].task), is_whole(starts[i])});
+  }
+  return cuts;
+}
+
+IterationStarts starts_of(const Cuts& cuts, const Sequence& sequence) {
+  IterationStarts starts(sequence.budget);
+  for (std::int64_t i = 0; i < cuts.size(); ++i) {
+    const auto [at, whole] = cuts[i];
+    if (at < sequence.size())
+      starts.push_back({at == 0 ? 0 : sequence[at].task,
+                        whole ? IterationStart::Extent::whole : IterationStart::Extent::partial});
+  }
+  return starts;
+}
+
+// The profiler may start or stop within an iteration that has its mark all the same. Such a one lacks layers,
+// or has fewer matmuls than all the others, which agree.
+void find_cut_edges(Layout& layout) {
+  IterationStarts& starts = layout.starts;
+  const std::int64_t last = starts.size() - 1;
+  const auto range = [&](std::int64_t i) {
+    return KernelRange{layout.sequence.position_of(starts[i].task),
+                       i == last ? layout.sequence.size() : layout.sequence.position_of(starts[i + 1].task)};
+  };
+  const auto matmuls = [&](std::int64_t i) { return layout.sequence.count_in(range(i), is_matmul); };
+  const auto attentions = [&](std::int64_t i) {
+    return layout.attentions.index_at(range(i).to) - layout.attentions.index_at(range(i).from);
+  };
+  // With fewer than three, the one at the other edge is all that there is to compare with.
+  const auto is_short = [&](std::int64_t edge, const auto& count) {
+    const std::int64_t usual = count(last > 1 ? 1 : last - edge);
+    for (std::int64_t i = 2; i < last; ++i) {
+      if (count(i) != usual) return false;
+    }
+    return count(edge) < usual;
+  };
+  const bool varies = layout.passes && !layout.sequence.has(training_roles);
+  for (const std::int64_t edge : {std::int64_t{0}, last}) {
+    const bool lacks_layers = layout.passes && attentions(edge) < layout.passes->length;
+    if (is_whole(starts[edge]) &&
+        (lacks_layers || (layout.basis != Basis::marks && !varies && is_short(edge, matmuls))))
+      starts.set(edge, {starts[edge].task, IterationStart::Extent::partial});
+  }
+}
+
+Layout layout_with(Sequence sequence, Basis basis, IterationStarts marked) {
+  auto [attentions, passes] = find_passes(sequence, cuts_of(marked, sequence));
+  Layout layout{std::move(sequence), std::move(attentions), std::move(passes), basis, std::move(marked)};
+  if (basis == Basis::repetition) {
+    layout.starts =
+        starts_of(cuts_by_repetition(layout.sequence, layout.attentions, layout.passes), layout.sequence);
+  } else if (!layout.starts.empty()) {
+    find_cut_edges(layout);
+  }
+  if (!has_whole(layout.starts)) {
+    layout.basis = Basis::none;
+    layout.starts = IterationStarts(layout.sequence.budget);
+  }
+  return layout;
+}
+
+std::pair<Basis, IterationStarts> best_evidence(const DeviceView& view, const HostRanges& ranges,
+                                                const std::optional<NamePattern>& pattern,
+                                                const Budget& budget) {
+  if (pattern) return {Basis::option, starts_at_pattern(view, ranges, *pattern, budget)};
+  if (IterationStarts steps = starts_at_steps(view, budget); !steps.empty())
+    return {Basis::marks, std::move(steps)};
+  if (IterationStarts old = starts_at_device_marks(view, ranges, budget); !old.empty())
+    return {Basis::marks, std::move(old)};
+  if (IterationStarts known = starts_at_ranges(view, ranges, budget); has_whole(known))
+    return {Basis::ranges, std::move(known)};
+  return {Basis::repetition, IterationStarts(budget)};
+}
+
+}  // namespace
+
+Layout layout_of(const DeviceView& view, const HostRanges& ranges, const std::optional<NamePattern>& pattern,
+                 const Budget& budget) {
+  auto [basis, marked] = best_evidence(view, ranges, pattern, budget);
+  Layout layout = layout_with(view.sequence(budget, false), basis, std::move(marked));
+  if (basis != Basis::repetition || layout.basis != Basis::none || layout.passes || !view.has_side_streams())
+    return layout;
+  return layout_with(view.sequence(budget, true), basis, IterationStarts(budget));
+}
+
+}  // namespace ada::structure
