@@ -164,6 +164,17 @@ bool PassChecks::has_attentions_without_layer(AttentionRun run) const {
   return (run.count > 3 && std::ranges::max(without_mlp) >= pairs) || 2 * changes_of_stream >= run.count;
 }
 
+// An image decoder has one attention, of a type of its own. In a run this long, each kind of layer has had
+// two turns.
+bool PassChecks::ends_in_another_model(AttentionRun run) const {
+  const Position last = attentions_[run.end() - 1].at;
+  const auto is_same = [symbol = sequence_[last].symbol](const Kernel& kernel) {
+    return kernel.symbol == symbol;
+  };
+  return run.count >= 2 * longest_layer_cycle &&
+         sequence_.count_in({attentions_[run.first].at, last}, is_same) == 0;
+}
+
 // A kernel that only sounds like an attention must have a layer's matmuls on each side, and the layers that
 // it makes must repeat.
 bool PassChecks::confirms_unknown_attentions(AttentionRun run) const {
@@ -189,8 +200,8 @@ bool PassChecks::confirms_unknown_attentions(AttentionRun run) const {
 }
 
 bool PassChecks::has_one_attention_a_layer(AttentionRun run) const {
-  return !has_layers_without_attention(run) && !has_attentions_without_layer(run) &&
-         confirms_unknown_attentions(run);
+  return !has_layers_without_attention(run) && !ends_in_another_model(run) &&
+         !has_attentions_without_layer(run) && confirms_unknown_attentions(run);
 }
 
 }  // namespace ada::structure

@@ -27,6 +27,7 @@ class PassChecks {
   [[nodiscard]] bool has_non_layer_kernels(AttentionRun run, KernelRange edge) const;
   [[nodiscard]] bool has_layers_without_attention(AttentionRun run) const;
   [[nodiscard]] bool has_attentions_without_layer(AttentionRun run) const;
+  [[nodiscard]] bool ends_in_another_model(AttentionRun run) const;
   [[nodiscard]] bool confirms_unknown_attentions(AttentionRun run) const;
 
   const Sequence& sequence_;

@@ -131,14 +131,14 @@ TEST_CASE("a small model beside a large one of unknown attention is not taken fo
   const std::string unknown = "RmsNorm MatMul MyMixer MatMul RmsNorm MatMul SwiGlu MatMul ";
   const std::string encoder = "GatherV2 " + times_over(12, plain_layer()) + "ArgMaxV2 ";
   CHECK(counts_in(encoder + times_over(57, unknown)) == "none of ?");
-  CHECK(counts_in(times_over(3, encoder + times_over(57, unknown))) == "none of ?");
-  CHECK(counts_in(times_over(3, encoder + times_over(4, unknown))) == "3+0 of 12");
+  CHECK(counts_in(times_over(3, encoder + times_over(57, unknown))) == "3+0 of ?");
+  CHECK(counts_in(times_over(3, encoder + times_over(2, unknown))) == "3+0 of 12");
 }
 
 TEST_CASE("an image decoder's one attention is not taken for the last layer") {
   const std::string denoiser = "GatherV2 " + times_over(19, plain_layer());
   const std::string decoder = "Conv2D GroupNorm MatMul FlashAttentionScore MatMul Conv2D ";
-  CHECK(counts_in(times_over(3, denoiser + decoder)) == "none of ?");
+  CHECK(counts_in(times_over(3, denoiser + decoder)) == "3+0 of ?");
   const std::string linear = "RmsNorm MatMul RecurrentGatedDeltaRule MatMul RmsNorm MatMul SwiGlu MatMul ";
   const std::string hybrid = times_over(2, times_over(7, linear) + plain_layer());
   CHECK(counts_in(times_over(3, "GatherV2 " + hybrid + "ArgMaxV2 ")) == "3+0 of 16");
