@@ -73,6 +73,15 @@ std::optional<std::string> pipe_of_column(std::string_view column) {
   return pipe;
 }
 
+std::string_view type_of_binary(std::string_view name) {
+  const std::size_t end = name.find('_');
+  const auto hash = x3::repeat(32)[x3::xdigit];
+  const auto format = lit("ND") | "NZ" | "NCHW" | "NHWC" | "NC1HWC0";
+  const bool is_binary = end != std::string_view::npos && end > 0 &&
+                         matches(name.substr(end + 1), (hash | format) >> '_' >> +x3::char_);
+  return is_binary ? name.substr(0, end) : name;
+}
+
 std::string_view type_from_name(std::string_view name) {
   name = name.substr(name.rfind('/') + 1);
   if (name.starts_with("hcom_")) {
@@ -80,7 +89,7 @@ std::string_view type_from_name(std::string_view name) {
     if (end != std::string_view::npos) return name.substr(0, end + 1);
   }
   if (name.starts_with("atomic_memset") || name.ends_with("_MemSet")) return "MemSet";
-  name = without_counter(name);
+  name = without_counter(type_of_binary(name));
   const bool ends_in_type = name.starts_with("aclnn") || name.starts_with("trans_");
   return ends_in_type ? name.substr(name.rfind('_') + 1) : name;
 }

@@ -39,4 +39,8 @@ std::optional<std::string> pipe_of_column(std::string_view column);
 // million kernels come down to a few types.
 std::string_view type_from_name(std::string_view name);
 
+// MatMulV2 for MatMulV2_ND_ND_FP16_FP16_false_true_all_98513. A kernel's binary is named after its op type,
+// followed by a hash or by formats. Any other name is returned as it is.
+std::string_view type_of_binary(std::string_view name);
+
 }  // namespace ada::capture

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "core/text/text.hpp"
 #include "stages/capture/capture_info.hpp"
 
@@ -71,6 +73,17 @@ std::string missing_sources(const TimelineContents& has, const ProfileFacts& fac
          "queue counts as not yet issued";
 }
 
+// CANN records the ops of a captured graph since 8.5.
+bool lacks_shapes_in_graphs(const TimelineAnalysis& timeline) {
+  const auto has_kernel = [&](bool is_in_graph, bool has_operands) {
+    return std::ranges::any_of(timeline.facts, [&](const KindFacts& kind) {
+      return kind.role == SpanRole::kernel && kind.is_in_graph == is_in_graph &&
+             (kind.operands[0] != no_name) == has_operands;
+    });
+  };
+  return has_kernel(true, false) && !has_kernel(true, true) && has_kernel(false, true);
+}
+
 void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& facts,
                        std::vector<Finding>& findings) {
   if (timeline.tasks.unseen_graphs > 0) {
@@ -80,6 +93,11 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& fac
              "a graph ran for {} and its kernels were not recorded, so no figure of computing has them",
              duration_text(timeline.tasks.unseen_graphs)),
          1});
+  }
+  if (lacks_shapes_in_graphs(timeline)) {
+    findings.push_back({"missing_graph_shapes",
+                        "the kernels of the captured graph have no shapes; CANN 8.5 and later record them",
+                        1});
   }
   if (timeline.tasks.tasks == 0) {
     const bool may_lack_activity = facts.profiler != profilers::msprof && !timeline.contents.device;

@@ -58,7 +58,7 @@ StreamTask stream_task(std::string_view name, std::string_view task_type, std::i
 
 StreamTask kernel_task(std::string_view name, TaskWork work, std::int64_t model) {
   const bool has_type = !work.type.empty();
-  if (!has_type) work.type = type_from_name(name);
+  work.type = has_type ? type_of_binary(work.type) : type_from_name(name);
   return {name, drives_collective(name) ? StreamTask::Role::driver : StreamTask::Role::kernel, work, has_type,
           is_given(model)};
 }

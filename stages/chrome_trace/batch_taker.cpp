@@ -140,18 +140,11 @@ NameId BatchTaker::add_arguments(std::string_view list) const {
   return target_.timeline.catalog->add_arguments(arguments);
 }
 
-// A program may have a new stack for every op, so only the first ones are kept whole.
 KindId BatchTaker::with_stack(KindId kind, std::string_view stack) {
-  constexpr std::size_t most_bytes = 4 << 20;
-  constexpr std::size_t bytes_of_a_kind = 256;
   const std::pair key(kind, hash_of(stack));
   if (const auto known = kinds_with_stacks_.find(key); known != kinds_with_stacks_.end())
     return known->second;
-  if (stack_bytes_ > most_bytes) {
-    ++spans_without_stack;
-    return kind;
-  }
-  stack_bytes_ += stack.size() + bytes_of_a_kind;
+  if (!stacks.admits(stack)) return kind;
   Catalog& catalog = *target_.timeline.catalog;
   const std::string text = text_of(stack).substr(0, limits::name_length.most);
   std::vector<Argument> arguments = catalog.arguments(target_.timeline.kinds[kind].arguments);

@@ -16,7 +16,7 @@ class BatchTaker {
   void finish();
 
   RawTrace trace;
-  std::int64_t spans_without_stack = 0;  // for lack of room
+  StackBudget stacks;
 
  private:
   // What a key stands for. That of a flow has no kind.
@@ -44,7 +44,6 @@ class BatchTaker {
   keys::Renumbering counter_numbers_;
   std::vector<Subject> subjects_;
   boost::unordered_flat_map<std::pair<KindId, std::uint64_t>, KindId> kinds_with_stacks_;
-  std::size_t stack_bytes_ = 0;
 };
 
 }  // namespace ada::chrome_trace

@@ -1,7 +1,5 @@
 #include "stages/chrome_trace/importer.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "core/text/text.hpp"
@@ -89,11 +87,7 @@ class TraceImporter : public Importer {
   void finish() override {
     taker_.finish();
     refusal = dialect_->finish(taker_.trace);
-    if (taker_.spans_without_stack > 0) {
-      dump_.warnings.push_back(
-          fmt::format("there are too many different call stacks to keep, so {} show only their source line",
-                      counted(taker_.spans_without_stack, "span")));
-    }
+    taker_.stacks.warn(dump_);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/model/error.hpp"
+#include "core/text/text.hpp"
 #include "stages/memory/memory_log.hpp"
 #include "stages/model/reader.hpp"
 #include "stages/tasks/read_details.hpp"
@@ -18,6 +19,36 @@ inline constexpr ProblemKind damaged_events{
     "damaged_events",
     "left out of the timeline, as they are not whole, lack a time, or are over the limits on size or depth",
     Loss::both};
+
+inline constexpr ProblemKind launches_without_tasks{
+    "launches_without_tasks", "the host launched tasks that the device's records do not have", Loss::device};
+
+// A program may have a new call stack for every op, so only the first ones are kept whole.
+class StackBudget {
+ public:
+  // Asked for each span whose stack is not yet kept.
+  bool admits(std::string_view stack) {
+    if (bytes_ > most_bytes) {
+      ++spans_without_stack_;
+      return false;
+    }
+    bytes_ += stack.size() + bytes_of_a_kind;
+    return true;
+  }
+
+  void warn(Dump& dump) const {
+    if (spans_without_stack_ == 0) return;
+    dump.warnings.push_back("there are too many different call stacks to keep, so " +
+                            counted(spans_without_stack_, "span") + " show only their source line");
+  }
+
+ private:
+  static constexpr std::size_t most_bytes = 4 << 20;
+  static constexpr std::size_t bytes_of_a_kind = 256;
+
+  std::size_t bytes_ = 0;
+  std::int64_t spans_without_stack_ = 0;
+};
 
 // All that the importers of one profile fill. It outlives them.
 struct ImportTarget {

@@ -28,26 +28,28 @@ std::vector<FrequencyRecord> decode_frequencies(Fields record) {
 }
 
 std::vector<AicpuRecord> decode_aicpu(Fields record, bool has_wide_streams) {
-  using enum AicpuRecord::Kind;
+  using enum AicpuRecord::Subject;
   const auto id_at = [&](std::size_t stream, std::size_t task) {
     return task_id_in(record.u16(stream), record.u16(task), has_wide_streams);
   };
   std::vector<AicpuRecord> found;
-  switch (decode_header(record).type) {
+  const Header header = decode_header(record);
+  switch (header.type) {
     case 6:
-      found.push_back({.kind = part, .id = id_at(144, 140), .part = decode_part(record)});
+      found.push_back({part, header.time, id_at(144, 140), 0, decode_part(record)});
       break;
     case 10:
-      found.push_back({.kind = hccl_kernel, .id = id_at(54, 56)});
+      found.push_back({hccl_kernel, header.time, id_at(54, 56)});
       break;
     case 12:
       if (record.u16(32) <= 1)
-        found.push_back({record.u16(32) == 0 ? first_part : last_part, id_at(28, 30), id_at(24, 26).stream});
+        found.push_back(
+            {record.u16(32) == 0 ? first_part : last_part, header.time, id_at(28, 30), id_at(24, 26).stream});
       break;
-    case 13:
+    case 13:  // each part has its own time, and the header has none
       for (const std::size_t at : {24U, 140U}) {
         const PartRecord one = decode_short_part(record.from(at));
-        if (one.group != 0) found.push_back({.kind = part, .id = id_at(at + 96, at + 88), .part = one});
+        if (one.group != 0) found.push_back({part, record.u64(at + 48), id_at(at + 96, at + 88), 0, one});
       }
       break;
     default:

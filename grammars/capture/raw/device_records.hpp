@@ -114,12 +114,13 @@ std::vector<FrequencyRecord> decode_frequencies(Fields record);
 
 // What the AI CPU says of one task while it expands a collective.
 struct AicpuRecord {
-  enum class Kind : std::uint8_t { part, first_part, last_part, hccl_kernel };
+  enum class Subject : std::uint8_t { part, first_part, last_part, hccl_kernel };
 
-  Kind kind;
+  Subject subject;
+  std::uint64_t time;
   TaskId id;
   std::uint16_t kernel_stream;  // of a first or last part
-  PartRecord part;              // of Kind::part
+  PartRecord part;              // of Subject::part
 };
 
 // It is about up to two tasks.

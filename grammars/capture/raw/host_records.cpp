@@ -8,8 +8,8 @@
 namespace ada::capture::raw {
 namespace {
 
+constexpr std::size_t header_size = 24;
 constexpr std::size_t tensor_size = 44;
-
 constexpr std::size_t first_dimension = 12;
 
 // A tensor's dimensions end at the first 0, which is kept.
@@ -87,11 +87,14 @@ PartRecord decode_part(Fields record) {
 }
 
 std::optional<GraphKernelRecord> decode_graph_kernel(std::string_view bytes, std::string& tensors) {
-  constexpr std::size_t tensors_at = 88;
-  if (bytes.size() < tensors_at) return std::nullopt;
+  if (bytes.size() < header_size) return std::nullopt;
   const Fields record(bytes.data());
-  pack_tensors(record.from(tensors_at),
-               std::min<std::size_t>(record.u32(84), (bytes.size() - tensors_at) / tensor_size), tensors);
+  // CANN 8.5 has 48 bytes before the tensors, and later releases have 64.
+  const bool is_of_cann_8_5 = decode_header(record).length % tensor_size == 48 % tensor_size;
+  const std::size_t tensors_at = header_size + (is_of_cann_8_5 ? 48 : 64);
+  if (bytes.size() < tensors_at) return std::nullopt;
+  const std::size_t room = (bytes.size() - tensors_at) / tensor_size;
+  pack_tensors(record.from(tensors_at), std::min<std::size_t>(record.u32(tensors_at - 4), room), tensors);
   return GraphKernelRecord{record.u32(24),
                            record.u32(28),
                            record.u32(32),
@@ -113,6 +116,7 @@ std::optional<DictionaryLine> parse_dictionary_line(std::string_view line, bool 
     line.remove_prefix(1);
     return true;
   };
+  if (line.find('\0') != std::string_view::npos) return std::nullopt;
   std::uint16_t level = 0;
   std::uint64_t key = 0;
   if ((is_of_types && !take_number(level, '_')) || !take_number(key, ':')) return std::nullopt;

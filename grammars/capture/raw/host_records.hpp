@@ -47,6 +47,7 @@ struct CallRecord {
 inline CallRecord decode_call(Fields record) { return {record.u64(24), record.u64(32)}; }
 
 inline constexpr std::uint32_t launch_call = 5;              // a type of Level::node, whose item is an op
+inline constexpr std::uint32_t collective_record = 10;       // a type of Level::node
 inline constexpr std::uint32_t main_stream_call = 0x1'0001;  // a type of Level::hccl
 inline constexpr std::uint16_t stream_destroyed = 0xFFFF;    // as a flip's number
 

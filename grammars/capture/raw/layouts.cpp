@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "grammars/capture/gc_record.hpp"
+#include "grammars/capture/raw/torch_records.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -59,6 +60,10 @@ std::optional<std::uint32_t> take_last_number(std::string_view& name, std::strin
 
 }  // namespace
 
+const Layout& layout_of(Content content) {
+  return *std::ranges::find(known_layouts, content, &Layout::content);
+}
+
 std::optional<SliceName> parse_slice_name(Folder folder, std::string_view name) {
   const std::optional<std::uint32_t> number =
       folder == Folder::framework ? 0 : take_last_number(name, ".slice_");
@@ -91,11 +96,27 @@ bool begins_with_record(const Layout& layout, std::string_view bytes) {
   return 2 * sound > records || records == 0;
 }
 
-std::size_t whole_length(Framing framing, std::string_view bytes) {
-  std::string_view rest = bytes;
-  while (next_record(framing, rest)) {
+std::size_t whole_length(const Layout& layout, std::string_view bytes) {
+  std::size_t length = 0;
+  for (std::string_view rest = bytes; const auto record = next_record(layout.framing, rest);) {
+    if (layout.framing != Framing::lines && (record->empty() || !layout.has_magic(record->data()))) break;
+    length = bytes.size() - rest.size();
   }
-  return bytes.size() - rest.size();
+  return length;
+}
+
+std::optional<std::size_t> find_record(const Layout& layout, std::string_view bytes, bool is_end) {
+  const auto take_valid = [&](std::string_view& rest) {
+    const std::optional<std::string_view> record = next_record(layout.framing, rest);
+    if (!record) return false;
+    return layout.framing == Framing::tagged ? is_torch_record(layout.content, *record)
+                                             : layout.has_magic(record->data());
+  };
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    std::string_view rest = bytes.substr(at);
+    if (take_valid(rest) && ((is_end && rest.empty()) || take_valid(rest))) return at;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string_view> next_record(Framing framing, std::string_view& bytes) {

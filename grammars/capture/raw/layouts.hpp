@@ -69,6 +69,8 @@ struct SliceName {
   std::uint32_t number;
 };
 
+const Layout& layout_of(Content content);
+
 // Nothing for a file that is not read, such as the system's samples or a mark that a slice is done.
 std::optional<SliceName> parse_slice_name(Folder folder, std::string_view name);
 
@@ -79,8 +81,13 @@ bool is_of_older_layout(std::string_view name);
 // that a crash leaves in a file do not count.
 bool begins_with_record(const Layout& layout, std::string_view bytes);
 
-// The length of the whole records at the start of `bytes`, for any framing but the fixed one.
-std::size_t whole_length(Framing framing, std::string_view bytes);
+// The length of the whole records at the start of `bytes`, for any framing but the fixed one. It ends before
+// a header that is damaged.
+std::size_t whole_length(const Layout& layout, std::string_view bytes);
+
+// After damage to tagged or headed records, the first offset in `bytes` with two valid records in a row. With
+// `is_end`, one is enough if it is the last.
+std::optional<std::size_t> find_record(const Layout& layout, std::string_view bytes, bool is_end);
 
 // Takes the first record off `bytes`, without its line end or its tag and length. Nothing if it is not whole.
 std::optional<std::string_view> next_record(Framing framing, std::string_view& bytes);

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "grammars/capture/raw/layouts.hpp"
-
 namespace ada::capture::raw {
 namespace {
 
@@ -14,7 +12,7 @@ std::optional<TaggedTexts> tagged_texts(std::string_view bytes) {
   while (!bytes.empty()) {
     const Fields head(bytes.data());
     const std::optional<std::string_view> text = next_record(Framing::tagged, bytes);
-    if (!text) return std::nullopt;
+    if (!text || head.u16(0) == 0) return std::nullopt;
     if (head.u16(0) < texts.size()) texts[head.u16(0)] = *text;
   }
   return texts;
@@ -93,6 +91,13 @@ std::optional<MemoryRecord> decode_memory(std::string_view bytes) {
                       .is_on_npu = record.u8(device_at) == npu,
                       .is_workspace = size == 77 && record.u8(58) == 1,
                       .is_external = size >= 76 && record.u8(action_at + 1) == 1};
+}
+
+bool is_torch_record(Content content, std::string_view bytes) {
+  if (content == Content::torch_ops) return decode_torch_op(bytes).has_value();
+  if (content == Content::queue_marks) return decode_queue_mark(bytes).has_value();
+  return content == Content::memory ? decode_memory(bytes).has_value()
+                                    : decode_python_name(bytes).has_value();
 }
 
 }  // namespace ada::capture::raw

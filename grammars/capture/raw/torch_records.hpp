@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "grammars/capture/raw/fields.hpp"
+#include "grammars/capture/raw/layouts.hpp"
 
 // What torch_npu writes in FRAMEWORK. Each decoder gives nothing for a record that is not whole, or has a
 // layout of no known release. Texts are borrowed.
@@ -82,5 +82,8 @@ struct MemoryRecord {
 };
 
 std::optional<MemoryRecord> decode_memory(std::string_view bytes);
+
+// Whether the decoder of this content, which has tagged records, accepts the bytes.
+bool is_torch_record(Content content, std::string_view bytes);
 
 }  // namespace ada::capture::raw

@@ -8,7 +8,7 @@
 namespace ada::capture::raw {
 
 void AicpuJoin::add(const AicpuNote& note) {
-  if (note.kind != AicpuRecord::Kind::hccl_kernel) {
+  if (note.subject != AicpuRecord::Subject::hccl_kernel) {
     notes_.add(note);
     return;
   }
@@ -19,7 +19,7 @@ void AicpuJoin::add(const AicpuNote& note) {
 void AicpuJoin::add(const TaskRun& run, bool is_submitted) {
   if (!is_submitted) {
     unsubmitted_.add({run.start, run.end, run.stream, run.task});
-  } else if (background_.aicpu_kernel_streams.contains(stream_in(run.stream)) &&
+  } else if (metadata_.aicpu_kernel_streams.contains(stream_in(run.stream)) &&
              !hccl_streams_.contains(run.stream)) {
     kernels_.add({run});
   }
@@ -32,6 +32,7 @@ void AicpuJoin::find_runs(Sorted<Part>& parts, Sorted<Bound>& bounds) {
   unsubmitted_.finish();
   auto next = unsubmitted_.cursor();
   std::optional<Unsubmitted> earlier;
+  std::int64_t without_run = 0;
   for (auto note = notes_.cursor(); note; note.advance()) {
     for (; next && next->key() <= std::tuple(note->stream, note->task, note->time); next.advance())
       earlier = *next;
@@ -41,64 +42,77 @@ void AicpuJoin::find_runs(Sorted<Part>& parts, Sorted<Bound>& bounds) {
     };
     const std::optional<Unsubmitted> run =
         next && (!earlier || distance(*next) < distance(*earlier)) ? *next : earlier;
-    if (!run || distance(*run) > farthest) continue;
-    const bool is_first = note->kind == AicpuRecord::Kind::first_part;
-    if (note->kind == AicpuRecord::Kind::part) {
+    if (!run || distance(*run) > farthest) {
+      if (note->time >= metadata_.settings.begin) ++without_run;
+      continue;
+    }
+    const bool is_first = note->subject == AicpuRecord::Subject::first_part;
+    if (note->subject == AicpuRecord::Subject::part) {
       parts.add({run->start, run->end, run->stream, note->part});
     } else {
       bounds.add({note->time, is_first ? run->start : run->end,
                   stream_key(device_in(run->stream), note->kernel_stream), is_first});
     }
   }
+  problems_.add(file_problem(unjoined_records, without_run, Content::aicpu_parts,
+                             "has " + counted(without_run, "record") + " without a task"));
   parts.finish();
   bounds.finish();
 }
 
-void AicpuJoin::deliver_fused_ops(const Sorted<Bound>& bounds, Delivery& delivery) {
+void AicpuJoin::emit_fused_ops(const Sorted<Bound>& bounds, TimelineEmitter& emitter) {
   kernels_.finish();
   std::map<PlaceId, std::int64_t> numbers;
   auto bound = bounds.cursor();
+  std::int64_t without_notes = 0;
   for (auto kernel = kernels_.cursor(); kernel; kernel.advance()) {
     const TaskRun& task = kernel->run;
-    const TextId name = background_.texts.value<Work>(task.work).name;
-    if (!background_.texts[name].ends_with("AicpuKernel")) continue;
+    const TextId name = metadata_.texts.value<Work>(task.work).name;
+    if (!metadata_.texts[name].ends_with("AicpuKernel")) continue;
+    if (notes_.size() == 0) {
+      if (metadata_.settings.has_op_info() && task.start >= metadata_.settings.begin) ++without_notes;
+      continue;
+    }
     CollectiveRun run{task.start, task.end, task.launch, -1, task.is_in_graph};
     for (; bound && std::pair(bound->kernel_stream, bound->noted) <= std::pair(task.stream, task.end);
          bound.advance()) {
       if (bound->kernel_stream == task.stream && bound->noted >= task.start)
         (bound->is_first ? run.start : run.end) = bound->time;
     }
-    if (run.start < background_.settings.begin || run.end < run.start) continue;
-    const Hash group = background_.aicpu_kernel_streams.at(stream_in(task.stream));
-    const PlaceId thread = delivery.group_thread(device_in(task.stream), group, true);
+    if (run.start < metadata_.settings.begin || run.end < run.start) continue;
+    const Hash group = metadata_.aicpu_kernel_streams.at(stream_in(task.stream));
+    const PlaceId thread = emitter.group_thread(device_in(task.stream), group, true);
     fused_groups_.emplace(device_in(task.stream), group);
-    delivery.add_collective(thread, name, group, numbers[thread]++, 1, run);
+    emitter.add_collective(thread, name, group, numbers[thread]++, 1, run);
   }
+  problems_.add(lacking(Content::aicpu_parts, without_notes, "collective"));
+  if (bounds.size() > 0 && metadata_.aicpu_kernel_streams.empty())
+    problems_.add(lacking(Content::aicpu_groups, 1, "group"));
 }
 
 // Each stream is a plane. Plane 0 of a collective of HCCL has the host's own parts.
-void AicpuJoin::deliver_parts(const Sorted<Part>& parts, Delivery& delivery, TrafficSums& traffic) const {
+void AicpuJoin::emit_parts(const Sorted<Part>& parts, TimelineEmitter& emitter, TrafficSums& traffic) const {
   std::map<PlaceId, std::map<StreamKey, std::int64_t>> planes;
   for (auto part = parts.cursor(); part; part.advance()) {
-    const auto work = background_.texts.value<PartWork>(part->work);
+    const auto work = metadata_.texts.value<PartWork>(part->work);
     const bool is_fused = fused_groups_.contains({device_in(part->stream), work.group});
-    const PlaceId thread = delivery.group_thread(device_in(part->stream), work.group, is_fused);
+    const PlaceId thread = emitter.group_thread(device_in(part->stream), work.group, is_fused);
     auto& streams = planes[thread];
     const std::int64_t plane =
         streams.try_emplace(part->stream, std::ssize(streams) + (is_fused ? 0 : 1)).first->second;
-    delivery.add_part(thread, plane, work, part->start, part->end);
-    if (part->start >= background_.settings.begin)
+    emitter.add_part(thread, plane, work, part->start, part->end);
+    if (part->start >= metadata_.settings.begin)
       traffic.add(static_cast<std::uint32_t>(part->stream), work, part->start, part->end, false);
   }
   traffic.end_collective();
 }
 
-void AicpuJoin::finish(Delivery& delivery, TrafficSums& traffic) {
+void AicpuJoin::finish(TimelineEmitter& emitter, TrafficSums& traffic) {
   Sorted<Part> parts(space_);
   Sorted<Bound> bounds(space_);
   find_runs(parts, bounds);
-  deliver_fused_ops(bounds, delivery);
-  if (!background_.settings.is_level0) deliver_parts(parts, delivery, traffic);
+  emit_fused_ops(bounds, emitter);
+  if (!metadata_.settings.is_level0()) emit_parts(parts, emitter, traffic);
 }
 
 }  // namespace ada::capture::raw

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "stages/capture/raw/delivery.hpp"
 #include "stages/capture/raw/reading/decoder.hpp"
+#include "stages/capture/raw/timeline_emitter.hpp"
 #include "stages/capture/raw/traffic.hpp"
 
 namespace ada::capture::raw {
@@ -13,15 +13,20 @@ namespace ada::capture::raw {
 // stands for one.
 class AicpuJoin {
  public:
-  AicpuJoin(const Background& background, SortSpace& space)
-      : background_(background), space_(space), notes_(space), unsubmitted_(space), kernels_(space) {}
+  AicpuJoin(const RawMetadata& metadata, SortSpace& space, Problems& problems)
+      : metadata_(metadata),
+        space_(space),
+        problems_(problems),
+        notes_(space),
+        unsubmitted_(space),
+        kernels_(space) {}
 
   // All notes come before any run.
   void add(const AicpuNote& note);
-  [[nodiscard]] bool is_used() const { return notes_.size() > 0; }
+  [[nodiscard]] bool is_used() const { return notes_.size() > 0 || !metadata_.aicpu_kernel_streams.empty(); }
   void add(const TaskRun& run, bool is_submitted);
 
-  void finish(Delivery& delivery, TrafficSums& traffic);
+  void finish(TimelineEmitter& emitter, TrafficSums& traffic);
 
  private:
   struct Unsubmitted {
@@ -59,11 +64,12 @@ class AicpuJoin {
   };
 
   void find_runs(Sorted<Part>& parts, Sorted<Bound>& bounds);
-  void deliver_fused_ops(const Sorted<Bound>& bounds, Delivery& delivery);
-  void deliver_parts(const Sorted<Part>& parts, Delivery& delivery, TrafficSums& traffic) const;
+  void emit_fused_ops(const Sorted<Bound>& bounds, TimelineEmitter& emitter);
+  void emit_parts(const Sorted<Part>& parts, TimelineEmitter& emitter, TrafficSums& traffic) const;
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   SortSpace& space_;
+  Problems& problems_;
   Sorted<AicpuNote> notes_;
   Sorted<Unsubmitted> unsubmitted_;
   Sorted<Kernel> kernels_;

@@ -1,23 +1,23 @@
-#include "stages/capture/raw/collective_join.hpp"
-
 #include <algorithm>
 #include <map>
+
+#include "stages/capture/raw/device_join.hpp"
 
 namespace ada::capture::raw {
 
 void join_collectives(Sorted<PartRun> parts, const SpillArray<CalledCollective>& collectives,
-                      const Background& background, Delivery& delivery, TrafficSums& traffic) {
+                      const RawMetadata& metadata, TimelineEmitter& emitter, TrafficSums& traffic) {
   struct Numbering {
     std::uint32_t latest = none;
     std::int64_t number = -1;
   };
   std::map<std::pair<std::uint16_t, Hash>, Numbering> groups;
-  const Nanos begin = background.settings.begin;
+  const Nanos begin = metadata.settings.begin;
   parts.finish();
   for (auto part = parts.cursor(); part;) {
     const PartRun first = *part;
     const CalledCollective called = collectives[first.collective];
-    const std::string_view type = background.texts[called.name];
+    const std::string_view type = metadata.texts[called.name];
     const bool is_point_to_point = type.find("send") != std::string_view::npos ||
                                    type.find("Send") != std::string_view::npos ||
                                    type.find("receive") != std::string_view::npos;
@@ -29,18 +29,18 @@ void join_collectives(Sorted<PartRun> parts, const SpillArray<CalledCollective>&
       if (part->is_on_main_stream)
         std::tie(run.start, run.end) =
             std::pair(std::min(run.start, part->start), std::max(run.end, part->end));
-      if (part->part == no_text || background.settings.is_level0) continue;
-      const auto work = background.texts.value<PartWork>(part->part);
+      if (part->part == no_text || metadata.settings.is_level0()) continue;
+      const auto work = metadata.texts.value<PartWork>(part->part);
       if (group == 0) group = work.group;
-      delivery.add_part(delivery.group_thread(first.device, group), work.plane, work, part->start, part->end);
+      emitter.add_part(emitter.group_thread(first.device, group), work.plane, work, part->start, part->end);
       if (part->start >= begin) traffic.add(work.plane, work, part->start, part->end, is_point_to_point);
     }
     traffic.end_collective();
     if (run.end < 0 || run.start < begin) continue;
-    const PlaceId thread = delivery.group_thread(first.device, group);
+    const PlaceId thread = emitter.group_thread(first.device, group);
     Numbering& numbering = groups[{first.device, group}];
     if (std::exchange(numbering.latest, first.collective) != first.collective) ++numbering.number;
-    delivery.add_collective(thread, called.name, group, numbering.number, first.run, run);
+    emitter.add_collective(thread, called.name, group, numbering.number, first.run, run);
   }
 }
 

@@ -1,6 +1,9 @@
 #include "stages/capture/raw/device_join.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "core/model/limits.hpp"
@@ -14,32 +17,63 @@ namespace {
 // Goes through the logs and the counters of one stream after the other, in order of time.
 class DeviceJoin {
  public:
-  DeviceJoin(Submitted& submitted, const Background& background, const RunTargets& targets)
-      : submitted_(submitted),
-        background_(background),
-        targets_(targets),
-        finder_(submitted.tasks, background) {}
+  DeviceJoin(Submitted& submitted, const RawMetadata& metadata, const RunTargets& targets)
+      : submitted_(submitted), metadata_(metadata), targets_(targets), finder_(submitted.tasks, metadata) {
+    // The device's clock gains about 28 µs a second on the host's.
+    if (const Settings& settings = metadata.settings; settings.end) {
+      const Nanos end = std::max(*settings.end, submitted.latest);
+      latest_possible_ = end + most_drift + ((end - settings.begin) / 1000);
+    }
+  }
 
   void begin_stream(StreamKey stream) {
     end_stream();
     stream_ = stream;
+    device_ = &devices_[device_in(stream)];
     finder_.begin_stream(stream);
   }
 
-  void end_stream() {
-    unpaired_ += std::ssize(running_);
-    running_ = {};
-    targets_.problems.add(unpaired_records, 0, std::exchange(unpaired_, 0));
-    targets_.problems.add(unknown_kernels, 0, std::exchange(unknown_, 0));
+  void finish() {
+    end_stream();
+    const auto& tallies = finder_.finish();
+    const bool marks_starts =
+        std::ranges::any_of(tallies, [](const auto& tally) { return tally.second.has_start; });
+    for (const auto& [number, tally] : tallies) {
+      // A program may use more devices than it profiles.
+      if (marks_starts && !tally.has_start && !metadata_.listing.devices.contains(number)) continue;
+      const std::int64_t lost = tally.skipped + (devices_[number].has_stopped ? 0 : tally.left);
+      add_problem(launches_without_tasks, number, lost,
+                  fmt::format("lacks {} of {} tasks", lost, tally.submitted));
+    }
+    for (const auto& [number, device] : devices_) {
+      const std::int64_t unpaired = device.unpaired + (device.has_stopped ? 0 : device.unfinished);
+      if (device.has_stopped && device.unfinished > 0) {
+        targets_.warnings.push_back(
+            fmt::format("device {} was still running {} when profiling stopped; such tasks are skipped",
+                        number, counted(device.unfinished, "task")));
+      }
+      add_problem(damaged_records, number, device.too_late,
+                  fmt::format("has {} after the capture's end", counted(device.too_late, "time")));
+      add_problem(unpaired_records, number, unpaired, "lacks " + counted(unpaired, "record"));
+    }
+    targets_.problems.add({&unknown_kernels,
+                           unknown_,
+                           0,
+                           Loss::both,
+                           {"compact.task_track lacks " + counted(unknown_, "task")}});
   }
 
   void add(const Log& log) {
+    if (log.time > latest_possible_) {
+      ++device_->too_late;
+      return;
+    }
     const bool is_sub_task = log.edge == Edge::sub_task_start || log.edge == Edge::sub_task_end;
     const std::uint64_t key = key_of(log.task, is_sub_task, log.context, log.thread);
     if (log.edge == Edge::start || log.edge == Edge::sub_task_start) {
       start(key, log, is_sub_task);
     } else if (const auto running = running_.find(key); running == running_.end()) {
-      ++unpaired_;
+      if (!started_before_profile(log)) ++device_->unpaired;
     } else {
       end(running->second, log.time);
       running_.erase(running);
@@ -63,6 +97,14 @@ class DeviceJoin {
   }
 
  private:
+  // What is wrong with the log of one device.
+  struct DeviceLog {
+    std::int64_t too_late = 0;
+    std::int64_t unpaired = 0;
+    std::int64_t unfinished = 0;  // tasks that start, and have no end when their stream's log ends
+    bool has_stopped = false;     // it logged the stop of profiling, and may have been busy then
+  };
+
   struct Running {
     TaskRun task;
     PartRun part;
@@ -71,7 +113,34 @@ class DeviceJoin {
     bool is_submitted;
     bool is_unknown_kernel;
     bool has_sub_tasks;
+    bool is_sub_task;
   };
+
+  void add_problem(const ProblemKind& kind, std::uint16_t device, std::int64_t count,
+                   const std::string& what) {
+    targets_.problems.add(
+        file_problem(kind, count, Content::logs, fmt::format("stars_soc.data.{}", device), what));
+  }
+
+  void end_stream() {
+    for (const auto& [key, running] : running_) {
+      if (running.task.start >= metadata_.settings.begin)
+        ++(running.task.start < latest_end_ ? device_->unpaired : device_->unfinished);
+    }
+    running_ = {};
+    unknown_ += std::exchange(early_unknown_, 0);
+    has_submitted_ = false;
+    latest_end_ = -1;
+  }
+
+  // The log may begin while a task runs. That is no loss, unless the task was submitted during the capture.
+  bool started_before_profile(const Log& log) {
+    const Nanos begin = metadata_.settings.begin;
+    if (log.time < begin) return true;
+    if (latest_end_ >= 0) return false;
+    const SubmissionFinder::Found* found = finder_.find(log.task, log.time);
+    return found == nullptr || found->submission.time < begin;
+  }
 
   static std::uint64_t key_of(std::uint16_t task, bool is_sub_task, std::uint16_t context,
                               std::uint16_t thread) {
@@ -89,14 +158,18 @@ class DeviceJoin {
       parent->second.has_sub_tasks = true;
     const auto [entry, is_new] = running_.try_emplace(key);
     limits::open_spans.check(running_.size());
-    if (!is_new) ++unpaired_;
+    if (!is_new) ++device_->unpaired;
     Running& running = entry->second;
     running = {.task = {.start = log.time, .stream = stream_, .task = log.task},
-               .part = {.start = log.time, .collective = none}};
+               .part = {.start = log.time, .collective = none},
+               .is_sub_task = is_sub_task};
     const bool on_core = is_on_core(log.type, is_sub_task);
     if (const SubmissionFinder::Found* found = finder_.find(log.task, log.time)) {
       describe(running, *found, is_sub_task ? std::optional(log.context) : std::nullopt);
-      if (found->submission.has_unknown_type && !on_core) running.task.work = no_text;
+      if (found->submission.use == RuntimeType::Use::unknown && !on_core) running.task.work = no_text;
+      if (found->submission.use == RuntimeType::Use::profiling_stop) device_->has_stopped = true;
+      // A stream may still have tasks from before the capture. But its first tracks may be lost, too.
+      if (!std::exchange(has_submitted_, true) && !has_lost_host_records_) early_unknown_ = 0;
     }
     running.is_unknown_kernel = on_core && !running.is_submitted;
     if (running.task.work == no_text) running.task.work = work_of_type(log.type, is_sub_task);
@@ -133,7 +206,7 @@ class DeviceJoin {
 
   TextId work_of_type(std::uint8_t type, bool is_sub_task) {
     TextId& work = works_of_types_[is_sub_task ? 1 : 0][type];
-    const Texts& texts = background_.texts;
+    const Texts& texts = metadata_.texts;
     if (work == no_text)
       work = texts.intern_value(
           Work{.name = texts.intern(name_or_code(is_sub_task ? sub_task_type_name : queue_type_name, type))});
@@ -141,32 +214,40 @@ class DeviceJoin {
   }
 
   void end(Running& running, Nanos time) {
+    if (!running.is_sub_task) latest_end_ = time;
     if (running.has_sub_tasks) return;
     running.task.end = running.part.end = time;
-    targets_.delivery.add_task(running.task, running.counted_core ? &running.counts : nullptr);
+    targets_.emitter.add_task(running.task, running.counted_core ? &running.counts : nullptr);
     if (running.part.collective != none) targets_.parts.add(running.part);
     if (targets_.aicpu.is_used()) targets_.aicpu.add(running.task, running.is_submitted);
-    if (running.is_unknown_kernel && time >= background_.settings.begin) ++unknown_;
+    if (running.is_unknown_kernel && time >= metadata_.settings.begin)
+      ++(has_submitted_ ? unknown_ : early_unknown_);
   }
 
   Submitted& submitted_;
-  const Background& background_;
+  const RawMetadata& metadata_;
   const RunTargets& targets_;
   SubmissionFinder finder_;
   StreamKey stream_{};
   boost::unordered_flat_map<std::uint64_t, Running> running_;
   std::array<std::array<TextId, 256>, 2> works_of_types_{};  // for tasks of which only the device tells
-  std::int64_t unpaired_ = 0;
+  Nanos latest_possible_ = forever;
+  bool has_lost_host_records_ = targets_.problems.lost_host_records();
+  std::map<std::uint16_t, DeviceLog> devices_;
+  DeviceLog* device_ = nullptr;
+  Nanos latest_end_ = -1;           // of a whole task of this stream
+  bool has_submitted_ = false;      // a task of this stream has been found on the host
+  std::int64_t early_unknown_ = 0;  // kernels before that
   std::int64_t unknown_ = 0;
 };
 
 }  // namespace
 
 void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submitted,
-                  const Background& background, const RunTargets& targets) {
+                  const RawMetadata& metadata, const RunTargets& targets) {
   logs.finish();
   counters.finish();
-  DeviceJoin join(submitted, background, targets);
+  DeviceJoin join(submitted, metadata, targets);
   auto counted = counters.cursor();
   for (auto log = logs.cursor(); log;) {
     const StreamKey stream = log->stream;
@@ -179,7 +260,7 @@ void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submit
       join.add(*log);
     }
   }
-  join.end_stream();
+  join.finish();
 }
 
 }  // namespace ada::capture::raw

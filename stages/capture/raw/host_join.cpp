@@ -13,27 +13,38 @@ namespace {
 // Goes through calls and details in order of time.
 class HostJoin {
  public:
-  HostJoin(const Background& background, Delivery& delivery, Problems& problems, Submitted& submitted)
-      : background_(background),
-        delivery_(delivery),
+  HostJoin(const RawMetadata& metadata, const TorchJoin& torch, TimelineEmitter& emitter, Problems& problems,
+           Submitted& submitted)
+      : metadata_(metadata),
+        torch_(torch),
+        emitter_(emitter),
         problems_(problems),
         submitted_(submitted),
-        submitter_(background, submitted),
-        model_load_(background.texts.intern("ModelLoad")) {}
+        submitter_(metadata, submitted),
+        model_load_(metadata.texts.intern("ModelLoad")) {}
 
   void open(const Call& call) {
     Thread& thread = thread_at(call.thread, call.start);
+    submitted_.latest = call.start;
     if (call.name == model_load_) loading_until_ = std::max(loading_until_, call.end);
     // A model may be loaded before profiling begins, and is of interest even so.
-    const bool is_shown = call.end >= background_.settings.begin || call.end <= loading_until_;
-    if (is_shown) delivery_.add_call(call);
+    const bool is_shown = call.end >= metadata_.settings.begin || call.end <= loading_until_;
+    if (is_shown) emitter_.add_call(call);
     const Launch launch = is_shown ? Launch{call.start, call.thread} : Launch{};
     if (call.level == Level::acl && thread.outermost.end <= call.start) thread.outermost = {call.end, launch};
     if (call.level == Level::model && thread.model.end <= call.start) thread.model = {call.end, launch};
     if (call.level != Level::node && call.level != Level::hccl) return;
 
     OpenCall* node = call.level == Level::hccl ? holder(thread, call.end, Level::node) : nullptr;
-    if (call.level == Level::hccl && node == nullptr) return;
+    if (call.level == Level::hccl && node == nullptr) {
+      add_orphan(thread, call.start);
+      return;
+    }
+    if (call.level == Level::node) {
+      // The records before it may be of a call that began before profiling did.
+      if (!std::exchange(thread.has_node, true)) thread.orphans = 0;
+      if (is_shown && call.item != no_text && call.start > thread.end_of_dequeues) ++without_dequeue_;
+    }
     if (thread.depth == deepest) {
       problems_.add(damaged_records, 0);
       return;
@@ -59,11 +70,21 @@ class HostJoin {
     if (OpenCall* call = holder(thread, detail.time, is_of_parts ? Level::hccl : Level::node)) {
       call->details.push_back(detail);
       limits::open_spans.check(++waiting_);
+    } else {
+      add_orphan(thread, detail.time);
     }
   }
 
   void finish() {
-    for (auto& [number, thread] : threads_) close_before(thread, forever);
+    std::int64_t orphans = 0;
+    for (auto& [number, thread] : threads_) {
+      close_before(thread, forever);
+      orphans += thread.orphans;
+    }
+    problems_.add(file_problem(unjoined_records, orphans, Content::calls,
+                               "lacks the calls of " + counted(orphans, "record")));
+    problems_.add(lacking(Content::queue_marks, without_dequeue_, "dequeue"));
+    submitter_.add_problems(problems_);
   }
 
  private:
@@ -79,11 +100,20 @@ class HostJoin {
     Around model;
     std::vector<OpenCall> calls;  // outermost first; those beyond `depth` only keep their memory
     std::size_t depth = 0;
+    Nanos end_of_dequeues = forever;
+    bool has_node = false;     // it has made a call of Level::node
+    std::int64_t orphans = 0;  // records that no call holds
   };
+
+  void add_orphan(Thread& thread, Nanos time) const {
+    if (time >= metadata_.settings.begin) ++thread.orphans;
+  }
 
   Thread& thread_at(std::uint32_t number, Nanos now) {
     if (latest_ == nullptr || latest_->first != number) {
-      latest_ = &*threads_.try_emplace(number).first;
+      const auto [thread, is_new] = threads_.try_emplace(number);
+      if (is_new) thread->second.end_of_dequeues = torch_.end_of_dequeues(number);
+      latest_ = &*thread;
       limits::threads.check(threads_.size());
     }
     close_before(latest_->second, now);
@@ -132,8 +162,9 @@ class HostJoin {
     }
   }
 
-  const Background& background_;
-  Delivery& delivery_;
+  const RawMetadata& metadata_;
+  const TorchJoin& torch_;
+  TimelineEmitter& emitter_;
   Problems& problems_;
   Submitted& submitted_;
   Submitter submitter_;
@@ -142,15 +173,16 @@ class HostJoin {
   std::map<std::uint32_t, Thread> threads_;
   std::pair<const std::uint32_t, Thread>* latest_ = nullptr;
   std::size_t waiting_ = 0;  // records in open calls
+  std::int64_t without_dequeue_ = 0;
 };
 
 }  // namespace
 
-void join_host(Sorted<Call> calls, Sorted<Detail> details, const Background& background, Delivery& delivery,
-               Problems& problems, Submitted& submitted) {
+void join_host(Sorted<Call> calls, Sorted<Detail> details, const RawMetadata& metadata,
+               const TorchJoin& torch, TimelineEmitter& emitter, Problems& problems, Submitted& submitted) {
   calls.finish();
   details.finish();
-  HostJoin join(background, delivery, problems, submitted);
+  HostJoin join(metadata, torch, emitter, problems, submitted);
   auto call = calls.cursor();
   for (auto detail = details.cursor(); detail; detail.advance()) {
     for (; call && call->start <= detail->time; call.advance()) join.open(*call);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/spill_array.hpp"
-#include "stages/capture/raw/delivery.hpp"
+#include "stages/capture/raw/torch_join.hpp"
 
 namespace ada::capture::raw {
 
@@ -15,11 +15,12 @@ struct Submitted {
   Sorted<Submission> tasks;
   SpillArray<SubTask> sub_tasks;             // those of one task by their context
   SpillArray<CalledCollective> collectives;  // in the host's order
+  Nanos latest = 0;                          // the start of the host's last call
 };
 
-// Delivers CANN's calls, and gives each track the description and the launch of the calls around it. The
+// Emits CANN's calls, and gives each track the description and the launch of the calls around it. The
 // sorters are used up.
-void join_host(Sorted<Call> calls, Sorted<Detail> details, const Background& background, Delivery& delivery,
-               Problems& problems, Submitted& submitted);
+void join_host(Sorted<Call> calls, Sorted<Detail> details, const RawMetadata& metadata,
+               const TorchJoin& torch, TimelineEmitter& emitter, Problems& problems, Submitted& submitted);
 
 }  // namespace ada::capture::raw

@@ -6,7 +6,6 @@
 
 #include "core/model/limits.hpp"
 #include "stages/capture/capture_info.hpp"
-#include "stages/capture/raw/collective_join.hpp"
 #include "stages/capture/raw/device_join.hpp"
 #include "stages/capture/raw/torch_join.hpp"
 
@@ -29,7 +28,8 @@ void pair_call_edges(Sorted<CallEdge> edges, Sorted<Call>& calls, Problems& prob
   }
   // The request 0xFFFF marks an instant, which has no second record.
   const auto is_half = [](const auto& start) { return std::get<3>(start.first) != 0xFFFF; };
-  problems.add(unpaired_records, 0, std::count_if(starts.begin(), starts.end(), is_half));
+  const std::int64_t halves = std::count_if(starts.begin(), starts.end(), is_half);
+  problems.add(file_problem(unpaired_records, halves, Content::calls, "lacks " + counted(halves, "record")));
 }
 
 // Pieces of the long series are decoded side by side into sorters, and finish() joins those.
@@ -44,18 +44,17 @@ class RawImporter : public Importer {
         counters_(target.space) {}
 
   void begin_file(const std::filesystem::path& path) override {
-    background_ =
-        std::make_unique<Background>(path, target_.space.budget().block_size, target_.dump.problems);
-    delivery_ = std::make_unique<Delivery>(*background_, target_);
-    torch_ = std::make_unique<TorchJoin>(*background_, target_, *delivery_);
-    aicpu_ = std::make_unique<AicpuJoin>(*background_, target_.space);
+    metadata_ = std::make_unique<RawMetadata>(path, target_.space.budget().block_size, target_.dump.problems);
+    emitter_ = std::make_unique<TimelineEmitter>(*metadata_, target_);
+    torch_ = std::make_unique<TorchJoin>(*metadata_, target_, *emitter_);
+    aicpu_ = std::make_unique<AicpuJoin>(*metadata_, target_.space, target_.dump.problems);
     describe_profile();
   }
 
   [[nodiscard]] bool plans_batches() const override { return true; }
 
   bool plan(Batch& batch) override {
-    const std::vector<Series>& series = background_->listing.series;
+    const std::vector<Series>& series = metadata_->listing.series;
     while (!cutter_ || !cutter_->next(static_cast<RawBatch&>(batch).piece)) {
       if (planned_ == series.size()) return false;
       if (const Series& next = series[planned_++]; is_wanted(next.layout->content))
@@ -67,7 +66,7 @@ class RawImporter : public Importer {
   Cut cut(std::string_view /*pending*/, Flow /*flow*/) override { return {}; }
 
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
-    return std::make_unique<RawBatch>(*background_, target_.details.arguments);
+    return std::make_unique<RawBatch>(*metadata_, target_.details.arguments);
   }
 
   void parse(Block /*block*/, Batch& any_batch) const override {
@@ -93,8 +92,8 @@ class RawImporter : public Importer {
     move_all(decoded.memory_events, *torch_);
     move_all(decoded.pauses, *torch_);
     log_numbers_[series.device].append(decoded.log_numbers);
-    damaged_ += decoded.damaged;
-    nameless_ += decoded.nameless;
+    damaged_[&series] += decoded.damaged;
+    nameless_[&series] += decoded.nameless;
   }
 
   void finish() override {
@@ -104,13 +103,13 @@ class RawImporter : public Importer {
     torch_->finish();
     pair_call_edges(std::move(call_edges_), calls_, problems);
     Submitted submitted(target_.space);
-    join_host(std::move(calls_), std::move(details_), *background_, *delivery_, problems, submitted);
+    join_host(std::move(calls_), std::move(details_), *metadata_, *torch_, *emitter_, problems, submitted);
     Sorted<PartRun> parts(target_.space);
-    join_devices(std::move(logs_), std::move(counters_), submitted, *background_,
-                 {*delivery_, parts, *aicpu_, problems});
-    TrafficSums traffic(background_->texts);
-    join_collectives(std::move(parts), submitted.collectives, *background_, *delivery_, traffic);
-    aicpu_->finish(*delivery_, traffic);
+    join_devices(std::move(logs_), std::move(counters_), submitted, *metadata_,
+                 {*emitter_, parts, *aicpu_, problems, target_.dump.warnings});
+    TrafficSums traffic(metadata_->texts);
+    join_collectives(std::move(parts), submitted.collectives, *metadata_, *emitter_, traffic);
+    aicpu_->finish(*emitter_, traffic);
     traffic.add_to(target_.dump.device_work->job);
     if (target_.details.links_and_counters) add_frequencies();
     if (target_.timeline.dump->records == 0)
@@ -120,26 +119,26 @@ class RawImporter : public Importer {
 
  private:
   struct RawBatch : Batch {
-    RawBatch(const Background& background, bool keeps_arguments) : decoder(background, keeps_arguments) {}
+    RawBatch(const RawMetadata& metadata, bool keeps_arguments) : decoder(metadata, keeps_arguments) {}
 
     Piece piece;
     Decoder decoder;
   };
 
   [[nodiscard]] bool is_wanted(Content content) const {
-    if (content == Content::counters) return target_.details.shapes && !background_->settings.pipes.empty();
-    return !Background::reads(content);
+    if (content == Content::counters) return target_.details.shapes && !metadata_->settings.pipes.empty();
+    return !RawMetadata::reads(content);
   }
 
   void describe_profile() {
-    const Settings& settings = background_->settings;
-    const Listing& listing = background_->listing;
+    const Settings& settings = metadata_->settings;
+    const Listing& listing = metadata_->listing;
     ProfileFacts& facts = target_.facts;
     target_.timeline.pipes = settings.pipes;
     target_.index.contents.devices = true;
     if (listing.has(Content::torch_ops)) facts.profiler = profilers::torch_npu;
     if (facts.profiler.empty() && listing.host == listing.top / "host") facts.profiler = profilers::msprof;
-    if (facts.level.empty() && settings.is_level0) facts.level = "Level0";
+    if (facts.level.empty() && settings.level >= 0) facts.level = fmt::format("Level{}", settings.level);
     if (!settings.devices.empty()) {
       facts.cores.count = static_cast<int>(settings.devices.begin()->second.cube_cores);
       facts.cores.megahertz = settings.devices.begin()->second.megahertz;
@@ -169,27 +168,33 @@ class RawImporter : public Importer {
   void count_problems() {
     Problems& problems = target_.dump.problems;
     problems.add(cutting_problems_);
-    problems.add(damaged_records, 0, damaged_);
-    problems.add(unknown_names, 0, nameless_);
-    for (const auto& [device, numbers] : log_numbers_) problems.add(lost_logs, 0, numbers.losses());
-    for (const Problem& problem : problems)
-      target_.dump.is_cut |=
-          problem.kind == &unfinished_run || problem.kind == &lost_slices || problem.kind == &cut_records;
+    for (const auto& [series, damaged] : damaged_) problems.add(damaged.problem(damaged_records, *series));
+    for (const auto& [series, count] : nameless_)
+      problems.add({&unknown_names, count, 0, Loss::none, {fmt::format("{} in {}", count, series->name)}});
+    for (const auto& [device, numbers] : log_numbers_)
+      problems.add({&lost_logs,
+                    numbers.losses(),
+                    0,
+                    Loss::device,
+                    {fmt::format("stars_soc.data.{} has {}", device, counted(numbers.losses(), "gap"))}});
+    for (const Problem& problem : problems) {
+      const bool is_of_files = problem.kind != &damaged_records && problem.kind != &lost_logs;
+      if (is_of_files && problem.loss != Loss::none) target_.dump.is_cut = true;
+    }
   }
 
   void add_frequencies() {
-    for (const auto& [device, changes] : background_->frequencies) {
+    for (const auto& [device, changes] : metadata_->frequencies) {
       const std::uint32_t counter =
           target_.timeline.add_counter({device, "AI Core Freq"}, "AI Core Freq MHz");
       for (const auto [time, megahertz] : changes)
-        target_.timeline.dump->counters.add(
-            {std::max(time, background_->settings.begin), megahertz, counter});
+        target_.timeline.dump->counters.add({std::max(time, metadata_->settings.begin), megahertz, counter});
     }
   }
 
   ImportTarget target_;
-  std::unique_ptr<Background> background_;
-  std::unique_ptr<Delivery> delivery_;
+  std::unique_ptr<RawMetadata> metadata_;
+  std::unique_ptr<TimelineEmitter> emitter_;
   std::unique_ptr<TorchJoin> torch_;
   std::unique_ptr<AicpuJoin> aicpu_;
 
@@ -206,8 +211,8 @@ class RawImporter : public Importer {
   Sorted<Counters> counters_;
   std::map<std::uint16_t, LogNumbers> log_numbers_;
   std::uint64_t places_ = 0;
-  std::int64_t damaged_ = 0;
-  std::int64_t nameless_ = 0;
+  std::map<const Series*, Damage> damaged_;  // in the order of the listing
+  std::map<const Series*, std::int64_t> nameless_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ struct AddressEvent {
 
 // torch_npu numbers the devices that its process sees, and CANN those of the machine.
 std::int64_t MemoryJoin::device_of(std::uint8_t index) const {
-  const auto& devices = background_.listing.devices;
+  const auto& devices = metadata_.listing.devices;
   return devices.size() == 1 ? devices.begin()->first : index;
 }
 
@@ -66,7 +66,7 @@ void MemoryJoin::follow_queue(Sorted<Allocation> allocations, Sorted<Allocation>
 
 void MemoryJoin::name_allocations(const Sorted<Allocation>& allocations, MemoryLog& memory) {
   constexpr std::ptrdiff_t deepest_look = 256;
-  const Texts& texts = background_.texts;
+  const Texts& texts = metadata_.texts;
   const std::array allocating{texts.intern("empty_tensor"), texts.intern("malloc_workspace")};
   ops_.finish();
   auto next = ops_.cursor();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/tasks.hpp"
 #include "stages/memory/memory_log.hpp"
 
@@ -9,11 +9,11 @@ namespace ada::capture::raw {
 // Pairs allocations with their releases, and finds the op that each was made for.
 class MemoryJoin {
  public:
-  MemoryJoin(const Background& background, SortSpace& space)
-      : background_(background), space_(space), events_(space), ops_(space), dequeues_(space) {}
+  MemoryJoin(const RawMetadata& metadata, SortSpace& space)
+      : metadata_(metadata), space_(space), events_(space), ops_(space), dequeues_(space) {}
 
   void add(const MemoryEvent& event) { events_.add(event); }
-  void add(const TorchOp& op) { ops_.add({op.start, op.end, op.kind.thread, op.kind.name}); }
+  void add(const TorchOp& op) { ops_.add({op.start, op.end, op.thread, op.name}); }
   void add_dequeue(Window span, std::uint32_t thread, Launch enqueue) {
     dequeues_.add({span, enqueue, thread});
   }
@@ -55,7 +55,7 @@ class MemoryJoin {
   void follow_queue(Sorted<Allocation> allocations, Sorted<Allocation>& asked);
   void name_allocations(const Sorted<Allocation>& allocations, MemoryLog& memory);
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   SortSpace& space_;
   Sorted<MemoryEvent> events_;
   Sorted<Op> ops_;

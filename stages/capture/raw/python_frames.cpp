@@ -1,5 +1,3 @@
-#include "stages/capture/raw/python_frames.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
@@ -7,6 +5,7 @@
 
 #include "core/model/limits.hpp"
 #include "grammars/common/torch_names.hpp"
+#include "stages/capture/raw/torch_join.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -29,8 +28,8 @@ std::string frame_name(std::string_view written, PythonThread& thread) {
 
 }  // namespace
 
-void deliver_python_frames(Sorted<PythonEvent> events, const Texts& texts, Delivery& delivery,
-                           TimelineRecords& timeline) {
+void emit_python_frames(Sorted<PythonEvent> events, const Texts& texts, TimelineEmitter& emitter,
+                        TimelineRecords& timeline) {
   std::map<std::uint32_t, PythonThread> threads;
   const auto close = [&](PythonThread& thread) {
     timeline.add_span(thread.open.back().first, thread.latest, thread.open.back().second);
@@ -50,7 +49,7 @@ void deliver_python_frames(Sorted<PythonEvent> events, const Texts& texts, Deliv
       const auto [named, is_new_name] =
           thread.kinds_by_name.try_emplace(frame_name(texts[event->name], thread));
       if (is_new_name)
-        named->second = timeline.add_kind(delivery.host_thread(event->thread),
+        named->second = timeline.add_kind(emitter.host_thread(event->thread),
                                           torch_call(TorchSpan::python_function, named->first));
       kind->second = named->second;
     }

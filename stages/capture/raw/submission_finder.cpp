@@ -8,9 +8,8 @@ namespace {
 
 constexpr std::int64_t task_ids = 1 << 16;
 
-// No stream holds nearly as many tasks as a quarter of the ids, or gets through the others in this time.
+// No stream holds nearly as many tasks as a quarter of the ids, or gets through the others within the drift.
 constexpr std::int64_t nearby_ids = task_ids / 4;
-constexpr Nanos most_drift = 50 * millisecond;
 
 // The position nearest to `known` that has this id.
 std::int64_t position_near(std::int64_t known, std::uint16_t task) {
@@ -19,11 +18,54 @@ std::int64_t position_near(std::int64_t known, std::uint16_t task) {
 
 }  // namespace
 
+// A graph need not be replayed. Logs of the warm-up are thrown away.
+bool SubmissionFinder::must_run(const Submission& submission) const {
+  const bool is_work = submission.collective != none ||
+                       (may_compute(submission.use) && submission.use != RuntimeType::Use::unknown);
+  return is_work && !submission.is_in_graph && submission.time >= log_begin_;
+}
+
+void SubmissionFinder::end_stream() {
+  std::int64_t left = 0;
+  for (const Found& found : by_task_) {
+    if (found.life > 0 && found.runs == 0 && must_run(found.submission) &&
+        found.submission.time > latest_run_)
+      ++left;
+  }
+  std::int64_t skipped = waiting_ - left;
+  while (has_next()) take_next();
+  if (latest_run_ < 0) skipped = waiting_;
+  if (waiting_ > 0) {
+    tallies_[device_in(stream_)].skipped += skipped;
+    tallies_[device_in(stream_)].left += waiting_ - skipped;
+  }
+  by_task_.clear();
+  waiting_ = 0;
+  latest_run_ = -1;
+}
+
+const std::map<std::uint16_t, SubmissionFinder::Tally>& SubmissionFinder::finish() {
+  begin_stream(StreamKey{none});
+  end_stream();
+  return tallies_;
+}
+
 void SubmissionFinder::begin_stream(StreamKey stream) {
+  if (life_ > 0) end_stream();  // unless this is the first
+  while (next_ && next_->stream < stream) {
+    start_stream(next_->stream);
+    end_stream();
+  }
+  start_stream(stream);
+}
+
+void SubmissionFinder::start_stream(StreamKey stream) {
   stream_ = stream;
-  while (next_ && next_->stream < stream) next_.advance();
-  const auto ends = background_.stream_ends.find(stream);
-  device_ends_ = ends == background_.stream_ends.end() ? std::span<const Nanos>() : ends->second;
+  const Settings& settings = metadata_.settings;
+  const auto device = settings.devices.find(device_in(stream));
+  log_begin_ = std::max(settings.begin, device == settings.devices.end() ? 0 : device->second.begin);
+  const auto ends = metadata_.stream_ends.find(stream);
+  device_ends_ = ends == metadata_.stream_ends.end() ? std::span<const Nanos>() : ends->second;
   begin_life();
 }
 
@@ -46,6 +88,11 @@ void SubmissionFinder::take_next() {
       device_ends_ = device_ends_.subspan(1);
     begin_life();
   } else {
+    if (next_->use == RuntimeType::Use::profiling_start) tallies_[device_in(stream_)].has_start = true;
+    if (must_run(*next_)) {
+      ++waiting_;
+      ++tallies_[device_in(stream_)].submitted;
+    }
     newest_ = position_near(newest_, next_->task);
     if (next_->task >= by_task_.size()) by_task_.resize(next_->task + 1U);
     by_task_[next_->task] = {*next_, life_, newest_};
@@ -74,7 +121,8 @@ const SubmissionFinder::Found* SubmissionFinder::find(std::uint16_t task, Nanos 
   }
   Found& found = by_task_[task];
   last_run_ = found.position;
-  ++found.runs;
+  if (found.runs++ == 0 && must_run(found.submission)) --waiting_;
+  latest_run_ = std::max(latest_run_, found.submission.time);
   return &found;
 }
 

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/tasks.hpp"
 
 namespace ada::capture::raw {
+
+// The clocks of a host and a device drift apart by less than this in a capture of ordinary length.
+inline constexpr Nanos most_drift = 50 * millisecond;
 
 // Finds what the host submitted for each task that a device ran. Ids are used again when they wrap and when a
 // stream is made anew, and a graph runs one submission many times. Counting the flips on both sides would
@@ -23,13 +27,23 @@ class SubmissionFinder {
     std::uint32_t runs = 0;     // with this one
   };
 
-  SubmissionFinder(const Sorted<Submission>& submissions, const Background& background)
-      : next_(submissions.cursor()), background_(background) {}
+  SubmissionFinder(const Sorted<Submission>& submissions, const RawMetadata& metadata)
+      : next_(submissions.cursor()), metadata_(metadata) {}
+
+  // Of the kernels and the parts of collectives that the host submitted to one device.
+  struct Tally {
+    std::int64_t submitted = 0;
+    std::int64_t skipped = 0;  // they did not run
+    std::int64_t left = 0;     // apart from those: they come after the last task that their stream ran
+    bool has_start = false;    // of profiling, which is a task too
+  };
 
   // Streams come in order, and the tasks of each in order of their starts.
   void begin_stream(StreamKey stream);
   // Null if there is none. Valid until the next call.
   const Found* find(std::uint16_t task, Nanos start);
+  // Goes through the remaining submissions. By device.
+  const std::map<std::uint16_t, Tally>& finish();
 
  private:
   [[nodiscard]] bool has_next() const { return next_ && next_->stream == stream_; }
@@ -37,15 +51,22 @@ class SubmissionFinder {
   Nanos device_time_of_end();
   void take_next();
   void begin_life();
+  void end_stream();
+  void start_stream(StreamKey stream);
+  [[nodiscard]] bool must_run(const Submission& submission) const;
 
   Sorted<Submission>::Cursor next_;
-  const Background& background_;
+  const RawMetadata& metadata_;
   StreamKey stream_{};
+  Nanos log_begin_ = 0;
   std::span<const Nanos> device_ends_;  // of the stream, that no end on the host has taken yet
   std::vector<Found> by_task_;
   std::int64_t life_ = 0;
   std::int64_t newest_ = 0;
   std::optional<std::int64_t> last_run_;
+  std::int64_t waiting_ = 0;  // submissions of this stream that must run, and have not
+  Nanos latest_run_ = -1;     // when the last one that ran was submitted
+  std::map<std::uint16_t, Tally> tallies_;
 };
 
 }  // namespace ada::capture::raw

@@ -28,15 +28,19 @@ Submission Submitter::submission_of(const PlacedTrack& track, Launch launch) con
           .stream = track.track.stream,
           .task = track.track.task,
           .ends_stream = track.track.type.use == Use::stream_end,
-          .is_in_graph = track.is_in_model || background_.is_in_graph(track.track.stream, track.time),
+          .is_in_graph = track.is_in_model || metadata_.is_in_graph(track.track.stream, track.time),
           .work = no_text,
-          .has_unknown_type = track.track.type.use == Use::unknown};
+          .use = track.track.type.use};
 }
 
 TextId Submitter::kernel_work(Work work, const Detail::Track& track) const {
   if (track.blocks > 0) work.blocks = track.blocks;
-  if (work.core == no_text) work.core = track.type.core;
-  if (background_.settings.is_level0) work = {.name = work.name, .blocks = track.blocks};
+  // Level0 has an op's type, core and shapes only if the profiler was asked for shapes.
+  if (work.core == no_text && metadata_.settings.is_level0()) {
+    work = {.name = work.name, .blocks = track.blocks};
+  } else if (work.core == no_text) {
+    work.core = track.type.core;
+  }
   work.is_kernel = 1;
   return texts_.intern_value(work);
 }
@@ -46,7 +50,7 @@ void Submitter::submit(const PlacedTrack& track, Launch launch) {
   const Detail::Track& task = track.track;
   const bool may_be_kernel = task.type.use == Use::kernel || task.type.use == Use::unknown;
   if (const Work* known =
-          may_be_kernel ? background_.graph_kernel(task.stream, task.task, track.time) : nullptr) {
+          may_be_kernel ? metadata_.graph_kernel(task.stream, task.task, track.time) : nullptr) {
     submission.work = kernel_work(*known, task);
     submission.is_in_graph = true;
   } else if (may_be_kernel && task.kernel != no_text) {
@@ -87,7 +91,38 @@ void Submitter::add_sub_tasks(Submission& submission) {
   for (const SubTask& sub_task : sub_tasks_) submitted_.sub_tasks.push_back(sub_task);
 }
 
+void Submitter::check_op(const OpenCall& node) {
+  const auto note = [](std::int64_t& count, bool has_record, bool needs_record) {
+    count = has_record ? 0 : count + (needs_record ? 1 : 0);
+  };
+  const Settings& settings = metadata_.settings;
+  const Listing& listing = metadata_.listing;
+  if (node.call.start < settings.begin || node.call.item == no_text) return;
+  if (node.collective != none) {
+    note(without_collective_, !details_of<Detail::Collective>(node).empty(),
+         settings.has_op_info() && metadata_.dictionary.has_type(Level::node, collective_record));
+    return;
+  }
+  const bool is_aclnn = texts_[node.call.item].starts_with("aclnn");
+  note(without_track_, !node.tracks.empty(), is_aclnn);
+  if (node.tracks.empty()) return;
+  note(without_node_, !details_of<Detail::Node>(node).empty(), settings.has_op_info());
+  // Before March 2026, Level1 has tensors only together with a metric.
+  note(without_tensors_, !details_of<Detail::Tensors>(node).empty(),
+       is_aclnn && (listing.has(Content::tensors) || (settings.has_op_info() && settings.has_metrics)));
+}
+
+void Submitter::add_problems(Problems& problems) const {
+  problems.add(lacking(Content::tracks, without_track_, "task"));
+  problems.add(lacking(Content::nodes, without_node_, "op"));
+  problems.add(lacking(Content::tensors, without_tensors_, "op"));
+  problems.add(lacking(Content::collectives, without_collective_, "collective"));
+  problems.add(lacking(Content::parts, without_part_, "task"));
+  problems.add(lacking(Content::contexts, without_contexts_, "task"));
+}
+
 void Submitter::submit_op(const OpenCall& node) {
+  check_op(node);
   if (node.collective != none) {
     CalledCollective collective{node.launch, 0, -1, node.call.item};
     for (const Detail::Collective& info : details_of<Detail::Collective>(node))
@@ -97,7 +132,7 @@ void Submitter::submit_op(const OpenCall& node) {
   std::optional<Work> work;
   for (const PlacedTrack& track : node.tracks) {
     const Use use = track.track.type.use;
-    if (use == Use::other || use == Use::stream_end || node.call.item == no_text) {
+    if (!may_compute(use) || node.call.item == no_text) {
       submit(track, node.launch);
       continue;
     }
@@ -128,6 +163,9 @@ void Submitter::submit_parts(const OpenCall& hccl) {
     if (part.context >= first && part.context <= last) sub_tasks_[part.context - first].part = part.work;
     if (part.context == none) whole = part.work;
   }
+  const bool is_checked = hccl.call.start >= metadata_.settings.begin && !hccl.tracks.empty();
+  if (is_checked && metadata_.settings.has_op_info() && details_of<Detail::Part>(hccl).empty())
+    ++without_part_;
   for (const PlacedTrack& track : hccl.tracks) {
     Submission submission = submission_of(track, {});
     const RuntimeType& type = track.track.type;
@@ -136,6 +174,7 @@ void Submitter::submit_parts(const OpenCall& hccl) {
     submission.is_on_main_stream = hccl.call.is_on_main_stream;
     // The kernels of a collective are a part of its time, and no computing.
     if (type.use != Use::sub_tasks) submission.work = texts_.intern_value(Work{.name = type.name});
+    if (is_checked && type.use == Use::sub_tasks && sub_tasks_.empty()) ++without_contexts_;
     if (type.use == Use::sub_tasks || type.use == Use::unknown) add_sub_tasks(submission);
     submitted_.tasks.add(submission);
   }

@@ -26,24 +26,37 @@ struct OpenCall {
 // Turns tracks into submissions.
 class Submitter {
  public:
-  Submitter(const Background& background, Submitted& submitted)
-      : background_(background), texts_(background.texts), submitted_(submitted) {}
+  Submitter(const RawMetadata& metadata, Submitted& submitted)
+      : metadata_(metadata), texts_(metadata.texts), submitted_(submitted) {}
 
   // Of a track outside any op's or collective's call.
   void submit(const PlacedTrack& track, Launch launch);
   void submit_op(const OpenCall& node);
   void submit_parts(const OpenCall& hccl);
 
+  // Counts the records that the calls should have had.
+  void add_problems(Problems& problems) const;
+
  private:
   [[nodiscard]] Submission submission_of(const PlacedTrack& track, Launch launch) const;
   [[nodiscard]] TextId kernel_work(Work work, const Detail::Track& track) const;
   [[nodiscard]] Work work_of_op(const OpenCall& node, TextId op) const;
   void add_sub_tasks(Submission& submission);
+  void check_op(const OpenCall& node);
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   const Texts& texts_;
   Submitted& submitted_;
   std::vector<SubTask> sub_tasks_;
+
+  // Counts of calls that lack a kind of record. A few ops never write one, so the first four count only
+  // since the last call that had it. That finds a file that is cut or missing.
+  std::int64_t without_track_ = 0;
+  std::int64_t without_node_ = 0;
+  std::int64_t without_tensors_ = 0;
+  std::int64_t without_collective_ = 0;
+  std::int64_t without_part_ = 0;
+  std::int64_t without_contexts_ = 0;
 };
 
 }  // namespace ada::capture::raw

@@ -28,7 +28,7 @@ struct Submission {
   std::uint32_t first_sub_task = 0;
   std::uint32_t sub_tasks = 0;
   bool is_on_main_stream = false;
-  bool has_unknown_type = false;  // so only its queue can tell whether it is a kernel
+  RuntimeType::Use use;  // if it is unknown, only its queue can tell whether it is a kernel
 
   [[nodiscard]] auto key() const { return std::pair(stream, time); }
 };

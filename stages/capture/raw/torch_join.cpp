@@ -1,13 +1,11 @@
 #include "stages/capture/raw/torch_join.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/model/limits.hpp"
 #include "grammars/common/torch_names.hpp"
-#include "stages/capture/raw/python_frames.hpp"
 #include "stages/capture/span_meanings.hpp"
 
 namespace ada::capture::raw {
@@ -22,45 +20,51 @@ std::string with_line_ends(std::string_view list) {
 
 }  // namespace
 
-TorchJoin::TorchJoin(const Background& background, const ImportTarget& target, Delivery& delivery)
-    : background_(background),
+TorchJoin::TorchJoin(const RawMetadata& metadata, const ImportTarget& target, TimelineEmitter& emitter)
+    : metadata_(metadata),
       target_(target),
       timeline_(target.timeline),
-      delivery_(delivery),
+      emitter_(emitter),
       numbered_(target.space),
       marks_(target.space),
       python_events_(target.space),
       markers_(target.space) {
-  if (background.listing.has(Content::memory)) memory_.emplace(background, target.space);
+  if (metadata.listing.has(Content::memory)) memory_.emplace(metadata, target.space);
 }
 
-TorchJoin::OpKind TorchJoin::add_op_kind(const TorchOp& op) {
-  const Texts& texts = background_.texts;
+TorchJoin::OpKind TorchJoin::add_op_kind(const TorchOp& op, std::string_view stack) {
+  const Texts& texts = metadata_.texts;
   std::string_view innermost;
-  for_each_frame(texts[op.kind.user_frames], [&](std::string_view frame) {
+  for_each_frame(texts[op.user_frames], [&](std::string_view frame) {
     if (innermost.empty()) innermost = frame;
     timeline_.user_files.emplace(torch::file_of_frame(frame));
   });
   NameId arguments = no_name;
-  if (op.kind.arguments != no_text) {
-    const auto [shapes, types, stack] = texts.value<TorchOp::Arguments>(op.kind.arguments);
-    const std::array values{with_line_ends(texts[shapes]), with_line_ends(texts[types]),
-                            with_line_ends(texts[stack])};
+  if (target_.details.arguments) {
+    const std::array values{with_line_ends(texts[op.input_shapes]), with_line_ends(texts[op.input_types]),
+                            with_line_ends(stack)};
     arguments = timeline_.catalog->add_arguments(std::array{Argument{"Input Dims", values[0]},
                                                             Argument{"Input type", values[1]},
                                                             Argument{"Call stack", values[2]}});
   }
-  const std::string_view name = texts[op.kind.name];
-  const PlaceId thread = delivery_.host_thread(op.kind.thread);
+  const std::string_view name = texts[op.name];
+  const PlaceId thread = emitter_.host_thread(op.thread);
   return {timeline_.add_kind(thread, framework_call(name, op.sequence >= 0, innermost), arguments), thread,
-          torch::step_of_marker(name)};
+          torch::step_of_marker(name), &ends_[op.thread]};
+}
+
+const TorchJoin::OpKind& TorchJoin::op_kind(const TorchOp& op, std::uint64_t stack_hash) {
+  const std::tuple key(op.thread, op.name, op.user_frames, op.input_shapes, op.input_types, stack_hash,
+                       op.sequence >= 0);
+  if (const auto known = op_kinds_.find(key); known != op_kinds_.end()) return known->second;
+  if (stack_hash != 0 && !stacks_.admits(op.stack)) return op_kind(op, 0);
+  return op_kinds_[key] = add_op_kind(op, stack_hash == 0 ? "" : op.stack);
 }
 
 void TorchJoin::add(const TorchOp& op) {
-  const auto [known, is_new] = op_kinds_.try_emplace(
-      {op.kind.thread, op.kind.name, op.kind.user_frames, op.kind.arguments, op.sequence >= 0});
-  if (is_new) known->second = add_op_kind(op);
-  const OpKind& kind = known->second;
+  const OpKind& kind = op_kind(op, op.stack_hash);
+  Nanos& latest = kind.step ? kind.ends->step : kind.ends->op;
+  latest = std::max(latest, op.end);
   timeline_.add_span(op.start, op.end, kind.id);
   if (kind.step)
     timeline_.host_steps.try_emplace(*kind.step, Window{forever, 0}).first->second.widen({op.start, op.end});
@@ -93,76 +97,115 @@ void TorchJoin::link_backward(Sorted<Numbered> ops) {
 
 void TorchJoin::pair_marks(Sorted<QueueMark> marks, Sorted<QueueSpan>& spans) {
   boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, bool>, Nanos> starts;
+  std::set<std::uint32_t> threads;
   std::int64_t unpaired = 0;
   marks.finish();
   for (auto mark = marks.cursor(); mark; mark.advance()) {
     const std::tuple key(mark->thread, mark->name, mark->is_dequeue);
+    // A thread may be in the middle of a task when profiling begins.
+    const bool is_first = threads.insert(mark->thread).second;
     if (!mark->is_end) {
       if (!starts.insert_or_assign(key, mark->time).second) ++unpaired;
       limits::open_spans.check(starts.size());
     } else if (const auto start = starts.find(key); start == starts.end()) {
-      ++unpaired;
+      if (!is_first) ++unpaired;
     } else {
       spans.add({mark->correlation, {start->second, mark->time}, mark->thread, mark->name, mark->is_dequeue});
       starts.erase(start);
     }
   }
-  target_.dump.problems.add(unpaired_records, 0, unpaired + std::ssize(starts));
+  unpaired += std::ssize(starts);
+  target_.dump.problems.add(
+      file_problem(unpaired_records, unpaired, Content::queue_marks, "lacks " + counted(unpaired, "mark")));
+}
+
+// An aclnn task is always enqueued by an op, so one that comes after the last op shows that ops are lost.
+bool TorchJoin::lacks_op(const QueueSpan& enqueue, TextId task) {
+  const ThreadEnds& ends = ends_[enqueue.thread];
+  return ends.op >= 0 && enqueue.span.from > std::max(ends.op, ends.step) &&
+         metadata_.texts[task].starts_with("aclnn");
+}
+
+KindId TorchJoin::add_queue_kind(PlaceId thread, bool is_dequeue, std::optional<TextId> task) {
+  std::string name = is_dequeue ? "Dequeue" : "Enqueue";
+  if (task) name.append("@").append(metadata_.texts[*task]);
+  return timeline_.add_kind(thread, torch_call(is_dequeue ? TorchSpan::dequeue : TorchSpan::enqueue, name));
 }
 
 // Only a dequeue knows its task's name.
-void TorchJoin::deliver_queue(Sorted<QueueSpan> spans) {
+void TorchJoin::emit_queue(Sorted<QueueSpan> spans) {
   boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, bool>, KindId> kinds;
   std::optional<QueueSpan> dequeue;
+  std::int64_t without_op = 0;
   spans.finish();
   for (auto next = spans.cursor(); next; next.advance()) {
     const auto [correlation, span, number, own_name, is_dequeue] = *next;
-    if (is_dequeue) dequeue = *next;
+    if (is_dequeue) {
+      dequeue = *next;
+      ends_[number].dequeue = std::max(ends_[number].dequeue, span.to);
+    }
     const bool has_dequeue = dequeue && dequeue->correlation == correlation;
-    const PlaceId thread = delivery_.host_thread(number);
+    const PlaceId thread = emitter_.host_thread(number);
     const auto [kind, is_new] =
         kinds.try_emplace({number, has_dequeue ? dequeue->name : no_text, is_dequeue});
-    if (is_new) {
-      const std::string name = has_dequeue ? fmt::format("{}@{}", is_dequeue ? "Dequeue" : "Enqueue",
-                                                         background_.texts[dequeue->name])
-                                           : "Enqueue";
+    if (is_new)
       kind->second =
-          timeline_.add_kind(thread, torch_call(is_dequeue ? TorchSpan::dequeue : TorchSpan::enqueue, name));
-    }
+          add_queue_kind(thread, is_dequeue, has_dequeue ? std::optional(dequeue->name) : std::nullopt);
     timeline_.add_span(span.from, span.to, kind->second);
     (is_dequeue ? timeline_.dequeues : timeline_.enqueues).add({correlation, span.from, span.to, thread});
-    if (memory_ && has_dequeue && !is_dequeue)
-      memory_->add_dequeue(dequeue->span, dequeue->thread, {span.from, number});
+    if (!has_dequeue || is_dequeue) continue;
+    if (memory_) memory_->add_dequeue(dequeue->span, dequeue->thread, {span.from, number});
+    without_op += lacks_op(*next, dequeue->name) ? 1 : 0;
   }
+  target_.dump.problems.add(lacking(Content::torch_ops, without_op, "op"));
 }
 
-void TorchJoin::deliver_ranges(Sorted<Marker> markers) {
+void TorchJoin::emit_ranges(Sorted<Marker> markers) {
   std::map<std::pair<std::uint32_t, std::string>, KindId> kinds;
   markers.finish();
   for (auto marker = markers.cursor(); marker;) {
     const Marker first = *marker;
-    std::string text(background_.texts[first.text]);
+    std::string text(metadata_.texts[first.text]);
     const auto goes_on = [&] {
       return marker->segment > 0 && marker->id == first.id && marker->thread == first.thread &&
              marker->start == first.start;
     };
     for (marker.advance(); marker && goes_on(); marker.advance()) {
-      if (text.size() < limits::name_length.most) text += background_.texts[marker->text];
+      if (text.size() < limits::name_length.most) text += metadata_.texts[marker->text];
     }
-    if (first.start < background_.settings.begin) continue;
+    if (first.start < metadata_.settings.begin) continue;
     const auto [kind, is_new] = kinds.try_emplace({first.thread, text});
-    if (is_new) kind->second = timeline_.add_kind(delivery_.host_thread(first.thread), mstx_range(text));
+    if (is_new) kind->second = timeline_.add_kind(emitter_.host_thread(first.thread), mstx_range(text));
     timeline_.add_span(first.start, first.end, kind->second);
   }
 }
 
+// A step is written when it ends, so it is the first to be lost from a file that is cut.
+void TorchJoin::check_last_step() const {
+  if (std::ssize(timeline_.host_steps) >= metadata_.settings.torch.active_steps) return;
+  for (const auto& [thread, ends] : ends_) {
+    if (ends.step >= 0 && ends.op > ends.step)
+      target_.dump.problems.add(lacking(Content::torch_ops, 1, "step"));
+  }
+}
+
+// With the task queue, all launches are on its thread, which runs no op. Without it, they are within ops.
+Nanos TorchJoin::end_of_dequeues(std::uint32_t thread) const {
+  if (const auto ends = ends_.find(thread); ends != ends_.end())
+    return ends->second.dequeue < 0 ? forever : ends->second.dequeue;
+  const Listing& listing = metadata_.listing;
+  return listing.has(Content::torch_ops) && !listing.has(Content::queue_marks) ? -1 : forever;
+}
+
 void TorchJoin::finish() {
+  stacks_.warn(target_.dump);
+  check_last_step();
   link_backward(std::move(numbered_));
   Sorted<QueueSpan> queue(target_.space);
   pair_marks(std::move(marks_), queue);
-  deliver_queue(std::move(queue));
-  deliver_python_frames(std::move(python_events_), background_.texts, delivery_, timeline_);
-  deliver_ranges(std::move(markers_));
+  emit_queue(std::move(queue));
+  emit_python_frames(std::move(python_events_), metadata_.texts, emitter_, timeline_);
+  emit_ranges(std::move(markers_));
   if (memory_) memory_->finish(target_.memory);
   memory_.reset();
 }

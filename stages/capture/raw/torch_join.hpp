@@ -2,20 +2,25 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <map>
 #include <optional>
 #include <tuple>
 
-#include "stages/capture/raw/delivery.hpp"
 #include "stages/capture/raw/memory_join.hpp"
 #include "stages/capture/raw/reading/decoder.hpp"
+#include "stages/capture/raw/timeline_emitter.hpp"
 
 namespace ada::capture::raw {
 
-// Delivers what the program itself did: its ops, its task queue, its Python frames, its ranges and its
+// Replays the calls and returns of each thread into spans. The sorter is used up.
+void emit_python_frames(Sorted<PythonEvent> events, const Texts& texts, TimelineEmitter& emitter,
+                        TimelineRecords& timeline);
+
+// Emits what the program itself did: its ops, its task queue, its Python frames, its ranges and its
 // memory.
 class TorchJoin {
  public:
-  TorchJoin(const Background& background, const ImportTarget& target, Delivery& delivery);
+  TorchJoin(const RawMetadata& metadata, const ImportTarget& target, TimelineEmitter& emitter);
 
   void add(const TorchOp& op);
   void add(const Pause& pause);
@@ -26,11 +31,22 @@ class TorchJoin {
 
   void finish();
 
+  // After finish(). The time after which a launch on this thread shows that dequeues are lost.
+  [[nodiscard]] Nanos end_of_dequeues(std::uint32_t thread) const;
+
  private:
+  // The ends of a thread's latest spans, or -1.
+  struct ThreadEnds {
+    Nanos op = -1;
+    Nanos step = -1;
+    Nanos dequeue = -1;
+  };
+
   struct OpKind {
     KindId id;
     PlaceId thread;
     std::optional<StepNumber> step;
+    ThreadEnds* ends;
   };
 
   // A forward op or the backward node of one.
@@ -53,22 +69,30 @@ class TorchJoin {
     [[nodiscard]] auto key() const { return std::tuple(correlation, !is_dequeue, span.from); }
   };
 
-  OpKind add_op_kind(const TorchOp& op);
+  const OpKind& op_kind(const TorchOp& op, std::uint64_t stack_hash);
+  OpKind add_op_kind(const TorchOp& op, std::string_view stack);
+  void check_last_step() const;
   void link_backward(Sorted<Numbered> ops);
   void pair_marks(Sorted<QueueMark> marks, Sorted<QueueSpan>& spans);
-  void deliver_queue(Sorted<QueueSpan> spans);
-  void deliver_ranges(Sorted<Marker> markers);
+  bool lacks_op(const QueueSpan& enqueue, TextId task);
+  KindId add_queue_kind(PlaceId thread, bool is_dequeue, std::optional<TextId> task);
+  void emit_queue(Sorted<QueueSpan> spans);
+  void emit_ranges(Sorted<Marker> markers);
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   const ImportTarget& target_;
   TimelineRecords& timeline_;
-  Delivery& delivery_;
+  TimelineEmitter& emitter_;
   Sorted<Numbered> numbered_;
   Sorted<QueueMark> marks_;
   Sorted<PythonEvent> python_events_;
   Sorted<Marker> markers_;
   std::optional<MemoryJoin> memory_;  // if the capture has such records
-  boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, TextId, TextId, bool>, OpKind> op_kinds_;
+  boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, TextId, TextId, TextId, std::uint64_t, bool>,
+                            OpKind>
+      op_kinds_;
+  StackBudget stacks_;
+  std::map<std::uint32_t, ThreadEnds> ends_;
   boost::unordered_flat_map<std::uint32_t, KindId> pause_kinds_;  // by process
 };
 

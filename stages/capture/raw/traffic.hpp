@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/model/job_facts.hpp"
 
 namespace ada::capture::raw {

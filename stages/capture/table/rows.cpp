@@ -93,7 +93,7 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
   const SharedNames::Id work =
       intern(works_,
-             {type.empty() ? type_from_name(name) : type, core, operands(Field::input_shapes),
+             {type.empty() ? type_from_name(name) : type_of_binary(type), core, operands(Field::input_shapes),
               operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
               operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
              key);

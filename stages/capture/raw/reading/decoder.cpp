@@ -20,7 +20,7 @@ void LogNumbers::append(const LogNumbers& later) {
 
 void Decoder::decode(Piece& piece) {
   const Layout& layout = *piece.series().layout;
-  const Settings& settings = background_.settings;
+  const Settings& settings = metadata_.settings;
   device_ = piece.series().device;
   clock_ = layout.folder == Folder::host ? settings.host_clock : settings.torch_clock;
   if (layout.folder == Folder::device) clock_ = settings.devices.at(device_).clock;
@@ -63,6 +63,7 @@ void Decoder::decode(Piece& piece) {
   }
 }
 
+// Counts a name that is not in the dictionary.
 TextId Decoder::op_name(Hash hash) {
   if (hash == 0) return no_text;
   if (!dictionary_.has_name(hash)) ++decoded.nameless;
@@ -74,8 +75,10 @@ bool Decoder::add_call(Fields record) {
   const CallRecord fields = decode_call(record);
   if (header.time == 0) return true;  // it began before profiling did
   const bool is_of_hccl = header.level == Level::hccl;
-  const bool names_op =
-      header.level == Level::node && (header.type == launch_call || dictionary_.has_name(fields.item));
+  const bool is_launch = header.level == Level::node && header.type == launch_call;
+  const bool names_op = is_launch || (header.level == Level::node && dictionary_.has_name(fields.item));
+  // CANN does not name every type of call, but it always names this one.
+  if (is_launch && !names_launches_) ++decoded.nameless;
   const Call call{.start = clock_.time_of(header.time),
                   .end = clock_.time_of(fields.is_one_edge() ? header.time : fields.end),
                   .thread = header.thread,
@@ -83,7 +86,7 @@ bool Decoder::add_call(Fields record) {
                   .item = names_op ? op_name(fields.item) : no_text,
                   .level = header.level,
                   .is_on_main_stream = is_of_hccl && header.type == main_stream_call};
-  if (call.start < 0 || call.end < call.start) return false;
+  if (!metadata_.is_possible(call.start, call.end)) return false;
   if (fields.is_one_edge()) {
     decoded.call_edges.push_back({call, header.length, fields.item});
   } else {
@@ -93,16 +96,17 @@ bool Decoder::add_call(Fields record) {
 }
 
 bool Decoder::add_detail(Content content, Fields record) {
-  const Texts& texts = background_.texts;
+  const Texts& texts = metadata_.texts;
   const Header header = decode_header(record);
   Detail detail{clock_.time_of(header.time), header.thread};
-  if (detail.time < 0) return false;
+  if (!metadata_.is_possible(detail.time, detail.time)) return false;
   if (content == Content::tracks) {
     const TrackRecord track = decode_track(record);
     RuntimeType type = dictionary_.runtime_type(track.type);
     if (track.flip == stream_destroyed &&
         (type.use == RuntimeType::Use::flip || type.use == RuntimeType::Use::unknown))
       type.use = RuntimeType::Use::stream_end;
+    if (type.use == RuntimeType::Use::unknown) ++decoded.nameless;
     detail.what = Detail::Track{stream_key(track.device, track.stream), track.task, track.blocks, type,
                                 op_name(track.kernel)};
   } else if (content == Content::nodes) {
@@ -114,10 +118,12 @@ bool Decoder::add_detail(Content content, Fields record) {
     detail.what = Detail::Tensors{op == 0 ? no_text : dictionary_.name(op), texts.intern(scratch_)};
   } else if (content == Content::collectives) {
     const CollectiveRecord op = decode_collective(record);
+    op_name(op.group);
     detail.what = Detail::Collective{
         op.group, payload_bytes(static_cast<std::int64_t>(op.count), collective_type_name(op.data_type))};
   } else if (content == Content::parts) {
     const PartRecord part = decode_part(record);
+    op_name(part.name);
     detail.what = Detail::Part{part.context, texts.intern_value(PartWork::of(part, dictionary_))};
   } else {
     add_contexts(detail, header.level, record);
@@ -147,15 +153,15 @@ bool Decoder::add_marker(Fields record) {
                      clock_.time_of(marker.end),
                      marker.id,
                      marker.thread,
-                     background_.texts.intern(marker.text),
+                     metadata_.texts.intern(marker.text),
                      marker.segment};
-  if (range.start < 0 || range.end < range.start) return false;
+  if (!metadata_.is_possible(range.start, range.end)) return false;
   decoded.markers.push_back(range);
   return true;
 }
 
 bool Decoder::add_log(Fields record) {
-  const std::optional<LogRecord> log = decode_log(record, background_.has_wide_streams);
+  const std::optional<LogRecord> log = decode_log(record, metadata_.has_wide_streams);
   const Nanos time = log ? clock_.time_of(log->time) : -1;
   if (!log || time < 0) return false;
   decoded.log_numbers.add({time, log_sequence(record)});
@@ -165,11 +171,11 @@ bool Decoder::add_log(Fields record) {
 }
 
 bool Decoder::add_counters(Fields record) {
-  const std::optional<CounterRecord> counted = decode_counters(record, background_.has_wide_streams);
-  const Settings& settings = background_.settings;
+  const std::optional<CounterRecord> counted = decode_counters(record, metadata_.has_wide_streams);
+  const Settings& settings = metadata_.settings;
   if (!counted) return false;
   // At Level0 an export does not know that a kernel is mixed, and leaves out its other core.
-  if (counted->has_overflowed || (counted->is_of_block && settings.is_level0)) return true;
+  if (counted->has_overflowed || (counted->is_of_block && settings.is_level0())) return true;
   Counters counters{.time = clock_.time_of(counted->end),
                     .stream = stream_key(device_, counted->id.stream),
                     .task = counted->id.task,
@@ -189,17 +195,18 @@ bool Decoder::add_counters(Fields record) {
 }
 
 bool Decoder::add_aicpu_notes(Fields record) {
-  const Nanos time = clock_.time_of(decode_header(record).time);
-  const std::vector<AicpuRecord> notes = decode_aicpu(record, background_.has_wide_streams);
-  if (time < 0) return notes.empty();
-  for (const AicpuRecord& note : notes) {
-    const TextId part = note.kind == AicpuRecord::Kind::part
-                            ? background_.texts.intern_value(PartWork::of(note.part, dictionary_))
+  bool is_valid = true;
+  for (const AicpuRecord& note : decode_aicpu(record, metadata_.has_wide_streams)) {
+    const Nanos time = clock_.time_of(note.time);
+    is_valid = is_valid && metadata_.is_possible(time, time);
+    if (!is_valid) continue;
+    const TextId part = note.subject == AicpuRecord::Subject::part
+                            ? metadata_.texts.intern_value(PartWork::of(note.part, dictionary_))
                             : no_text;
     decoded.aicpu_notes.push_back(
-        {time, stream_key(device_, note.id.stream), note.id.task, note.kernel_stream, part, note.kind});
+        {time, stream_key(device_, note.id.stream), note.id.task, note.kernel_stream, part, note.subject});
   }
-  return true;
+  return is_valid;
 }
 
 }  // namespace ada::capture::raw

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/reading/pieces.hpp"
 
 namespace ada::capture::raw {
@@ -37,9 +37,9 @@ struct AicpuNote {
   std::uint16_t task;
   std::uint16_t kernel_stream;
   TextId part;
-  AicpuRecord::Kind kind;
+  AicpuRecord::Subject subject;
 
-  [[nodiscard]] auto key() const { return std::tuple(stream, task, time, kind); }
+  [[nodiscard]] auto key() const { return std::tuple(stream, task, time, subject); }
 };
 
 // Follows the numbers of a device's logs. Their gaps say something only if the logs are in order of time.
@@ -75,15 +75,15 @@ struct Decoded {
   std::vector<MemoryEvent> memory_events;
   std::vector<Pause> pauses;
   LogNumbers log_numbers;
-  std::int64_t damaged = 0;
+  Damage damaged;
   std::int64_t nameless = 0;
 };
 
 // The parallel step of reading raw data.
 class Decoder {
  public:
-  Decoder(const Background& background, bool keeps_arguments)
-      : background_(background), dictionary_(background.dictionary), keeps_arguments_(keeps_arguments) {}
+  Decoder(const RawMetadata& metadata, bool keeps_arguments)
+      : metadata_(metadata), dictionary_(metadata.dictionary), keeps_arguments_(keeps_arguments) {}
 
   // Whoever takes the events empties their lists.
   void decode(Piece& piece);
@@ -104,13 +104,15 @@ class Decoder {
   bool add_memory_event(std::string_view record);
   bool add_pause(std::string_view record);
 
+  [[nodiscard]] bool is_in_capture(Nanos start, Nanos end) const;
   TextId op_name(Hash hash);
   TextId plain_name(std::string_view name);
-  TextId user_frames_in(std::string_view stack);
+  TextId user_frames_in(std::string_view stack, std::uint64_t hash);
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   const Dictionary& dictionary_;
   bool keeps_arguments_;
+  bool names_launches_ = dictionary_.has_type(Level::node, launch_call);
   std::uint16_t device_ = 0;
   TickClock clock_;
   std::string scratch_;

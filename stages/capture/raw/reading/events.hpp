@@ -9,12 +9,19 @@
 #include "grammars/capture/raw/device_records.hpp"
 #include "grammars/capture/raw/torch_records.hpp"
 #include "stages/capture/raw/reading/settings.hpp"
-#include "stages/capture/raw/reading/sorted.hpp"
 #include "stages/capture/raw/reading/texts.hpp"
+#include "stages/sort/external_sorter.hpp"
 
 // Raw records with their times and names worked out, and without what no report needs. Each is sorted by its
 // key(), as the files promise no order.
 namespace ada::capture::raw {
+
+struct OwnKey {
+  auto operator()(const auto& record) const { return record.key(); }
+};
+
+template <class Record>
+using Sorted = ExternalSorter<Record, ByKey<OwnKey{}>>;
 
 // A device and one of its streams.
 enum class StreamKey : std::uint32_t {};
@@ -160,27 +167,19 @@ struct Counters {
 };
 
 struct TorchOp {
-  struct Arguments {
-    TextId input_shapes;
-    TextId input_types;
-    TextId stack;
-  };
-
-  // What the spans of one kind share.
-  struct Kind {
-    std::uint32_t thread;
-    TextId name;
-    TextId user_frames;
-    TextId arguments;
-
-    bool operator==(const Kind&) const = default;
-  };
-
   Nanos start;
   Nanos end;
   std::int64_t sequence;
-  Kind kind;
+  std::uint32_t thread;
+  TextId name;
+  TextId user_frames;
   bool is_forward;
+
+  // These are empty unless a report shows arguments.
+  TextId input_shapes;
+  TextId input_types;
+  std::string_view stack;  // in the bytes of its piece
+  std::uint64_t stack_hash;
 };
 
 struct QueueMark {

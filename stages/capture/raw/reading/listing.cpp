@@ -1,11 +1,15 @@
 #include "stages/capture/raw/reading/listing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <charconv>
 #include <string>
 
 #include "core/io/file.hpp"
 #include "core/model/error.hpp"
 #include "grammars/capture/kernel_names.hpp"
+#include "stages/capture/raw/reading/problems.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -25,26 +29,85 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
   return entries;
 }
 
+// A slice, as its own file and the files beside it show it.
+struct ListedSlice {
+  fs::path path;
+  std::optional<std::uint64_t> size;
+  std::optional<std::uint64_t> stated_size;
+  fs::path compressed;
+};
+
+// A .done file begins with the line "filesize:<bytes>".
+std::optional<std::uint64_t> size_stated_in(const fs::path& done) {
+  constexpr std::string_view key = "filesize:";
+  std::string text(64, '\0');
+  text.resize(File::open(done).read(text));
+  if (!text.starts_with(key)) return std::nullopt;
+  std::uint64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data() + key.size(), text.data() + text.size(), size);
+  return error == std::errc() && *end == '\n' ? std::optional(size) : std::nullopt;
+}
+
+void check_size(const ListedSlice& slice, Content content, Problems& problems) {
+  const auto add = [&](const ProblemKind& kind, const fs::path& file, const std::string& what) {
+    problems.add(file_problem(kind, 1, content, file.filename().native(), what));
+  };
+  if (slice.stated_size == slice.size.value_or(0)) return;
+  if (!slice.size && !slice.compressed.empty()) {
+    add(missing_files, slice.compressed, "must be unpacked");
+  } else if (slice.size.value_or(0) == 0) {  // the profiler makes a file only when it has a record for it
+    add(missing_files, slice.path,
+        fmt::format("is {}{}", slice.size ? "empty" : "missing",
+                    slice.stated_size ? fmt::format(", and had {} bytes", *slice.stated_size) : ""));
+  } else if (slice.stated_size) {
+    add(wrong_file_size, slice.path,
+        fmt::format("has {} of {} bytes", slice.size.value_or(0), *slice.stated_size));
+  }
+}
+
+void add_series(Series series, const std::map<std::uint32_t, ListedSlice>& slices, Listing& listing) {
+  const Content content = series.layout->content;
+  const std::int64_t all = std::int64_t{slices.rbegin()->first} + 1;
+  const std::int64_t lost = all - std::ssize(slices);
+  listing.problems.add(
+      file_problem(lost_slices, lost, content, series.name, fmt::format("lacks {} of {} slices", lost, all)));
+  std::optional<std::uint32_t> next_number;  // that would follow without a gap
+  for (const auto& [number, slice] : slices) {
+    check_size(slice, content, listing.problems);
+    const std::uint64_t size = slice.size.value_or(0);
+    if (size == 0) continue;
+    series.slices.push_back(
+        {slice.path, number, size, series.slices.empty() ? 0 : series.size(), number == next_number});
+    next_number = slice.stated_size.value_or(size) == size ? std::optional(number + 1) : std::nullopt;
+  }
+  if (series.slices.empty()) {
+    listing.emptied.insert(content);
+  } else {
+    listing.series.push_back(std::move(series));
+  }
+}
+
 void add_series_in(const fs::path& path, Folder folder, std::uint16_t device, Listing& listing) {
-  std::map<std::string, Series> found;
+  std::map<std::pair<std::string, const Layout*>, std::map<std::uint32_t, ListedSlice>> found;
   for (const fs::path& file : sorted_entries(path)) {
-    const std::string name = file.filename();
-    if (is_of_older_layout(name)) listing.older.push_back(file);
-    const std::optional<SliceName> slice = parse_slice_name(folder, name);
+    if (is_of_older_layout(file.filename().native())) listing.older.push_back(file);
+    const fs::path ending = file.extension();
+    const bool is_compressed = ending == ".gz" || ending == ".zst" || ending == ".xz" || ending == ".bz2";
+    const bool is_beside = is_compressed || ending == ".done" || ending == ".complete";
+    const std::string name = is_beside ? file.stem() : file.filename();
+    const std::optional<SliceName> parsed = parse_slice_name(folder, name);
+    if (!parsed) continue;
+    ListedSlice& slice = found[{std::string(parsed->series), parsed->layout}][parsed->number];
+    slice.path = path / name;
     std::error_code is_no_file;
-    const std::uint64_t size = slice ? fs::file_size(file, is_no_file) : 0;
-    if (!slice || is_no_file) continue;
-    found.try_emplace(std::string(slice->series), Series{slice->layout, device})
-        .first->second.slices.push_back({file, slice->number, size, 0});
+    const std::uint64_t size = fs::file_size(file, is_no_file);
+    if (is_no_file) continue;
+    if (!is_beside) slice.size = size;
+    if (is_compressed) slice.compressed = file;
+    if (ending == ".done") slice.stated_size = size_stated_in(file);
   }
-  for (auto& [name, series] : found) {
-    std::ranges::stable_sort(series.slices, {}, &Series::Slice::number);
-    for (std::uint64_t offset = 0; Series::Slice & slice : series.slices) {
-      slice.offset = offset;
-      offset += slice.size;
-    }
-    if (series.size() > 0) listing.series.push_back(std::move(series));
-  }
+  for (const auto& [series, slices] : found)
+    add_series({series.first, series.second, device}, slices, listing);
 }
 
 void add_run(const fs::path& run, Listing& listing) {
@@ -89,6 +152,11 @@ Listing Listing::of(const fs::path& top) {
 
 bool Listing::has(Content content) const {
   return std::ranges::any_of(series, [&](const Series& one) { return one.layout->content == content; });
+}
+
+bool Listing::is_unfinished() const {
+  std::error_code means_no;
+  return !host.empty() && has_records() && !fs::exists(host / "end_info", means_no);
 }
 
 bool Listing::has_records() const {

@@ -3,10 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/model/limits.hpp"
 
 namespace ada::capture::raw {
+
+Problem Damage::problem(const ProblemKind& kind, const Series& series) const {
+  return file_problem(kind, records, series.layout->content, series.name,
+                      fmt::format("loses {} of {} bytes", bytes, series.size()));
+}
 
 std::string_view Piece::load() {
   if (buffer_.size() < length_) buffer_.resize(length_);
@@ -16,14 +22,12 @@ std::string_view Piece::load() {
 
 PieceCutter::PieceCutter(const Series& series, std::size_t size, Problems& problems)
     : series_(series), size_(size), problems_(problems) {
-  problems.add(lost_slices, 0, std::int64_t{series.slices.back().number} + 1 - std::ssize(series.slices));
   if (series.layout->framing == Framing::fixed) {
     find_stretches();
     return;
   }
   for (const Series::Slice& slice : series.slices) {
-    if (stretches_.empty() || (&slice - 1)->number + 1 != slice.number)
-      stretches_.push_back({slice.offset, 0});
+    if (!slice.follows) stretches_.push_back({slice.offset, 0});
     stretches_.back().to = slice.offset + slice.size;
   }
 }
@@ -33,7 +37,7 @@ void PieceCutter::find_stretches() {
   const std::size_t record = series_.layout->size;
   bool is_open = false;
   for (const Series::Slice& slice : series_.slices) {
-    const bool follows = is_open && (&slice - 1)->number + 1 == slice.number;
+    const bool follows = is_open && slice.follows;
     const std::uint64_t by_end = slice.number == 0 ? 0 : (series_.size() - slice.offset) % record;
     const std::uint64_t expected =
         follows ? (record - ((slice.offset - stretches_.back().from) % record)) % record : by_end;
@@ -41,8 +45,9 @@ void PieceCutter::find_stretches() {
     if (!follows || first != expected) {
       if (is_open) end_stretch();
       if (first) stretches_.push_back({slice.offset + *first, 0});
-      problems_.add(cut_records, 0, first > 0 ? 1 : 0);
-      problems_.add(damaged_records, 0, first ? 0 : static_cast<std::int64_t>(slice.size / record));
+      if (first > 0) cut_.add(first.value_or(0));
+      if (!first)
+        damaged_ += {static_cast<std::int64_t>(slice.size / record), static_cast<std::int64_t>(slice.size)};
     }
     is_open = first.has_value();
     if (is_open) stretches_.back().to = std::max(stretches_.back().from, slice.offset + slice.size);
@@ -74,16 +79,38 @@ void PieceCutter::end_stretch() {
   Stretch& stretch = stretches_.back();
   const std::uint64_t rest = (stretch.to - stretch.from) % series_.layout->size;
   stretch.to -= rest;
-  problems_.add(cut_records, 0, rest > 0 ? 1 : 0);
+  if (rest > 0) cut_.add(rest);
+}
+
+// Moves on to the next valid record. The windows overlap, so that none is missed on their borders.
+void PieceCutter::skip_damage(Stretch& stretch) {
+  constexpr std::size_t window = 256 << 10;
+  const std::uint64_t from = stretch.from++;
+  for (std::string bytes; stretch.from < stretch.to;) {
+    bytes.resize(std::min<std::uint64_t>(window, stretch.to - stretch.from));
+    series_.read(stretch.from, bytes);
+    const bool is_end = stretch.from + bytes.size() == stretch.to;
+    const std::size_t line_end = bytes.find('\n');
+    const std::optional<std::size_t> next_line =
+        line_end == std::string::npos ? std::nullopt : std::optional(line_end + 1);
+    const std::optional<std::size_t> found =
+        series_.layout->framing == Framing::lines ? next_line : find_record(*series_.layout, bytes, is_end);
+    stretch.from += found.value_or(is_end ? bytes.size() : window / 2);
+    if (found) break;
+  }
+  (stretch.from == stretch.to ? cut_ : damaged_).add(stretch.from - from);
 }
 
 bool PieceCutter::next(Piece& piece) {
   const Layout& layout = *series_.layout;
   piece.series_ = &series_;
-  for (; !stretches_.empty(); stretches_.pop_front()) {
+  while (!stretches_.empty()) {
     Stretch& stretch = stretches_.front();
     const std::uint64_t left = stretch.to - stretch.from;
-    if (left == 0) continue;
+    if (left == 0) {
+      stretches_.pop_front();
+      continue;
+    }
     piece.offset_ = stretch.from;
     if (layout.framing == Framing::fixed) {
       piece.length_ =
@@ -92,14 +119,16 @@ bool PieceCutter::next(Piece& piece) {
       const std::size_t longest = limits::event_length.most;
       for (const std::size_t size : {std::min(size_, longest), longest}) {
         piece.length_ = std::min<std::uint64_t>(left, size);
-        piece.length_ = whole_length(layout.framing, piece.load());
+        piece.length_ = whole_length(layout, piece.load());
         if (piece.length_ > 0) break;
       }
     }
     stretch.from += piece.length_;
     if (piece.length_ > 0) return true;
-    problems_.add(cut_records, 0);  // nothing tells where a later record begins
+    skip_damage(stretch);
   }
+  problems_.add(std::exchange(cut_, {}).problem(cut_records, series_));
+  problems_.add(std::exchange(damaged_, {}).problem(damaged_records, series_));
   return false;
 }
 

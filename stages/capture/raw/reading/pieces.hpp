@@ -11,26 +11,41 @@
 
 namespace ada::capture::raw {
 
+struct Damage {
+  std::int64_t records = 0;
+  std::int64_t bytes = 0;
+
+  void add(std::size_t size) {
+    ++records;
+    bytes += static_cast<std::int64_t>(size);
+  }
+  void operator+=(const Damage& more) {
+    records += more.records;
+    bytes += more.bytes;
+  }
+  [[nodiscard]] Problem problem(const ProblemKind& kind, const Series& series) const;
+};
+
 // Whole records of one series.
 class Piece {
  public:
   [[nodiscard]] const Series& series() const { return *series_; }
 
-  // Reads them, unless cutting them took that. `use` gets the bytes of each, and says whether they were
-  // sound. Returns how many were not.
+  // Reads them, unless cutting them took that. `use` gets the bytes of each, and says whether they are
+  // valid. Returns those that are not.
   template <class Use>
-  std::int64_t for_each_record(Use use) {
+  Damage for_each_record(Use use) {
     const Layout& layout = *series_->layout;
-    std::int64_t damaged = 0;
+    Damage damaged;
     std::string_view rest =
         layout.framing == Framing::fixed ? load() : std::string_view(buffer_.data(), length_);
     if (layout.framing == Framing::fixed) {
       for (; !rest.empty(); rest.remove_prefix(layout.size)) {
-        if (!layout.has_magic(rest.data()) || !use(rest.substr(0, layout.size))) ++damaged;
+        if (!layout.has_magic(rest.data()) || !use(rest.substr(0, layout.size))) damaged.add(layout.size);
       }
     }
     while (const std::optional<std::string_view> record = next_record(layout.framing, rest)) {
-      if (!layout.has_magic(record->data()) || !use(*record)) ++damaged;
+      if (!use(*record)) damaged.add(record->size());
     }
     return damaged;
   }
@@ -46,12 +61,12 @@ class Piece {
   std::string buffer_;
 };
 
-// Cuts a series into pieces of about `size` bytes, and counts what is missing from it.
+// Cuts a series into pieces of about `size` bytes, and counts what lies between its whole records.
 class PieceCutter {
  public:
   PieceCutter(const Series& series, std::size_t size, Problems& problems);
 
-  // Returns false if nothing is left.
+  // Returns false if nothing is left, and then adds the problems.
   bool next(Piece& piece);
 
  private:
@@ -65,11 +80,14 @@ class PieceCutter {
   [[nodiscard]] std::optional<std::uint64_t> first_record_in(const Series::Slice& slice,
                                                              std::uint64_t likeliest) const;
   void end_stretch();
+  void skip_damage(Stretch& stretch);
 
   const Series& series_;
   std::size_t size_;
   Problems& problems_;
   std::deque<Stretch> stretches_;
+  Damage cut_;
+  Damage damaged_;
 };
 
 }  // namespace ada::capture::raw

@@ -20,11 +20,14 @@ namespace fs = std::filesystem;
 // A JSON document, or a log of "key: value" lines. Numbers come with or without quotes.
 class SettingsFile {
  public:
-  explicit SettingsFile(fs::path path) : path_(std::move(path)) {
+  SettingsFile(fs::path path, Problems& problems) : path_(std::move(path)) {
     if (std::error_code means_no; !fs::is_regular_file(path_, means_no)) refuse("is missing");
     const std::string text = read_whole_file(path_, largest_json);
     if (path_.filename().native().find(".log") != std::string::npos) {
       read_lines(text);
+      if (!text.ends_with('\n'))
+        problems.add(
+            {&cut_records, 1, 0, Loss::both, {path_.filename().string() + " is cut, so its clock is wrong"}});
       return;
     }
     try {
@@ -77,10 +80,10 @@ constexpr std::int64_t platform_of_310b = 7;
 
 // The files that tie the clocks of a host's or a device's folder to the time of day.
 struct FolderFiles {
-  FolderFiles(const fs::path& folder, const std::string& suffix)
-      : info(known_chip(SettingsFile(folder / ("info.json" + suffix)))),
-        start(folder / ("start_info" + suffix)),
-        host_start(folder / ("host_start.log" + suffix)) {}
+  FolderFiles(const fs::path& folder, const std::string& suffix, Problems& problems)
+      : info(known_chip(SettingsFile(folder / ("info.json" + suffix), problems))),
+        start(folder / ("start_info" + suffix), problems),
+        host_start(folder / ("host_start.log" + suffix), problems) {}
 
   static SettingsFile known_chip(SettingsFile info) {
     const std::int64_t platform = info.number("/platform_version");
@@ -121,14 +124,16 @@ struct FolderFiles {
   SettingsFile host_start;
 };
 
-DeviceSettings device_settings(const fs::path& folder, const std::string& suffix) {
-  const FolderFiles files(folder, suffix);
+DeviceSettings device_settings(const fs::path& folder, const std::string& suffix, Problems& problems) {
+  const FolderFiles files(folder, suffix, problems);
   const double megahertz = files.info.megahertz("/DeviceInfo/0/hwts_frequency");
   if (megahertz == 0) files.info.refuse("has no usable hwts_frequency");
-  return {files.counter_clock(SettingsFile(folder / ("dev_start.log" + suffix)).number("/cntvct"), megahertz),
+  return {files.counter_clock(SettingsFile(folder / ("dev_start.log" + suffix), problems).number("/cntvct"),
+                              megahertz),
           files.info.megahertz("/DeviceInfo/0/aic_frequency"),
           std::clamp<std::int64_t>(
-              csv::parse_integer(files.info.text("/DeviceInfo/0/ai_core_num")).value_or(0), 0, 1024)};
+              csv::parse_integer(files.info.text("/DeviceInfo/0/ai_core_num")).value_or(0), 0, 1024),
+          files.begin()};
 }
 
 // `events` is a list such as "0x8,0xa". A core counts some events of pipes that it does not have.
@@ -159,7 +164,10 @@ CoreSettings core_settings(std::string_view events, std::string_view prefix,
 
 void read_sample(const SettingsFile& sample, Settings& settings) {
   const std::string level = sample.text("/prof_level") + sample.text("/profLevel");
-  settings.is_level0 = level == "level0" || level == "l0";
+  // Such as "level1" or "l1".
+  if (level.starts_with('l') && level.back() >= '0' && level.back() <= '9')
+    settings.level = level.back() - '0';
+  settings.has_metrics = sample.text("/ai_core_profiling") == "on";
   if (sample.text("/ai_core_profiling_mode") != "task-based" ||
       !sample.text("/ai_core_metrics").starts_with("Pipe"))
     return;
@@ -171,26 +179,46 @@ void read_sample(const SettingsFile& sample, Settings& settings) {
 }
 
 // torch_npu writes it only when profiling stops.
-std::optional<SettingsFile> profiler_info_in(const fs::path& top) {
+std::optional<SettingsFile> profiler_info_in(const fs::path& top, Problems& problems) {
   std::vector<fs::path> found;
   std::error_code means_none;
   for (const fs::path& path : fs::directory_iterator(top, means_none)) {
     if (path.filename().native().starts_with("profiler_info") && path.extension() == ".json")
       found.push_back(path);
   }
-  return found.empty() ? std::nullopt : std::optional(SettingsFile(std::ranges::min(found)));
+  return found.empty() ? std::nullopt : std::optional(SettingsFile(std::ranges::min(found), problems));
 }
 
-TickClock clock_of_torch(const Listing& listing, const std::optional<FolderFiles>& host) {
-  std::optional<SettingsFile> info;
+TorchSettings torch_settings(const SettingsFile& info) {
+  const auto text = [&](const std::string& key) {
+    return info.text(("/config/common_config/" + key).c_str());
+  };
+  const std::string activities = text("activities/0") + text("activities/1");
+  return {.is_known = true,
+          .has_cpu = activities.find("CPU") != std::string::npos,
+          .has_npu = activities.find("NPU") != std::string::npos,
+          .has_stacks = text("with_stack") == "true",
+          .has_memory = text("profile_memory") == "true",
+          .active_steps = csv::parse_integer(text("schedule/active")).value_or(0)};
+}
+
+// Without it, the times of records are not checked against it.
+std::optional<Nanos> end_of_capture(const fs::path& end_info, Problems& problems) {
+  if (std::error_code means_no; !fs::exists(end_info, means_no)) return std::nullopt;
   try {
-    info = profiler_info_in(listing.top);
+    return SettingsFile(end_info, problems).number("/collectionTimeEnd", forever / 3 / microsecond) *
+           microsecond;
   } catch (const ContentError&) {
-    if (!host) throw;
+    problems.add({&damaged_records, 1, 0, Loss::none, {"end_info has no time"}});
+    return std::nullopt;
   }
+}
+
+TickClock clock_of_torch(const Listing& listing, const std::optional<FolderFiles>& host,
+                         std::optional<SettingsFile> info, Problems& problems) {
   const double megahertz = host ? host->info.megahertz("/CPU/0/Frequency") : 0;
   if (host && !info) return host->host_clock(megahertz);
-  if (!info) info.emplace(listing.top / "profiler_info.json");  // which says that it is missing
+  if (!info) info.emplace(listing.top / "profiler_info.json", problems);  // which says that it is missing
   const bool counts_ticks = info->text("/start_info/syscnt_enable") == "true";
   const double own_megahertz = counts_ticks ? info->megahertz("/start_info/freq") : 0;
   if (host) return host->host_clock(counts_ticks && megahertz > 0 ? megahertz : own_megahertz);
@@ -206,15 +234,15 @@ TickClock clock_of_torch(const Listing& listing, const std::optional<FolderFiles
 
 Settings Settings::of(const Listing& listing) {
   Settings settings;
+  Problems& problems = settings.problems;
   std::optional<FolderFiles> host;
   if (!listing.host.empty()) {
-    host.emplace(listing.host, "");
+    host.emplace(listing.host, "", problems);
     settings.host_clock = host->host_clock(host->info.megahertz("/CPU/0/Frequency"));
     settings.begin = host->begin();
     settings.has_one_core = host->info.number("/platform_version") == platform_of_310b;
-    std::error_code means_no;
-    settings.has_stopped = fs::exists(listing.host / "end_info", means_no);
-    read_sample(SettingsFile(listing.host / "sample.json"), settings);
+    settings.end = end_of_capture(listing.host / "end_info", problems);
+    read_sample(SettingsFile(listing.host / "sample.json", problems), settings);
   }
   const auto has_series_in = [&](Folder folder, std::uint16_t device = 0) {
     return std::ranges::any_of(listing.series, [&](const Series& series) {
@@ -223,14 +251,22 @@ Settings Settings::of(const Listing& listing) {
   };
   for (const auto& [device, folder] : listing.devices) {
     if (has_series_in(Folder::device, device))
-      settings.devices[device] = device_settings(folder, fmt::format(".{}", device));
+      settings.devices[device] = device_settings(folder, fmt::format(".{}", device), problems);
   }
   if (!listing.older.empty()) {
     throw needs_export(
         fmt::format("{} is raw data in the layout of an older release, which ada-pa does not know",
                     listing.older.front().filename().string()));
   }
-  if (has_series_in(Folder::framework)) settings.torch_clock = clock_of_torch(listing, host);
+  std::optional<SettingsFile> info;
+  try {
+    info = profiler_info_in(listing.top, problems);
+  } catch (const ContentError&) {
+    if (!host) throw;
+  }
+  if (info) settings.torch = torch_settings(*info);
+  if (has_series_in(Folder::framework))
+    settings.torch_clock = clock_of_torch(listing, host, std::move(info), problems);
   return settings;
 }
 

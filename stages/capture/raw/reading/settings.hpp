@@ -44,6 +44,17 @@ struct DeviceSettings {
   TickClock clock;
   double megahertz = 0;  // of the cores, until a record says otherwise
   std::int64_t cube_cores = 0;
+  Nanos begin = 0;  // of its log, a little after that of the host
+};
+
+// What torch_npu was asked to record. All is false without a profiler_info file.
+struct TorchSettings {
+  bool is_known = false;
+  bool has_cpu = false;
+  bool has_npu = false;
+  bool has_stacks = false;
+  bool has_memory = false;
+  std::int64_t active_steps = 0;
 };
 
 // What the small files beside the raw data say.
@@ -51,14 +62,21 @@ struct Settings {
   TickClock host_clock;
   TickClock torch_clock;
   Nanos begin = 0;  // what ended earlier is of the profiler's warm-up
-  bool is_level0 = false;
-  bool has_stopped = true;
+  std::optional<Nanos> end;
+  int level = -1;            // of the profiler, if it is known
+  bool has_metrics = false;  // of the cores
+  TorchSettings torch;
   std::map<std::uint16_t, DeviceSettings> devices;
 
   bool has_one_core = false;  // that does the work of both kinds
   CoreSettings cube{};
   CoreSettings vector{};
   std::vector<std::string> pipes;  // as in a kernel table; empty if they were not counted
+
+  Problems problems;  // of these files
+
+  [[nodiscard]] bool is_level0() const { return level == 0; }
+  [[nodiscard]] bool has_op_info() const { return level > 0; }
 
   // Throws if the chip or a layout is not known, or a clock cannot be set.
   static Settings of(const Listing& listing);

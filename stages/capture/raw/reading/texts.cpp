@@ -15,6 +15,8 @@ RuntimeType::Use use_of_runtime_type(std::string_view name) {
   if (name.starts_with("KERNEL") || name == "STARS_COMMON") return kernel_of_node;
   if (name == "FFTS_PLUS") return sub_tasks;
   if (name == "FLIP_TASK") return flip;
+  if (name == "PROFILING_ENABLE") return profiling_start;
+  if (name == "PROFILING_DISABLE") return profiling_stop;
   return name == "MAINTENANCE" ? maintenance : other;
 }
 

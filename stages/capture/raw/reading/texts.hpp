@@ -50,6 +50,8 @@ struct RuntimeType {
     flip,            // the stream's task ids begin again
     stream_end,
     maintenance,  // has the id of the task that it is about
+    profiling_start,
+    profiling_stop,
     unknown
   };
 
@@ -57,6 +59,11 @@ struct RuntimeType {
   TextId core;  // of a kernel
   Use use;
 };
+
+constexpr bool may_compute(RuntimeType::Use use) {
+  using enum RuntimeType::Use;
+  return use == kernel || use == kernel_of_node || use == sub_tasks || use == unknown;
+}
 
 // The capture's names for the numbers in its records. All are added before any is asked for.
 class Dictionary {
@@ -68,6 +75,9 @@ class Dictionary {
   void add_python_name(std::uint64_t key, std::string_view name);
 
   [[nodiscard]] bool has_name(Hash hash) const { return names_.contains(hash); }
+  [[nodiscard]] bool has_type(Level level, std::uint32_t type) const {
+    return types_.contains(key_of(level, type));
+  }
   [[nodiscard]] bool has_python_name(std::uint64_t key) const { return python_names_.contains(key); }
 
   // An unknown number is its own name.

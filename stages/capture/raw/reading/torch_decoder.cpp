@@ -7,17 +7,21 @@
 // The Decoder's part for the files of FRAMEWORK.
 namespace ada::capture::raw {
 
+// For records that are not written during the warm-up, and have no magic number.
+bool Decoder::is_in_capture(Nanos start, Nanos end) const {
+  return metadata_.is_possible(start, end) && !metadata_.is_long_before(start);
+}
+
 TextId Decoder::plain_name(std::string_view name) {
-  return background_.texts.intern(
-      torch::without_addresses(name.substr(0, limits::name_length.most), scratch_));
+  return metadata_.texts.intern(torch::without_addresses(name.substr(0, limits::name_length.most), scratch_));
 }
 
 // Stacks are long and repeat. What counts of one is its frames in the user's files, innermost first.
-TextId Decoder::user_frames_in(std::string_view stack) {
+TextId Decoder::user_frames_in(std::string_view stack, std::uint64_t hash) {
   constexpr std::size_t most_remembered = 8192;
   if (stack.empty()) return no_text;
   if (user_frames_.size() == most_remembered) user_frames_.clear();
-  const auto [known, is_new] = user_frames_.try_emplace(hash_of(stack));
+  const auto [known, is_new] = user_frames_.try_emplace(hash);
   if (!is_new) return known->second;
   std::string frames;
   for_each_frame(stack, [&](std::string_view frame) {
@@ -27,7 +31,7 @@ TextId Decoder::user_frames_in(std::string_view stack) {
         frames.empty() ? std::string(frame) : std::string(torch::file_of_frame(frame)) + "(0): _";
     if (frames.find(';' + kept + ';') == std::string::npos) frames.append(kept) += ';';
   });
-  return known->second = background_.texts.intern(frames);
+  return known->second = metadata_.texts.intern(frames);
 }
 
 bool Decoder::add_torch_op(std::string_view record) {
@@ -35,28 +39,23 @@ bool Decoder::add_torch_op(std::string_view record) {
   if (!op) return false;
   const Nanos start = clock_.time_of(op->start);
   const Nanos end = clock_.time_of(op->end);
-  if (start < 0 || end < start) return false;
-  const Texts& texts = background_.texts;
-  const auto intern = [&](std::string_view text) {
-    return texts.intern(text.substr(0, limits::name_length.most));
-  };
-  const TextId arguments = keeps_arguments_
-                               ? texts.intern_value(TorchOp::Arguments{
-                                     intern(op->input_shapes), intern(op->input_types), intern(op->stack)})
-                               : no_text;
-  decoded.torch_ops.push_back(
-      {start,
-       end,
-       op->sequence,
-       {static_cast<std::uint32_t>(op->thread), plain_name(op->name), user_frames_in(op->stack), arguments},
-       op->forward_thread == 0});
+  if (!is_in_capture(start, end)) return false;
+  const std::uint64_t stack_hash = op->stack.empty() ? 0 : hash_of(op->stack);
+  TorchOp& added = decoded.torch_ops.emplace_back(
+      TorchOp{start, end, op->sequence, static_cast<std::uint32_t>(op->thread), plain_name(op->name),
+              user_frames_in(op->stack, stack_hash), op->forward_thread == 0});
+  if (!keeps_arguments_) return true;
+  added.input_shapes = metadata_.texts.intern(op->input_shapes.substr(0, limits::name_length.most));
+  added.input_types = metadata_.texts.intern(op->input_types.substr(0, limits::name_length.most));
+  added.stack = op->stack;
+  added.stack_hash = stack_hash;
   return true;
 }
 
 bool Decoder::add_queue_mark(std::string_view record) {
   const std::optional<QueueMarkRecord> mark = decode_queue_mark(record);
   const Nanos time = mark ? clock_.time_of(mark->time) : -1;
-  if (!mark || time < 0) return false;
+  if (!mark || !metadata_.is_possible(time, time)) return false;
   decoded.queue_marks.push_back({time, 0, mark->correlation, static_cast<std::uint32_t>(mark->thread),
                                  plain_name(mark->name), mark->is_dequeue, mark->is_end});
   return true;
@@ -65,7 +64,7 @@ bool Decoder::add_queue_mark(std::string_view record) {
 bool Decoder::add_python_event(Fields record) {
   const std::optional<PythonEventRecord> event = decode_python_event(record);
   const Nanos time = event ? clock_.time_of(event->time) : -1;
-  if (!event || time < 0) return false;
+  if (!event || !is_in_capture(time, time)) return false;
   if (!event->is_return && !dictionary_.has_python_name(event->key)) ++decoded.nameless;
   decoded.python_events.push_back(
       {time, 0, static_cast<std::uint32_t>(event->thread),
@@ -76,7 +75,7 @@ bool Decoder::add_python_event(Fields record) {
 bool Decoder::add_memory_event(std::string_view record) {
   const std::optional<MemoryRecord> memory = decode_memory(record);
   const Nanos time = memory ? clock_.time_of(memory->time) : -1;
-  if (!memory || time < 0) return false;
+  if (!memory || !metadata_.is_possible(time, time)) return false;
   if (memory->is_on_npu) decoded.memory_events.push_back({time, 0, *memory});
   return true;
 }
@@ -85,7 +84,7 @@ bool Decoder::add_pause(std::string_view record) {
   const gc::Record written = gc::parse_records(record).front();
   const Pause pause{clock_.time_of(written.start), clock_.time_of(written.end),
                     static_cast<std::uint32_t>(written.pid)};
-  if (pause.start < 0 || pause.end < pause.start) return false;
+  if (!is_in_capture(pause.start, pause.end)) return false;
   decoded.pauses.push_back(pause);
   return true;
 }

@@ -96,7 +96,7 @@ void MadeRaw::track(Micros time, Task task, std::string_view type, std::string_v
 }
 
 void MadeRaw::describe(Micros time, const Op& op) {
-  if (level == 0) return;
+  if (level == 0 && !records_shapes) return;
   Record info = host_record(64, node, type_id(node, "node_basic_info"), time).set(24, 8, hash(op.name));
   info.set(32, 4, op.core).set(36, 8, hash(op.type)).set(44, 2, 20).set(46, 2, op.core == 4 ? 2 : 0);
   add_host("aging.compact.node_basic_info", info);
@@ -151,8 +151,9 @@ void MadeRaw::graph_stream(Micros time, std::uint16_t stream, std::uint16_t grap
 }
 
 void MadeRaw::graph_kernel(Micros time, Task task, std::uint16_t graph, const Op& op) {
+  const std::size_t tensors_at = is_cann_8_5 ? 72 : 88;
   Record record =
-      host_record(88 + (44 * op.tensors.size()), runtime, type_id(runtime, "capture_op_info"), time);
+      host_record(tensors_at + (44 * op.tensors.size()), runtime, type_id(runtime, "capture_op_info"), time);
   record.set(12, 4, record.bytes.size() - 24)
       .set(24, 4, graph)
       .set(28, 4, task.device)
@@ -162,8 +163,8 @@ void MadeRaw::graph_kernel(Micros time, Task task, std::uint16_t graph, const Op
       .set(44, 4, 20)
       .set(48, 8, hash(op.name))
       .set(56, 8, hash(op.type))
-      .set(84, 4, op.tensors.size());
-  set_tensors(record, 88, op.tensors);
+      .set(tensors_at - 4, 4, op.tensors.size());
+  set_tensors(record, tensors_at, op.tensors);
   add_host("unaging.variable.capture_op_info", record);
 }
 
@@ -197,6 +198,8 @@ void MadeRaw::add_logs(Task task, Period period, unsigned kind, unsigned queue_t
                                record.set(0, 2, kind++ | (queue_type << 10U)).set(8, 8, device_ticks(time)));
 }
 
+void MadeRaw::drop_log(Micros time) { logs_[0].erase(time); }
+
 void MadeRaw::run(Task task, Period period, unsigned queue_type) {
   add_logs(task, period, 0, queue_type, Record(64));
 }
@@ -227,7 +230,7 @@ void MadeRaw::flip(Micros time, Task task, std::uint16_t number) {
 
 void MadeRaw::aicpu_part(Micros time, Task task, std::string_view group, const Part& part) {
   Record record = host_record(256, 6000, 13, 0)
-                      .set(16, 8, device_ticks(time))
+                      .set(16, 8, 0)  // HCCL leaves it out
                       .set(24, 8, hash(part.name))
                       .set(40, 8, hash(group));
   record.set(52, 4, part.peer)

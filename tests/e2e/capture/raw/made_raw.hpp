@@ -79,6 +79,8 @@ class MadeRaw {
 
   // Of a device.
   void run(Task task, Period period, unsigned queue_type = 0);
+  // As if the first device had never logged what happened then.
+  void drop_log(Micros time);
   void run_sub_task(Task task, std::uint16_t context, Period period, unsigned type);
   // The first counted event takes this share of the cycles.
   void counters(Task task, Micros end, unsigned mode, double share, bool is_of_vector_block = false);
@@ -96,6 +98,8 @@ class MadeRaw {
 
   int platform = 5;
   int level = 1;
+  bool records_shapes = false;  // at Level0
+  bool is_cann_8_5 = false;
   std::uint32_t thread = 41;
   std::map<std::string, std::string> series;  // by the path of their slices, without the number
 

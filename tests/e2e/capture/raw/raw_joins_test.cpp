@@ -67,6 +67,48 @@ TEST_CASE("a replayed graph's tasks run many times, and are launched by the repl
                                                     "hcom_allReduce__612_0_3,80,20,60,1,4096"});
 }
 
+TEST_CASE("the kernels of a graph have their shapes in CANN 8.5 too") {
+  const CaptureRun raw = run_raw(replayed_graph(true), {"--strict"});
+  REQUIRE(raw.result.status == 0);
+  CHECK(raw.json["tables"]["shapes"][1]["input_shapes"] == "64,32;32");
+  CHECK(raw.finding("missing_graph_shapes") == "");
+}
+
+TEST_CASE("a graph's kernels without op records get their types from their binaries") {
+  MadeRaw made = eager_kernels();
+  made.graph_stream(-900, 9, 7);
+  made.track(-800, {9, 0}, "KERNEL_AICORE", "MatMulV2_ND_ND_FP16_FP16_false_true_all_98513");
+  made.track(-700, {9, 1}, "KERNEL_AIVEC", "SwiGlu_352c2859c07d64080f6e4dcce99fee88_high_performance_27");
+  made.run({9, 0}, {600, 700});
+  made.run({9, 1}, {700, 701});
+  const CaptureRun raw = run_raw(made, {"--strict"});
+  REQUIRE(raw.result.status == 0);
+  CHECK(kernel_counts(raw) ==
+        Strings{"MatMulV2 2", "FlashAttentionScore 1", "ConcatD 1", "own_kernel 1", "SwiGlu 1"});
+  CHECK(contains(raw.finding("missing_graph_shapes"), "no shapes"));
+}
+
+TEST_CASE("Level0 has types and shapes if it was asked for them") {
+  MadeRaw made;
+  made.level = 0;
+  made.records_shapes = true;
+  made.launch(100, {2, 0}, {"mm", "MatMulV2", 0, {{{64, 128}}, {{128, 32}}}});
+  made.run({2, 0}, {120, 150});
+  const CaptureRun raw = run_raw(made, {"--strict"});
+  CHECK(raw.rows("op_statistic.csv") == Strings{"0,MatMulV2,AI_CORE,1,30,30,30,30,100"});
+  CHECK(raw.json["tables"]["shapes"][0]["input_shapes"] == "64,128;128,32");
+}
+
+TEST_CASE("a collective of ATB is communication") {
+  MadeRaw made = eager_kernels();
+  made.launch(600, {2, 3}, {"LcclAllReduce", "LcclAllReduce", 2}, "KERNEL_AIVEC");
+  made.run({2, 3}, {610, 1610});
+  const Rows steps = read_csv(run_raw(made).out / "step_trace_time.csv");
+  CHECK(column(steps, "Computing") == Strings{"125"});
+  CHECK(column(steps, "Communication") == Strings{"1000"});
+  CHECK(collectives_of(made) == Strings{"LcclAllReduce,1000,,,,"});
+}
+
 TEST_CASE("each kind of collective has its time, and its parts split that") {
   CHECK(collectives_of(host_collectives()) ==
         Strings{"hcom_allReduce__612_0_1,80,20,60,1,4096", "hcom_allGather__909_0_1,40,25,15,1,4096",

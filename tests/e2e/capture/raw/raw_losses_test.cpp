@@ -56,7 +56,7 @@ TEST_CASE("slices that aged out leave the records that are whole") {
   const CaptureRun raw =
       run_changed(forty_kernels(), 1000, [](const Path& top) { fs::remove(slice_in(top, log_slice, 0)); });
   CHECK(kernel_counts(raw) == Strings{"Add 32"});
-  CHECK(problem_counts(raw) == Strings{"cut_records 1", "lost_slices 1"});
+  CHECK(problem_counts(raw) == Strings{"cut_records 1", "launches_without_tasks 8", "lost_slices 1"});
 }
 
 TEST_CASE("a series that has both aged out and been cut is read by its magic numbers") {
@@ -65,14 +65,15 @@ TEST_CASE("a series that has both aged out and been cut is read by its magic num
     fs::resize_file(slice_in(top, log_slice, 5), 70);
   });
   CHECK(kernel_counts(raw) == Strings{"Add 31"});
-  CHECK(problem_counts(raw) == Strings{"cut_records 2", "lost_slices 1", "unpaired_records 1"});
+  CHECK(problem_counts(raw) ==
+        Strings{"cut_records 2", "launches_without_tasks 8", "lost_slices 1", "unpaired_records 1"});
 }
 
 TEST_CASE("the slices after one that is cut are still read") {
   const CaptureRun raw = run_changed(
       forty_kernels(), 1280, [](const Path& top) { fs::resize_file(slice_in(top, log_slice, 1), 130); });
   CHECK(kernel_counts(raw) == Strings{"Add 31"});
-  CHECK(problem_counts(raw) == Strings{"cut_records 1", "lost_logs 1"});
+  CHECK(problem_counts(raw) == Strings{"cut_records 1", "launches_without_tasks 9", "lost_logs 1"});
 }
 
 TEST_CASE("lost logs are counted by their numbers, and --strict fails on them") {
@@ -81,7 +82,7 @@ TEST_CASE("lost logs are counted by their numbers, and --strict fails on them") 
     CHECK(CaptureRun(top, {"--strict"}).result.status == 3);
   });
   CHECK(kernel_counts(raw) == Strings{"Add 38"});
-  CHECK(problem_counts(raw) == Strings{"lost_logs 1", "unpaired_records 1"});
+  CHECK(problem_counts(raw) == Strings{"launches_without_tasks 2", "lost_logs 1", "unpaired_records 1"});
 }
 
 TEST_CASE("records that are zeros, or have an impossible time, are counted") {
@@ -100,7 +101,7 @@ TEST_CASE("without its dictionaries, a capture's kernels have numbers for names"
   });
   REQUIRE(raw.result.status == 0);
   CHECK(column(read_csv(raw.out / "step_trace_time.csv"), "Computing") == Strings{"200"});
-  CHECK(problem_counts(raw) == Strings{"unknown_names 160"});
+  CHECK(problem_counts(raw) == Strings{"missing_files 1", "unknown_names 240"});
 }
 
 }  // namespace

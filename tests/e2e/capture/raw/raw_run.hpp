@@ -17,6 +17,15 @@ inline CaptureRun run_raw(const MadeRaw& made, const Strings& flags = {},
   return CaptureRun(top, flags);
 }
 
+// The fixture, with the vendor's export of it if asked for.
+inline Path copy_of_raw_fixture(const Path& top, bool with_export) {
+  for (const auto& [name, bytes] : read_files(fixture("raw_ascend_pt"))) write_file(top / name, bytes);
+  if (!with_export) return top;
+  for (const auto& [name, bytes] : read_files(fixture("raw-export")))
+    write_file(top / "ASCEND_PROFILER_OUTPUT" / name, bytes);
+  return top;
+}
+
 // Such as "Add 3": each type with its number of kernels, the longest in all first.
 inline Strings kernel_counts(const CaptureRun& run) {
   const Rows rows = read_csv(run.out / "op_statistic.csv");

@@ -7,15 +7,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The fixture, with the vendor's export of it if asked for.
-Path copy_of_raw_fixture(const Path& top, bool with_export) {
-  for (const auto& [name, bytes] : read_files(fixture("raw_ascend_pt"))) write_file(top / name, bytes);
-  if (!with_export) return top;
-  for (const auto& [name, bytes] : read_files(fixture("raw-export")))
-    write_file(top / "ASCEND_PROFILER_OUTPUT" / name, bytes);
-  return top;
-}
-
 bool has_read_raw_data(const CaptureRun& run) {
   return run.json["input"].get<std::string>().ends_with("_ascend_pt");
 }
@@ -107,8 +98,8 @@ TEST_CASE("a killed process leaves no profiler_info and no names of Python's fra
   fs::resize_file(top / "FRAMEWORK/torch.op_mark", fs::file_size(top / "FRAMEWORK/torch.op_mark") - 5);
   const CaptureRun raw(top);
   REQUIRE(raw.result.status == 0);
-  CHECK(problem_counts(raw) ==
-        Strings{"cut_records 1", "unfinished_capture 1", "unknown_names 19", "unpaired_records 1"});
+  CHECK(problem_counts(raw) == Strings{"cut_records 1", "unfinished_capture 1", "unjoined_records 1",
+                                       "unknown_names 19", "unpaired_records 1"});
   CHECK(raw.rows("step_trace_time.csv") == steps);
 }
 

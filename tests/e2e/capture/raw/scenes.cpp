@@ -131,8 +131,9 @@ MadeRaw remade_stream(Micros drift) {
   return made;
 }
 
-MadeRaw replayed_graph() {
+MadeRaw replayed_graph(bool is_cann_8_5) {
   MadeRaw made;
+  made.is_cann_8_5 = is_cann_8_5;
   made.graph_stream(50, 9, 7);
   made.launch(100, {9, 0}, made_matmul());
   made.track(110, {9, 1}, "KERNEL_AIVEC");

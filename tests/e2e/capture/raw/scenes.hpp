@@ -19,7 +19,7 @@ MadeRaw wrapped_ids(std::uint32_t late_kernels, Micros drift = 0);
 MadeRaw remade_stream(Micros drift = 0);
 
 // A graph of two kernels and an all-reduce, replayed three times.
-MadeRaw replayed_graph();
+MadeRaw replayed_graph(bool is_cann_8_5 = false);
 
 // Between kernels: an all-reduce by FFTS+, an all-gather task by task, a send over RDMA, and a broadcast on
 // vector cores.

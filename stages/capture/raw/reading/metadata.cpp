@@ -1,4 +1,4 @@
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 
 #include <algorithm>
 
@@ -9,36 +9,67 @@
 namespace ada::capture::raw {
 namespace {
 
-constexpr Limit background_records{2'000'000, "records of graphs, streams and frequencies in raw data"};
+constexpr Limit metadata_records{2'000'000, "records of graphs, streams and frequencies in raw data"};
 
 }  // namespace
 
-Background::Background(const std::filesystem::path& top, std::size_t piece_size, Problems& problems)
+RawMetadata::RawMetadata(const std::filesystem::path& top, std::size_t piece_size, Problems& problems)
     : listing(Listing::of(top)), settings(Settings::of(listing)) {
-  problems.add(unfinished_run, 0, settings.has_stopped ? 0 : 1);
+  problems.add(unfinished_run, 0, listing.is_unfinished() ? 1 : 0);
+  problems.add(listing.problems);
+  problems.add(settings.problems);
+  check_files(problems);
   Piece piece;
   for (const Series& series : listing.series) {
     if (!reads(series.layout->content)) continue;
-    std::int64_t damaged = 0;
+    Damage damaged;
     for (PieceCutter cutter(series, piece_size, problems); cutter.next(piece);)
       damaged += piece.for_each_record([&](std::string_view record) { return add(series, record); });
-    problems.add(damaged_records, 0, damaged);
+    problems.add(damaged.problem(damaged_records, series));
   }
   for (auto& [stream, ends] : stream_ends) std::ranges::sort(ends);
   for (auto& [device, changes] : frequencies) std::ranges::stable_sort(changes, {}, &Frequency::time);
   settle_graphs();
 }
 
-bool Background::reads(Content content) {
+// A file is absent if the run gave it no record, so only the settings and the other files can imply it.
+void RawMetadata::check_files(Problems& problems) const {
+  using enum Content;
+  const auto expect = [&](Content content, bool is_implied) {
+    if (is_implied && !listing.has(content) && !listing.emptied.contains(content))
+      problems.add(file_problem(missing_files, 1, content, "is missing"));
+  };
+  const TorchSettings& torch = settings.torch;
+  const bool has_ops = listing.has(torch_ops);
+  const bool ran_tasks = listing.has(tracks) || listing.has(logs);
+  if (torch.has_npu && listing.host.empty())
+    problems.add({&missing_files, 1, 0, Loss::both, {"PROF_*/host is missing"}});
+  if (has_ops && !torch.is_known && !listing.is_unfinished())
+    problems.add({&missing_files, 1, 0, Loss::none, {"profiler_info.json is missing or damaged"}});
+  expect(calls, listing.has(nodes) || listing.has(collectives) || (torch.has_npu && ran_tasks));
+  expect(tracks, listing.has(logs));
+  expect(logs, listing.has(tracks));
+  expect(type_names, listing.has(tracks));
+  expect(torch_ops, (torch.has_cpu && ran_tasks) || listing.has(queue_marks));
+  expect(python_names, listing.has(python_events) && !listing.is_unfinished());
+  // Ops have their stacks too, so the causes of idle time are known without Python's frames.
+  if (torch.has_stacks && has_ops && !listing.has(python_names) && !listing.has(python_events) &&
+      !listing.emptied.contains(python_events))
+    problems.add({&missing_files, 1, 0, Loss::none, {"torch.python_tracer_func is missing"}});
+  expect(python_events, listing.has(python_names));
+  expect(memory, torch.has_memory && has_ops && ran_tasks);
+}
+
+bool RawMetadata::reads(Content content) {
   using enum Content;
   return content < calls || (content >= graph_streams && content <= aicpu_groups) || content == flips ||
          content == Content::frequencies;
 }
 
-bool Background::add(const Series& series, std::string_view record) {
+bool RawMetadata::add(const Series& series, std::string_view record) {
   const Fields fields(record.data());
   const Content content = series.layout->content;
-  background_records.check(notes_);
+  metadata_records.check(notes_);
   if (content == Content::names || content == Content::type_names) {
     const std::optional<DictionaryLine> line = parse_dictionary_line(record, content == Content::type_names);
     if (line && content == Content::names) dictionary.add_name(line->key, line->text);
@@ -63,7 +94,7 @@ bool Background::add(const Series& series, std::string_view record) {
   return true;
 }
 
-void Background::add_of_device(Content content, std::uint16_t device, Fields record) {
+void RawMetadata::add_of_device(Content content, std::uint16_t device, Fields record) {
   const TickClock& clock = settings.devices.at(device).clock;
   if (content == Content::frequencies) {
     for (const auto [time, megahertz] : decode_frequencies(record)) {
@@ -77,14 +108,14 @@ void Background::add_of_device(Content content, std::uint16_t device, Fields rec
   }
 }
 
-bool Background::add_graph_stream(Fields record) {
+bool RawMetadata::add_graph_stream(Fields record) {
   graph_records_.emplace_back(settings.host_clock.time_of(decode_header(record).time),
                               decode_graph_stream(record));
   ++notes_;
   return true;
 }
 
-bool Background::add_graph_kernel(std::string_view record) {
+bool RawMetadata::add_graph_kernel(std::string_view record) {
   std::string tensors;
   const std::optional<GraphKernelRecord> kernel = decode_graph_kernel(record, tensors);
   if (!kernel || kernel->device > 0xFFFF || kernel->stream > 0xFFFF) return false;
@@ -102,7 +133,7 @@ bool Background::add_graph_kernel(std::string_view record) {
 }
 
 // The record that destroys a graph names no stream, and a model's number is used again.
-void Background::settle_graphs() {
+void RawMetadata::settle_graphs() {
   std::ranges::stable_sort(graph_records_, {}, [](const auto& record) { return record.first; });
   std::map<std::pair<std::uint16_t, std::uint16_t>, std::vector<std::pair<StreamKey, std::size_t>>> of_models;
   for (const auto& [time, record] : std::exchange(graph_records_, {})) {
@@ -120,20 +151,20 @@ void Background::settle_graphs() {
   }
 }
 
-bool Background::is_in_graph(StreamKey stream, Nanos time) const {
+bool RawMetadata::is_in_graph(StreamKey stream, Nanos time) const {
   const auto lives = graph_streams_.find(stream);
   if (lives == graph_streams_.end()) return false;
   const auto later = std::ranges::upper_bound(lives->second, time, {}, &GraphStream::from);
   return later != lives->second.begin() && time <= (later - 1)->to;
 }
 
-const Work* Background::graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const {
+const Work* RawMetadata::graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const {
   const auto kernel = graph_kernels_.find({stream, task});
   if (kernel == graph_kernels_.end()) return nullptr;
   return !graph_streams_.contains(stream) || is_in_graph(stream, time) ? &kernel->second : nullptr;
 }
 
-double Background::megahertz_at(std::uint16_t device, Nanos time) const {
+double RawMetadata::megahertz_at(std::uint16_t device, Nanos time) const {
   if (const auto changes = frequencies.find(device); changes != frequencies.end()) {
     const auto later = std::ranges::upper_bound(changes->second, time, {}, &Frequency::time);
     if (later != changes->second.begin()) return (later - 1)->megahertz;

@@ -12,7 +12,7 @@
 namespace ada::capture::raw {
 
 // What is known of a capture before its long series are read, and stays as it is while they are.
-struct Background {
+struct RawMetadata {
   struct GraphStream {
     Nanos from;
     Nanos to = forever;
@@ -24,9 +24,16 @@ struct Background {
   };
 
   // Reads the settings and the short series.
-  Background(const std::filesystem::path& top, std::size_t piece_size, Problems& problems);
+  RawMetadata(const std::filesystem::path& top, std::size_t piece_size, Problems& problems);
 
   [[nodiscard]] static bool reads(Content content);
+
+  // Whether a record of the host can have this time. Only gross errors are found.
+  [[nodiscard]] bool is_possible(Nanos start, Nanos end) const {
+    return start >= 0 && start <= end && end - time_margin <= settings.end.value_or(forever) &&
+           (end < settings.begin || !is_long_before(start));
+  }
+  [[nodiscard]] bool is_long_before(Nanos time) const { return time < settings.begin - time_margin; }
 
   // Whether the tasks that were put on the stream at that time belong to a captured graph.
   [[nodiscard]] bool is_in_graph(StreamKey stream, Nanos time) const;
@@ -44,6 +51,9 @@ struct Background {
   std::map<std::uint32_t, Hash> aicpu_kernel_streams;           // the group of each
 
  private:
+  static constexpr Nanos time_margin = 600 * second;
+
+  void check_files(Problems& problems) const;
   bool add(const Series& series, std::string_view record);
   void add_of_device(Content content, std::uint16_t device, Fields record);
   bool add_graph_stream(Fields record);

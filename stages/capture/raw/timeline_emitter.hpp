@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/text/hash.hpp"
-#include "stages/capture/raw/reading/background.hpp"
+#include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/tasks.hpp"
 #include "stages/timeline/importer.hpp"
 
@@ -27,10 +27,10 @@ struct CollectiveRun {
 };
 
 // Hands CANN's calls and the devices' tasks to the timeline, under the names that an export gives them.
-class Delivery {
+class TimelineEmitter {
  public:
-  Delivery(const Background& background, const ImportTarget& target)
-      : background_(background), target_(target), timeline_(target.timeline) {}
+  TimelineEmitter(const RawMetadata& metadata, const ImportTarget& target)
+      : metadata_(metadata), target_(target), timeline_(target.timeline) {}
 
   PlaceId host_thread(std::uint32_t thread);
   // The group 0 is one that is not known.
@@ -62,7 +62,7 @@ class Delivery {
                                            double mac_ratio) const;
   void add_launch(Launch launch, Nanos start, PlaceId thread);
 
-  const Background& background_;
+  const RawMetadata& metadata_;
   const ImportTarget& target_;
   TimelineRecords& timeline_;
   std::uint64_t launches_ = 0;
