@@ -99,16 +99,17 @@ std::string right_aligned(std::string_view text, std::size_t width) {
   return fmt::format("{:>{}}", shortened(text, width), width);
 }
 
-std::string wrapped(std::string_view text, std::string_view first_indent, std::string_view indent) {
+std::string wrapped(std::string_view text, std::string_view first_indent, std::string_view indent,
+                    std::size_t width) {
   std::string lines;
   std::string line(first_indent);
   bool has_word = false;
   // Beside a deep indent on a narrow terminal, a long line is better than words cut to nothing.
   constexpr std::size_t least_room = 24;
-  const std::size_t room = std::max(terminal_width(), width_of(indent) + least_room) - width_of(indent);
+  const std::size_t room = std::max(width, width_of(indent) + least_room) - width_of(indent);
   for (const auto part : std::views::split(text, ' ')) {
     const std::string word = shortened({part.begin(), part.end()}, room);
-    if (has_word && width_of(line) + 1 + width_of(word) > terminal_width()) {
+    if (has_word && width_of(line) + 1 + width_of(word) > width) {
       lines += std::exchange(line, indent) + '\n';
     } else if (has_word) {
       line += ' ';

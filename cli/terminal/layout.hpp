@@ -19,7 +19,8 @@ std::string left_aligned(std::string_view text, std::size_t width);
 std::string right_aligned(std::string_view text, std::size_t width);
 
 // Whole lines, each with its newline.
-std::string wrapped(std::string_view text, std::string_view first_indent = "", std::string_view indent = "");
+std::string wrapped(std::string_view text, std::string_view first_indent = "", std::string_view indent = "",
+                    std::size_t width = terminal_width());
 
 std::string repeated(std::string_view glyph, std::size_t count);
 

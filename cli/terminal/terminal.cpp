@@ -117,6 +117,11 @@ std::size_t terminal_width() {
   return width;
 }
 
+std::size_t screen_width() {
+  constexpr std::size_t widest = 100;
+  return is_piped() && !has_asked_width() ? widest : std::min(widest, terminal_width());
+}
+
 bool is_piped() { return !is_terminal(STDOUT_FILENO); }
 
 bool has_asked_width() { return asked_width() > 0; }

@@ -29,6 +29,8 @@ void abandon_status_line();
 
 // Columns for standard output: COLUMNS, or else the terminal's width, or else 80. Never under 40.
 std::size_t terminal_width();
+// For a text that must fit one screen, in a pipe too.
+std::size_t screen_width();
 
 // Whether standard output goes to a file or a program, where a long line does no harm.
 bool is_piped();

@@ -8,9 +8,10 @@
 
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
+#include "cli/views/capture_view.hpp"
 #include "cli/views/ranking_view.hpp"
-#include "cli/views/table_choice.hpp"
 #include "core/text/text.hpp"
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/reduce/verdict.hpp"
 #include "stages/structure/structure.hpp"
 
@@ -37,17 +38,6 @@ const structure::Structure* model_of(const Dump& dump) {
   return dump.device_work ? dump.device_work->structure.get() : nullptr;
 }
 
-std::string verdicts_text(const DumpReport& report) {
-  const structure::Structure* model = model_of(report.dump);
-  if (model == nullptr || model->verdicts.empty()) return verdict_text(report.ranking);
-  std::string of_model;
-  for (const Verdict& verdict : model->verdicts) of_model += verdict_text(verdict);
-  if (!model->leads_verdict()) return verdict_text(report.ranking) + of_model;
-  Verdict whole = report.ranking.verdict;
-  whole.headline = "in all, " + whole.headline;
-  return of_model + verdict_text(whole);
-}
-
 template <class Value>
 Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
@@ -64,20 +54,16 @@ void warn_of_problems(const std::string& title, const Problems& problems) {
 }
 
 std::string dump_text(const DumpReport& report, const ReportOptions& options) {
+  if (has_breakdown(report)) return capture_text(report, options);
   const Dump& dump = report.dump;
-  std::string text =
-      heading(report) + '\n' + verdicts_text(report) + findings_text(findings_beyond_verdict(report.ranking));
+  std::string text = heading(report) + '\n' + verdict_text(report.ranking) +
+                     findings_text(findings_beyond_verdict(report.ranking));
   if (!dump.notes.replaces_owners && report.profile.spans > 0) text += owners_text(report.ranking);
-  const std::string files = files_text(report);
-  if (dump.device_work && !options.shows_all_tables) {
-    const auto used =
-        static_cast<std::size_t>(std::ranges::count(text, '\n') + std::ranges::count(files, '\n'));
-    return text + chosen_tables_text(dump.notes, *dump.device_work, options.top, used) + files;
-  }
+  if (dump.device_work && !options.shows_all_tables) return text + files_text(report);
   for (const Table& table : dump.notes.tables) {
     if (!table.rows.empty()) text.append("\n").append(table_text(table.for_people(), options.top));
   }
-  return text + files;
+  return text + files_text(report);
 }
 
 Json dump_json(const DumpReport& report, std::size_t top) {
@@ -101,8 +87,10 @@ Json dump_json(const DumpReport& report, std::size_t top) {
                          {"basis", name_of(model->basis)},
                          {"layers", or_null(model->layers)}};
     line["peak_tflops"] = or_null(model->peak_tflops);
-    for (const Verdict& verdict : model->verdicts) line["verdict"]["model"].push_back(json_of(verdict));
+    for (const Verdict& verdict : dump.device_work->breakdown->summary.of_kinds)
+      line["verdict"]["model"].push_back(json_of(verdict));
   }
+  line["tables"] = Json::object();
   for (const Table& table : dump.notes.tables) {
     if (!table.rows.empty()) line["tables"][table.key] = json_of(table, top);
   }

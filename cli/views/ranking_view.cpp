@@ -125,7 +125,10 @@ std::string owners_text(const Ranking& ranking) {
 
 std::string findings_text(const std::vector<Finding>& findings) {
   std::string text;
-  for (const Finding& finding : findings) text += wrapped(printable(finding.text), "  * ", "    ");
+  for (const Finding& finding : findings) {
+    const std::string action = finding.action.empty() ? "" : fmt::format(" {}.", finding.action);
+    text += wrapped(printable(finding.text + action), "  * ", "    ");
+  }
   return text;
 }
 

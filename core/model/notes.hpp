@@ -12,9 +12,20 @@
 namespace ada {
 
 struct Finding {
-  std::string key;   // its kind, for programs
-  std::string text;  // a sentence that holds the figure
-  double figure;     // a share of 1, unless the docs say otherwise for this key
+  std::string key;     // its kind, for programs
+  std::string text;    // sentences that hold the figure
+  double figure;       // a share of 1, unless the docs say otherwise for this key
+  std::string action;  // what to change; empty if the evidence supports nothing
+
+  // The time of a device's breakdown that a finding claims. No other finding claims the same.
+  struct Claim {
+    Nanos cost = 0;
+    Nanos saving = 0;         // the most that the action could save
+    std::string saving_text;  // the same in the unit of the text: "2.6 ms per step"
+    Nanos example_start = 0;  // a stretch that shows it in the timeline; empty if none is known
+    Nanos example_end = 0;
+  };
+  std::optional<Claim> claim;
 };
 
 // The answer to "where did the time go?", which comes before all else.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/model/error.hpp"
@@ -81,13 +82,20 @@ BodyParser::BodyParser() : parser_(std::make_unique<Parser>()) {}
 BodyParser::~BodyParser() = default;
 
 std::optional<OpTime> BodyParser::op_time(std::string_view body) {
+  simdjson::dom::element op;
   simdjson::dom::element times;
-  if (parser_->json.parse(body.data(), body.size())["Communication Time Info"].get(times) !=
-      simdjson::SUCCESS)
+  if (parser_->json.parse(body.data(), body.size()).get(op) != simdjson::SUCCESS ||
+      op["Communication Time Info"].get(times) != simdjson::SUCCESS)
     return std::nullopt;
   const std::optional<Nanos> duration = figure_at(times, "Elapse Time(ms)", millisecond);
   if (!duration) return std::nullopt;
-  return OpTime{figure_at(times, "Start Timestamp(us)", microsecond).value_or(0), *duration};
+  OpTime time{figure_at(times, "Start Timestamp(us)", microsecond).value_or(0), *duration};
+  // The transit time among the op's own times can be 0 although data moved.
+  if (simdjson::dom::object links; op["Communication Bandwidth Info"].get(links) == simdjson::SUCCESS) {
+    for (const simdjson::dom::key_value_pair link : links)
+      time.transit = std::max(time.transit, figure_at(link.value, "Transit Time(ms)", millisecond));
+  }
+  return time;
 }
 
 std::optional<std::vector<Transfer>> BodyParser::transfers(std::string_view body) {

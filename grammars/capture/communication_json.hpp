@@ -49,6 +49,7 @@ class EntryScanner {
 struct OpTime {
   Nanos start = 0;
   Nanos duration = 0;
+  std::optional<Nanos> transit;  // the longest time that any kind of link moved its data
 };
 
 // What one member of a group moved to another.

@@ -148,6 +148,7 @@ Filter prepare(Dump& dump, const FilterOptions& options) {
 }
 
 Profile analyse(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request) {
+  analysis_of(dump).prepare(dump, filter);
   if (dump.timeline) {
     analyse(*dump.timeline, *dump.timeline_filter, budget,
             {.row_sinks = request.timeline_sinks, .on_progress = request.on_progress});

@@ -59,7 +59,9 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
 
   report.profile = analyse(dump, filter, request.budget, analysis);
   report.ranking = rank_owners(report.profile, request.options.top);
-  std::ranges::copy(dump.notes.findings, std::back_inserter(report.ranking.findings));
+  std::vector<Finding>& findings = report.ranking.findings;
+  findings.insert(dump.device_work ? findings.begin() : findings.end(), dump.notes.findings.begin(),
+                  dump.notes.findings.end());
   if (dump.notes.verdict) report.ranking.verdict = *dump.notes.verdict;
   report.warnings.insert(report.warnings.end(), dump.warnings.begin(), dump.warnings.end());
   for (const auto& sink : sinks) sink->finish(report.profile, report.ranking);

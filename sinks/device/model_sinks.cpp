@@ -18,7 +18,31 @@ std::unique_ptr<Sink> model_sink(const ReportContext& context, std::string_view 
   return make_notes_table_sink(context, has_rows ? name : "");
 }
 
+// Whether these tables have a row is known only once the time is booked.
+class BookedTableSink : public Sink {
+ public:
+  BookedTableSink(const ReportContext& context, std::string_view key) : context_(context), key_(key) {}
+
+  void finish(const Profile& profile, const Ranking& ranking) override {
+    const std::vector<Table>& tables = context_.dump.notes.tables;
+    if (std::ranges::find(tables, key_, &Table::key)->rows.empty()) return;
+    make_notes_table_sink(context_, key_)->finish(profile, ranking);
+  }
+
+ private:
+  const ReportContext& context_;
+  std::string_view key_;
+};
+
 }  // namespace
+
+std::unique_ptr<Sink> make_breakdown_sink(const ReportContext& context) {
+  return std::make_unique<BookedTableSink>(context, "breakdown");
+}
+
+std::unique_ptr<Sink> make_stalls_sink(const ReportContext& context) {
+  return std::make_unique<BookedTableSink>(context, "stalls");
+}
 
 std::unique_ptr<Sink> make_iterations_sink(const ReportContext& context) {
   const auto& model = context.dump.device_work->structure;

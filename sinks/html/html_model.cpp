@@ -14,6 +14,7 @@
 #include "sinks/html/html_list.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/overview/module_tree.hpp"
 #include "stages/structure/structure.hpp"
 
@@ -121,9 +122,9 @@ Json model_json(const DeviceWork& work, Nanos origin) {
   if (!work.structure) return json;
   const structure::Structure& model = *work.structure;
   Json verdicts = Json::array();
-  for (const Verdict& verdict : model.verdicts) verdicts.push_back(page_json(verdict));
+  for (const Verdict& verdict : work.breakdown->summary.of_kinds) verdicts.push_back(page_json(verdict));
   json["structure"] = {{"verdicts", std::move(verdicts)},
-                       {"leads_verdict", model.leads_verdict()},
+                       {"leads_verdict", false},
                        {"device", abridged(model.device, 60)},
                        {"basis", name_of(model.basis)},
                        {"partial", model.partial},

@@ -38,8 +38,14 @@ Json json_of(const Problems& problems) {
 
 Json json_of(const std::vector<Finding>& findings) {
   Json array = Json::array();
-  for (const auto& [key, text, figure] : findings)
-    array.push_back({{"kind", key}, {"text", text}, {"figure", figure}});
+  for (const auto& [key, text, figure, action, claim] : findings) {
+    array.push_back({{"kind", key},
+                     {"text", text},
+                     {"figure", figure},
+                     {"action", action.empty() ? Json() : Json(action)},
+                     {"cost_us", claim ? Json(to_micros(claim->cost)) : Json()},
+                     {"saving_us", claim ? Json(to_micros(claim->saving)) : Json()}});
+  }
   return array;
 }
 

@@ -1,45 +1,89 @@
 #include "stages/advice/evidence.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
+#include <cmath>
+#include <ranges>
+#include <set>
+#include <vector>
 
 #include "core/text/text.hpp"
+#include "stages/structure/families.hpp"
 
 namespace ada {
 
-std::vector<std::pair<std::string, Nanos>> time_by_source(const std::vector<FreeTime>& free_time) {
-  std::map<std::string_view, Nanos> sums;
-  for (const FreeTime& line : free_time) {
-    if (!line.source.empty()) sums[line.source] += line.time;
-  }
-  std::vector<std::pair<std::string, Nanos>> sources(sums.begin(), sums.end());
-  std::ranges::stable_sort(sources, std::greater<>(), [](const auto& source) { return source.second; });
-  return sources;
+Recommendations pytorch_recommendations() {
+  return {.reading_back = "Read values back less often",
+          .blocking_copy = "Copy less often, or with non_blocking=True",
+          .bare_sync = "Remove the synchronize() call, unless the host needs a result there",
+          .data_loader = "Raise the DataLoader's num_workers",
+          .python_tracing = "Profile once without with_stack and with_modules to see how much is real."};
 }
 
-std::string causes_text(const std::vector<FreeTime>& free_time, Nanos whole) {
-  constexpr std::array<std::string_view, free_cause_names.size()> meanings{
-      "not yet issued", "queued", "launched", "with no launch on record"};
-  std::array<Nanos, free_cause_names.size()> by_cause{};
-  for (const FreeTime& line : free_time) by_cause[static_cast<std::size_t>(line.cause)] += line.time;
-  std::vector<std::string> causes;
-  Nanos rest = whole;
-  for (std::size_t cause = 0; cause < by_cause.size(); ++cause) {
-    if (by_cause[cause] > 0)
-      causes.push_back(fmt::format("{} {}", duration_text(by_cause[cause]), meanings[cause]));
-    rest -= by_cause[cause];
+std::string TextUnit::time(Nanos over_window) const {
+  return duration_text(factor == 1 ? over_window : std::llround(static_cast<double>(over_window) * factor));
+}
+
+std::string TextUnit::count(std::int64_t over_window, std::string_view noun) const {
+  return counted(std::max<std::int64_t>(1, std::llround(static_cast<double>(over_window) * count_factor)),
+                 noun);
+}
+
+TextUnit DeviceEvidence::unit_of(const Claim& claim) const {
+  if (breakdown.kinds.empty() || breakdown.devices.size() > 1) return {};
+  const IterationSummary* kind = breakdown.summary_of(claim.main_kind());
+  const auto is_left_out = [](const LedgerEntry* entry) { return category::is_left_out(entry->category); };
+  if (kind == nullptr || claim.time == 0 || std::ranges::any_of(claim.entries, is_left_out))
+    return {1, " in all"};
+  const auto own = static_cast<std::size_t>(kind->kind);
+  const auto iterations = static_cast<double>(kind->count);
+  return {fraction(claim.by_kind[own], claim.time) / iterations,
+          fmt::format(" per {}", breakdown.noun_for(kind->kind)),
+          fraction(claim.count_by_kind[own], claim.count) / iterations};
+}
+
+Claim DeviceEvidence::unclaimed(std::string_view category) const {
+  return ledger.unclaimed([category](const LedgerEntry& entry) { return entry.category == category; });
+}
+
+bool DeviceEvidence::is_training() const {
+  if (std::ranges::any_of(work->device_time, [](const OwnedTime& time) {
+        return time.pass == "backward" || time.pass == "optimizer";
+      }))
+    return true;
+  std::set<NameId> types;
+  for (const TaskGroup& group : index.groups) types.insert(group.kind.owner);
+  return std::ranges::any_of(types, [this](NameId type) {
+    const structure::KernelRole role = structure::class_of(index.catalog->ops[type]).role;
+    return role == structure::KernelRole::backward || role == structure::KernelRole::optimizer;
+  });
+}
+
+std::string kernel_text(std::string_view type, std::string_view input_shapes) {
+  constexpr std::size_t most_tensors = 2;
+  constexpr std::size_t longest_type = 60;
+  std::vector<std::string> parts{valid_utf8(type)};
+  if (std::string& name = parts.front(); name.size() > longest_type) {
+    std::size_t end = longest_type;
+    while (continues_character(name[end])) --end;
+    name.replace(end, std::string::npos, "…");
   }
-  // A table's times may be rounded otherwise than the timeline's.
-  const Nanos rounding = whole / 1000;
-  if (!causes.empty() && rest > rounding)
-    causes.push_back(fmt::format("{} outside the timeline's gaps", duration_text(rest)));
-  if (rest < -rounding)
-    return fmt::format("the timeline, which lacks some kernels, has {}", fmt::join(causes, ", "));
-  return fmt::format("{}", fmt::join(causes, ", "));
+  for (const auto tensor : std::views::split(input_shapes, ';')) {
+    if (tensor.empty() || parts.size() > most_tensors) continue;
+    parts.push_back(
+        fmt::format("[{}]", boost::replace_all_copy(std::string(tensor.begin(), tensor.end()), ",", ", ")));
+  }
+  return fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::string host_place_text(std::string_view call, std::string_view source) {
+  // A step's own span only says that the host was in no op. A Python function may be its own source line.
+  if (call == "ProfilerStep" || (!source.empty() && call.ends_with(source))) call = {};
+  if (source.empty()) return call.empty() ? "" : "in " + kernel_text(call);
+  return call.empty() ? fmt::format("at {}", source) : fmt::format("in {}, at {}", kernel_text(call), source);
 }
 
 }  // namespace ada

@@ -2,10 +2,11 @@
 
 #include <memory>
 #include <string>
-#include <utility>
-#include <vector>
+#include <string_view>
 
+#include "core/model/problems.hpp"
 #include "stages/advice/producer.hpp"
+#include "stages/breakdown/builder.hpp"
 #include "stages/memory/memory_log.hpp"
 #include "stages/tasks/task_sweep.hpp"
 #include "stages/timeline/profile_facts.hpp"
@@ -13,28 +14,51 @@
 
 namespace ada {
 
+// Gives a claim's times and counts as those of one iteration, of the kind in which it costs most.
+struct TextUnit {
+  double factor = 1;
+  std::string suffix;  // " per decode"; empty if the capture has no iterations
+  double count_factor = 1;
+
+  [[nodiscard]] std::string time(Nanos over_window) const;
+  [[nodiscard]] std::string time_with_suffix(Nanos over_window) const { return time(over_window) + suffix; }
+  [[nodiscard]] std::string count(std::int64_t over_window, std::string_view noun) const;
+};
+
 // All that the notes on a device's profile are made from.
 struct DeviceEvidence {
   const TaskSummary& summary;
   const TaskIndex& index;
-  const TaskList& tasks;
   const ProfileFacts& facts;
+  const Problems& problems;
   const Producer& producer;
   const Filter& filter;
   std::shared_ptr<const DeviceWork> work;
+  const TimeBreakdown& breakdown;
+  const Ledger& ledger;
+  const BreakdownClues& clues;
   std::size_t top;
   const TimelineAnalysis* timeline;  // these two may be null
   const MemoryPeak* memory;
 
   [[nodiscard]] bool has_several_devices() const {
-    return !work->steps.empty() && work->steps.front().device != work->steps.back().device;
+    return breakdown.devices.size() > 1 ||
+           (!work->steps.empty() && work->steps.front().device != work->steps.back().device);
   }
+
+  [[nodiscard]] double share_of(Nanos time) const { return fraction(time, breakdown.whole.total()); }
+  [[nodiscard]] Recommendations recommendations() const { return producer.recommendations(*this); }
+  [[nodiscard]] TextUnit unit_of(const Claim& claim) const;
+  // The unclaimed entries of one category.
+  [[nodiscard]] Claim unclaimed(std::string_view category) const;
+  // Whether a backward pass or an optimizer ran.
+  [[nodiscard]] bool is_training() const;
 };
 
-// The time of each source line, the largest first.
-std::vector<std::pair<std::string, Nanos>> time_by_source(const std::vector<FreeTime>& free_time);
+// "Cast [4096, 1, 151936]", from shapes such as "4096,1,151936".
+std::string kernel_text(std::string_view type, std::string_view input_shapes = {});
 
-// "4.1 ms not yet issued, 300 µs launched". What the causes lack of `whole` is named too.
-std::string causes_text(const std::vector<FreeTime>& free_time, Nanos whole);
+// "in aten::item, at train.py(52): train". Empty if neither tells where the host was.
+std::string host_place_text(std::string_view call, std::string_view source);
 
 }  // namespace ada

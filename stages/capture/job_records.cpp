@@ -33,7 +33,9 @@ void JobRecords::add_op(std::string_view step, std::string_view name, std::strin
   Collective op{.start = time.start,
                 .duration = time.duration,
                 .group = work_.names.intern(group),
-                .step = work_.step_index.named(step)};
+                .step = work_.step_index.named(step),
+                .transit = time.transit.value_or(Collective::unknown)};
+  has_transits_ = has_transits_ || op.transit > 0;
   work_.set_name(op, name);
   ops_.add(op);
 }
@@ -104,12 +106,13 @@ void JobRecords::name_groups() {
     const NameId before = op.group;
     if (same != nearby.end()) {
       op.group = same->group;
+      if (has_transits_) op.transit = same->transit;
     } else {
       const auto [guess, is_new] = guesses.try_emplace({op.name_start, op.group});
       if (is_new) guess->second = guess_group(op);
       op.group = guess->second;
     }
-    if (op.group != before) work_.collectives.set(i, op);
+    if (op.group != before || op.transit != Collective::unknown) work_.collectives.set(i, op);
   }
 }
 

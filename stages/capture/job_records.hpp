@@ -39,6 +39,7 @@ class JobRecords {
 
   DeviceWork& work_;
   bool has_tasks_;
+  bool has_transits_ = false;  // without the parts of collectives, the vendor gives 0 for all
   const FilterOptions& filter_;
   SortSpace space_;
   ExternalSorter<Collective, ByKey<&Collective::start>> ops_{space_};

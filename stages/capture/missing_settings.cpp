@@ -20,16 +20,16 @@ bool is_past_level0(const ProfileFacts& facts) { return facts.level == "Level1" 
 
 std::optional<Finding> missing_columns(const TaskContents& contents, const ProfileFacts& facts) {
   std::vector<std::string_view> missing;
-  if (!contents.types) missing.emplace_back("op types (those shown come from kernel names)");
+  if (!contents.types) missing.emplace_back("op types (they are guessed from the names)");
   if (!contents.shapes) missing.emplace_back("shapes");
   if (!contents.pipes) missing.emplace_back("pipe utilisation");
   if (missing.empty()) return std::nullopt;
   const auto count = static_cast<double>(missing.size());
   if (contents.is_from_timeline && !contents.types && facts.level != "Level0") {
     return Finding{"missing_columns",
-                   fmt::format("this timeline has no {}; {}", fmt::join(missing, ", no "),
-                               is_past_level0(facts) ? "the capture's kernel table has more"
-                                                     : "the kernel table of a Level1 capture has them"),
+                   fmt::format("This timeline has no {}. {}", fmt::join(missing, ", no "),
+                               is_past_level0(facts) ? "The capture's kernel table has more."
+                                                     : "The kernel table of a Level1 capture has them."),
                    count};
   }
 
@@ -41,8 +41,8 @@ std::optional<Finding> missing_columns(const TaskContents& contents, const Profi
     settings.emplace_back(facts.profiler == profilers::msprof ? "--aic-metrics=PipeUtilization"
                                                               : "aic_metrics=PipeUtilization");
   return Finding{"missing_columns",
-                 fmt::format("this {}table has no {}{}{}", facts.level.empty() ? "" : facts.level + ' ',
-                             fmt::join(missing, ", no "), settings.empty() ? "" : "; profile with ",
+                 fmt::format("This {}table has no {}{}{}.", facts.level.empty() ? "" : facts.level + ' ',
+                             fmt::join(missing, ", no "), settings.empty() ? "" : ". Profile with ",
                              fmt::join(settings, " and ")),
                  count};
 }
@@ -50,27 +50,26 @@ std::optional<Finding> missing_columns(const TaskContents& contents, const Profi
 std::optional<Finding> missing_level(const TimelineAnalysis& timeline, const ProfileFacts& facts) {
   const TimelineContents& has = timeline.contents;
   std::vector<std::string_view> unseen;
-  if (!has.runtime) unseen.emplace_back("CANN calls, and so no syncs or compiling");
+  if (!has.runtime) unseen.emplace_back("CANN calls (for syncs and compiling)");
   if (timeline.tasks.collectives.size() > 0 && !has.parts)
-    unseen.emplace_back("parts of collectives, and so no transfer or wait");
+    unseen.emplace_back("parts of collectives (for transfers and waits)");
   if (unseen.empty()) return std::nullopt;
   return Finding{"missing_level",
-                 fmt::format("the timeline has no {}{}{}", fmt::join(unseen, ", and no "),
-                             is_past_level0(facts) ? "" : "; profile with ",
+                 fmt::format("The timeline has no {}{}{}.", fmt::join(unseen, " and no "),
+                             is_past_level0(facts) ? "" : ". Profile with ",
                              is_past_level0(facts) ? "" : level_setting(facts)),
                  1};
 }
 
 std::string missing_sources(const TimelineContents& has, const ProfileFacts& facts) {
-  if (has.ops)
-    return "the timeline has no call stacks, so no source line can be named; profile with with_stack=True";
+  if (has.ops) return "To see source lines, profile with with_stack=True.";
   if (facts.profiler == profilers::torch_npu || facts.profiler == profilers::mindspore) {
-    return "the timeline has no ops of the framework, so no op or source line can be named; they are in the "
-           "trace_view.json of a "
-           "profile with ProfilerActivity.CPU among its activities";
+    return "The timeline has no ops of the framework. They are in the trace_view.json of a profile with "
+           "ProfilerActivity.CPU among its activities.";
   }
-  return "the timeline has no Python, so no op or source line can be named, and any time in a framework's "
-         "queue counts as not yet issued";
+  return "The timeline has no Python, so no op or source line can be named. Time in a framework's queue "
+         "counts "
+         "as not yet issued.";
 }
 
 // CANN records the ops of a captured graph since 8.5.
@@ -90,7 +89,7 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& fac
     findings.push_back(
         {"missing_graph_kernels",
          fmt::format(
-             "a graph ran for {} and its kernels were not recorded, so no figure of computing has them",
+             "A graph ran for {}, and its kernels were not recorded. No figure of computing has them.",
              duration_text(timeline.tasks.unseen_graphs)),
          1});
   }
@@ -100,17 +99,18 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& fac
                         1});
   }
   if (timeline.tasks.tasks == 0) {
-    const bool may_lack_activity = facts.profiler != profilers::msprof && !timeline.contents.device;
+    const bool was_on =
+        facts.profiler == profilers::msprof || timeline.contents.device || timeline.contents.runtime;
     findings.push_back(
         {"missing_tasks",
-         fmt::format("the timeline has no kernel or collective, so it cannot say why a device was free{}",
-                     may_lack_activity ? "; profile with NPU among the activities" : ""),
+         was_on ? "The timeline has no kernel or collective, although the NPU's activity was on."
+                : "The timeline has no kernel or collective. Profile with NPU among the activities.",
          1});
     return;
   }
   if (timeline.tasks.launches == 0) {
     findings.push_back(
-        {"missing_launches", "no task is linked to a launch, so the free time has no cause on the host", 1});
+        {"missing_launches", "No task is linked to a launch, so idle time has no cause on the host.", 1});
     return;
   }
   if (std::optional<Finding> level = missing_level(timeline, facts)) findings.push_back(std::move(*level));

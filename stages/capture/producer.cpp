@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <tuple>
-#include <vector>
+#include <algorithm>
+#include <string>
 
 #include "core/text/text.hpp"
 #include "stages/advice/evidence.hpp"
@@ -13,68 +13,54 @@
 namespace ada::capture {
 namespace {
 
-// Some of a capture's kernels. Only the time that nothing else overlaps could be saved.
-struct Culprits {
-  std::int64_t count = 0;
-  Nanos alone = 0;
-  TaskWork worst;
-  Nanos worst_alone = 0;
-
-  // "Cast of 4096,151936 from FLOAT to DT_BF16"
-  [[nodiscard]] std::string worst_text(std::string_view from, std::string_view to) const {
-    std::string text(worst.type);
-    if (!worst.input_shapes.empty()) text += fmt::format(" of {}", worst.input_shapes);
-    if (!from.empty() && !to.empty() && from != to) text += fmt::format(" from {} to {}", from, to);
-    return worst_alone == alone ? "all of it " + text
-                                : fmt::format("{} of it {}", duration_text(worst_alone), text);
-  }
-};
-
-Culprits kernels_that(const DeviceEvidence& evidence, bool (*is_meant)(const TaskWork&)) {
-  const TaskIndex& index = evidence.index;
-  Culprits found;
-  std::vector<bool> is_counted(index.groups.size());
-  for (std::uint32_t id = 0; id < index.signatures.size(); ++id) {
-    const TaskWork work = index.work_of(id);
-    if (work.is_driver || !is_meant(work)) continue;
-    const std::uint32_t group = index.signatures[id].group;
-    if (!is_counted[group]) found.count += evidence.summary.groups[group].count;
-    is_counted[group] = true;
-    const Nanos alone = evidence.summary.time_alone[id];
-    found.alone += alone;
-    if (alone > found.worst_alone) std::tie(found.worst, found.worst_alone) = std::pair(work, alone);
-  }
-  return found;
+// A proposal for the kernels that pass the test, whose text names the largest shape.
+Proposal kernels_that(std::string key, std::string_view subject, bool (*is_meant)(const TaskWork&),
+                      const DeviceEvidence& evidence) {
+  Proposal proposal{std::move(key), evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
+                      return entry.part == TimePart::computing &&
+                             entry.signature != TaskIndex::no_signature &&
+                             is_meant(evidence.index.work_of(entry.signature));
+                    })};
+  const Claim& claim = proposal.claim;
+  if (claim.time == 0) return proposal;
+  const LedgerEntry& largest = *claim.entries.front();
+  const TaskWork work = evidence.index.work_of(largest.signature);
+  Nanos own = 0;
+  for (const LedgerEntry* entry : claim.entries)
+    own += entry->signature == largest.signature ? entry->sum.time : 0;
+  const TextUnit unit = evidence.unit_of(claim);
+  const std::string kernel = kernel_text(work.type, largest.has_other_shapes ? "" : work.input_shapes);
+  proposal.text =
+      fmt::format("{} take {}. {}", subject, unit.time_with_suffix(claim.time),
+                  own == claim.time ? fmt::format("All of it is {}.", kernel)
+                                    : fmt::format("The largest is {}, at {}.", kernel, unit.time(own)));
+  return proposal;
 }
 
 // Many ops run there whatever their types are, so only a wide type is a reason to change one.
-Advice ai_cpu_advice(const DeviceEvidence& evidence) {
-  const Culprits kernels = kernels_that(evidence, [](const TaskWork& work) { return work.core == "AI_CPU"; });
-  const std::string_view first_type =
-      kernels.worst.input_types.substr(0, kernels.worst.input_types.find(';'));
-  std::string_view cure;
+std::vector<Proposal> ai_cpu_kernels(const DeviceEvidence& evidence) {
+  Proposal proposal = kernels_that(
+      "ai_cpu", "Kernels on the slow AI CPU", [](const TaskWork& work) { return work.core == "AI_CPU"; },
+      evidence);
+  if (proposal.claim.time == 0) return {};
+  const TaskWork worst = evidence.index.work_of(proposal.claim.entries.front()->signature);
+  const std::string_view first_type = worst.input_types.substr(0, worst.input_types.find(';'));
   if (first_type.ends_with("INT64"))
-    cure = ": its input is int64, for which the AI Core has few kernels, so try int32";
+    proposal.action =
+        fmt::format("Give {} int32 instead of int64, for which the AI Core has few kernels", worst.type);
   if (first_type.ends_with("DOUBLE"))
-    cure = ": its input is float64, for which the AI Core has no kernels, so try float32";
-  return {"ai_cpu", kernels.alone,
-          fmt::format("{} on the slow AI CPU hold the device for {}, {}{}", counted(kernels.count, "kernel"),
-                      duration_text(kernels.alone), kernels.worst_text({}, {}), cure)};
+    proposal.action =
+        fmt::format("Give {} float32 instead of float64, for which the AI Core has no kernels", worst.type);
+  if (!proposal.action.empty()) proposal.saving = proposal.claim.by().front().time;
+  return {std::move(proposal)};
 }
 
 // A cast is often meant, as of the logits to FP32, and an op may transform its operands whatever is set. So
 // the fact stands alone.
-Advice conversion_advice(const DeviceEvidence& evidence) {
-  const Culprits kernels = kernels_that(
-      evidence, [](const TaskWork& work) { return work.type == "TransData" || work.type == "Cast"; });
-  return {"conversions", kernels.alone,
-          fmt::format("{} only convert data (TransData, Cast) for {}, {}", counted(kernels.count, "kernel"),
-                      duration_text(kernels.alone),
-                      kernels.worst_text(kernels.worst.input_types, kernels.worst.output_types))};
-}
-
-std::vector<Advice> kernel_advice(const DeviceEvidence& evidence) {
-  return {ai_cpu_advice(evidence), conversion_advice(evidence)};
+std::vector<Proposal> conversions(const DeviceEvidence& evidence) {
+  return {kernels_that(
+      "conversions", "Type and format conversions",
+      [](const TaskWork& work) { return work.type == "TransData" || work.type == "Cast"; }, evidence)};
 }
 
 // torch_npu calls aclnn ops only while jit_compile is off.
@@ -87,19 +73,23 @@ bool has_aclnn_ops(const DeviceEvidence& evidence) {
   return false;
 }
 
-Cures cures_for(const DeviceEvidence& evidence) {
+Recommendations recommendations_for(const DeviceEvidence& evidence) {
   if (evidence.facts.profiler != profilers::torch_npu) return {};
-  Cures cures = pytorch_cures(evidence);
-  cures.sync_in_each_op = "unset ASCEND_LAUNCH_BLOCKING if it is set";
-  if (!has_aclnn_ops(evidence)) cures.compiling = "try torch_npu.npu.set_compile_mode(jit_compile=False)";
-  cures.has_torch_npu = true;
-  return cures;
+  Recommendations all = pytorch_recommendations();
+  all.sync_in_each_op = "Unset ASCEND_LAUNCH_BLOCKING if it is set";
+  if (!has_aclnn_ops(evidence)) all.compiling = "Call torch_npu.npu.set_compile_mode(jit_compile=False)";
+  // The profiler records the queue with the ops.
+  if (evidence.timeline != nullptr && evidence.timeline->contents.ops && !evidence.timeline->contents.queue)
+    all.launch_setting = "Turn on torch_npu's task queue, which is off: TASK_QUEUE_ENABLE=1";
+  all.names_fused_ops = true;
+  return all;
 }
 
 }  // namespace
 
 const Producer& ascend() {
-  static constexpr Producer producer{"NPU", cures_for, kernel_advice, missing_settings};
+  static constexpr Producer producer{"NPU",          "hcom_",     recommendations_for,
+                                     ai_cpu_kernels, conversions, missing_settings};
   return producer;
 }
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "stages/device/model_stage.hpp"
+#include "stages/advice/advice.hpp"
+#include "stages/breakdown/summary.hpp"
 #include "stages/device/notes.hpp"
 #include "stages/device/step_choice.hpp"
 #include "stages/structure/families.hpp"
@@ -17,12 +18,61 @@ DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
       store(space, index, *work),
       tasks(space.budget()),
       memory(space.budget()),
-      unplaced_pauses(space.budget(), Budget::Cache::results) {
+      unplaced_pauses(space.budget(), Budget::Cache::results),
+      budget_(space.budget()) {
   work->device_name = options.producer->device_name;
+  if (options.iteration_at) iteration_at_.emplace(options.iteration_at);
+}
+
+bool DeviceAnalysis::is_mark(std::string_view name) const {
+  return iteration_at_ ? iteration_at_->matches(name) : structure::is_known_range(name);
+}
+
+std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
+  // A run that wants only a table's op statistics does without the model.
+  const bool needs_model = timeline || options.details.shapes || options.filter.steps || iteration_at_;
+  if (tasks.size() == 0 || !needs_model) return {};
+  const Nanos origin = tasks[0].start;
+  const Window window{saturating_add(origin, options.filter.from), saturating_add(origin, options.filter.to)};
+  model_.emplace(index, tasks,
+                 structure::ModelFinder::Setup{
+                     .ranges = timeline ? structure::HostRanges{&timeline->marks, timeline->catalog.get()}
+                                        : structure::HostRanges(),
+                     .iteration_at = iteration_at_,
+                     .choice = {options.filter.steps, window},
+                     .card = {options.facts.cores, options.peak_tflops}},
+                 budget_);
+  work->structure = model_->structure;
+  return model_->outer_iterations;
+}
+
+void DeviceAnalysis::prepare(Dump& dump, const Filter& filter) {
+  filter_ = &filter;
+  work->level = options.facts.level;
+  keep_collectives();
+  if (options.add_job_files) options.add_job_files(dump);
+  builder_.emplace(index, tasks, *work, timeline.get(), !dump.problems.lost_device_records(), budget_);
+  work->breakdown = builder_->breakdown;
+  // A timeline's gaps are blamed by the result. Otherwise the booking can run beside the rows.
+  if (timeline) book_time();
+}
+
+void DeviceAnalysis::book_time() {
+  builder_->book(*filter_);
+  if (!model_) return;
+  for (IterationSummary& kind : builder_->breakdown->kinds) {
+    using enum structure::Family;
+    const structure::KindSummary& found =
+        *model_->structure->summary_of(static_cast<structure::Kind>(kind.kind));
+    kind.parts = found.parts;
+    kind.passes = found.passes;
+    kind.work = found.work;
+    kind.covered_share = fraction(found.work.covered, found.time_of(matmul) + found.time_of(attention) +
+                                                          found.time_of(exchange) + found.time_of(other));
+  }
 }
 
 bool DeviceAnalysis::start(const Filter& filter) {
-  filter_ = &filter;
   sweep_.emplace(index, filter, timeline != nullptr);
   return true;
 }
@@ -31,20 +81,16 @@ void DeviceAnalysis::add(std::span<const Row> rows) {
   for (const Row& row : rows) sweep_->add(row);
 }
 
-void DeviceAnalysis::work_beside_rows() { model->add_totals(*filter_); }
+void DeviceAnalysis::work_beside_rows() {
+  if (!timeline) book_time();
+  if (model_) model_->add_totals(*filter_);
+}
 
 void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   TaskSummary summary = std::move(*sweep_).finish();
   count_unplaced_pauses(summary.pauses);
   mark_unlike_calls(summary, profile);
-  // Chosen steps and a window have free time at their edges too, as in the verdict.
-  const FilterOptions& chosen = filter_->options();
-  if (profile.device_time && (chosen.steps || chosen.has_window()) && !chosen.selects_spans())
-    profile.device_time->free = summary.whole.free;
-
-  work->level = options.facts.level;
-  work->steps = std::move(summary.steps);
-  keep_collectives();
+  if (index.has_tasks()) work->steps = std::move(summary.steps);
   keep_kernels(summary);
   keep_exchanges();
   if (timeline) {
@@ -54,21 +100,50 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
     work->longest_gaps = std::move(timeline->answers.longest_gaps);
     work->device_time = std::move(timeline->answers.device_time);
   }
+  check_chosen_totals(*this);
+  write_notes(dump, summary);
+  if (profile.device_time && !filter_->options().selects_spans()) {
+    profile.device_time->busy = work->breakdown->whole.computing;
+    profile.device_time->free = work->breakdown->whole.free;
+  }
+}
+
+void DeviceAnalysis::write_notes(Dump& dump, const TaskSummary& summary) {
   const std::optional<MemoryPeak> peak = memory.peak_within(filter_->window());
   if (peak) work->memory = peak->over_time;
-  if (options.add_job_files) options.add_job_files(dump);
-  check_chosen_totals(*this);
-  if (!index.has_tasks()) {
-    // The profiler's totals stand in. Those of communication alone do not tell what is overlapped.
-    if (const TimeOnDevices totals = work->sum_of_steps(); totals.computing > 0 || totals.free > 0)
-      summary.whole = totals;
-  }
+  TimeBreakdown& breakdown = *builder_->breakdown;
+  Ledger ledger = builder_->make_ledger(options.producer->collective_prefix, options.facts.device);
+  const DeviceEvidence evidence{summary,
+                                index,
+                                options.facts,
+                                dump.problems,
+                                *options.producer,
+                                *filter_,
+                                work,
+                                breakdown,
+                                ledger,
+                                builder_->clues,
+                                options.top,
+                                timeline.get(),
+                                peak ? &*peak : nullptr};
+  Notes& notes = dump.notes;
+  notes = {.findings = findings_of(evidence, ledger), .replaces_owners = index.catalog->ranks_device};
+  builder_->finish(ledger);
+  add_tables(evidence, notes);
+  if (breakdown.whole.total() == 0) return;
 
-  model->add_free_time();
-  const DeviceEvidence evidence{summary,  index, tasks,       options.facts,  *options.producer,
-                                *filter_, work,  options.top, timeline.get(), peak ? &*peak : nullptr};
-  dump.notes = notes_of(evidence);
-  model->add_notes(evidence, dump.notes);
+  const SummarySubject subject{.model = work->structure.get(),
+                               .steps = work->step_index,
+                               .rank = options.facts.rank,
+                               .has_window = filter_->options().has_window() && index.has_tasks(),
+                               .has_pattern = iteration_at_.has_value(),
+                               .has_lost_tasks = dump.problems.lost_device_records(),
+                               .in_unseen_graphs = timeline ? timeline->answers.in_unseen_graphs : 0};
+  breakdown.summary = summary_of(breakdown, subject);
+  // With --side host, the ranking of the host's calls is the verdict.
+  if (!notes.replaces_owners) return;
+  notes.verdict = verdict_of(breakdown, subject);
+  notes.verdict->covered = covered_by_breakdown(evidence, notes.findings);
 }
 
 void DeviceAnalysis::add_host_steps() const {

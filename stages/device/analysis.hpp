@@ -1,21 +1,29 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <string_view>
 
+#include "stages/breakdown/builder.hpp"
 #include "stages/device/read_options.hpp"
+#include "stages/structure/finder/model_finder.hpp"
 #include "stages/tasks/task_sweep.hpp"
 #include "stages/timeline/timeline_analysis.hpp"
 
 namespace ada {
-
-class ModelStage;
 
 // The stage of a profile of devices in the graph. The reader fills in its members.
 class DeviceAnalysis : public Analysis {
  public:
   DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space);
 
+  // Whether the timeline's spans of this name may tell where an iteration begins.
+  [[nodiscard]] bool is_mark(std::string_view name) const;
+  // Once the tasks are listed. Gives the times of as many iterations as --step needs, by their numbers.
+  std::map<StepNumber, Window> find_iterations();
+
+  void prepare(Dump& dump, const Filter& filter) override;
   bool start(const Filter& filter) override;
   void add(std::span<const Row> rows) override;
   void work_beside_rows() override;
@@ -29,9 +37,10 @@ class DeviceAnalysis : public Analysis {
   std::shared_ptr<TimelineAnalysis> timeline;  // null without one
   MemoryLog memory;
   SpillArray<Span> unplaced_pauses;
-  std::shared_ptr<ModelStage> model;
 
  private:
+  void book_time();
+  void write_notes(Dump& dump, const TaskSummary& summary);
   void count_unplaced_pauses(Durations& pauses) const;
   void add_host_steps() const;
   void keep_collectives() const;
@@ -40,6 +49,10 @@ class DeviceAnalysis : public Analysis {
   void mark_unlike_calls(const TaskSummary& summary, Profile& profile) const;
   [[nodiscard]] bool keeps(const Collective& collective) const;
 
+  const Budget& budget_;
+  std::optional<NamePattern> iteration_at_;
+  std::optional<structure::ModelFinder> model_;  // if there are tasks, and a report needs it
+  std::optional<BreakdownBuilder> builder_;
   const Filter* filter_ = nullptr;
   std::optional<TaskSweep> sweep_;
 };

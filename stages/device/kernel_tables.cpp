@@ -103,14 +103,6 @@ Table pause_table(const TaskSummary& summary, bool is_exact) {
 
 }  // namespace
 
-// Tables are for reading, and their cells take far more memory than the totals behind them.
-std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table) {
-  const std::size_t shown = std::min(rows, std::max<std::size_t>(top, 1000));
-  if (shown < rows)
-    table.title += fmt::format(", the {} {} of {}", which, fmt::group_digits(shown), fmt::group_digits(rows));
-  return shown;
-}
-
 std::vector<Table> kernel_tables(const DeviceEvidence& evidence) {
   std::vector<Table> tables{ranking_table(evidence, false), ranking_table(evidence, true)};
   if (evidence.facts.pause_clock != ProfileFacts::PauseClock::no_record)

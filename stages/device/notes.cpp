@@ -1,31 +1,52 @@
 #include "stages/device/notes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
+#include <string>
 
-#include "stages/advice/advice.hpp"
-#include "stages/advice/findings.hpp"
-#include "stages/advice/verdict.hpp"
 #include "stages/memory/memory_notes.hpp"
+#include "stages/structure/tables.hpp"
 
 namespace ada {
+namespace {
 
-Notes notes_of(const DeviceEvidence& evidence) {
-  Notes notes{.findings = device_findings(evidence),
-              .tables = {step_table(evidence)},
-              .file_tables = {op_statistic_table(evidence)},
-              .charts = step_charts(*evidence.work),
-              .replaces_owners = evidence.index.catalog->ranks_device};
-  if (notes.replaces_owners) notes.verdict = device_verdict(evidence);
-  std::ranges::move(advice_of(evidence), std::back_inserter(notes.findings));
-  std::ranges::move(gap_findings(evidence), std::back_inserter(notes.findings));
-  std::ranges::move(evidence.producer.missing_settings(evidence), std::back_inserter(notes.findings));
-  if (evidence.timeline != nullptr)
-    std::ranges::move(timeline_tables(evidence), std::back_inserter(notes.tables));
-  std::ranges::move(kernel_tables(evidence), std::back_inserter(notes.tables));
-  if (evidence.memory != nullptr)
-    std::ranges::move(memory_tables(*evidence.memory), std::back_inserter(notes.tables));
-  return notes;
+// Tables are for reading, and their cells take far more memory than the totals behind them.
+constexpr std::size_t rows_for_people = 1000;
+
+}  // namespace
+
+void add_tables(const DeviceEvidence& evidence, Notes& notes) {
+  const auto add = [&notes](std::vector<Table> tables) {
+    std::ranges::move(tables, std::back_inserter(notes.tables));
+  };
+  add(breakdown_tables(evidence));
+  add({step_table(evidence)});
+  if (evidence.timeline != nullptr) add(timeline_tables(evidence));
+  add(kernel_tables(evidence));
+  if (evidence.memory != nullptr) add(memory_tables(*evidence.memory));
+  if (evidence.work->structure)
+    add(structure::tables_of(evidence.work->structure, std::max(evidence.top, rows_for_people)));
+  notes.file_tables = {op_statistic_table(evidence)};
+  notes.charts = step_charts(*evidence.work);
+}
+
+Table::Cell text_cell(std::string_view text) {
+  return text.empty() ? Table::Cell() : Table::Cell(std::string(text));
+}
+
+Table::Column device_column(const DeviceEvidence& evidence) {
+  const bool is_needed = evidence.has_several_devices();
+  return {"device", is_needed ? evidence.work->device_name : "", Table::Unit::text,
+          is_needed ? "device" : ""};
+}
+
+std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table) {
+  const std::size_t shown = std::min(rows, std::max(top, rows_for_people));
+  if (shown < rows)
+    table.title += fmt::format(", the {} {} of {}", which, fmt::group_digits(shown), fmt::group_digits(rows));
+  return shown;
 }
 
 }  // namespace ada

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "stages/device/model_stage.hpp"
 #include "stages/device/step_choice.hpp"
-#include "stages/structure/families.hpp"
 #include "stages/timeline/host_spans.hpp"
 #include "stages/timeline/timeline_builder.hpp"
 
@@ -35,8 +33,7 @@ class DeviceReader : public Reader {
                 analysis_->memory} {
     dump_.analysis = analysis_;
     dump_.device_work = analysis_->work;
-    analysis_->model = std::make_shared<ModelStage>(*analysis_, space.budget());
-    timeline_.is_mark = [this](std::string_view name) { return analysis_->model->is_mark(name); };
+    timeline_.is_mark = [this](std::string_view name) { return analysis_->is_mark(name); };
   }
 
   [[nodiscard]] std::vector<std::filesystem::path> files_to_read(
@@ -68,26 +65,15 @@ class DeviceReader : public Reader {
     end_file();
     if (importer_) finish_importer();
     const DeviceReadOptions& options = analysis_->options;
-    analysis_->timeline =
-        build_tasks_and_timeline(target_, has_table_, has_timeline_, needs_task_list(), analysis_->tasks);
+    analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_, analysis_->tasks);
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
-    choose_steps(analysis_->model->find_iterations(), *analysis_, dump_);
+    choose_steps(analysis_->find_iterations(), *analysis_, dump_);
     if (dump_.timeline) show_host();
     analysis_->index.finish();
     handle_(dump_);
   }
 
  private:
-  // A run that wants only op statistics of a table does without the model, but not without exchanges.
-  [[nodiscard]] bool needs_task_list() const {
-    const DeviceReadOptions& options = analysis_->options;
-    if (has_timeline_ || options.details.shapes || options.filter.steps || options.iteration_at) return true;
-    const TaskIndex& index = analysis_->index;
-    return std::ranges::any_of(index.groups, [&](const TaskGroup& group) {
-      return structure::family_of(index.catalog->ops[group.kind.owner]) == structure::Family::exchange;
-    });
-  }
-
   void end_file() {
     if (!importer_) return;
     importer_->end_file();

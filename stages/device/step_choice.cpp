@@ -47,7 +47,7 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   dump.step_window = window;
   if (!dump.timeline) return;
   dump.timeline->step_window = window;
-  analysis.timeline->device_windows = time_of_steps(index, chosen);
+  analysis.timeline->device_windows = index.time_of(*chosen);
 }
 
 void check_chosen_totals(const DeviceAnalysis& analysis) {

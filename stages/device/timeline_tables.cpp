@@ -11,25 +11,15 @@ namespace ada {
 namespace {
 
 Table::Cell known(std::int64_t figure) { return figure < 0 ? Table::Cell() : Table::Cell(figure); }
-Table::Cell text_cell(std::string_view text) {
-  return text.empty() ? Table::Cell() : Table::Cell(std::string(text));
-}
-
-// It comes last, so that the other columns stand in the same place for any number of devices.
-Table::Column device_column(const DeviceEvidence& evidence) {
-  const bool is_needed = evidence.has_several_devices();
-  return {"device", is_needed ? evidence.work->device_name : "", Table::Unit::text,
-          is_needed ? "device" : ""};
-}
-
-// People get the first rows, and files all of them. `cells_of` lasts as long as the dump.
-template <class CellsOf>
-void fill_rows(Table& table, std::size_t count, std::size_t top, const CellsOf& cells_of) {
-  for (std::size_t i = 0, shown = shown_rows(count, top, "largest", table); i < shown; ++i)
-    table.rows.push_back(cells_of(i));
-  table.all_rows = [count, cells_of](const Table::RowHandler& handle) {
-    for (std::size_t i = 0; i < count; ++i) handle(cells_of(i));
-  };
+// The time of each source line, the largest first.
+std::vector<std::pair<std::string, Nanos>> time_by_source(const std::vector<FreeTime>& free_time) {
+  std::map<std::string_view, Nanos> sums;
+  for (const FreeTime& line : free_time) {
+    if (!line.source.empty()) sums[line.source] += line.time;
+  }
+  std::vector<std::pair<std::string, Nanos>> sources(sums.begin(), sums.end());
+  std::ranges::stable_sort(sources, std::greater<>(), [](const auto& source) { return source.second; });
+  return sources;
 }
 
 Table source_table(const DeviceEvidence& evidence) {
@@ -42,7 +32,7 @@ Table source_table(const DeviceEvidence& evidence) {
   Nanos all = 0;
   for (const FreeTime& line : evidence.work->free_time) all += line.time;
   const auto sources = time_by_source(evidence.work->free_time);
-  fill_rows(table, sources.size(), evidence.top, [sources, all](std::size_t i) {
+  fill_rows(table, sources.size(), evidence.top, "largest", [sources, all](std::size_t i) {
     return Table::Cells{sources[i].first, sources[i].second, fraction(sources[i].second, all)};
   });
   return table;
@@ -59,11 +49,12 @@ Table free_time_table(const DeviceEvidence& evidence) {
                           {"source", "source", text, "source"},
                           {"free_us", "free", time, "free(us)"},
                           device_column(evidence)}};
-  fill_rows(table, evidence.work->free_time.size(), evidence.top, [work = evidence.work](std::size_t i) {
-    const FreeTime& line = work->free_time[i];
-    return Table::Cells{std::string(name_of(line.cause)), text_cell(line.call), text_cell(line.source),
-                        line.time, line.device};
-  });
+  fill_rows(table, evidence.work->free_time.size(), evidence.top, "largest",
+            [work = evidence.work](std::size_t i) {
+              const FreeTime& line = work->free_time[i];
+              return Table::Cells{std::string(name_of(line.cause)), text_cell(line.call),
+                                  text_cell(line.source), line.time, line.device};
+            });
   return table;
 }
 
@@ -153,7 +144,7 @@ Table host_call_table(const DeviceEvidence& evidence) {
                           {"total_us", "total", time, "total(us)"},
                           {"self_us", "self", time, "self(us)"}}};
   add_empty_device(table, evidence);
-  fill_rows(table, evidence.timeline->host_calls.size(), evidence.top,
+  fill_rows(table, evidence.timeline->host_calls.size(), evidence.top, "largest",
             [&calls = evidence.timeline->host_calls](std::size_t i) {
               return Table::Cells{
                   std::string(calls[i].name), calls[i].count, calls[i].total, calls[i].self, {}};
@@ -163,25 +154,30 @@ Table host_call_table(const DeviceEvidence& evidence) {
 
 Table device_time_table(const DeviceEvidence& evidence) {
   using enum Table::Unit;
+  // Ranges tell the rows apart where the profile has no ops.
+  const bool has_only_ranges = std::ranges::all_of(evidence.work->device_time, [](const OwnedTime& line) {
+    return line.op.empty() && line.module.empty();
+  });
   Table table{.key = "device_time",
               .title = "Kernel time by module and op",
               .columns = {{"pass", "pass", text, "pass"},
                           {"module", "module", text, "module"},
                           {"op", "op", text, "op"},
-                          {"range", "", text, "range"},
+                          {"range", has_only_ranges ? "range" : "", text, "range"},
                           {"source", "", text, "source"},
                           {"count", "count", count, "count"},
                           {"total_us", "total", time, "total(us)"}}};
-  fill_rows(table, evidence.work->device_time.size(), evidence.top, [work = evidence.work](std::size_t i) {
-    const OwnedTime& line = work->device_time[i];
-    return Table::Cells{text_cell(line.pass),
-                        text_cell(line.module),
-                        text_cell(line.op),
-                        text_cell(line.range),
-                        text_cell(line.source),
-                        line.count,
-                        line.total};
-  });
+  fill_rows(table, evidence.work->device_time.size(), evidence.top, "largest",
+            [work = evidence.work](std::size_t i) {
+              const OwnedTime& line = work->device_time[i];
+              return Table::Cells{text_cell(line.pass),
+                                  text_cell(line.module),
+                                  text_cell(line.op),
+                                  text_cell(line.range),
+                                  text_cell(line.source),
+                                  line.count,
+                                  line.total};
+            });
   return table;
 }
 

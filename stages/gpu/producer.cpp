@@ -5,42 +5,41 @@
 namespace ada::gpu {
 namespace {
 
-Cures gpu_cures(const DeviceEvidence& evidence) {
-  Cures cures = pytorch_cures(evidence);
-  cures.sync_in_each_op = "unset CUDA_LAUNCH_BLOCKING if it is set";
-  return cures;
+Recommendations gpu_recommendations(const DeviceEvidence& /*evidence*/) {
+  Recommendations all = pytorch_recommendations();
+  all.sync_in_each_op = "Unset CUDA_LAUNCH_BLOCKING if it is set";
+  return all;
 }
 
 std::vector<Finding> what_trace_lacks(const DeviceEvidence& evidence) {
   const TimelineAnalysis& timeline = *evidence.timeline;
   if (timeline.tasks.tasks == 0) {
+    // The runtime's calls are recorded with the device's activity.
     return {{"missing_tasks",
-             "the trace has no kernel, so it cannot say why a device was free; profile with "
-             "ProfilerActivity.CUDA among the activities",
+             timeline.contents.runtime
+                 ? "The trace has no kernel, although the GPU's activity was on: it has calls of the GPU's "
+                   "runtime."
+                 : "The trace has no kernel. Profile with ProfilerActivity.CUDA among the activities.",
              1}};
   }
   if (timeline.tasks.launches == 0)
-    return {{"missing_launches", "no kernel is linked to a launch, so the free time has no cause on the host",
-             1}};
+    return {
+        {"missing_launches", "No kernel is linked to a launch, so idle time has no cause on the host.", 1}};
   if (!timeline.contents.ops) {
     return {{"missing_stacks",
-             "the trace has no ops, so no op, module or source line can be named; profile with "
-             "ProfilerActivity.CPU among the activities",
+             "The trace has no ops. To see ops and source lines, profile with ProfilerActivity.CPU among the "
+             "activities.",
              1}};
   }
   if (timeline.contents.python_functions) return {};
-  return {{"missing_stacks",
-           "the trace has no Python functions, so no module or source line can be named; profile with "
-           "with_stack=True",
-           1}};
+  return {{"missing_stacks", "To see modules and source lines, profile with with_stack=True.", 1}};
 }
 
 }  // namespace
 
 const Producer& producer() {
   static constexpr Producer torch_profiler{
-      "GPU", gpu_cures, [](const DeviceEvidence& /*evidence*/) { return std::vector<Advice>(); },
-      what_trace_lacks};
+      .device_name = "GPU", .recommendations = gpu_recommendations, .missing_settings = what_trace_lacks};
   return torch_profiler;
 }
 

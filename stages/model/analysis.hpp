@@ -22,7 +22,10 @@ class Analysis {
     return std::make_unique<SelfTimeSweep<NoOwnerRule>>(setup);
   }
 
-  // Returns whether it wants the rows. `filter` lasts until finish().
+  // Comes before the dump's timeline is analysed. `filter` lasts until finish().
+  virtual void prepare(Dump& /*dump*/, const Filter& /*filter*/) {}
+
+  // Returns whether it wants the rows.
   virtual bool start(const Filter& /*filter*/) { return false; }
 
   // All rows in report order: unfiltered, and not attributed.

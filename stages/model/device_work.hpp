@@ -61,14 +61,21 @@ struct Collective {
   Nanos transfer = unknown;
   std::int64_t bytes = unknown;
   std::int32_t waited_for = unknown;  // the peer of the longest wait, as a rank within the group
+  Nanos transit = unknown;            // the transfer, by the vendor's own analysis
 
   [[nodiscard]] Nanos wait() const { return transfer == unknown ? unknown : duration - transfer; }
+  [[nodiscard]] Nanos best_transfer() const { return transfer == unknown ? transit : transfer; }
 };
 
 enum class FreeCause : std::uint8_t { not_issued, queued, launched, unlinked };
 inline constexpr std::array<std::string_view, 4> free_cause_names{"not_issued", "queued", "launched",
                                                                   "unlinked"};
 inline std::string_view name_of(FreeCause cause) { return free_cause_names[static_cast<std::size_t>(cause)]; }
+
+constexpr bool is_on_host(FreeCause cause) { return cause <= FreeCause::queued; }
+
+// Launching a kernel takes the host far less, so a gap of this length has another cause.
+inline constexpr Nanos long_gap = millisecond;
 
 // What the host was doing while a device was free.
 struct FreeTime {
@@ -85,11 +92,12 @@ struct Gap {
   Nanos start = 0;
   Nanos end = 0;
   std::array<Nanos, free_cause_names.size()> by_cause{};  // the first three follow each other in time
-  FreeTime largest_part;
-  std::string task;             // that ended it
+  FreeTime largest_part;  // of its longest cause: the innermost call that covers half of that, if any does
+  std::string task;       // that ended it
   std::optional<Nanos> launch;  // of that task
   std::int64_t launch_thread = 0;
   std::string launch_call;  // the op, or else the call, in which the program issued it
+  std::string launch_source;
 };
 
 struct MemorySample {
@@ -122,6 +130,7 @@ struct OwnedTime {
 namespace structure {
 struct Structure;
 }
+struct TimeBreakdown;
 
 // What a profile of devices tells beyond its spans, for comparing ranks and runs, and for the web page.
 // It covers what the filters keep.
@@ -146,6 +155,7 @@ struct DeviceWork {
   SpillArray<Collective> exchanges;
   std::vector<KernelTotals> kernels;                      // the longest first
   std::shared_ptr<const structure::Structure> structure;  // iterations and layers; null without kernels
+  std::shared_ptr<const TimeBreakdown> breakdown;         // never null once the dump is analysed
 
   // These need a timeline.
   std::vector<OwnedTime> device_time;                             // the largest first

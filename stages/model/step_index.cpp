@@ -1,6 +1,7 @@
 #include "stages/model/step_index.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "grammars/common/csv.hpp"
 #include "grammars/common/quantities.hpp"
@@ -35,6 +36,22 @@ StepNumber StepIndex::of_task(Nanos start, std::optional<Nanos> issue) const {
 
 void StepIndex::cover(int device, StepNumber step, Window tasks) {
   if (step >= 0) device_steps_.try_emplace({device, step}, tasks).first->second.widen(tasks);
+}
+
+std::map<int, Window> StepIndex::time_of(StepRange chosen) const {
+  std::map<int, Window> windows;
+  std::optional<int> ended;
+  for (const auto& [key, extent] : device_steps_) {
+    const auto [device, step] = key;
+    Window& window = windows.try_emplace(device, Window{forever, 0}).first->second;
+    if (chosen.holds(step)) {
+      window.widen(extent);
+    } else if (step > chosen.last && window.from != forever && std::exchange(ended, device) != device) {
+      window.to = extent.from;
+    }
+  }
+  for (auto& [device, window] : windows) window.to = std::max(window.from, window.to);
+  return windows;
 }
 
 std::size_t StepIndex::begun_by(Nanos time) const {

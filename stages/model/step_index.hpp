@@ -43,6 +43,9 @@ class StepIndex {
     return device_steps_;
   }
 
+  // For each device: from its first task of these steps to the next step's first, or else to their last end.
+  [[nodiscard]] std::map<int, Window> time_of(StepRange chosen) const;
+
   Origin origin = Origin::none;
 
  private:

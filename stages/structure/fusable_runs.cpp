@@ -21,8 +21,7 @@ constexpr auto fusions = std::to_array<Fusion>({
     {"attention", "attention", "use torch_npu.npu_fusion_attention, or scaled_dot_product_attention",
      "BatchMatMul .{0,8} (Softmax|ScaledMaskedSoftmax) .{0,6} BatchMatMul"},
     {"cross_entropy", "the cross entropy",
-     "use torch_npu.npu_cross_entropy_loss, or npu_fused_cross_entropy_loss_with_max_sum if ranks share the "
-     "vocabulary",
+     "use torch_npu.npu_cross_entropy_loss if this rank has the whole vocabulary",
      "Cast? (ArgMaxWithValue|ReduceMax) .{0,4} Sub .{0,20} Exp .{0,2} ReduceSum .{0,3} Log (.{0,2} RealDiv)?"
      "| Cast? LogSoftmax .{0,3} NLLLoss"},
 });
@@ -33,9 +32,6 @@ constexpr char first_letter = '\x80';
 constexpr char unnamed_letter = '_';
 constexpr char matmul_letter = '\n';
 constexpr char batch_matmul_letter = '\r';
-
-constexpr std::size_t letters_a_search = 1 << 14;
-constexpr std::size_t longest_run = 64;
 
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_word_letter(char letter) { return is_capital(letter) || (letter >= 'a' && letter <= 'z'); }
@@ -49,13 +45,7 @@ std::string_view type_stem(std::string_view type) {
 
 }  // namespace
 
-struct FusionFinder::Search {
-  std::unique_ptr<const RE2> regex;
-  FusableRuns found;
-  std::size_t resume_at = 0;
-};
-
-FusionFinder::FusionFinder() {
+FusionMatcher::FusionMatcher() {
   for (const Fusion& fusion : fusions) {
     std::string pattern;
     for (std::string_view rest = fusion.pattern; !rest.empty();) {
@@ -70,13 +60,13 @@ FusionFinder::FusionFinder() {
       }
       rest.remove_prefix(std::max<std::size_t>(1, word.size()));
     }
-    searches_.push_back({.regex = std::make_unique<RE2>(pattern, RE2::Latin1), .found = {.fusion = &fusion}});
+    regexes_.push_back(std::make_unique<RE2>(pattern, RE2::Latin1));
   }
 }
 
-FusionFinder::~FusionFinder() = default;
+FusionMatcher::~FusionMatcher() = default;
 
-char FusionFinder::letter_of(std::string_view type) const {
+char FusionMatcher::letter_of(std::string_view type) const {
   const std::string_view stem = type_stem(plain_type(type));
   if (stem == "BatchMatMul") return batch_matmul_letter;
   if (const auto known = std::ranges::find(types_, stem); known != types_.end())
@@ -84,45 +74,18 @@ char FusionFinder::letter_of(std::string_view type) const {
   return family_of(type) == Family::matmul ? matmul_letter : unnamed_letter;
 }
 
-void FusionFinder::add(char letter, Nanos duration) {
-  letters_ += letter;
-  durations_.push_back(duration);
-  if (letters_.size() == letters_a_search) search(letters_a_search - longest_run);
-}
-
-// Takes the runs that begin within the first `settled` letters, and drops those.
-void FusionFinder::search(std::size_t settled) {
-  for (auto& [regex, found, resume_at] : searches_) {
+std::vector<FusionMatch> FusionMatcher::find(std::string_view letters) const {
+  std::vector<FusionMatch> matches;
+  for (std::size_t i = 0; i < fusions.size(); ++i) {
     re2::StringPiece match;
-    while (regex->Match(letters_, resume_at, letters_.size(), RE2::UNANCHORED, &match, 1)) {
-      const auto first = static_cast<std::size_t>(match.data() - letters_.data());
-      if (first >= settled) break;
-      resume_at = first + match.size();
-      Nanos time = 0;
-      Nanos longest = 0;
-      for (std::size_t i = first; i < resume_at; ++i) {
-        if (found.fusion->keeps_matmuls && letters_[i] == matmul_letter) continue;
-        ++found.kernels;
-        time += durations_[i];
-        longest = std::max(longest, durations_[i]);
-      }
-      ++found.count;
-      found.time += time;
-      found.saving += time - longest;
+    for (std::size_t from = 0;
+         regexes_[i]->Match(letters, from, letters.size(), RE2::UNANCHORED, &match, 1);) {
+      const auto first = static_cast<std::size_t>(match.data() - letters.data());
+      matches.push_back({&fusions[i], first, match.size()});
+      from = first + match.size();
     }
-    resume_at -= std::min(resume_at, settled);
   }
-  letters_.erase(0, settled);
-  durations_.erase(durations_.begin(), durations_.begin() + static_cast<std::ptrdiff_t>(settled));
-}
-
-std::vector<FusableRuns> FusionFinder::finish() {
-  search(letters_.size());
-  std::vector<FusableRuns> all;
-  for (const Search& each : searches_) {
-    if (each.found.count > 0) all.push_back(each.found);
-  }
-  return all;
+  return matches;
 }
 
 }  // namespace ada::structure

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/time/time.hpp"
+namespace re2 {
+class RE2;
+}
 
 namespace ada::structure {
 
@@ -20,37 +21,29 @@ struct Fusion {
   bool keeps_matmuls = false;  // they lie within the run, but stay as they are
 };
 
-struct FusableRuns {
-  const Fusion* fusion = nullptr;
-  std::int64_t count = 0;
-  std::int64_t kernels = 0;
-  Nanos time = 0;
-  Nanos saving = 0;  // at most: the fused op is taken to last as long as a run's longest kernel
+struct FusionMatch {
+  const Fusion* fusion;
+  std::size_t first;
+  std::size_t count;
 };
 
-// Finds such runs among kernels that come in order.
-class FusionFinder {
+// Finds such runs. Several threads may use one matcher.
+class FusionMatcher {
  public:
-  FusionFinder();
-  FusionFinder(const FusionFinder&) = delete;
-  FusionFinder& operator=(const FusionFinder&) = delete;
-  ~FusionFinder();
+  FusionMatcher();
+  FusionMatcher(const FusionMatcher&) = delete;
+  FusionMatcher& operator=(const FusionMatcher&) = delete;
+  ~FusionMatcher();
 
   // What the patterns know a type by.
   [[nodiscard]] char letter_of(std::string_view type) const;
 
-  void add(char letter, Nanos duration);
-  // Of the fusions that were found.
-  std::vector<FusableRuns> finish();
+  // `letters` are those of kernels in order. The runs of different fusions may overlap.
+  [[nodiscard]] std::vector<FusionMatch> find(std::string_view letters) const;
 
  private:
-  struct Search;
-  void search(std::size_t settled);
-
-  std::vector<std::string_view> types_;  // that the patterns name
-  std::vector<Search> searches_;
-  std::string letters_;
-  std::vector<Nanos> durations_;
+  std::vector<std::string_view> types_;                   // that the patterns name
+  std::vector<std::unique_ptr<const re2::RE2>> regexes_;  // beside the fusions
 };
 
 }  // namespace ada::structure

@@ -14,7 +14,6 @@
 #include "core/time/time.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/families.hpp"
-#include "stages/structure/fusable_runs.hpp"
 
 // The model behind a device's kernels: its iterations and layers.
 namespace ada::structure {
@@ -180,8 +179,7 @@ struct Structure {
   bool has_shapes = false;
 
   // These cover what the filters keep.
-  std::vector<PartTime> families;  // the longest first
-  std::vector<FusableRuns> fusable;
+  std::vector<PartTime> families;      // the longest first
   std::vector<Efficiency> efficiency;  // the longest first
   std::optional<double> peak_tflops;   // in 16 bits
 

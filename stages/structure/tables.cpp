@@ -22,14 +22,6 @@ Table::Cell count_cell(std::optional<double> figure) {
   return figure && *figure < largest ? Table::Cell(std::int64_t{std::llround(*figure)}) : Table::Cell();
 }
 
-Table::Cell tokens_cell(const Iteration& iteration) {
-  return iteration.tokens > 0 ? Table::Cell(iteration.tokens) : Table::Cell();
-}
-
-Table::Cell kind_cell(Kind kind) {
-  return kind == Kind::unknown ? Table::Cell() : Table::Cell(std::string(name_of(kind)));
-}
-
 // `row_at` gives each of its `count` rows.
 template <class RowAt>
 Table with_rows(Table table, std::size_t count, std::size_t most_rows, const RowAt& row_at) {
@@ -39,74 +31,6 @@ Table with_rows(Table table, std::size_t count, std::size_t most_rows, const Row
   table.all_rows = [count, row_at](const Table::RowHandler& handle) {
     for (std::size_t i = 0; i < count; ++i) handle(row_at(i));
   };
-  return table;
-}
-
-Table iterations_table(const std::shared_ptr<const Structure>& structure, const StepIndex& steps,
-                       std::size_t most_rows) {
-  const Table table{.key = "iterations",
-                    .title = "By iteration",
-                    .columns = {{"iteration", "iteration", Unit::count, "iteration"},
-                                {"kind", "kind", Unit::text, "kind"},
-                                {"tokens", "tokens", Unit::count, "tokens"},
-                                {"start_us", "", Unit::time, "start(us)"},
-                                {"duration_us", "duration", Unit::time, "duration(us)"},
-                                {"computing_us", "computing", Unit::time, "computing(us)"},
-                                {"communication_us", "communication", Unit::time, "communication(us)"},
-                                {"free_us", "free", Unit::time, "free(us)"}}};
-  return with_rows(
-      table, structure->iterations.size(), most_rows, [structure, &steps](std::size_t i) -> Table::Cells {
-        const Iteration one = structure->iterations[i];
-        return {one.number >= 0 ? Table::Cell(one.number) : Table::Cell(steps.name_of(one.number)),
-                kind_cell(one.kind),
-                tokens_cell(one),
-                one.start,
-                one.duration,
-                one.computing,
-                one.communication,
-                one.free};
-      });
-}
-
-Table kinds_table(const Structure& structure) {
-  Table table{.key = "iteration_kinds",
-              .title = "The median iteration of each kind",
-              .columns = {{"kind", "kind", Unit::text},
-                          {"count", "count", Unit::count},
-                          {"tokens", "tokens", Unit::count},
-                          {"median_us", "median", Unit::time},
-                          {"fastest_us", "fastest", Unit::time},
-                          {"slowest_us", "slowest", Unit::time},
-                          {"computing_us", "", Unit::time},
-                          {"communication_us", "", Unit::time},
-                          {"free_us", "", Unit::time},
-                          {"tflops", "TFLOPS", Unit::number},
-                          {"of_peak", "of peak", Unit::share},
-                          {"covered", "", Unit::share}}};
-  for (const KindSummary& kind : structure.kinds) {
-    const Iteration& median = kind.median;
-    table.rows.push_back({kind_cell(kind.kind), kind.count, tokens_cell(median), median.duration,
-                          kind.fastest, kind.slowest, median.computing, median.communication, median.free,
-                          cell_of(kind.tflops()), cell_of(kind.of_peak()),
-                          std::min(1.0, fraction(kind.work.covered, median.computing))});
-  }
-  return table;
-}
-
-Table parts_table(const Structure& structure) {
-  Table table{.key = "parts",
-              .title = "The median iteration's computing, by part of the model",
-              .columns = {{"kind", structure.kinds.size() > 1 ? "kind" : "", Unit::text},
-                          {"part", "part", Unit::text},
-                          {"count", "kernels", Unit::count},
-                          {"total_us", "total", Unit::time},
-                          {"share", "share", Unit::share}}};
-  for (const KindSummary& kind : structure.kinds) {
-    Nanos all = 0;
-    for (const PartTime& part : kind.parts) all += part.total;
-    for (const auto& [name, count, total] : kind.parts)
-      table.rows.push_back({kind_cell(kind.kind), std::string(name), count, total, fraction(total, all)});
-  }
   return table;
 }
 
@@ -120,7 +44,9 @@ Table layer_table(const Structure& structure) {
                           {"median_us", "median", Unit::time, "median(us)"},
                           {"share", "share", Unit::share, "share"}}};
   if (!structure.kinds.empty() && structure.kinds.front().kind != Kind::unknown)
-    table.title += fmt::format(" of a {}", noun_for(structure.kinds.front().kind, structure.basis));
+    table.title += fmt::format(" of a {}", structure.kinds.front().kind == Kind::mixed
+                                               ? "mixed batch"
+                                               : name_of(structure.kinds.front().kind));
   if (structure.like_layers < 1)
     table.title += fmt::format(", which {} of the layers are like", percent_text(structure.like_layers));
   std::map<std::string_view, Nanos> totals;
@@ -178,17 +104,8 @@ Table efficiency_table(const std::shared_ptr<const Structure>& structure, std::s
 
 }  // namespace
 
-std::string_view noun_for(Kind kind, Basis basis) {
-  if (kind == Kind::unknown) return basis == Basis::marks ? "step" : "iteration";
-  return kind == Kind::mixed ? "mixed batch" : name_of(kind);
-}
-
-std::vector<Table> tables_of(const std::shared_ptr<const Structure>& structure, const StepIndex& steps,
-                             std::size_t most_rows) {
+std::vector<Table> tables_of(const std::shared_ptr<const Structure>& structure, std::size_t most_rows) {
   std::vector<Table> tables;
-  tables.push_back(kinds_table(*structure));
-  tables.push_back(iterations_table(structure, steps, most_rows));
-  tables.push_back(parts_table(*structure));
   tables.push_back(layer_table(*structure));
   tables.push_back(families_table(*structure));
   tables.push_back(efficiency_table(structure, most_rows));

@@ -31,8 +31,7 @@ TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter, bool has_time
       chosen_steps_(steps_are_times(index) ? std::nullopt : filter.options().steps),
       step_window_(filter.window()),
       keeps_all_(in_any_step_.keeps_all() && !(steps_are_times(index) && filter.options().steps)),
-      has_timeline_(has_timeline),
-      split_(index, in_any_step_.window(), time_of_steps(index.steps, chosen_steps_)) {
+      counts_edges_(has_timeline || (steps_are_times(index) && !filter.options().has_window())) {
   summary_.groups.resize(index.groups.size());
   summary_.groups_outside_steps.resize(index.groups.size());
   boost::unordered_flat_map<std::pair<NameId, StepNumber>, std::size_t> known;
@@ -56,12 +55,11 @@ void TaskSweep::add(const Row& row) {
   const PlaceFacts& place = index_.places[row.place];
   if (place.role == TaskRole::host || (!keeps_all_ && !in_any_step_.selects(row))) return;
   const bool is_kept = keeps_all_ || in_any_step_.is_in_scope(row);
-  if (!is_kept && !has_timeline_) return;
+  if (!is_kept && !counts_edges_) return;
   OpenStep& step = steps_[step_of_place_[row.place]];
   if (place.role != TaskRole::gc_pause) {
     step.start = std::min(step.start, row.start);
     step.end = std::max(step.end, row.end);
-    split_.add(row, place.role);
   }
   if (!is_kept) return;
   const Nanos from = in_any_step_.window().clamp(row.start);
@@ -101,8 +99,6 @@ void TaskSweep::add_pause(Nanos start, Nanos end) {
 TaskSummary TaskSweep::finish() && {
   list_types();
   list_steps();
-  summary_.whole = split_.result();
-  summary_.time_alone = std::move(split_).time_alone();
   return std::move(summary_);
 }
 

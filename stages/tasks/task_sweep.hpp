@@ -5,7 +5,7 @@
 #include "core/time/durations.hpp"
 #include "stages/attribute/filter.hpp"
 #include "stages/model/device_work.hpp"
-#include "stages/tasks/device_split.hpp"
+#include "stages/tasks/task_index.hpp"
 
 namespace ada {
 
@@ -26,9 +26,6 @@ struct TaskSummary {
   std::vector<Durations> groups;  // beside TaskIndex::groups
   std::vector<Nanos> groups_outside_steps;
   Durations pauses;
-  TimeOnDevices whole;
-  std::vector<Nanos> time_alone;  // beside TaskIndex::signatures
-
   // From the first kernel to the last: the time in which none runs, and how much of that is in GC pauses.
   Nanos free = 0;
   Nanos free_in_pauses = 0;
@@ -70,10 +67,9 @@ class TaskSweep {
   std::optional<StepRange> chosen_steps_;
   Window step_window_;
   bool keeps_all_;
-  bool has_timeline_;
+  bool counts_edges_;
 
   TaskSummary summary_;
-  DeviceSplit split_;
   std::vector<OpenStep> steps_;
   std::vector<std::size_t> step_of_place_;
   // By (device, model) and (type, core).

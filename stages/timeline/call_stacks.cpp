@@ -4,7 +4,8 @@ namespace ada {
 
 void CallStacks::open(const Row& row) {
   Thread& thread = threads_[row.track];
-  thread.open.push_back({row.end, row.kind, 0, within(at(row.track, row.start), row.end, row.kind)});
+  thread.open.push_back(
+      {row.start, row.end, row.kind, 0, within(at(row.track, row.start), row.end, row.kind)});
   // A span that another outlives stays beneath it, and a long chain of those would pile up.
   if (thread.open.size() == thread.tidy_at) {
     std::erase_if(thread.open, [&](const OpenSpan& span) { return span.end <= row.start; });

@@ -25,6 +25,7 @@ struct HostActivity {
 class CallStacks {
  public:
   struct OpenSpan {
+    Nanos start;
     Nanos end;
     KindId kind;
     std::uint32_t origin;   // for a backward node: what TaskOwners knows of its forward op; 0 for nothing

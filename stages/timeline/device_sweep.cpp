@@ -141,8 +141,7 @@ class DeviceSweep {
       result_.leads.add(launch->launch - span.start);
       result_.lead_sketch.add(launch->launch - span.start);
     }
-    gaps_.add(
-        {span, device_of(span), kind.role == SpanRole::kernel, kind.is_in_graph || is_replayed, launch});
+    gaps_.add({span, device_of(span), kind.is_in_graph || is_replayed, launch});
     if (kind.role == SpanRole::kernel) {
       device.computing.add(span.start, span.end);
     } else {

@@ -4,88 +4,76 @@
 
 namespace ada {
 
-FreeTimeBlame::FreeTimeBlame(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks)
-    : catalog_(catalog), stacks_(stacks), threads_(catalog.tracks.size()) {
-  for (const KindFacts& kind : facts) {
-    const TrackId track = catalog.places[kind.thread].track;
-    if (kind.role == SpanRole::gc_pause && !std::exchange(threads_[track].is_of_collector, true))
-      collector_tracks_.push_back(track);
-  }
-}
-
-void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now, Gap* long_gap) {
-  // A longer gap after a short kernel has some other cause than the next launch.
-  constexpr Nanos longest_launch = 50 * microsecond;
+void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now) {
+  BlamedTime::Key key{.device = gap.device,
+                      .reason = gap.end - gap.start < long_gap ? HostReason::short_gap : HostReason::long_gap,
+                      .labels = labels};
   for (std::uint8_t cause = 0; const Window time : gap.by_cause()) {
-    Piece piece{time, gap.device, static_cast<FreeCause>(cause++), labels, long_gap};
+    key.cause = static_cast<FreeCause>(cause++);
     if (time.from == time.to) continue;
-    if (piece.cause == FreeCause::not_issued || piece.cause == FreeCause::queued) {
-      const TrackId track = piece.cause == FreeCause::not_issued ? gap.issuer : gap.launcher;
-      add_piece(track, std::move(piece), now);
+    if (is_on_host(key.cause)) {
+      // Catching up first keeps the pieces few on a thread that has no spans for a long time.
+      advance(gap.track_for(key.cause), now);
+      pieces_[gap.track_for(key.cause)].push_back({time, key});
     } else {
-      book(piece, no_name, no_name, time);
-      close_piece(piece);
+      blamed.free_time[key].add({time.to - time.from, time});
     }
   }
-  if (!labels.is_in_verdict()) return;
-  for (const TrackId track : collector_tracks_) add_piece(track, {{gap.start, gap.end}}, now);
+  latest_tracks_ = {gap.issuer, gap.launcher};
+  if (gap.is_lead_in) return;
   blamed.in_unseen_graphs +=
       std::min(gap.in_unseen_graph, gap.end - (gap.launch < 0 ? gap.start : gap.launched));
-  if (gap.follows_short_kernel && !gap.precedes_replay && gap.launch >= 0 && gap.launched > gap.start) {
-    ++blamed.short_kernels;
-    blamed.after_short_kernels += std::min(gap.launched - gap.start, longest_launch);
-  }
 }
 
-// Catching up first keeps the pieces few on a thread that has no spans for a long time.
-void FreeTimeBlame::add_piece(TrackId track, Piece piece, Nanos now) {
-  advance(track, now);
-  threads_[track].pieces.push_back(std::move(piece));
+// A pause stops all of Python's threads.
+void FreeTimeBlame::add_pause(Nanos now, Nanos end) {
+  for (TrackId track = 0; track < pieces_.size(); ++track) advance(track, now);
+  paused_until_ = std::max(paused_until_, end);
+}
+
+void FreeTimeBlame::mark_sync(Window time, const SyncSite& site) {
+  for (const TrackId track : latest_tracks_) {
+    std::vector<Piece>& pieces = pieces_[track];
+    for (std::size_t i = 0, count = pieces.size(); i < count; ++i) {
+      const Piece whole = pieces[i];
+      const Window part{whole.time.clamp(time.from), whole.time.clamp(time.to)};
+      if (part.from == part.to || whole.key.reason == HostReason::sync) continue;
+      pieces[i].time = part;
+      pieces[i].key.reason = HostReason::sync;
+      pieces[i].key.reason_call = site.op;
+      pieces[i].key.sync_source = site.source;
+      if (whole.time.from < part.from) pieces.push_back({{whole.time.from, part.from}, whole.key});
+      if (part.to < whole.time.to) pieces.push_back({{part.to, whole.time.to}, whole.key});
+    }
+  }
 }
 
 void FreeTimeBlame::blame_pieces(TrackId track, Nanos until) {
-  std::vector<Piece>& pieces = threads_[track].pieces;
-  for (Piece& piece : pieces) blame(track, piece, until);
-  std::erase_if(pieces, [this](const Piece& piece) {
-    if (piece.time.from == piece.time.to) close_piece(piece);
-    return piece.time.from == piece.time.to;
-  });
+  for (Piece& piece : pieces_[track]) blame(track, piece, until);
+  std::erase_if(pieces_[track], [](const Piece& piece) { return piece.time.from == piece.time.to; });
 }
 
 void FreeTimeBlame::blame(TrackId track, Piece& piece, Nanos until) {
   until = std::min(until, piece.time.to);
   for (Nanos& now = piece.time.from; now < until;) {
     const HostActivity activity = stacks_.at(track, now);
-    const Nanos length = std::min(until, activity.until) - now;
-    now += length;
-    if (threads_[track].is_of_collector) {
-      blamed.collecting_garbage += activity.call == no_name ? 0 : length;
-      continue;
-    }
-    book(piece, activity.call, activity.source, {now - length, now});
-    if (piece.labels.step == GapLabels::lead_in && activity.loads_data) blamed.loading_first_data += length;
-    if (!piece.labels.is_in_verdict()) continue;
-    if (activity.compiler != no_name) blamed.compiling[{piece.cause, activity.compiler}] += length;
-    if (activity.loads_data) blamed.loading_data += length;
-    if (activity.is_in_python && !activity.loads_data) blamed.in_python += length;
+    const bool is_paused = now < paused_until_;
+    const Window time{now, std::min({until, activity.until, is_paused ? paused_until_ : forever})};
+    now = time.to;
+
+    BlamedTime::Key key = piece.key;
+    key.call = activity.call;
+    key.source = activity.source;
+    const auto overrule = [&key](HostReason reason, NameId call) {
+      std::tie(key.reason, key.reason_call, key.sync_source) = std::tuple(reason, call, no_name);
+    };
+    if (activity.compiler != no_name) overrule(HostReason::compiling, activity.compiler);
+    if (activity.loads_data) overrule(HostReason::data_loader, no_name);
+    if (is_paused) overrule(HostReason::garbage_collection, no_name);
+    blamed.free_time[key].add({time.to - time.from, time});
+    if (activity.is_in_python && key.reason <= HostReason::sync && key.labels.step != GapLabels::lead_in)
+      blamed.in_python += time.to - time.from;
   }
-}
-
-void FreeTimeBlame::book(Piece& piece, NameId call, NameId source, Window time) {
-  blamed.free_time[{piece.device, static_cast<std::uint32_t>(piece.cause), call, source, piece.labels}].add(
-      {time.to - time.from, time});
-  if (piece.long_gap != nullptr) piece.by_call[{call, source}] += time.to - time.from;
-}
-
-void FreeTimeBlame::close_piece(const Piece& piece) const {
-  if (piece.by_call.empty()) return;
-  const auto [key, time] = *std::ranges::max_element(piece.by_call, {}, [this](const auto& item) {
-    return std::tuple(item.second, catalog_.ops[item.first.first], catalog_.details[item.first.second]);
-  });
-  FreeTime& largest = piece.long_gap->largest_part;
-  if (time > largest.time)
-    largest = {std::to_string(piece.device), piece.cause, std::string(catalog_.ops[key.first]),
-               std::string(catalog_.details[key.second]), time};
 }
 
 }  // namespace ada

@@ -2,12 +2,16 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <map>
+#include <array>
+#include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "core/text/hash.hpp"
+#include "stages/model/device_work.hpp"
 #include "stages/timeline/call_stacks.hpp"
 #include "stages/timeline/gap_finder.hpp"
+#include "stages/timeline/sync_costs.hpp"
 
 namespace ada {
 
@@ -18,30 +22,40 @@ struct GapLabels {
   static constexpr std::int32_t outside_steps = -3;
 
   std::int32_t step = none;  // a place in a list of steps, or one of the above
-  std::int32_t iteration_kind = none;
+  std::int32_t scope = 0;    // see TimelineAnalysis::scope_at
 
-  // Advice is about the time that the verdict is about.
-  [[nodiscard]] bool is_in_verdict() const { return step >= none; }
+  [[nodiscard]] bool is_in_steps() const { return step >= none; }
   bool operator==(const GapLabels&) const = default;
+};
+
+// Why the host had not launched the next task. Where several reasons hold, the last one counts.
+enum class HostReason : std::uint8_t {
+  short_gap,
+  long_gap,
+  sync,
+  compiling,
+  data_loader,
+  garbage_collection
 };
 
 // What the host was doing while the devices were free.
 struct BlamedTime {
   struct Key {
     std::int32_t device;
-    std::uint32_t cause;
+    FreeCause cause;
+    HostReason reason;
     NameId call;
     NameId source;
+    NameId reason_call;  // the call that compiles, or the op around the sync
+    NameId sync_source;
     GapLabels labels;
 
-    bool operator==(const Key&) const = default;
-  };
-
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const {
-      return NumbersHash()(std::tuple(key.device, key.cause, key.call, key.source, key.labels.step,
-                                      key.labels.iteration_kind));
+    [[nodiscard]] auto fields() const {
+      return std::tuple(device, cause, reason, call, source, reason_call, sync_source, labels.step,
+                        labels.scope);
     }
+    bool operator==(const Key&) const = default;
+    friend std::size_t hash_value(const Key& key) { return NumbersHash()(key.fields()); }
   };
 
   struct Sum {
@@ -55,31 +69,28 @@ struct BlamedTime {
     }
   };
 
-  boost::unordered_flat_map<Key, Sum, KeyHash> free_time;
-
-  // Shares of the verdict's free time, which may overlap:
-  Nanos loading_data = 0;
-  Nanos collecting_garbage = 0;
+  boost::unordered_flat_map<Key, Sum> free_time;
+  // These two are also in `free_time`.
   Nanos in_python = 0;  // in a Python function, outside any op
   Nanos in_unseen_graphs = 0;
-  Nanos after_short_kernels = 0;
-  std::int64_t short_kernels = 0;                           // that a gap follows
-  std::map<std::pair<FreeCause, NameId>, Nanos> compiling;  // by the call that compiles
-
-  Nanos loading_first_data = 0;  // in the lead-in
 };
 
 // Lets the pieces of the gaps meet the host's open spans.
 class FreeTimeBlame {
  public:
-  FreeTimeBlame(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks);
+  FreeTimeBlame(const Catalog& catalog, CallStacks& stacks)
+      : stacks_(stacks), pieces_(catalog.tracks.size()) {}
 
-  // `now` is not after its start, and never falls. `long_gap`, if not null, gets its largest piece.
-  void add_gap(const DeviceGap& gap, GapLabels labels, Nanos now, Gap* long_gap);
+  // In these two, `now` is not after the start of the gap or the pause, and never falls.
+  void add_gap(const DeviceGap& gap, GapLabels labels, Nanos now);
+  void add_pause(Nanos now, Nanos end);
+
+  // That much of the latest gap is due to a sync. None of it has been blamed yet.
+  void mark_sync(Window time, const SyncSite& site);
 
   // All spans of the thread that start before `until` are open or closed.
   void advance(TrackId track, Nanos until) {
-    if (!threads_[track].pieces.empty()) blame_pieces(track, until);
+    if (!pieces_[track].empty()) blame_pieces(track, until);
     stacks_.close_until(track, until);
   }
 
@@ -89,28 +100,16 @@ class FreeTimeBlame {
   // A stretch of a gap that waits to be blamed on what a thread does.
   struct Piece {
     Window time;
-    std::int32_t device;
-    FreeCause cause;
-    GapLabels labels;
-    Gap* long_gap;                                                        // if it is of one
-    boost::unordered_flat_map<std::pair<NameId, NameId>, Nanos> by_call;  // only for that
+    BlamedTime::Key key;
   };
 
-  struct Thread {
-    std::vector<Piece> pieces;
-    bool is_of_collector = false;
-  };
-
-  void add_piece(TrackId track, Piece piece, Nanos now);
   void blame_pieces(TrackId track, Nanos until);
   void blame(TrackId track, Piece& piece, Nanos until);
-  void book(Piece& piece, NameId call, NameId source, Window time);
-  void close_piece(const Piece& piece) const;
 
-  const Catalog& catalog_;
   CallStacks& stacks_;
-  std::vector<Thread> threads_;  // by track
-  std::vector<TrackId> collector_tracks_;
+  std::vector<std::vector<Piece>> pieces_;  // by track
+  std::array<TrackId, 2> latest_tracks_{};
+  Nanos paused_until_ = 0;  // by Python's garbage collector
 };
 
 }  // namespace ada

@@ -17,15 +17,15 @@ void GapFinder::add(const Task& task) {
                   .launch = -1,
                   .task = span.kind,
                   .device = task.device,
-                  .follows_short_kernel = device.ends_with_short_kernel,
-                  .precedes_replay = task.is_in_graph,
                   .is_lead_in = is_lead_in};
     // Around a graph's recorded kernels, the same wait covers the gaps between them.
     if (!task.is_in_graph && device.graph_seen_until < device.busy_until)
       gap.in_unseen_graph = device.graph_waits.length_before(span.start) - device.graph_waits_while_busy;
     if (const TaskLaunch* launch = task.launch) {
-      gap.issued = std::clamp(launch->issue, gap.start, gap.end);
-      gap.launched = std::clamp(launch->launch, gap.issued, gap.end);
+      // Without a queue, the program itself is in the launching call until that lets the task go.
+      const bool is_queued = launch->issue != launch->launch;
+      gap.issued = std::clamp(is_queued ? launch->issue : launch->released, gap.start, gap.end);
+      gap.launched = std::clamp(launch->released, gap.issued, gap.end);
       gap.launch = launch->launch;
       gap.issue = launch->issue;
       gap.issuer = launch->issuer;
@@ -39,7 +39,6 @@ void GapFinder::add(const Task& task) {
   }
   if (span.end <= device.busy_until) return;
   device.busy_until = span.end;
-  device.ends_with_short_kernel = task.computes && span.end - span.start < short_kernel;
   device.graph_waits_while_busy = device.graph_waits.length_before(span.end);
 }
 

@@ -22,8 +22,6 @@ struct DeviceGap {
   TrackId launcher;
   KindId task;
   std::int32_t device;
-  bool follows_short_kernel;
-  bool precedes_replay;
   bool is_lead_in;  // from the first step's start to the first task, and so no part of the free time
 
   // Where each FreeCause begins and ends.
@@ -31,10 +29,12 @@ struct DeviceGap {
     if (launch < 0) return {{{end, end}, {end, end}, {end, end}, {start, end}}};
     return {{{start, issued}, {issued, launched}, {launched, end}, {end, end}}};
   }
-};
 
-// A launch takes the host about this long, so a shorter kernel cannot hide the next one's.
-inline constexpr Nanos short_kernel = 10 * microsecond;
+  // The host's thread that a cause is blamed on.
+  [[nodiscard]] TrackId track_for(FreeCause cause) const {
+    return cause == FreeCause::not_issued ? issuer : launcher;
+  }
+};
 
 using GapSorter = ExternalSorter<DeviceGap, ByKey<&DeviceGap::start>>;
 
@@ -44,7 +44,6 @@ class GapFinder {
   struct Task {
     Span span;
     int device;
-    bool computes;
     bool is_in_graph;
     const TaskLaunch* launch;  // may be null
   };
@@ -60,7 +59,6 @@ class GapFinder {
  private:
   struct Device {
     Nanos busy_until = -1;
-    bool ends_with_short_kernel = false;
     Nanos graph_seen_until = -1;  // the end of its latest replayed task
     IntervalUnion<> graph_waits;
     Window latest_wait{0, 0};  // empty once a kernel of its graph is seen

@@ -6,16 +6,18 @@ HostSweep::HostSweep(const Setup& setup)
     : setup_(setup),
       gap_(setup.gaps.cursor()),
       stacks_(setup.catalog, setup.facts),
-      longest_(setup.catalog, setup.gaps, setup.clipped),
-      blame_(setup.catalog, setup.facts, stacks_),
-      syncs_(setup.syncs),
-      owners_(setup.catalog, setup.facts, stacks_, setup.issues, setup.backward, setup.budget) {}
+      blame_(setup.catalog, stacks_),
+      syncs_(setup.syncs, [this](Window time, const SyncSite& site) { blame_.mark_sync(time, site); }),
+      owners_(setup.catalog, setup.facts, stacks_, setup.issues, setup.backward, setup.budget) {
+  list_longest_gaps(setup.catalog, setup.gaps, setup.clipped, setup.probes, longest_gaps_);
+}
 
 void HostSweep::add(std::span<const Row> rows) {
   for (const Row& row : rows) {
     const KindFacts& kind = setup_.facts[row.kind];
     if (kind.role != SpanRole::host_call && kind.role != SpanRole::gc_pause) continue;
     catch_up(row.start);
+    if (kind.role == SpanRole::gc_pause) blame_.add_pause(row.start, row.end);
     blame_.advance(row.track, row.start);
     if (kind.call.is_sync) syncs_.add_sync(row, stacks_.at(row.track, row.start), static_cast<bool>(gap_));
     stacks_.open(row);
@@ -25,20 +27,20 @@ void HostSweep::add(std::span<const Row> rows) {
 // The points come first, as opening a gap closes spans.
 inline void HostSweep::catch_up(Nanos time) {
   owners_.look_until(time);
-  longest_.look_until(time, stacks_);
-  for (; gap_ && gap_->start <= time; gap_.advance(), ++gaps_passed_) {
+  setup_.probes.look_until(time, stacks_);
+  for (; gap_ && gap_->start <= time; gap_.advance()) {
     const std::optional<DeviceGap> gap = setup_.clipped(*gap_);
     if (!gap) continue;
     const GapLabels labels = setup_.labels_of(*gap);
-    blame_.add_gap(*gap, labels, gap_->start, longest_.of(gaps_passed_));
-    if (labels.is_in_verdict()) syncs_.add_gap({gap->start, gap->end});
+    blame_.add_gap(*gap, labels, gap_->start);
+    if (labels.is_in_steps()) syncs_.add_gap({gap->start, gap->end});
   }
 }
 
 HostAnswers HostSweep::finish(const Durations& unlaunched) && {
   catch_up(forever);
   for (TrackId track = 0; track < setup_.catalog.tracks.size(); ++track) blame_.advance(track, forever);
-  return {std::move(blame_.blamed), std::move(syncs_.syncs), std::move(longest_.gaps),
+  return {std::move(blame_.blamed), std::move(syncs_.syncs), std::move(longest_gaps_),
           owners_.result(unlaunched)};
 }
 

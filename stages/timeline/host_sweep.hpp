@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stages/timeline/free_time_blame.hpp"
-#include "stages/timeline/longest_gaps.hpp"
+#include "stages/timeline/host_probes.hpp"
 #include "stages/timeline/sync_costs.hpp"
 #include "stages/timeline/task_owners.hpp"
 
@@ -29,6 +29,7 @@ class HostSweep {
     const GapSorter& gaps;
     const IssueSorter& issues;
     const BackwardSorter& backward;
+    HostProbes& probes;
     Window syncs;
     std::function<std::optional<DeviceGap>(DeviceGap)> clipped;  // as much of a gap as counts
     std::function<GapLabels(const DeviceGap&)> labels_of;
@@ -45,9 +46,8 @@ class HostSweep {
 
   Setup setup_;
   GapSorter::Cursor gap_;
-  std::uint64_t gaps_passed_ = 0;
   CallStacks stacks_;
-  LongestGaps longest_;
+  std::vector<Gap> longest_gaps_;
   FreeTimeBlame blame_;
   SyncCosts syncs_;
   TaskOwners owners_;

@@ -27,13 +27,14 @@ LaunchJoin::LaunchJoin(TimelineRecords& records, SortSpace& space)
                                track_of(enqueue.thread)});
               });
   dequeues_.finish();
+  records.long_spans.finish();
 }
 
 LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
   ExternalSorter<TaskLaunch, ByKey<&TaskLaunch::launch>> by_launch(space_);
   const auto add = [&](const LinkPoint& task, const LinkPoint& call) {
-    by_launch.add(
-        {task.time, call.time, call.time, task.thread, track_of(call.thread), track_of(call.thread)});
+    by_launch.add({task.time, call.time, call.time, call.time, task.thread, track_of(call.thread),
+                   track_of(call.thread)});
   };
   join_by_key(std::move(links.targets), std::move(links.sources), &LinkPoint::id, add);
   for (auto span = records_.dump->spans.cursor(); replays_are_tasks && span; span.advance()) {
@@ -46,6 +47,9 @@ LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
   std::vector<Dequeue> latest(records_.catalog->tracks.size(),
                               Dequeue{});  // a thread takes one task at a time
   auto dequeue = dequeues_.cursor();
+  std::vector<Nanos> blocked_until(
+      latest.size());  // by track: the end of the latest long call of the runtime
+  auto long_span = records_.long_spans.cursor();
   for (auto next = by_launch.cursor(); next; next.advance()) {
     TaskLaunch launch = *next;
     for (; dequeue && dequeue->start <= launch.launch; dequeue.advance()) latest[dequeue->track] = *dequeue;
@@ -53,6 +57,12 @@ LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
       launch.issue = around.issue;
       launch.issuer = around.issuer;
     }
+    for (; long_span && long_span->start <= launch.launch; long_span.advance()) {
+      if (records_.facts[long_span->kind].call.is_of_runtime)
+        blocked_until[track_of(long_span->place)] = long_span->end;
+    }
+    if (blocked_until[launch.launcher] - launch.launch > blocking_call)
+      launch.released = blocked_until[launch.launcher];
     by_task.add(launch);
   }
   by_task.finish();

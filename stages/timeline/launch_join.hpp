@@ -7,8 +7,9 @@ namespace ada {
 // How a task came to the device.
 struct TaskLaunch {
   Nanos task_start;
-  Nanos launch;  // the host's call
-  Nanos issue;   // when the program put it into the framework's queue; without a queue, the launch
+  Nanos launch;    // the host's call
+  Nanos issue;     // when the program put it into the framework's queue; without a queue, the launch
+  Nanos released;  // the launch or, if that call blocks, its end
   PlaceId task_thread;
   TrackId launcher;
   TrackId issuer;

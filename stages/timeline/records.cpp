@@ -27,6 +27,7 @@ void KernelCounters::add_ratios(std::span<const double> ratios, Nanos duration) 
 TimelineRecords::TimelineRecords(SortSpace& space)
     : dump(std::make_unique<Dump>(space, catalog)),
       marks(space),
+      long_spans(space),
       launches(space),
       connections(space),
       backward(space),

@@ -81,6 +81,9 @@ struct KernelCounters {
   void add_ratios(std::span<const double> ratios, Nanos duration);
 };
 
+// An ordinary launch takes up to half of this. One that takes longer blocks, as when it loads its kernel.
+inline constexpr Nanos blocking_call = 2 * millisecond;
+
 // A timeline as its importers hand it over, in any order. A kind stands for the spans of one thread that
 // differ only in their times.
 class TimelineRecords {
@@ -118,6 +121,7 @@ class TimelineRecords {
     ++dump->records;
     spans_of(route.layer).add(span);
     if (route.is_mark) marks.add(span);
+    if (end - start > blocking_call && route.layer >= SpanLayer::runtime) long_spans.add(span);
   }
 
   SpanStore& spans_of(SpanLayer layer) {
@@ -135,6 +139,7 @@ class TimelineRecords {
   // The spans whose names pass this test are kept a second time, for finding iterations.
   std::function<bool(std::string_view)> is_mark;
   SpanStore marks;
+  SpanStore long_spans;  // also kept a second time, as they may be launches that block
 
   Links launches;     // from a host call to the start of its task or collective
   Links connections;  // the same by another id, for the tasks that have no launch

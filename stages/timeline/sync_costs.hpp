@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <queue>
+#include <utility>
 #include <vector>
 
 #include "stages/timeline/call_stacks.hpp"
@@ -30,7 +32,10 @@ struct SyncSite {
 // time that it was blocked. Syncs and gaps come in order of their starts.
 class SyncCosts {
  public:
-  explicit SyncCosts(Window window) : window_(window) {}
+  // Gets the part of the latest gap that a sync has cost.
+  using Charge = std::function<void(Window, const SyncSite&)>;
+
+  SyncCosts(Window window, Charge on_charge) : window_(window), on_charge_(std::move(on_charge)) {}
 
   void add_sync(const Row& row, const HostActivity& around, bool may_gaps_follow);
   void add_gap(Window gap);
@@ -49,6 +54,7 @@ class SyncCosts {
   void charge();
 
   Window window_;
+  Charge on_charge_;
   std::priority_queue<EndedSync, std::vector<EndedSync>, std::greater<>> waiting_;  // for their gap
   Window uncharged_{0, 0};                                                          // of the latest gap
 };

@@ -1,6 +1,7 @@
 #include "stages/timeline/timeline_analysis.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace ada {
@@ -36,8 +37,8 @@ bool TimelineAnalysis::start(const Filter& filter) {
                     (!options.steps || options.steps->holds(host_steps.begin()->first));
   list_steps();
   list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
-  sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, filter.window(),
-                                  [this](DeviceGap gap) { return clipped(gap); },
+  sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, probes,
+                                  filter.window(), [this](DeviceGap gap) { return clipped(gap); },
                                   [this](const DeviceGap& gap) { return labels_of(gap); }});
   return true;
 }
@@ -85,6 +86,10 @@ void TimelineAnalysis::list_issues(const Filter& filter) {
 }
 
 std::optional<DeviceGap> TimelineAnalysis::clipped(DeviceGap gap) const {
+  if (!tells_causes) {
+    if (gap.is_lead_in) return std::nullopt;
+    gap.launch = -1;
+  }
   if (gap.is_lead_in) return counts_lead_in_ && gap.end <= gap_window_.to ? std::optional(gap) : std::nullopt;
   const auto own = device_windows.find(gap.device);
   if (own == device_windows.end() && !device_windows.empty()) return std::nullopt;
@@ -100,7 +105,8 @@ GapLabels TimelineAnalysis::labels_of(const DeviceGap& gap) const {
   const auto next = step_starts_.upper_bound({gap.device, gap.start});
   if (next != step_starts_.begin() && std::prev(next)->first.first == gap.device)
     labels.step = std::prev(next)->second;
-  if (iteration_kind_at) labels.iteration_kind = iteration_kind_at(gap.device, gap.start);
+  // The ends of a gap may be rounded otherwise than those of a table's rows.
+  if (scope_at) labels.scope = scope_at(gap.device, std::midpoint(gap.start, gap.end));
   return labels;
 }
 
@@ -129,12 +135,12 @@ std::vector<FreeTime> TimelineAnalysis::free_time_where(const std::function<bool
 }
 
 std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& blamed) const {
-  std::map<std::tuple<int, std::uint32_t, NameId, NameId>, BlamedTime::Sum> sums;
+  std::map<std::tuple<int, FreeCause, NameId, NameId>, BlamedTime::Sum> sums;
   for (const auto& [key, time] : blamed) sums[{key.device, key.cause, key.call, key.source}].add(time);
   std::vector<FreeTime> lines;
   for (const auto& [key, sum] : sums) {
     const auto [device, cause, call, source] = key;
-    lines.push_back({std::to_string(device), static_cast<FreeCause>(cause), std::string(catalog->ops[call]),
+    lines.push_back({std::to_string(device), cause, std::string(catalog->ops[call]),
                      std::string(catalog->details[source]), sum.time, sum.longest});
   }
   std::ranges::sort(lines, [](const FreeTime& a, const FreeTime& b) {
@@ -146,14 +152,6 @@ std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& bl
 
 std::vector<FreeTime> TimelineAnalysis::free_time() const {
   return free_time_where([](GapLabels labels) { return labels.step != GapLabels::lead_in; });
-}
-
-std::vector<FreeTime> TimelineAnalysis::free_time_in_steps() const {
-  return free_time_where([](GapLabels labels) { return labels.is_in_verdict(); });
-}
-
-std::vector<FreeTime> TimelineAnalysis::free_time_in_iterations(std::int32_t kind) const {
-  return free_time_where([&](GapLabels labels) { return labels.iteration_kind == kind; });
 }
 
 std::vector<FreeTime> TimelineAnalysis::lead_in() const {

@@ -31,8 +31,6 @@ class TimelineAnalysis : public Analysis {
 
   // Each has the largest first.
   [[nodiscard]] std::vector<FreeTime> free_time() const;
-  [[nodiscard]] std::vector<FreeTime> free_time_in_steps() const;
-  [[nodiscard]] std::vector<FreeTime> free_time_in_iterations(std::int32_t kind) const;
   [[nodiscard]] std::vector<FreeTime> lead_in() const;
   [[nodiscard]] std::map<StepNumber, std::vector<FreeTime>> free_time_by_step() const;
 
@@ -46,9 +44,11 @@ class TimelineAnalysis : public Analysis {
   std::map<int, Window> device_windows;
   // Blame by step takes time and memory, so free_time_by_step() is empty without this.
   bool blames_by_step = false;
-  // If set, it gives the kind of the iteration that a device is in, as a small number, or else a negative
-  // one.
-  std::function<std::int32_t(int device, Nanos time)> iteration_kind_at;
+  // Where records of the device are lost, a gap may hold the lost tasks, and so gets no cause.
+  bool tells_causes = true;
+  // Gives a number for the part of the breakdown that a device's time is in. Its times never fall.
+  std::function<std::int32_t(int device, Nanos time)> scope_at;
+  HostProbes probes;
 
   // Once it has finished:
   HostAnswers answers;

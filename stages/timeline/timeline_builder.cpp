@@ -71,8 +71,7 @@ DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& l
 }  // namespace
 
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
-                                                           bool has_timeline, bool lists_tasks,
-                                                           TaskList& tasks) {
+                                                           bool has_timeline, TaskList& tasks) {
   TimelineRecords& records = target.timeline;
   SpillArray<LaunchedTask> launched(target.space.budget(), Budget::Cache::results);
   std::shared_ptr<TimelineAnalysis> analysis;
@@ -91,7 +90,7 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   }
   target.tasks.finish();
   target.dump.device_work->start = target.tasks.spans.earliest_start();
-  const JoinCounts counts = join_tasks(launched, target, lists_tasks ? &tasks : nullptr);
+  const JoinCounts counts = join_tasks(launched, target, tasks);
   if (!has_timeline) return analysis;
   // A page shows it, and a comparison leaves out the time before the first step.
   const std::vector<Place>& places = target.index.catalog->places;

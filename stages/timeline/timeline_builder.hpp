@@ -7,10 +7,9 @@
 
 namespace ada {
 
-// Once all is imported: sorts a profile's tasks, joins them with their launches, and, if asked, lists them.
+// Once all is imported: sorts a profile's tasks, joins them with their launches, and lists them.
 // With `has_timeline`, the target's dump gets its Dump::timeline, whose analysis is the result.
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
-                                                           bool has_timeline, bool lists_tasks,
-                                                           TaskList& tasks);
+                                                           bool has_timeline, TaskList& tasks);
 
 }  // namespace ada

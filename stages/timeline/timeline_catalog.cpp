@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "stages/timeline/source_lines.hpp"
 
 namespace ada {
@@ -24,12 +26,15 @@ void renumber_lone_device(TimelineRecords& records, int number) {
 
 TimelineContents contents_of(const TimelineRecords& records) {
   TimelineContents has;
+  has.device = std::ranges::any_of(records.counters,
+                                   [](const auto& counter) { return counter.first.device.has_value(); });
   for (std::size_t id = 0; id < records.facts.size(); ++id) {
     const KindFacts& kind = records.facts[id];
     if (kind.role == SpanRole::host_call) {
       (kind.call.is_of_runtime ? has.runtime : has.program) = true;
       has.ops |= kind.call.is_of_framework;
       has.python_functions |= kind.call.is_python_function;
+      has.queue |= records.catalog->events()[records.kinds[id].event] == "enqueue";
       has.sources |= records.kinds[id].detail != no_name;
       has.graph_replays |= kind.call.replays_graph;
     }

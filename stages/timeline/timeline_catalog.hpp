@@ -13,6 +13,7 @@ struct TimelineContents {
   bool ops = false;
   bool python_functions = false;
   bool sources = false;
+  bool queue = false;  // of the framework, between its ops and their launches
   bool runtime = false;
   bool device = false;
   bool parts = false;

@@ -64,15 +64,6 @@ void ModelFinder::add_totals(const Filter& filter) {
   const bool needs_step = filter.options().steps &&
                           view_.index.steps.origin != StepIndex::Origin::iterations &&
                           view_.index.contents.steps;
-  FusionFinder fusions;
-  std::map<NameId, char> letter_of_type;
-  std::vector<char> letters;
-  for (std::uint32_t signature = 0; signature < view_.signatures.size(); ++signature) {
-    const auto [known, is_new] = letter_of_type.try_emplace(view_.type_id_of(signature));
-    if (is_new) known->second = fusions.letter_of(view_.type_of(signature));
-    letters.push_back(known->second);
-  }
-
   std::vector<Durations> calls(view_.signatures.size());
   std::array<Durations, family_names.size()> families;
   view_.for_each(view_.all(), [&](const DeviceTask& task, std::int64_t /*at*/) {
@@ -87,11 +78,9 @@ void ModelFinder::add_totals(const Filter& filter) {
     families[static_cast<std::size_t>(view_.family_of(task))].add(filter.clipped(row).duration());
     if (!view_.computes(task)) return;
     calls[task.signature].add(row.duration());  // whole, as its work is
-    fusions.add(letters[task.signature], row.duration());
   });
 
   structure->efficiency = costs_.efficiency(calls);
-  if (!filter.options().selects_spans()) structure->fusable = fusions.finish();
   for (std::size_t family = 0; family < families.size(); ++family) {
     if (families[family].count > 0)
       structure->families.push_back({family_names[family], families[family].count, families[family].total});

@@ -1,0 +1,297 @@
+// Why the device is idle in the usual iteration.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "core/text/text.hpp"
+#include "stages/advice/rules.hpp"
+
+namespace ada::rules {
+namespace {
+
+// With fewer tasks, the time to launch them is not what holds a program up.
+constexpr std::int64_t many_launches = 20;
+// One place on the host is named as the cause if it has this share of the wait.
+constexpr double share_of_a_cause = 1.0 / 3;
+// A graph starts its kernels at once. If this share of them follows a gap, the host launches them one by one.
+constexpr double share_of_late_kernels = 0.1;
+// Pauses of the collector are reported from this share of the free time, or of their own time.
+constexpr double pauses_in_free_time = 0.05;
+constexpr double free_time_in_pauses = 0.5;
+
+Claim waiting_for_host(const DeviceEvidence& evidence, const Ledger::Test& test) {
+  return evidence.ledger.unclaimed(
+      [&](const LedgerEntry& entry) { return entry.category == category::host && test(entry); });
+}
+
+Claim with_reason(const DeviceEvidence& evidence, HostReason reason) {
+  return waiting_for_host(evidence, [reason](const LedgerEntry& entry) { return entry.reason == reason; });
+}
+
+// "The device is idle for 3 ms per step"
+std::string idle_text(const Claim& claim, const DeviceEvidence& evidence) {
+  return "The device is idle for " + evidence.unit_of(claim).time_with_suffix(claim.time);
+}
+
+// The tasks of the iterations that a claim is mostly in, whoever has claimed their time.
+struct Launches {
+  std::int64_t in_all = 0;
+  std::int64_t in_one = 0;
+  std::string text;  // "1,319 kernels per step"
+};
+
+Launches launches_around(const Claim& claim, const DeviceEvidence& evidence) {
+  const bool has_unit = evidence.breakdown.devices.size() == 1;
+  const IterationSummary* kind = has_unit ? evidence.breakdown.summary_of(claim.main_kind()) : nullptr;
+  const std::int64_t all = evidence.ledger.count_of([&](const LedgerEntry& entry) {
+    return entry.part != TimePart::free && (kind == nullptr || entry.kind == kind->kind);
+  });
+  if (kind == nullptr) return {all, all, counted(all, "kernel")};
+  const std::int64_t one = (all + (kind->count / 2)) / kind->count;
+  return {all, one,
+          fmt::format("{} per {}", counted(one, "kernel"), evidence.breakdown.noun_for(kind->kind))};
+}
+
+std::string launch_action(const Launches& launches, const DeviceEvidence& evidence) {
+  if (const std::string_view setting = evidence.recommendations().launch_setting; !setting.empty())
+    return std::string(setting);
+  if (evidence.is_training())
+    return fmt::format("Launch fewer than {}: fuse ops, or use larger batches", launches.text);
+  return fmt::format("Use graph mode, so that the host need not launch {}", launches.text);
+}
+
+// The op around a sync tells what it is for.
+std::string_view action_for_sync(std::string_view op, const DeviceEvidence& evidence) {
+  const Recommendations all = evidence.recommendations();
+  if (op.empty()) return evidence.timeline->contents.ops ? all.bare_sync : "";
+  if (op == "aten::item" || op == "aten::_local_scalar_dense" || op == "aten::is_nonzero")
+    return all.reading_back;
+  return op == "aten::to" || op == "aten::_to_copy" || op == "aten::copy_" ? all.blocking_copy : "";
+}
+
+// The source line or call that has most of a claim, if it has enough.
+std::pair<std::string, Nanos> main_place(const Claim& claim) {
+  const std::vector<Claim::NamedTime> places = claim.by();
+  if (places.empty() || fraction(places.front().time, claim.time) < share_of_a_cause) return {};
+  const auto [name, time] = places.front();
+  const bool is_source =
+      std::ranges::any_of(claim.entries, [name](const auto* entry) { return entry->source == name; });
+  return {is_source ? host_place_text("", name) : host_place_text(name, ""), time};
+}
+
+bool replays_graph(const Claim& claim, const DeviceEvidence& evidence) {
+  const IterationSummary* kind = evidence.breakdown.summary_of(claim.main_kind());
+  return kind == nullptr ? evidence.timeline->tasks.replayed > 0 : kind->replayed > 0;
+}
+
+Proposal slow_host_proposal(std::string key, Claim claim, const DeviceEvidence& evidence) {
+  Nanos in_long_gaps = 0;
+  for (const LedgerEntry* entry : claim.entries)
+    in_long_gaps += entry->reason == HostReason::long_gap ? entry->sum.time : 0;
+  const bool has_long_gaps = in_long_gaps > claim.time / 2;
+  const auto [place, at_place] = main_place(claim);
+  const Launches launches = launches_around(claim, evidence);
+
+  Proposal proposal{
+      .key = std::move(key),
+      .text = fmt::format("{} while it waits for the host, {}in gaps {} 1 ms.", idle_text(claim, evidence),
+                          in_long_gaps == 0 || in_long_gaps == claim.time ? "" : "mostly ",
+                          has_long_gaps ? "over" : "under")};
+  if (!place.empty())
+    proposal.text +=
+        fmt::format(" The host is {} for {} of that.", place, percent_text(fraction(at_place, claim.time)));
+  if (replays_graph(claim, evidence)) {
+    proposal.action = place.empty() ? "Prepare the next batch while the graph runs"
+                                    : fmt::format("Do the host's work {} while the graph runs", place);
+  } else if (!has_long_gaps && launches.in_one >= many_launches) {
+    proposal.action = launch_action(launches, evidence);
+  } else if (!place.empty()) {
+    proposal.action = fmt::format("Shorten the host's work {}", place);
+    proposal.saving = at_place;
+  } else {
+    proposal.text += evidence.timeline->contents.sources
+                         ? " No single line causes it; free_time.csv lists them all."
+                         : " No single recorded call causes it.";
+  }
+  proposal.claim = std::move(claim);
+  return proposal;
+}
+
+// What can be said of idle time that no rule explains.
+std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence) {
+  const std::vector<Claim::NamedTime> categories = claim.by(&LedgerEntry::category);
+  if (categories.empty()) return {};
+  const auto [most, time] = categories.front();
+  const Claim own = evidence.ledger.unclaimed(
+      [most](const LedgerEntry& entry) { return entry.part == TimePart::free && entry.category == most; });
+  const std::string amount = evidence.unit_of(own).time_with_suffix(time);
+  if (most == category::launched) {
+    return fmt::format(
+        " For {}, the next kernel was already launched. That is the device's own time between "
+        "kernels, or a wait for a copy or an event.",
+        amount);
+  }
+  if (most == category::unlinked)
+    return fmt::format(" For {}, no launch of the next kernel is recorded, so the cause is not known.",
+                       amount);
+  if (most == category::unsplit)
+    return " This rank has only the profiler's totals. Its kernel table and timeline would show why.";
+  if (most == category::host) return {};
+  std::string text = fmt::format(" Gaps under 1 ms take {}.", amount);
+  if (const auto kernels = own.by(); most == category::long_gaps && !kernels.empty()) {
+    text = fmt::format(" Gaps of 1 ms or more take {}, {} of it before {}.", amount,
+                       percent_text(fraction(kernels.front().time, time)), kernel_text(kernels.front().name));
+  }
+  return text + " The capture's timeline would show what the host did.";
+}
+
+}  // namespace
+
+std::vector<Proposal> garbage_collection(const DeviceEvidence& evidence) {
+  Proposal proposal{"gc_free_time", with_reason(evidence, HostReason::garbage_collection), "",
+                    std::string(garbage_collection_action)};
+  // A record of its own tells how much of the gaps lies in pauses, though not which.
+  if (const TaskSummary& summary = evidence.summary;
+      evidence.facts.pause_clock == ProfileFacts::PauseClock::exact) {
+    const double share = fraction(summary.free_in_pauses, summary.free);
+    if (share < pauses_in_free_time &&
+        fraction(summary.free_in_pauses, summary.pauses.total) < free_time_in_pauses)
+      return {};
+    proposal.figure = share;
+    if (proposal.claim.time == 0) {
+      proposal.claim =
+          evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; })
+              .at_most(summary.free_in_pauses);
+    }
+    if (proposal.claim.time == 0) return {};
+  }
+  proposal.text = idle_text(proposal.claim, evidence) + " during Python's garbage collection.";
+  return {std::move(proposal)};
+}
+
+std::vector<Proposal> data_loader(const DeviceEvidence& evidence) {
+  Claim claim = with_reason(evidence, HostReason::data_loader);
+  std::string text = idle_text(claim, evidence) + " while the host waits for the DataLoader.";
+  return {{"data_loader", std::move(claim), std::move(text),
+           std::string(evidence.recommendations().data_loader)}};
+}
+
+std::vector<Proposal> compiling(const DeviceEvidence& evidence) {
+  Claim claim = with_reason(evidence, HostReason::compiling);
+  if (claim.time == 0) return {};
+  std::string text = fmt::format("{} while the host compiles, in {}.", idle_text(claim, evidence),
+                                 claim.by(&LedgerEntry::reason_call).front().name);
+  return {
+      {"jit_compile", std::move(claim), std::move(text), std::string(evidence.recommendations().compiling)}};
+}
+
+std::vector<Proposal> syncs(const DeviceEvidence& evidence) {
+  Claim claim = with_reason(evidence, HostReason::sync);
+  if (claim.time == 0) return {};
+  using Site = std::pair<std::string_view, std::string_view>;  // the op and the source line
+  std::map<Site, Nanos> times;
+  for (const LedgerEntry* entry : claim.entries)
+    times[{entry->reason_call, entry->sync_source}] += entry->sum.time;
+  const auto [worst, at_worst] =
+      *std::ranges::max_element(times, {}, [](const auto& item) { return item.second; });
+
+  const Catalog& catalog = *evidence.timeline->catalog;
+  std::int64_t all = 0;
+  std::int64_t unasked = 0;  // within an op that has no need of one
+  for (const auto& [site, sync] : evidence.timeline->answers.syncs) {
+    all += sync.count;
+    if (site.op != no_name && action_for_sync(catalog.ops[site.op], evidence).empty()) unasked += sync.count;
+  }
+  const std::string place = host_place_text(worst.first, worst.second);
+  std::string action(action_for_sync(worst.first, evidence));
+  if (!action.empty() && !worst.second.empty()) action += fmt::format(": {}", worst.second);
+
+  const std::int64_t tasks =
+      evidence.ledger.count_of([](const LedgerEntry& entry) { return entry.part != TimePart::free; });
+  if (tasks >= many_launches && 2 * all > tasks) {
+    if (2 * unasked > tasks || !evidence.timeline->contents.ops)
+      action = evidence.recommendations().sync_in_each_op;
+    std::string text = fmt::format("{} after syncs. The capture has {} for {}.", idle_text(claim, evidence),
+                                   counted(all, "sync"), counted(tasks, "task"));
+    return {{"launch_blocking", std::move(claim), std::move(text), std::move(action)}};
+  }
+  std::string text = idle_text(claim, evidence) + " after syncs have emptied its queue.";
+  if (!place.empty())
+    text += at_worst == claim.time ? fmt::format(" They are {}.", place)
+                                   : fmt::format(" Those {} cause {} of that.", place,
+                                                 percent_text(fraction(at_worst, claim.time)));
+  return {{"sync", std::move(claim), std::move(text), std::move(action), at_worst}};
+}
+
+std::vector<Proposal> eager_decodes(const DeviceEvidence& evidence) {
+  const TimeBreakdown& breakdown = evidence.breakdown;
+  const IterationSummary* decodes = breakdown.summary_of(IterationKind::decode);
+  if (decodes == nullptr || decodes->replayed == 0 || decodes->replayed == decodes->count) return {};
+  struct Side {
+    Nanos time = 0;
+    std::int64_t most_tokens = 0;
+    std::optional<StepNumber> first;
+  } eager, replayed;
+  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
+    const Iteration iteration = breakdown.iterations[i];
+    if (iteration.kind != IterationKind::decode) continue;
+    Side& side = iteration.is_replayed ? replayed : eager;
+    side = {side.time + iteration.usual().total(), std::max(side.most_tokens, iteration.tokens),
+            side.first.value_or(iteration.number)};
+  }
+  const std::int64_t count = decodes->count - decodes->replayed;
+  const Nanos with_graph = replayed.time / decodes->replayed;
+  const bool are_larger = eager.most_tokens > replayed.most_tokens && replayed.most_tokens > 0;
+  return {{"eager_iterations",
+           waiting_for_host(evidence,
+                            [](const LedgerEntry& entry) { return entry.kind == IterationKind::decode; })
+               .at_most(eager.time - (count * with_graph)),
+           fmt::format("{} of {} ran without a graph; the first is iteration {}. They take a mean of {}, "
+                       "against {} with a graph.",
+                       fmt::group_digits(count), counted(decodes->count, "decode"), *eager.first,
+                       duration_text(eager.time / count), duration_text(with_graph)),
+           are_larger ? "Capture graphs for up to " + counted(eager.most_tokens, "token") : ""}};
+}
+
+std::vector<Proposal> slow_host(const DeviceEvidence& evidence) {
+  if (evidence.timeline == nullptr) return {};
+  const auto is_of_decode = [](const LedgerEntry& entry) { return entry.kind == IterationKind::decode; };
+  const auto of_others = [&](bool is_long) {
+    return waiting_for_host(evidence, [&](const LedgerEntry& entry) {
+      return !is_of_decode(entry) && (entry.reason == HostReason::long_gap) == is_long;
+    });
+  };
+  return {slow_host_proposal("decode_waits", waiting_for_host(evidence, is_of_decode), evidence),
+          slow_host_proposal("short_kernels", of_others(false), evidence),
+          slow_host_proposal("host_work", of_others(true), evidence)};
+}
+
+std::vector<Proposal> short_gaps(const DeviceEvidence& evidence) {
+  Claim claim = evidence.unclaimed(category::short_gaps);
+  const Launches launches = launches_around(claim, evidence);
+  const std::int64_t late = evidence.ledger.count_of([&](const LedgerEntry& entry) {
+    return entry.slot == booking::Slot::short_gap &&
+           (launches.in_all == launches.in_one || entry.kind == claim.main_kind());
+  });
+  if (launches.in_one < many_launches || fraction(late, launches.in_all) < share_of_late_kernels) return {};
+  std::string text = fmt::format(
+      "{} in gaps under 1 ms. Such a gap comes before {} of the kernels, as when the host cannot launch them "
+      "fast enough.",
+      idle_text(claim, evidence), percent_text(std::min(1.0, fraction(late, launches.in_all))));
+  return {{"short_kernels", std::move(claim), std::move(text), launch_action(launches, evidence)}};
+}
+
+std::vector<Proposal> other_idle_time(const DeviceEvidence& evidence) {
+  const Nanos unseen = evidence.timeline == nullptr ? 0 : evidence.timeline->answers.in_unseen_graphs;
+  const double share = evidence.share_of(evidence.breakdown.whole.free - unseen);
+  if (share < notable_share || evidence.problems.lost_device_records()) return {};
+  Claim claim =
+      evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; });
+  std::string text = fmt::format("The device is idle for {} of the time.{}", percent_text(share),
+                                 unexplained_text(claim, evidence));
+  return {{.key = "device_free", .claim = std::move(claim), .text = std::move(text), .figure = share}};
+}
+
+}  // namespace ada::rules

@@ -1,0 +1,149 @@
+#include "stages/breakdown/entries.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace ada::booking {
+namespace {
+
+// A shape with less of the window than one part in this many gets no entry of its own, which bounds them.
+constexpr Nanos rarest_shape = 10'000;
+// A table's times may be rounded otherwise than the timeline's, by one part in this many.
+constexpr Nanos rounding_of_gaps = 1000;
+
+std::string_view category_of(Slot slot) {
+  constexpr auto categories = std::to_array<std::string_view>(
+      {"", "exchange", category::transfer, category::wait, category::bubble, category::unsplit,
+       category::short_gaps, category::short_gaps, category::long_gaps});
+  return categories[static_cast<std::size_t>(slot)];
+}
+
+std::string_view unless_left_out(LeftOut left_out, std::string_view usual) {
+  if (left_out == LeftOut::no) return usual;
+  return left_out == LeftOut::stall ? category::stall : category::between_requests;
+}
+
+// "allReduce dp"
+std::string collective_name(std::string_view type, NameId group, const Naming& naming) {
+  if (type.starts_with(naming.collective_prefix)) type.remove_prefix(naming.collective_prefix.size());
+  std::string name(type.substr(0, type.find_last_not_of('_') + 1));
+  const DeviceWork& work = naming.source.work;
+  const auto known = std::ranges::find(work.job.groups, work.names[group], &JobFacts::Group::id);
+  return known == work.job.groups.end() || known->role.empty() ? name : name + ' ' + known->role;
+}
+
+LedgerEntry entry_of(int device, const SumKey& key, const Sum& sum, const Naming& naming, Ledger& ledger) {
+  const TaskIndex& index = naming.source.index;
+  LedgerEntry entry{.device = device,
+                    .kind = key.kind,
+                    .part = part_of(key.slot),
+                    .category = category_of(key.slot),
+                    .sum = sum,
+                    .slot = key.slot,
+                    .run = key.run,
+                    .group = key.group};
+  const bool has_task = entry.part != TimePart::free || key.slot == Slot::long_gap;
+  if (has_task && key.signature != TaskIndex::no_signature) {
+    entry.signature = key.signature;
+    entry.name = index.catalog->ops[index.groups[index.signatures[key.signature].group].kind.owner];
+  }
+  if (key.slot == Slot::kernel) entry.category = name_of(naming.source.families[key.signature]);
+  if (entry.part == TimePart::communication)
+    entry.name = ledger.keep(collective_name(entry.name, key.group, naming));
+  entry.category = unless_left_out(key.left_out, entry.category);
+  return entry;
+}
+
+LedgerEntry entry_of(const BlamedTime::Key& key, const BlamedTime::Sum& sum, const Catalog& catalog) {
+  LedgerEntry entry{.category = key.cause == FreeCause::launched ? category::launched : category::unlinked,
+                    .sum = {sum.time, 0, sum.longest},
+                    .reason = key.reason};
+  if (!is_on_host(key.cause)) return entry;
+  entry.category = category::host;
+  entry.call = catalog.ops[key.call];
+  entry.source = catalog.details[key.source];
+  entry.name = entry.source.empty() ? entry.call : entry.source;
+  entry.reason_call = catalog.ops[key.reason_call];
+  entry.sync_source = catalog.details[key.sync_source];
+  return entry;
+}
+
+// The tasks decide how much time is free, and the timeline's gaps what it was spent on.
+void add_free_entries(int device, IterationKind kind, LeftOut left_out, Nanos free, const Naming& naming,
+                      Ledger& ledger) {
+  std::map<decltype(BlamedTime::Key().fields()), std::pair<BlamedTime::Key, BlamedTime::Sum>> blamed;
+  if (naming.timeline != nullptr) {
+    for (const auto& [labelled, sum] : naming.timeline->answers.free_time) {
+      if (labelled.device != device || labelled.labels.step == GapLabels::lead_in ||
+          labelled.labels.scope != scope_of(kind, left_out))
+        continue;
+      BlamedTime::Key key = labelled;
+      key.labels = {};
+      blamed.try_emplace(key.fields(), key, BlamedTime::Sum()).first->second.second.add(sum);
+    }
+  }
+  std::vector<LedgerEntry> entries;
+  std::vector<Nanos> times;
+  Nanos rest = free;
+  for (const auto& [fields, line] : blamed) {
+    entries.push_back(entry_of(line.first, line.second, *naming.timeline->catalog));
+    times.push_back(line.second.time);
+    rest -= line.second.time;
+  }
+  if (rest > free / rounding_of_gaps || entries.empty()) {
+    entries.push_back({.category = category::unlinked});
+    times.push_back(rest);
+  }
+  scale_to(times, free);
+  for (std::size_t i = 0; LedgerEntry & entry : entries) {
+    entry.device = device;
+    entry.kind = kind;
+    entry.category = unless_left_out(left_out, entry.category);
+    entry.sum.time = times[i++];
+    ledger.add(entry);
+  }
+}
+
+}  // namespace
+
+void add_entries(int device, const DeviceSums& booked, const Naming& naming, Ledger& ledger) {
+  const TaskIndex& index = naming.source.index;
+  const Nanos rare = (booked.window.to - booked.window.from) / rarest_shape;
+  const bool names_gaps = naming.timeline == nullptr && naming.tells_causes;
+  using Fields = decltype(SumKey().fields());
+  struct Group {
+    SumKey key;
+    Sum sum;
+    bool has_other_shapes = false;
+  };
+  std::map<std::tuple<Fields, NameId, NameId>, Group> groups;  // rare shapes by their type and core
+  std::map<std::pair<IterationKind, LeftOut>, Nanos> free;
+  for (const auto& [key, sum] : booked.sums) {
+    if (part_of(key.slot) == TimePart::free && !names_gaps) {
+      free[{key.kind, key.left_out}] += sum.time;
+      continue;
+    }
+    SumKey common = key;
+    Kind kind{};
+    if (key.slot == Slot::kernel && sum.time < rare) {
+      common.signature = TaskIndex::no_signature;
+      kind = index.groups[index.signatures[key.signature].group].kind;
+    }
+    const auto [group, is_new] = groups.try_emplace({common.fields(), kind.owner, kind.event}, Group{key});
+    group->second.has_other_shapes = !is_new;
+    group->second.key.signature = std::min(group->second.key.signature, key.signature);
+    group->second.sum.add(sum);
+  }
+  for (const auto& [fields, group] : groups) {
+    LedgerEntry entry = entry_of(device, group.key, group.sum, naming, ledger);
+    entry.has_other_shapes = group.has_other_shapes;
+    ledger.add(entry);
+  }
+  for (const auto& [scope, time] : free)
+    add_free_entries(device, scope.first, scope.second, time, naming, ledger);
+}
+
+}  // namespace ada::booking
