@@ -82,23 +82,16 @@ void DeviceView::choose_device() {
 }
 
 void DeviceView::find_side_streams() {
-  is_side_stream_.resize(index.catalog->tracks.size());
-  for_each_place([&](PlaceId place, const TaskList::OfPlace& /*tasks*/) {
-    if (index.places[place].role == TaskRole::computing)
-      is_side_stream_[index.catalog->places[place].track] = true;
-  });
-  std::int64_t left = std::ranges::count(is_side_stream_, true);
-  for (std::int64_t at = 0; left > 0 && at < all().to; ++at) {
-    const DeviceTask task = (*this)[at];
+  is_side_stream_.assign(index.catalog->tracks.size(), true);
+  for_each(all(), [&](const DeviceTask& task, std::int64_t /*at*/) {
     const Family family = family_of(task);
-    if ((family != Family::matmul && family != Family::attention) || !is_side_stream_[track_of(task)])
-      continue;
-    is_side_stream_[track_of(task)] = false;
-    --left;
-  }
+    if (family == Family::matmul || family == Family::attention) is_side_stream_[track_of(task)] = false;
+  });
+  // Without a model, every stream counts.
+  if (std::ranges::count(is_side_stream_, false) == 0) is_side_stream_.flip();
 }
 
-Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) const {
+Sequence DeviceView::sequence(const Budget& budget) const {
   Sequence sequence(budget);
   Nanos busy_until = forever;
   Nanos idle = 0;
@@ -106,8 +99,8 @@ Sequence DeviceView::sequence(const Budget& budget, bool with_side_streams) cons
     idle = std::max(idle, task.start - busy_until);
     busy_until = busy_until == forever ? task.end : std::max(busy_until, task.end);
     const SignatureFacts& facts = signatures[task.signature];
-    const bool belongs = computes(task) ? with_side_streams || !is_side_stream_[track_of(task)]
-                                        : facts.role == KernelRole::send_receive;
+    const bool belongs =
+        computes(task) ? !is_side_stream_[track_of(task)] : facts.role == KernelRole::send_receive;
     if (!belongs) return;
     sequence.push_back(
         {at, idle, facts.symbol, static_cast<std::uint16_t>(track_of(task)), facts.family, facts.role});

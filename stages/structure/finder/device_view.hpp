@@ -59,9 +59,8 @@ class DeviceView {
   }
 
   // The kernels, and a pipeline's handovers. A stream without matmuls runs beside the model, so its kernels
-  // turn up anywhere in a pass, and are left out unless `with_side_streams`.
-  [[nodiscard]] Sequence sequence(const Budget& budget, bool with_side_streams) const;
-  [[nodiscard]] bool has_side_streams() const { return std::ranges::count(is_side_stream_, true) > 0; }
+  // turn up anywhere in a pass, and are left out.
+  [[nodiscard]] Sequence sequence(const Budget& budget) const;
 
   struct SignatureFacts : KernelClass {
     std::uint32_t symbol = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "stages/structure/order/repetition.hpp"
+#include "stages/structure/order/cuts.hpp"
 
 namespace ada::structure {
 namespace {
@@ -67,22 +67,6 @@ void find_cut_edges(Layout& layout) {
   }
 }
 
-Layout layout_with(Sequence sequence, Basis basis, IterationStarts marked) {
-  auto [attentions, passes] = find_passes(sequence, cuts_of(marked, sequence));
-  Layout layout{std::move(sequence), std::move(attentions), std::move(passes), basis, std::move(marked)};
-  if (basis == Basis::repetition) {
-    layout.starts =
-        starts_of(cuts_by_repetition(layout.sequence, layout.attentions, layout.passes), layout.sequence);
-  } else if (!layout.starts.empty()) {
-    find_cut_edges(layout);
-  }
-  if (!has_whole(layout.starts)) {
-    layout.basis = Basis::none;
-    layout.starts = IterationStarts(layout.sequence.budget);
-  }
-  return layout;
-}
-
 std::pair<Basis, IterationStarts> best_evidence(const DeviceView& view, const HostRanges& ranges,
                                                 const std::optional<NamePattern>& pattern,
                                                 const Budget& budget) {
@@ -101,10 +85,19 @@ std::pair<Basis, IterationStarts> best_evidence(const DeviceView& view, const Ho
 Layout layout_of(const DeviceView& view, const HostRanges& ranges, const std::optional<NamePattern>& pattern,
                  const Budget& budget) {
   auto [basis, marked] = best_evidence(view, ranges, pattern, budget);
-  Layout layout = layout_with(view.sequence(budget, false), basis, std::move(marked));
-  if (basis != Basis::repetition || layout.basis != Basis::none || layout.passes || !view.has_side_streams())
-    return layout;
-  return layout_with(view.sequence(budget, true), basis, IterationStarts(budget));
+  Sequence sequence = view.sequence(budget);
+  Layout layout{find_passes(sequence, cuts_of(marked, sequence)), std::move(sequence), basis,
+                std::move(marked)};
+  if (basis == Basis::repetition) {
+    layout.starts = starts_of(cuts_by_repetition(layout.sequence, layout), layout.sequence);
+  } else if (!layout.starts.empty()) {
+    find_cut_edges(layout);
+  }
+  if (!has_whole(layout.starts)) {
+    layout.basis = Basis::none;
+    layout.starts = IterationStarts(budget);
+  }
+  return layout;
 }
 
 }  // namespace ada::structure

@@ -8,10 +8,8 @@
 namespace ada::structure {
 
 // Where a device's iterations and passes lie among its tasks.
-struct Layout {
+struct Layout : ForwardPasses {
   Sequence sequence;
-  Attentions attentions;
-  std::optional<Passes> passes;
   Basis basis = Basis::none;
   IterationStarts starts;
 

@@ -5,7 +5,7 @@
 
 #include "core/time/durations.hpp"
 #include "stages/structure/finder/layers.hpp"
-#include "stages/structure/order/boundaries.hpp"
+#include "stages/structure/order/cuts.hpp"
 
 namespace ada::structure {
 namespace {

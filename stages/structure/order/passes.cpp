@@ -25,7 +25,10 @@ constexpr KernelRoles sampler_and_embedding = set_of(KernelRole::sampling, Kerne
 
 struct RunsOfLength {
   std::int64_t count = 0;
-  bool all_end_a_pass = true;  // in a sampler, a loss or a backward kernel
+  std::int64_t finished = 0;  // by a sampler, a loss or a backward kernel
+
+  // A server's rank that has no requests runs passes without sampling.
+  [[nodiscard]] bool end_passes() const { return 2 * finished >= count; }
 };
 using RunsByLength = std::map<std::int64_t, RunsOfLength, std::greater<>>;
 
@@ -48,7 +51,7 @@ struct BoundaryGuess {
   void add_run(std::int64_t attentions, bool ends_a_pass) {
     if (runs.size() > most_run_lengths) return;
     ++runs[attentions].count;
-    runs[attentions].all_end_a_pass &= ends_a_pass;
+    runs[attentions].finished += ends_a_pass ? 1 : 0;
   }
 
   void add_boundary(const Attentions& attentions, std::int64_t index) {
@@ -65,7 +68,7 @@ struct BoundaryGuess {
   [[nodiscard]] std::int64_t whole_passes() const { return runs.at(length).count; }
 
   // Takes `pass` as the length of a pass if that explains the runs of every other length.
-  bool try_length(std::int64_t pass) {
+  bool try_length(std::int64_t pass, bool trains) {
     const std::int64_t passes = runs.at(pass).count;
     std::int64_t all = 0;
     std::int64_t extra = 0;
@@ -77,8 +80,10 @@ struct BoundaryGuess {
       if (other == pass || has_lost_records) continue;
       const bool has_encoder = !symbol && pass > longest_layer_cycle && other > pass && other % pass != 0;
       // One long run and many short ones are rather an encoder and its decodes.
-      const bool is_extra = extra == 0 && 2 * other <= pass && (passes > 1 || other <= longest_layer_cycle);
-      if (!some.all_end_a_pass || !(has_encoder || is_extra)) return false;
+      const bool is_extra =
+          (!symbol || is_lookup) && extra == 0 && 2 * other <= pass &&
+          (trains || passes > 1 || (other <= longest_layer_cycle && runs.at(pass).end_passes()));
+      if (!some.end_passes() || !(has_encoder || is_extra)) return false;
       if (is_extra) extra = other;
     }
     if (pass < 2 || pass > most_layers || fraction(pass * passes, all) < least_share_of_passes) return false;
@@ -125,27 +130,30 @@ class PassSearch {
   }
 
   // Sets the guess's lengths, and tells whether its runs are those of a model. The capture may cut its first
-  // and its last run. These count as whole only if they are the longest and their outer ends show it.
+  // and its last run, so these count only if the kernels outside them show that they are whole.
   bool fits(BoundaryGuess& guess) const {
     const AttentionRun first{0, guess.boundaries == 0 ? attentions_.size() : guess.first};
     const AttentionRun last{guess.last, attentions_.size() - guess.last};
-    const std::int64_t longest = guess.runs.empty() ? 0 : guess.runs.begin()->first;
-    const std::int64_t longest_edge = std::max(first.count, last.count);
-    if (longest_edge > longest) {
-      if (longest_edge > most_layers || (guess.symbol && !guess.is_lookup)) return false;
+    bool is_first_whole = attentions_[0].follows(pass_end_roles | set_of(KernelRole::embedding)) ||
+                          (guess.is_lookup && checks_.starts_a_pass(first));
+    bool is_last_whole = ends_in_sampler_;
+    // A run that is longer than all others must be whole, and weaker evidence will do for that.
+    const std::int64_t edge = std::max(first.count, last.count);
+    if (guess.runs.empty() || edge > guess.runs.begin()->first) {
+      if (edge > most_layers || (guess.symbol && !guess.is_lookup)) return false;
       const bool starts_at_mark =
           !marked_.empty() && marked_[0].is_whole && marked_[0].at <= attentions_[0].at;
-      const bool is_first_whole =
-          first.count == longest_edge && (starts_at_mark || checks_.starts_a_pass(first));
-      const bool is_last_whole = last.count == longest_edge &&
-                                 ((!marked_.empty() && marked_.back().is_whole) || checks_.ends_a_pass(last));
-      if (guess.boundaries == 0 ? !(is_first_whole && is_last_whole) : !(is_first_whole || is_last_whole))
-        return false;
-      guess.add_run(longest_edge, is_first_whole && guess.boundaries > 0 &&
-                                      attentions_[guess.first].follows(pass_end_roles));
+      const bool ends_at_mark = !marked_.empty() && marked_.back().is_whole;
+      is_first_whole |= first.count == edge && (starts_at_mark || checks_.starts_a_pass(first));
+      is_last_whole |= last.count == edge && (ends_at_mark || checks_.ends_a_pass(last));
+      if (guess.boundaries == 0) is_last_whole &= std::exchange(is_first_whole, false);
+      if (!(is_first_whole && first.count == edge) && !(is_last_whole && last.count == edge)) return false;
     }
-    return guess.runs.size() <= most_run_lengths &&
-           std::ranges::any_of(guess.runs, [&](const auto& runs) { return guess.try_length(runs.first); });
+    if (is_first_whole) guess.add_run(first.count, attentions_[guess.first].follows(pass_end_roles));
+    if (is_last_whole) guess.add_run(last.count, ends_in_sampler_);
+    return guess.runs.size() <= most_run_lengths && std::ranges::any_of(guess.runs, [&](const auto& runs) {
+             return guess.try_length(runs.first, sequence_.has(training_roles));
+           });
   }
 
   // A loss or a backward kernel never runs between two layers. A kernel of any other role may, in some model.
@@ -196,13 +204,19 @@ class PassSearch {
   }
 
   [[nodiscard]] std::optional<BoundaryGuess> best_without_names(std::vector<BoundaryGuess> guesses) const {
+    constexpr std::int64_t passes_beyond_chance = 3;
+    std::int64_t shortest_repeated = most_layers;
     std::int64_t longest_repeated = 0;
     for (const BoundaryGuess& guess : guesses) {
-      if (guess.whole_passes() > 1) longest_repeated = std::max(longest_repeated, guess.length);
+      if (guess.whole_passes() == 1) continue;
+      shortest_repeated = std::min(shortest_repeated, guess.length);
+      longest_repeated = std::max(longest_repeated, guess.length);
     }
     const double mean_gap = fraction(sequence_.size(), attentions_.size());
     std::erase_if(guesses, [&](const BoundaryGuess& guess) {
       const bool repeats = guess.whole_passes() > 1;
+      // A kernel of prefills may come every few passes.
+      if (guess.length > shortest_repeated && guess.whole_passes() < passes_beyond_chance) return true;
       if (guess.length > longest_layer_cycle)
         return !guess.is_lookup && !(repeats && fraction(guess.kernels, guess.boundaries) > mean_gap);
       // So few layers may be one cycle of a longer pass.
@@ -233,13 +247,16 @@ class PassSearch {
     // Of two large models that take turns, neither is "the" model.
     const bool has_two_models = passes.extra_length > longest_layer_cycle && !sequence_.has(training_roles);
     passes.has_layers = !has_two_models && checks_.has_one_attention_a_layer(*sample);
-    return passes;
+    // A kernel of no known meaning is weak evidence, so everything else must agree with it.
+    return guess->symbol && !passes.has_layers ? std::nullopt : std::optional(std::move(passes));
   }
 
   const Sequence& sequence_;
   const Attentions& attentions_;
   const Cuts& marked_;
   PassChecks checks_;
+  bool ends_in_sampler_ =  // or in a loss, or a backward kernel
+      sequence_.count_in(attentions_.gap(attentions_.size()), is_any(pass_end_roles)) > 0;
 };
 
 ForwardPasses passes_by(const Sequence& sequence, const Cuts& marked, KernelRoles roles) {

@@ -115,6 +115,15 @@ TEST_CASE("a pass whose attention has an unknown name is not lost without a word
   CHECK(counts_in(plain_pass(12) + prefill + times_over(3, plain_pass(12))) == "none of ?");
 }
 
+TEST_CASE("a lookup within a single pass does not start another") {
+  for (const int before : {2, 15, 36}) {
+    const std::string counts = counts_in("GatherV2 " + times_over(before, plain_layer()) + "GatherV2 " +
+                                         times_over(40 - before, plain_layer()) + "MatMul ArgMaxV2 ");
+    CAPTURE(counts);
+    CHECK((counts == "1+0 of 40" || counts == "none of ?"));
+  }
+}
+
 TEST_CASE("every layer of every pass is listed with its time") {
   const auto found = structure_of_types(times_over(
       2, "GatherV2 " + times_over(3, plain_layer()) + "MatMul NLLLoss " + plain_backward(3) + "ApplyAdamW "));

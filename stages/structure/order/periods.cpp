@@ -1,7 +1,7 @@
-#include "stages/structure/order/repetition.hpp"
-
 #include <algorithm>
 #include <vector>
+
+#include "stages/structure/order/cuts.hpp"
 
 namespace ada::structure {
 namespace {
@@ -39,7 +39,8 @@ bool pauses_group_periods(const Sequence& sequence, Position start, std::int64_t
   return spacing > period;
 }
 
-// For any other model: all kernels, from the first to the last, repeat exactly.
+}  // namespace
+
 Cuts cuts_at_periods(const Sequence& sequence, const Attentions& attentions) {
   // A few kernels may repeat by chance, or be one layer.
   constexpr std::int64_t shortest = 4;
@@ -47,10 +48,11 @@ Cuts cuts_at_periods(const Sequence& sequence, const Attentions& attentions) {
   Cuts cuts(sequence.budget);
   const std::int64_t period = first_period(sequence);
   if (period < shortest || sequence.size() < period * (period < long_enough_for_two ? 3 : 2)) return cuts;
-  // What repeats in a transformer may be its layers, or its micro-batches.
-  if (attentions.size() >= 2 &&
-      (attentions.index_at(period) <= longest_layer_cycle || sequence.has(training_roles)))
-    return cuts;
+  // What repeats in a transformer may be a few layers, a micro-batch or several passes.
+  const bool is_one_pass = attentions.index_at(period) > longest_layer_cycle &&
+                           !sequence.has(training_roles) &&
+                           sequence.count_in({0, period}, is_any(set_of(KernelRole::sampling))) == 1;
+  if (attentions.size() >= 2 && !is_one_pass) return cuts;
 
   std::vector<std::uint32_t> symbols;
   std::vector<Nanos> pauses(static_cast<std::size_t>(period));
@@ -68,19 +70,6 @@ Cuts cuts_at_periods(const Sequence& sequence, const Attentions& attentions) {
   for (Position at = start; at < sequence.size(); at += period)
     cuts.push_back({at, at + period <= sequence.size()});
   return cuts;
-}
-
-}  // namespace
-
-Cuts cuts_by_repetition(const Sequence& sequence, const Attentions& attentions,
-                        const std::optional<Passes>& passes) {
-  const bool has_backward = sequence.has(set_of(KernelRole::backward));
-  if (sequence.has(set_of(KernelRole::optimizer)))
-    return cuts_after_optimizer(sequence, attentions, passes, KernelRole::optimizer);
-  if (has_backward && sequence.has(set_of(KernelRole::update)))
-    return cuts_after_optimizer(sequence, attentions, passes, KernelRole::update);
-  return passes && !has_backward ? cuts_at_passes(sequence, attentions, *passes)
-                                 : cuts_at_periods(sequence, attentions);
 }
 
 }  // namespace ada::structure
