@@ -36,8 +36,8 @@ std::string digest(const Input& input, const Budget& budget) {
 void write_every_report(const Input& input) {
   const ReportOptions options{.reporters = reporter_names()};
   const Budget budget;
-  const fs::path folder = scratch_folder() / "out";
-  fs::remove_all(folder);
+  fs::remove_all(scratch_folder() / "out");
+  ReportFolder folder(scratch_folder() / "out", input, options);
   read_dumps(input, options, budget, [&](Dump& dump, std::int64_t number) {
     report_dump(dump, number, {.input = input, .options = options, .budget = budget, .folder = folder});
   });

@@ -17,6 +17,7 @@
 #include "pipeline/batch/scratch_store.hpp"
 #include "pipeline/batch/workers.hpp"
 #include "pipeline/discovery/plan.hpp"
+#include "sinks/batch/job_reports.hpp"
 
 namespace ada::cli {
 namespace {
@@ -100,10 +101,22 @@ class FinishedConversion {
     plan_.tasks = std::move(share);
     if (is_batch_ && settings_.output) {
       state_ = &folder_.emplace(*settings_.output);
-      folder_->write_manifest(manifest);
+      if (folder_->write_manifest(manifest)) remove_job_reports();
     } else if (ends_with_verdict()) {
       state_ = &scratch_.emplace(settings_.budget);
     }
+  }
+
+  // What merge wrote is about the earlier batch.
+  void remove_job_reports() {
+    if (!folder_ || !settings_.output || std::exchange(has_removed_job_reports_, true)) return;
+    Receipt receipt(*settings_.output, job_page_name);
+    receipt.remove_outdated();
+    const std::vector<std::string> warnings = receipt.take_warnings();
+    for (const std::string& warning : warnings) print_warning(warning);
+    const std::filesystem::path page = *settings_.output / job_page_name;
+    if (std::error_code means_no; warnings.empty() && std::filesystem::exists(page, means_no))
+      print_warning(fmt::format("{} is about an earlier batch. Run ada-pa merge again", page.string()));
   }
 
   // A shard does not know when the others are done.
@@ -185,7 +198,8 @@ class FinishedConversion {
   void count(const Conversion& conversion) {
     tally_.add(conversion);
     has_problems_ = has_problems_ || conversion.has_problems;
-    if (conversion.warning) print_warning(*conversion.warning);
+    if (!conversion.was_current) remove_job_reports();
+    for (const std::string& warning : conversion.warnings) print_warning(warning);
     if (conversion.outcome == Outcome::failed) print_error(*conversion.error);
     if (is_batch_ && !settings_.quiet) bar_.show({"converting", fraction(++done_, std::ssize(plan_.tasks))});
   }
@@ -214,6 +228,7 @@ class FinishedConversion {
   std::int64_t done_ = 0;
   Tally tally_;
   bool has_problems_ = false;
+  bool has_removed_job_reports_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "cli/commands/dump_printer.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
@@ -116,12 +118,13 @@ class LiveConversion {
     input.format = &format_named(dump.format);  // a pipe's format is known only from its first bytes
     try {
       ProgressBar bar(display_name(input));
+      ReportFolder& folder = folders_.try_emplace(task.id, task.folder, task.input, settings_.options).first->second;
       const DumpReport report =
           report_dump(dump, number,
                       {.input = input,
                        .options = settings_.options,
                        .budget = settings_.budget,
-                       .folder = task.folder,
+                       .folder = folder,
                        .on_progress = settings_.quiet ? ProgressHandler() : bar.handler()});
       DumpPrinter::Message message = printer_.describe(report);
       if (printer_.is_for_people()) message.text += movements_.text_for(report, settings_.options.top);
@@ -151,6 +154,7 @@ class LiveConversion {
   DumpPrinter printer_;
   LiveStatus status_;
   Movements movements_;
+  std::map<std::string, ReportFolder> folders_;  // by the id of their task
   bool has_failed_ = false;
   bool has_problems_ = false;
 };

@@ -6,12 +6,12 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/diff_view.hpp"
 #include "cli/views/dump_view.hpp"
-#include "core/io/staged_file.hpp"
 #include "core/model/error.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/graph/load_ops.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 #include "sinks/batch/diff_json.hpp"
+#include "sinks/output/report_files.hpp"
 
 namespace ada::cli {
 namespace {
@@ -96,8 +96,9 @@ class DiffCommand : public Command {
   }
 
   void write_page(const std::filesystem::path& path, const Diff& diff) const {
-    if (path.has_parent_path()) make_folder(path.parent_path());
-    write_whole_file(path, diff_report(fmt::format("{} → {}", before_.front(), after_.front()), diff));
+    NamedReport page(path);
+    page.file().write(diff_report(fmt::format("{} → {}", before_.front(), after_.front()), diff));
+    page.commit();
   }
 
   [[nodiscard]] Status status_of(const Diff& diff) const {

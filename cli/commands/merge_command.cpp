@@ -58,6 +58,7 @@ class MergeCommand : public Command {
       throw Error(fmt::format("nothing to merge in {}: no input with a dump is converted", folder()),
                   "Run the batch again with --resume.");
     reports.add(job, is_last);
+    for (const std::string& warning : reports.take_warnings()) print_warning(warning);
     missing_ = std::ssize(job.missing);
     has_problems_ = has_problems_ || job.total().problems > 0;
     if (json_) {

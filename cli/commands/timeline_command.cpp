@@ -47,15 +47,14 @@ class TimelineCommand : public Command {
     plan_ = make_plan(paths_, std::nullopt);
     if (!plan_.failures.empty()) throw Error(plan_.failures.front());
     check_output();
-    make_folder(output_->parent_path());
-    StagedFile file(*output_);
-    perfetto::Trace trace({file, compression()});
+    NamedReport report(*output_);
+    perfetto::Trace trace({report.file(), compression()});
     with_threads(budget_.threads, [&] {
       for (const Task& task : plan_.tasks) add_input(trace, task);
     });
     if (dumps_ == 0) throw no_dump_error(fmt::format("{}", fmt::join(paths_, ", ")));
     trace.finish();
-    file.commit();
+    report.commit();
     if (!quiet_) print(wrapped(printable(summary(trace.spans)), "", "  "));
     return strict_ && has_problems_ ? Status::check_failed : Status::ok;
   }

@@ -53,6 +53,12 @@ File File::open(const std::filesystem::path& path) {
   return {descriptor, path};
 }
 
+File File::open_to_append(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (descriptor < 0) throw file_error("write", path, errno);
+  return {descriptor, path};
+}
+
 File File::temporary(const std::filesystem::path& folder) {
   const std::string description = "a temporary file in " + folder.string();
   const int unnamed = ::open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);

@@ -20,6 +20,8 @@ class File {
   ~File();
 
   static File open(const std::filesystem::path& path);
+  // Creates it if need be, and follows no link.
+  static File open_to_append(const std::filesystem::path& path);
   // Has no name, so nothing is left behind however the process ends.
   static File temporary(const std::filesystem::path& folder);
 

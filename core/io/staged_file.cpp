@@ -12,6 +12,7 @@
 #include <shared_mutex>
 
 #include "core/model/error.hpp"
+#include "core/text/hash.hpp"
 
 namespace ada {
 namespace {
@@ -70,6 +71,17 @@ File open_draft(const std::filesystem::path& path, std::filesystem::path& draft)
 
 }  // namespace
 
+class StreamHash {
+ public:
+  StreamHash() { XXH3_64bits_reset(&state_); }
+
+  void add(std::string_view bytes) { XXH3_64bits_update(&state_, bytes.data(), bytes.size()); }
+  [[nodiscard]] std::uint64_t value() const { return XXH3_64bits_digest(&state_); }
+
+ private:
+  XXH3_state_t state_{};
+};
+
 StagedFile::StagedFile(const std::filesystem::path& path) : file_(open_draft(path, draft_)) {}
 
 StagedFile::~StagedFile() {
@@ -77,6 +89,14 @@ StagedFile::~StagedFile() {
   ::unlink(draft_.c_str());
   forget(draft_);
 }
+
+void StagedFile::write(std::string_view bytes) {
+  if (!hasher_) hasher_ = std::make_unique<StreamHash>();
+  hasher_->add(bytes);
+  appender_.write(bytes);
+}
+
+std::uint64_t StagedFile::hash() const { return hasher_ ? hasher_->value() : hash_of_file(draft_); }
 
 void StagedFile::commit() {
   appender_.finish();
@@ -105,6 +125,14 @@ void write_whole_file(const std::filesystem::path& path, std::string_view conten
   StagedFile file(path);
   file.write(content);
   file.commit();
+}
+
+std::uint64_t hash_of_file(const std::filesystem::path& path) {
+  const File file = File::open(path);
+  StreamHash hash;
+  std::string buffer(64 << 10, '\0');
+  while (const std::size_t count = file.read(buffer)) hash.add({buffer.data(), count});
+  return hash.value();
 }
 
 }  // namespace ada

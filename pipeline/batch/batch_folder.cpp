@@ -67,10 +67,10 @@ std::optional<Manifest> Folder::read_manifest() const {
   }
 }
 
-void Folder::write_manifest(const Manifest& manifest) const {
+bool Folder::write_manifest(const Manifest& manifest) const {
   const std::string payload = encode(manifest);
   try {
-    if (const auto present = read_manifest(); present && encode(*present) == payload) return;
+    if (const auto present = read_manifest(); present && encode(*present) == payload) return false;
   } catch (const NewerVersionError&) {
     throw;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): writing it anew is the repair
@@ -80,6 +80,7 @@ void Folder::write_manifest(const Manifest& manifest) const {
   file.write(first_line() + frame(payload) + frame({}));
   file.commit_durably();
   sync_folder(path_ / "..");
+  return true;
 }
 
 std::unique_ptr<Store::Draft> Folder::begin_record(const std::string& id) {

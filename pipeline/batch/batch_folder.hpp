@@ -15,8 +15,8 @@ class Folder : public Store {
 
   // Throws an Error if it is corrupt, and a NewerVersionError.
   [[nodiscard]] std::optional<Manifest> read_manifest() const;
-  // Refuses to replace that of a newer release.
-  void write_manifest(const Manifest& manifest) const;
+  // Refuses to replace that of a newer release. Returns false if the folder had the same one.
+  [[nodiscard]] bool write_manifest(const Manifest& manifest) const;
 
   // A committed record can be read once it and its reports are on the disk. This waits until all are.
   void finish() { publisher_.finish(); }

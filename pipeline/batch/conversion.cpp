@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/io/file.hpp"
 #include "core/text/hash.hpp"
-#include "pipeline/batch/report_checks.hpp"
 #include "sinks/batch/frames.hpp"
 #include "version.hpp"
 
@@ -34,7 +34,33 @@ std::uint64_t stamp_of(const Input& input) {
     stamps += stamp;
   }
   for (const fs::path& file : input.companions) stamps += stamp_of(file);
+  if (input.format->list_side_files != nullptr)
+    input.format->list_side_files(input, [&](const fs::path& file) { stamps += stamp_of(file); });
   return hash_of(stamps);
+}
+
+// Its size, and a hash of samples of its bytes, which tells a file that a power cut has left with zeros.
+// Nothing if it cannot be read.
+std::optional<batch::DumpFacts::Report> describe_report(const fs::path& folder,
+                                                        const std::string& name) {
+  constexpr std::uintmax_t sample_size = 4096;
+  constexpr std::uintmax_t most_samples = 8;
+  std::error_code failure;
+  const std::uintmax_t size = fs::file_size(folder / name, failure);
+  if (failure) return std::nullopt;
+  std::string bytes(std::min(size, sample_size * most_samples), '\0');
+  const std::span<std::byte> samples = std::as_writable_bytes(std::span(bytes));
+  try {
+    const File file = File::open(folder / name);
+    if (size == samples.size()) file.read_at(0, samples);
+    for (std::uintmax_t i = 0; size > samples.size() && i < most_samples; ++i) {
+      file.read_at((size - sample_size) * i / (most_samples - 1),
+                   samples.subspan(i * sample_size, sample_size));
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return {{name, static_cast<std::int64_t>(size), hash_of(bytes)}};
 }
 
 Load load_of(const DumpReport& report, const std::optional<RankWork>& work) {
@@ -97,36 +123,37 @@ std::optional<Conversion> find_current(const ConversionRequest& request, const b
   return is_final ? std::optional(earlier) : std::nullopt;
 }
 
-Conversion write_reports(const ConversionRequest& request, batch::RecordWriter* record) {
+Conversion write_reports(const ConversionRequest& request, std::uint64_t stamp, batch::RecordWriter* record) {
   const Input& input = request.task.input;
+  ReportFolder folder(request.task.folder, input, request.options, stamp);
   const ReportRequest reports{.input = input,
                               .options = request.options,
                               .budget = request.budget,
-                              .folder = request.task.folder,
+                              .folder = folder,
                               .sketches = request.is_state_kept,
                               .on_progress = request.hooks.on_progress};
   Conversion conversion;
-  StaleReports stale;
   const auto take = [&](Dump& dump, std::int64_t number) {
     const DumpReport report = report_dump(dump, number, reports);
     conversion.has_problems = conversion.has_problems || !dump.problems.empty();
     if (record != nullptr) record_dump(report, request.is_state_kept, *record);
-    stale.note(report);
     request.on_report(report);
   };
   try {
-    read_dumps(input, request.options, request.budget, take, request.hooks);
-    if (record != nullptr) record->commit();
-  } catch (const NoDumpError& error) {
-    conversion.outcome = request.task.is_named ? Outcome::failed : Outcome::no_dump;
-    conversion.error = error;
+    try {
+      read_dumps(input, request.options, request.budget, take, request.hooks);
+      if (record != nullptr) record->commit();
+    } catch (const NoDumpError& error) {
+      conversion.outcome = request.task.is_named ? Outcome::failed : Outcome::no_dump;
+      conversion.error = error;
+      if (stamp != 0) folder.reports.remove_outdated();
+      conversion.warnings = folder.reports.take_warnings();
+    }
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
     return {.outcome = Outcome::failed, .has_problems = conversion.has_problems, .error = error};
   }
-  if (input.format->numbers_dumps && !request.options.dump)
-    conversion.warning = stale.warning(input, request.task.folder);
   return conversion;
 }
 
@@ -143,16 +170,17 @@ void record_fault(batch::Store& state, batch::Head head, Conversion& conversion)
 }  // namespace
 
 Conversion convert(const ConversionRequest& request) {
-  if (request.state == nullptr) return write_reports(request, nullptr);
   const Task& task = request.task;
+  const std::uint64_t stamp = stamp_of(task.input);
+  if (request.state == nullptr) return write_reports(request, stamp, nullptr);
   const batch::Head head{.id = task.id,
                          .options = request.options.signature(),
                          .format = std::string(task.input.format->name),
-                         .stamp = stamp_of(task.input),
+                         .stamp = stamp,
                          .program = ADA_PA_VERSION};
   if (auto current = request.resume ? find_current(request, head) : std::nullopt) return *current;
   std::optional<batch::RecordWriter> record(std::in_place, *request.state, head);
-  Conversion conversion = write_reports(request, &*record);
+  Conversion conversion = write_reports(request, stamp, &*record);
   record.reset();
   if (conversion.error) record_fault(*request.state, head, conversion);
   return conversion;

@@ -24,7 +24,7 @@ struct Conversion {
   bool was_current = false;  // so --resume did not read it
   bool has_problems = false;
   std::optional<Error> error;  // unless converted or current
-  std::optional<std::string> warning;
+  std::vector<std::string> warnings;
 };
 
 // Writes the reports of all of an input's dumps. A fault of the input or its reports is no exception.

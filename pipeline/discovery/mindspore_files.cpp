@@ -8,7 +8,7 @@
 #include "grammars/common/quantities.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
 #include "pipeline/discovery/paths.hpp"
-#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/output/report_files.hpp"
 
 namespace ada::mindspore {
 

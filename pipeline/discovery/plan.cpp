@@ -97,6 +97,8 @@ class Planner {
     if (is_report(input, searched)) return false;
     if (input.owns_folder) capture_folders_.insert(input.path.parent_path());
     capture_files_.insert(input.companions.begin(), input.companions.end());
+    // As logs they have no dump, so they are counted as skipped.
+    for (const fs::path& file : input.skipped) add(log_input(file), false);
     add(std::move(input), true);
     return true;
   }

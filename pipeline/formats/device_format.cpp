@@ -19,7 +19,6 @@ ReadDetails details_for(const Format& format, const ReportOptions& options) {
 DeviceReadOptions device_read_options(const ReadContext& context, const Producer& producer) {
   const ReportOptions& options = context.options;
   return {.producer = &producer,
-          .own_folder = context.input.default_output,
           .details = details_for(*context.input.format, options),
           .filter = options.filter,
           .top = options.top,

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/model/error.hpp"
-#include "pipeline/sources/compressed_names.hpp"
+#include "pipeline/discovery/paths.hpp"
 #include "sinks/reporters.hpp"
 
 namespace ada {
@@ -15,6 +16,32 @@ namespace {
 template <class Range>
 bool holds(const Range& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
+}
+
+// A server's front end writes such a trace beside its workers' captures. It is no rank of their job.
+void skip_host_only_traces(std::vector<Input>& inputs) {
+  const auto host_only = std::ranges::stable_partition(inputs, std::logical_not(), &Input::is_host_only);
+  if (host_only.size() == inputs.size()) return;
+  for (const Input& input : host_only) inputs.front().skipped.push_back(input.path);
+  inputs.erase(host_only.begin(), host_only.end());
+}
+
+// Where a file has one role in an input, its compressed twin is not read. It may not be a copy, though.
+void warn_of_unread_versions(std::vector<Input>& inputs) {
+  std::set<std::string> paths;
+  for (const Input& input : inputs) paths.insert(input.path);
+  for (Input& input : inputs) {
+    for (const std::filesystem::path& file : input.files) {
+      for (const char* ending : std::span(readable_endings).subspan(1)) {
+        const std::string twin = file.native() + ending;
+        std::error_code means_no;
+        if (!std::filesystem::exists(twin, means_no) || paths.contains(twin) ||
+ std::ranges::count(input.files, std::filesystem::path(twin)) > 0 || is_compressed_copy(twin)) continue;
+        input.warnings.push_back(fmt::format("{} is not read. It differs from {}, which is read in its place", twin,
+                                             file.filename().string()));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -57,6 +84,10 @@ std::vector<Input> find_inputs(const std::filesystem::path& path) {
   const bool is_folder = std::filesystem::is_directory(path, reported_on_reading);
   for (const Format* format : formats().first(formats().size() - 1)) {
     if (is_folder || inputs.empty()) std::ranges::move(format->find(path), std::back_inserter(inputs));
+  }
+  if (is_folder) {
+    skip_host_only_traces(inputs);
+    warn_of_unread_versions(inputs);
   }
   return inputs.empty() ? formats().back()->find(path) : inputs;
 }

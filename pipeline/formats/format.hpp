@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +29,8 @@ struct Input {
   bool owns_folder = false;              // no other file in the folder of `path` is a log
   bool is_found = false;                 // in a folder, as against being named by its file
   std::filesystem::path title;           // what people call it, if not `path`: a capture's folder
+  bool is_host_only = false;             // a trace that is known to have no work on a device
+  std::vector<std::filesystem::path> skipped;  // host-only traces in the folder that was searched
 
   // A label in the log beats what the capture says.
   [[nodiscard]] std::optional<int> rank_of(const Dump& dump) const { return dump.rank ? dump.rank : rank; }
@@ -41,6 +44,8 @@ struct ReadContext {
   DumpHandler handle;
   ReadListeners listeners;
 };
+
+using FileVisitor = std::function<void(const std::filesystem::path&)>;
 
 struct Format {
   std::string_view name;  // in --json
@@ -59,6 +64,9 @@ struct Format {
   // Whether a pipe that begins with these decompressed bytes is of this format. Nothing if it needs more
   // bytes.
   std::optional<bool> (*begins_stream)(std::string_view head) = nullptr;
+
+  // Further files that a reader of this input may open. They can be too many to keep in Input::companions.
+  void (*list_side_files)(const Input& input, const FileVisitor& visit) = nullptr;
 
   bool numbers_dumps = false;           // an input may hold several, so each is called by its number
   bool is_merged_first = false;         // in a batch of several formats

@@ -22,11 +22,21 @@ struct DumpReport {
   std::vector<std::string> warnings;
 };
 
+// The folder for one input's reports, with the receipts that list them. It lasts for all of the input's dumps.
+struct ReportFolder {
+  // `stamp` is a hash of the state of the input's files, or 0 if they may still change.
+  ReportFolder(const std::filesystem::path& path, const Input& input, const ReportOptions& options,
+               std::uint64_t stamp = 0);
+
+  Receipt reports;
+  Receipt device_tables;
+};
+
 struct ReportRequest {
   const Input& input;
   const ReportOptions& options;
   const Budget& budget;
-  std::filesystem::path folder;
+  ReportFolder& folder;
   bool sketches = false;  // even if no report needs them
   ProgressHandler on_progress;
 };

@@ -55,7 +55,7 @@ void JobReports::add(const Job& job, bool is_last) {
   on_page_.push_back(job_on_page(job));
   if (!is_last && job.ranks.size() == 1) return;  // its own reports say all
   const std::string stem = is_last ? "job" : fmt::format("job{}", jobs_);
-  ReportFiles files(folder_, stem, 0);
+  ReportFiles files(receipt_);
   files.open(stem + "_summary.csv").write(job_summary_csv(job));
   write_ops(job, files.open(stem + "_ops.csv"));
   write_table(ranks_table(job), files.open(stem + "_ranks.csv"), exact_csv());
@@ -63,7 +63,7 @@ void JobReports::add(const Job& job, bool is_last) {
     write_table(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
     write_table(links_table(*job.lateness), files.open(stem + "_links.csv"));
   }
-  if (is_last) files.open("job_report.html").write(page_of_jobs(on_page_));
+  if (is_last) files.open(job_page_name).write(page_of_jobs(on_page_));
   files.commit();
   names_.insert(names_.end(), files.names().begin(), files.names().end());
 }

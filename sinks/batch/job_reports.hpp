@@ -6,22 +6,27 @@
 #include <vector>
 
 #include "sinks/html/job_page.hpp"
+#include "sinks/output/receipt.hpp"
 #include "sinks/tables/json_views.hpp"
 #include "stages/job/job.hpp"
 
 // The reports of a merge. The job has a rank.
 namespace ada {
 
+// It also names the receipt of all these reports.
+inline constexpr const char* job_page_name = "job_report.html";
+
 // Writes job_*.csv for the last job of a batch, job<N>_*.csv for the others, and one page.
 class JobReports {
  public:
-  explicit JobReports(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit JobReports(std::filesystem::path folder) : receipt_(std::move(folder), job_page_name) {}
 
   void add(const Job& job, bool is_last);
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  std::vector<std::string> take_warnings() { return receipt_.take_warnings(); }
 
  private:
-  std::filesystem::path folder_;
+  Receipt receipt_;
   std::size_t jobs_ = 0;
   std::vector<std::string> names_;
   std::vector<JobOnPage> on_page_;

@@ -3,27 +3,25 @@
 #include <fmt/core.h>
 
 #include "core/text/text.hpp"
-#include "sinks/output/vendor_named_file.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/cpu_ops/totals.hpp"
 
 namespace ada {
 namespace {
 
-void write_as_mindspore(const Table& table, VendorNamedFile& file) {
+void write_as_mindspore(const Table& table, StagedFile& file) {
   const CsvStyle style{.time_text = micros_text,
                        .number_text = [](double number) { return fmt::format("{:.9g}", number); },
                        .line_end = "\n"};
   write_csv(table, [&](std::string_view text) { file.write(text); }, style);
-  file.finish();
 }
 
 class CpuOpSink : public Sink {
  public:
   CpuOpSink(ReportFiles& files, const cpu_op::Details& details)
       : totals_(details.totals),
-        operators_(files, fmt::format("cpu_op_detail_info_{}.csv", details.id), details.own_folder),
-        types_(files, fmt::format("cpu_op_type_info_{}.csv", details.id), details.own_folder) {}
+        operators_(files.open_vendor_named(fmt::format("cpu_op_detail_info_{}.csv", details.id))),
+        types_(files.open_vendor_named(fmt::format("cpu_op_type_info_{}.csv", details.id))) {}
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
     write_as_mindspore(totals_.operator_table(), operators_);
@@ -32,8 +30,8 @@ class CpuOpSink : public Sink {
 
  private:
   const cpu_op::Totals& totals_;
-  VendorNamedFile operators_;
-  VendorNamedFile types_;
+  StagedFile& operators_;
+  StagedFile& types_;
 };
 
 }  // namespace

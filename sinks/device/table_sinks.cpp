@@ -4,36 +4,33 @@
 #include <array>
 
 #include "sinks/device/model_sinks.hpp"
-#include "sinks/output/vendor_named_file.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/device/analysis.hpp"
 
 namespace ada {
 namespace {
 
-// Writes the table of that key, if it is given one. It opens the file at once, so that a refusal to replace
-// a vendor's file comes before the long work.
+// Writes the table of that key, if it is given one.
 class NotesTableSink : public Sink {
  public:
   NotesTableSink() = default;
   NotesTableSink(const ReportContext& context, std::string_view key, const std::string& name)
       : notes_(&context.dump.notes),
         key_(key),
-        file_(std::in_place, context.files, name, context.dump.result<DeviceAnalysis>().options.own_folder) {}
+        file_(&context.files.open_vendor_named(name)) {}
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
-    if (!file_) return;
+    if (file_ == nullptr) return;
     for (const auto* tables : {&notes_->tables, &notes_->file_tables}) {
       const auto table = std::ranges::find(*tables, key_, &Table::key);
       if (table != tables->end()) write_csv(*table, [this](std::string_view text) { file_->write(text); });
     }
-    file_->finish();
   }
 
  private:
   const Notes* notes_ = nullptr;
   std::string_view key_;
-  std::optional<VendorNamedFile> file_;
+  StagedFile* file_ = nullptr;
 };
 
 std::unique_ptr<Sink> make_timeline_sink(const ReportContext& context, std::string_view reporter,

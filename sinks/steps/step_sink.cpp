@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "core/text/text.hpp"
-#include "sinks/output/vendor_named_file.hpp"
 #include "stages/steps/details.hpp"
 
 namespace ada {
@@ -17,7 +16,7 @@ class StepSink : public Sink {
   StepSink(const ReportContext& context, const step::Details& details) : table_(*details.table) {
     const std::string name = fmt::format("step_trace_raw_{}_detail_time.csv", details.origin.device);
     if (details.origin.is_raw) {
-      file_.emplace(context.files, name, details.origin.own_folder);
+      file_ = &context.files.open_vendor_named(name);
       if (!context.filter.keeps_all())
         context.warnings.push_back(fmt::format("filters do not apply to {}, which holds every step", name));
     } else if (context.options.step_layout != 'a' ||
@@ -27,7 +26,7 @@ class StepSink : public Sink {
   }
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
-    if (!file_) return;
+    if (file_ == nullptr) return;
     std::vector<std::string> header;
     std::ranges::transform(table_.columns().names, std::back_inserter(header), csv_cell);
     file_->write(fmt::format("{}\r\n", fmt::join(header, ",")));
@@ -36,12 +35,11 @@ class StepSink : public Sink {
     const step::Cells average = table_.row(0);
     file_->write(fmt::format("{},{}\r\n", table_.size() == 1 ? '0' : '-',
                              fmt::join(std::span(average).subspan(1), ",")));
-    file_->finish();
   }
 
  private:
   const step::StepTable& table_;
-  std::optional<VendorNamedFile> file_;
+  StagedFile* file_ = nullptr;
 };
 
 }  // namespace

@@ -19,8 +19,8 @@ struct CallBatch : Reader::Batch {
 
 class CallReader : public Reader {
  public:
-  CallReader(SortSpace& space, DumpHandler handle, ReaderSetup setup)
-      : handle_(std::move(handle)), setup_(std::move(setup)), dump_(space, catalog_) {}
+  CallReader(SortSpace& space, DumpHandler handle, std::string id)
+      : handle_(std::move(handle)), id_(std::move(id)), dump_(space, catalog_) {}
 
   Cut cut(std::string_view pending, Flow /*flow*/) override { return cpu_op::cut(pending); }
 
@@ -51,7 +51,7 @@ class CallReader : public Reader {
           "no run of an operator found",
           "Each line should read name;HostCpuOps;start,duration start,duration ..., in UTF-8.");
     }
-    dump_.analysis = std::make_shared<Details>(setup_.id, setup_.own_folder, std::move(operators_));
+    dump_.analysis = std::make_shared<Details>(id_, std::move(operators_));
     handle_(dump_);
   }
 
@@ -83,7 +83,7 @@ class CallReader : public Reader {
   }
 
   DumpHandler handle_;
-  ReaderSetup setup_;
+  std::string id_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   Dump dump_;
   std::vector<Total> operators_;  // by their id, less 1
@@ -93,8 +93,8 @@ class CallReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup) {
-  return std::make_unique<CallReader>(space, std::move(handle), std::move(setup));
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, std::string id) {
+  return std::make_unique<CallReader>(space, std::move(handle), std::move(id));
 }
 
 }  // namespace ada::cpu_op

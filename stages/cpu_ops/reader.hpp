@@ -4,12 +4,7 @@
 
 namespace ada::cpu_op {
 
-struct ReaderSetup {
-  std::string id;
-  std::filesystem::path own_folder;
-};
-
-// Gives one dump, with cpu_op::Details.
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup);
+// Gives one dump, with cpu_op::Details. `id` is the device or rank in the file's name.
+std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, std::string id);
 
 }  // namespace ada::cpu_op

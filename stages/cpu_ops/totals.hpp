@@ -42,14 +42,13 @@ struct Totals {
 // Applies the filter to the totals of all runs.
 class Details : public Analysis {
  public:
-  Details(std::string device, std::filesystem::path folder, std::vector<Total> by_id)
-      : id(std::move(device)), own_folder(std::move(folder)), operators_(std::move(by_id)) {}
+  Details(std::string device, std::vector<Total> by_id)
+      : id(std::move(device)), operators_(std::move(by_id)) {}
 
   bool start(const Filter& filter) override;
   void finish(Dump& dump, Profile& profile) override;
 
   std::string id;  // the device or rank in the file's name
-  std::filesystem::path own_folder;
   Totals totals;  // once it has finished
 
  private:

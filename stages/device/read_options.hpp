@@ -16,7 +16,6 @@ struct DeviceReadOptions {
   const Producer* producer;
   std::vector<ProfileFile> files;  // a table of tasks comes before a timeline
   ProfileFacts facts;
-  std::filesystem::path own_folder;  // where reports go without -o
   ReadDetails details;
   FilterOptions filter;
   std::size_t top = 10;

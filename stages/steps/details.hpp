@@ -15,7 +15,6 @@ namespace ada::step {
 // What is known of a trace apart from its rows.
 struct Origin {
   std::string device;
-  std::filesystem::path own_folder;
   bool is_raw = false;
   std::string first_forward_op;  // these two are empty if no file names them
   std::string last_backward_op;

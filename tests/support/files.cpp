@@ -51,6 +51,7 @@ Strings list_files(const Path& folder) {
   Strings names;
   if (!fs::is_directory(folder)) return names;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().native().ends_with(".ada-pa-files")) continue;
     if (entry.is_symlink() || !entry.is_directory()) names.push_back(entry.path().lexically_relative(folder));
   }
   std::ranges::sort(names);

@@ -6,6 +6,7 @@
 
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/chrome_trace/framing.hpp"
+#include "pipeline/discovery/folder_walk.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/formats/capture/database_files.hpp"
 #include "pipeline/formats/capture/info_files.hpp"
@@ -15,7 +16,7 @@
 #include "pipeline/formats/capture/search.hpp"
 #include "pipeline/formats/device_format.hpp"
 #include "sinks/device/table_sinks.hpp"
-#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/output/report_files.hpp"
 #include "stages/capture/database/importer.hpp"
 #include "stages/capture/gc_spans.hpp"
 #include "stages/capture/json/importer.hpp"
@@ -70,6 +71,23 @@ std::vector<Input> find_capture_inputs(const fs::path& path) {
                       .title = found.title});
   }
   return inputs;
+}
+
+// All that the profilers wrote. The rest of the folder may be the user's, or hold our reports.
+void list_capture_files(const Input& input, const FileVisitor& visit) {
+  const auto is_foreign = [](const fs::path& folder) {
+    const std::string name = folder.filename();
+    return !name.starts_with("PROF_") && !name.starts_with("device_") && name != "host" &&
+           name != "FRAMEWORK" && std::ranges::count(export_folders, name) == 0;
+  };
+  walk_folders(read_capture_info(input.path).folder, [&](FolderListing& folder) {
+    if (folder.depth == 0) {
+      std::erase_if(folder.subfolders, is_foreign);
+    } else {
+      std::erase(folder.subfolders, own_folder_in(folder.path));
+      std::ranges::for_each(folder.files, visit);
+    }
+  });
 }
 
 ProfileFile file_of_kind(const fs::path& path, FileKind kind) {
@@ -144,6 +162,7 @@ const Format& format() {
                                   .basic_reporters = device_reporter_names(),
                                   .amend_reported_op = amend_kernel_op,
                                   .begins_stream = chrome_trace::begins_trace,
+                                  .list_side_files = list_capture_files,
                                   .shares_folder = true,
                                   .has_fixed_report_names = true};
   return description;

@@ -6,7 +6,7 @@
 #include "pipeline/discovery/mindspore_files.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "sinks/cpu_ops/cpu_op_sink.hpp"
-#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/output/report_files.hpp"
 #include "stages/cpu_ops/reader.hpp"
 
 namespace ada {
@@ -51,7 +51,7 @@ std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
 std::unique_ptr<Reader> make_cpu_op_reader(const ReadContext& context) {
   return cpu_op::make_reader(
       context.space, context.handle,
-      {.id = id_of(context.input.files.front()), .own_folder = context.input.default_output});
+      id_of(context.input.files.front()));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "pipeline/formats/device_format.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
 #include "sinks/device/table_sinks.hpp"
-#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/output/report_files.hpp"
 #include "stages/device/reader.hpp"
 #include "stages/gpu/importer.hpp"
 #include "stages/gpu/producer.hpp"
@@ -47,6 +47,14 @@ bool is_gpu_trace(const fs::path& file, bool is_named) {
          has_late_events(file);
 }
 
+// PyTorch lists no device on a machine without a GPU. vLLM's front end records only the CPU on any machine.
+bool is_host_only_trace(const fs::path& file) {
+  std::string head = beginning_of(file);
+  std::erase_if(head, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\r'; });
+  return head.find(R"("deviceProperties":[])") != std::string::npos ||
+         file.filename().native().find(".async_llm.") != std::string::npos;
+}
+
 Input input_of_trace(const fs::path& file) {
   fs::path stem = uncompressed_name(file);
   for (const char* ending : {".json", ".trace", ".pt"}) {
@@ -56,7 +64,8 @@ Input input_of_trace(const fs::path& file) {
           .path = file,
           .files = {file},
           .stem = stem,
-          .default_output = own_folder_in(file.parent_path()) / stem};
+          .default_output = own_folder_in(file.parent_path()) / stem,
+          .is_host_only = is_host_only_trace(file)};
 }
 
 std::vector<Input> find_traces(const fs::path& path) {
@@ -67,9 +76,7 @@ std::vector<Input> find_traces(const fs::path& path) {
   }
   walk_folders(path, [&](FolderListing& folder) {
     for (const fs::path& file : folder.files) {
-      // A compressed copy sorts right after its original.
-      const bool is_copy = !inputs.empty() && inputs.back().path == file.parent_path() / file.stem();
-      if (!is_copy && uncompressed_name(file).extension() == ".json" && is_gpu_trace(file, false))
+      if (uncompressed_name(file).extension() == ".json" && is_gpu_trace(file, false) && !is_compressed_copy(file))
         inputs.push_back(input_of_trace(file));
     }
   });

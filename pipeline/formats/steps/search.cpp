@@ -10,7 +10,7 @@
 #include "grammars/steps/table.hpp"
 #include "pipeline/discovery/mindspore_files.hpp"
 #include "pipeline/discovery/paths.hpp"
-#include "sinks/output/vendor_named_file.hpp"
+#include "sinks/output/report_files.hpp"
 
 namespace ada::step {
 namespace {
@@ -100,6 +100,12 @@ bool is_table_of(const fs::path& table, const Input& input) {
   if (!is_slice(input.path)) return input.path == folder / table.stem();  // a compressed copy
   return device_of(input.path) == device_of(table) &&
          (folder == job || folder == job.parent_path() || folder == job / "profiler");
+}
+
+bool is_own_output(const fs::path& table) {
+  const fs::path folder = table.parent_path();
+  return folder.filename() == own_folder_in({}) ||
+         Receipt(folder, table_input(table).stem).lists(table.filename());
 }
 
 std::vector<Input> inputs_in(const fs::path& root, bool takes_own_output) {

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 
 #include "pipeline/batch/batch_folder.hpp"
 #include "tests/e2e/batch/batch_site.hpp"
+#include "tests/support/json.hpp"
 
 namespace ada::test {
 
@@ -129,30 +131,67 @@ TEST_CASE("--resume distrusts what a power cut may leave, and the state of anoth
   }
 }
 
-TEST_CASE("reports of dumps that an input no longer has are called stale") {
+TEST_CASE("--resume notices a change in any file of a capture, and none in its reports") {
   const Site site;
-  site.write("a.log", step_dump(0) + step_dump(1) + step_dump(2));
-  CHECK(site.run({"a.log", "-o", "out"}).err.empty());
-  CHECK(site.run({"a.log", "-o", "out", "--dump=0"}).err.empty());
-  site.write("a.log", step_dump(0));
-  CHECK(contains(
-      site.run({"a.log", "-o", "out", "-q"}).err,
-      "a.log has fewer dumps than before: the reports of 2 dumps are stale, such as out/a_tracing_1.json"));
-  site.write("a.log", "hello\n");
-  CHECK(contains(site.run({"a.log", "-o", "out"}).err, "the reports of 3 dumps are stale"));
+  site.shell("mkdir job; cp -r '" + fixture("raw_ascend_pt").string() + "' job/a_ascend_pt");
+  const Strings resume{"job", "-o", "job/a_ascend_pt/out", "--resume"};
+  site.succeed(resume);
+  CHECK(contains(site.succeed(resume), "1 up to date"));
+  for (const std::string& name : list_files(fixture("raw_ascend_pt"))) {
+    CAPTURE(name);
+    const Path file = site / "job/a_ascend_pt" / name;
+    std::filesystem::last_write_time(file, std::filesystem::last_write_time(file) - std::chrono::hours(1));
+    CHECK(contains(site.succeed(resume), "1 converted"));
+  }
+  site.shell("mv job/*/PROF*/host/end_info .");
+  CHECK(contains(site.succeed(resume), "1 converted"));
+  site.shell("mv end_info job/*/PROF*/host/");
+  CHECK(contains(site.succeed(resume), "1 converted"));
 }
 
-TEST_CASE("reports of ranks that an input no longer has are called stale") {
+TEST_CASE("--resume notices the file that names a step table's ops") {
   const Site site;
-  const auto convert = [&](std::initializer_list<int> ranks) {
-    std::string log;
-    for (const int rank : ranks) log += labelled("[rank" + std::to_string(rank) + "]:", step_dump(0));
-    site.write("a.log", log);
-    return site.run({"a.log", "-o", "out", "-q"}).err;
-  };
-  CHECK(convert({0, 1, 2, 3, 4, 5}).empty());
-  CHECK(contains(convert({1, 3}), "the reports of 4 dumps are stale, such as out/a_rank0_summary_0.csv"));
-  CHECK(convert({0, 1, 2, 3, 4, 5}).empty());
+  site.shell("cp -r '" + fixture("steps").string() + "' job; rm -f job/step_trace_point_info*");
+  const Strings resume{"job", "-o", "out", "--resume"};
+  site.succeed(resume);
+  CHECK(contains(site.succeed(resume), "1 up to date"));
+  site.write("job/step_trace_point_info.json", R"({"fp_start": "Conv", "bp_end": "Add"})");
+  CHECK(contains(site.succeed(resume), "1 converted"));
+}
+
+TEST_CASE("a trace of the CPU alone is skipped beside a capture, and read by itself") {
+  const Site site;
+  const std::string events = R"("traceEvents": [{"ph": "X", "cat": "python_function", "name": "loop.py(1): run",
+      "pid": 8, "tid": 8, "ts": 1000.0, "dur": 50.0}]})";
+  SUBCASE("on a machine without a GPU") {
+    site.write("profiles/a.pt.trace.json", R"({"schemaVersion": 1, "deviceProperties": [ ], )" + events);
+  }
+  SUBCASE("of vLLM's front end") {
+    site.write("profiles/a_8.async_llm.1.pt.trace.json",
+               R"({"schemaVersion": 1, "deviceProperties": [{"id": 0}], )" + events);
+  }
+  CHECK(Json::parse(site.succeed({"profiles", "-o", "alone", "--json"}))["format"] == "gpu-trace");
+  site.shell("cp -r '" + fixture("raw_ascend_pt").string() + "' profiles/");
+  const std::string text = site.succeed({"profiles", "-o", "out"});
+  CHECK(contains(text, "1 converted, 1 skipped"));
+  CHECK_FALSE(contains(text, "CUDA"));
+  const Json job = Json::parse(site.succeed({"merge", "out", "--json"}));
+  CHECK(job["format"] == "kernels");
+  CHECK(job["skipped"].size() == 1);
+  CHECK(site.run({"diff", "profiles", fixture("raw_ascend_pt"), "--fail-above=0"}).status == 0);
+}
+
+TEST_CASE("FILE.gz beside FILE is passed over in silence only if it is a copy") {
+  const Site site;
+  site.shell("mkdir d; cp '" + fixture("gpu/train.pt.trace.json").string() + "' d/t.json; gzip -k d/t.json");
+  CHECK(json_lines(site.succeed({"d", "-o", "copy", "--json"})).size() == 1);
+  site.shell("echo >> d/t.json");
+  CHECK(json_lines(site.succeed({"d", "-o", "both", "--json"})).size() == 2);
+
+  site.shell("cp -r '" + fixture("train_ascend_pt").string() + "' c; gzip -k c/*/kernel_details.csv");
+  CHECK(site.run({"c", "-o", "copy"}).err.empty());
+  site.shell("echo other | gzip > c/ASCEND_PROFILER_OUTPUT/kernel_details.csv.gz");
+  CHECK(contains(site.run({"c", "-o", "copy"}).err, "kernel_details.csv.gz is not read"));
 }
 
 TEST_CASE("--strict remembers the problems of an input that --resume skips") {

@@ -166,11 +166,8 @@ TEST_CASE("kernel tables from one folder keep their reports apart" * needs_sampl
   for (const auto* name : {"a.csv", "b.csv"}) site.write(name, table);
   site.succeed({"a.csv", "b.csv", "-o", "out", "--reporter=op-statistic"});
   const Site::Files reports = site.reports("out");
-  CHECK(reports.size() == 4);
-  for (const std::string folder : {"a", "b"}) {
-    CHECK(reports.contains(folder + "/op_statistic.csv"));
-    CHECK(reports.contains(folder + "/.op_statistic.csv.ada-pa"));
-  }
+  CHECK(reports.size() == 2);
+  for (const std::string folder : {"a", "b"}) CHECK(reports.contains(folder + "/op_statistic.csv"));
 }
 
 TEST_CASE("a batch finds MindSpore's captures at any depth, and merges one format" * needs_samples()) {

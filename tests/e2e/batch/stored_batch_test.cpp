@@ -1,4 +1,5 @@
 #include "tests/e2e/batch/batch_site.hpp"
+#include "tests/support/json.hpp"
 
 namespace ada::test {
 namespace {

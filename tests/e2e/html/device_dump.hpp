@@ -23,7 +23,9 @@ struct DeviceDump {
     input.stem = "run";
     input.format = &ge::format();
     dump.format = "ge";
-    report_dump(dump, 0, {input, {.reporters = {"html"}}, space.budget(), scratch.path()});
+    const ReportOptions options{.reporters = {"html"}};
+    ReportFolder folder(scratch.path(), input, options);
+    report_dump(dump, 0, {input, options, space.budget(), folder});
     return scratch / "run_report_0.html";
   }
 

@@ -180,6 +180,8 @@ TEST_CASE("our step table is replaced and never searched for; the vendor's is ne
   CHECK(contains(read_file(out / written_table), "stream_9_0_parallel"));
   CHECK(run({out.path()}).status == 1);
   CHECK(run({"steps", out.path()}).status == 0);
+  // As the input of a run into its own folder, it is not removed as outdated.
+  CHECK(run({out / written_table, "-o", out.path()}).status == 0);
 
   const Scratch vendor;
   const std::string content = read_file(out / written_table);

@@ -56,7 +56,8 @@ class MadeTimeline {
   // Runs one reporter, and returns its file.
   Path report(std::unique_ptr<Sink> (*make)(const ReportContext&), const ReportOptions& options = {}) {
     const Filter filter = prepare(dump, options.filter);
-    ReportFiles files(scratch_.path(), "made", 0);
+    Receipt receipt(scratch_.path(), "made");
+    ReportFiles files(receipt, {.stem = "made"});
     std::vector<std::string> warnings;
     const ReportContext context{dump, options, filter, "made", files, warnings, 3, space_.budget()};
     const std::unique_ptr<Sink> sink = make(context);
