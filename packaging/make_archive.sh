@@ -43,7 +43,7 @@ bundle libtbbmalloc.so.2 libdl.so.2 libpthread.so.0 librt.so.1
 install -D -m 644 "$man_page" "$tree/share/man/man1/ada-pa.1"
 install -D -m 644 packaging/completion.bash "$tree/share/bash-completion/completions/ada-pa"
 install -D -m 644 -t "$tree/share/ada-pa/skills/ada-pa" skills/ada-pa/SKILL.md
-cp -r --no-preserve=mode README*.md docs examples "$documents"
+cp -r --no-preserve=mode README*.md CHANGELOG.md docs examples "$documents"
 for package in "${library_packages[@]}" libc6 libstdc++6; do
   install -m 644 "$sysroot/usr/share/doc/$package/copyright" "$documents/licences/${package%-dev}"
 done

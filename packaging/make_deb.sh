@@ -12,7 +12,7 @@ ninja -C "$build" -j "$(nproc)"
 meson install -C "$build" --no-rebuild --quiet --strip --destdir "$tree"
 gzip -9n "$tree/usr/share/man/man1/ada-pa.1"
 mkdir -p "$documents" "$tree/DEBIAN"
-cp -r --no-preserve=mode README*.md docs examples "$documents"
+cp -r --no-preserve=mode README*.md CHANGELOG.md docs examples "$documents"
 
 cd "$out"
 touch debian/control # dpkg-shlibdeps insists on one

@@ -32,7 +32,7 @@ def main() -> None:
         return subprocess.check_output([Path(program).resolve(), *command, "--help"], encoding="utf-8")
 
     main_help = help_of()
-    lines = [".SH OPTIONS", *roff(main_help[main_help.index("\n\n"):])]
+    lines = [".SH OPTIONS", *roff(main_help[main_help.index("\n\n", main_help.index("[OPTIONS]")):])]
     for command in re.findall(r"^ +(\w+)  ", main_help.split("\nCommands")[1].split("\n\n")[0], re.MULTILINE):
         lines += [f".SH ADA\\-PA {command.upper()}", *roff(help_of(command))]
     page = Path(template).read_text(encoding="utf-8")

@@ -69,7 +69,7 @@ std::vector<std::string> in_standard_form(const std::vector<std::string>& words,
 }  // namespace
 
 Arguments::Arguments(const std::string& name, std::string_view about)
-    : app_(std::make_unique<CLI::App>(std::string(about), name)) {
+    : app_(std::make_unique<CLI::App>("", name)), about_(about) {
   app_->formatter(std::make_shared<HelpFormatter>());
   app_->set_help_flag("-h,--help", "Show this help");
   app_->set_version_flag("--version", "ada-pa " ADA_PA_VERSION)->description("Show the version");
@@ -126,9 +126,10 @@ bool Arguments::parse(std::vector<std::string> words) {
     return true;
   } catch (const CLI::CallForHelp&) {
     std::string help = app_->help();
+    help.erase(0, help.find_first_not_of('\n'));
     help.erase(help.find_last_not_of('\n') + 1);
     for (std::size_t gap = 0; (gap = help.find("\n\n\n")) != std::string::npos;) help.erase(gap, 1);
-    print(fmt::format("{}\n\n{}", help, epilogue_));
+    print(fmt::format("{}\n\n{}\n\n{}", about_, help, epilogue_));
   } catch (const CLI::CallForVersion& version) {
     print(fmt::format("{}\n", version.what()));
   } catch (const CLI::ParseError& error) {
@@ -140,14 +141,15 @@ bool Arguments::parse(std::vector<std::string> words) {
 std::int64_t count_from(const std::string& text, std::int64_t least, std::int64_t most) {
   const std::optional<std::int64_t> count = parse_count(text);
   if (count && *count >= least && *count <= most) return *count;
-  throw UsageError(fmt::format("\"{}\" is not a whole number from {} {}", text, least,
-                               most == forever ? "up" : fmt::format("to {}", most)));
+  throw UsageError(fmt::format(
+      "\"{}\" is not a whole number {}", text,
+      most == forever ? fmt::format("of {} or more", least) : fmt::format("from {} to {}", least, most)));
 }
 
 Nanos duration_from(const std::string& text, Nanos bare_unit) {
   if (const std::optional<Nanos> time = parse_duration(text, bare_unit)) return *time;
   throw UsageError(fmt::format("\"{}\" is not a time", text),
-                   "Give a number with its unit: 1.5s, 200ms, 10us, 500ns.");
+                   "Give a number and a unit, such as 1.5s, 200ms, 10us or 500ns.");
 }
 
 std::size_t choice_from(const std::string& text, const std::vector<std::string>& choices) {

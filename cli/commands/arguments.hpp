@@ -48,6 +48,7 @@ class Arguments {
 
  private:
   std::unique_ptr<CLI::App> app_;
+  std::string about_;
   std::string section_ = "Options";
   std::string epilogue_;
   std::vector<std::string>* more_values_ = nullptr;

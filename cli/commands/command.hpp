@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "cli/commands/arguments.hpp"
 
@@ -29,5 +31,8 @@ std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_timeline_command();
 std::unique_ptr<Command> make_steps_command();
 std::unique_ptr<Command> make_config_command();
+
+// Sets up the process, runs the command that the arguments name, and turns errors into messages.
+Status run_program(std::vector<std::string> arguments);
 
 }  // namespace ada::cli

@@ -13,13 +13,14 @@ namespace ada::cli {
 namespace {
 
 constexpr const char* convert_examples = R"(Examples:
-  ada-pa sn0.log                          a ranking, and three reports beside it
-  ada-pa sn0.log -o out --reporter=html   also a web page, all in out/
-  ada-pa big.log.zst --from 2s --to 3s    one second of a compressed log
-  python train.py | ada-pa - --tee        each dump's reports as it ends
-  ada-pa -f train.log --pid 4711          the same from a file, until 4711 ends
-  ada-pa logs/ -o out --resume            every log in logs/ that is not done
-  ada-pa logs/ -o out --shard auto        this Slurm task's share of them
+  ada-pa CAPTURE -o out --reporter=html   Also write a web page, into out/
+  ada-pa CAPTURE --step 5                 Analyse one step
+  ada-pa job/                             Find the slow rank of a job
+  ada-pa big.log.zst --from 2s --to 3s    Analyse one second of a log
+  python train.py | ada-pa - --tee        Report each dump while the job runs
+  ada-pa -f train.log --pid 4711          Follow a log until that process ends
+  ada-pa logs/ -o out --resume            Continue an interrupted batch
+  ada-pa logs/ -o out --shard auto        Convert this Slurm task's share
 )";
 
 bool is_stream(const std::string& path) {
@@ -30,9 +31,9 @@ bool is_stream(const std::string& path) {
 class ConvertCommand : public Command, private ConvertSettings {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("INPUT", paths, 0, -1, "Logs, captures or folders; - is standard input");
-    declare_output(arguments, "DIR", "Where reports go (default: beside the input)", output);
-    arguments.flag("--json", json, "Print one JSON line a dump instead of text");
+    arguments.positional("INPUT", paths, 0, -1, "Captures, logs or folders (- for standard input)");
+    declare_output(arguments, "DIR", "Folder for reports (default: beside the input)", output);
+    arguments.flag("--json", json, "Print one JSON line per capture or dump");
     arguments.flag("--strict", strict, "Exit with 3 if the input has problems");
     arguments.flag("-q,--quiet", quiet, "Print only warnings and errors");
     declare_top(arguments, options.top);
@@ -52,7 +53,8 @@ class ConvertCommand : public Command, private ConvertSettings {
     if (list) std::ranges::move(read_path_list(*list), std::back_inserter(paths));
     const bool is_pipe = paths.size() == 1 && is_stream(paths.front()) && !list && !resume && !shard;
     if (is_pipe) follow = false;  // it is live anyway
-    if (follow && std::ranges::any_of(paths, is_stream)) throw UsageError("-f takes a pipe only by itself");
+    if (follow && std::ranges::any_of(paths, is_stream))
+      throw UsageError("-f cannot read a pipe together with other inputs");
     if (pid && !follow && !is_pipe) throw UsageError("--pid needs -f or a pipe");
     if (temp_dir_failure_) {
       // Ending now would kill a job that writes to our pipe, or lose its text.
@@ -68,34 +70,33 @@ class ConvertCommand : public Command, private ConvertSettings {
 
  private:
   void declare_live(Arguments& arguments) {
-    arguments.section("A running job");
-    arguments.flag("-f,--follow", follow, "Keep reading logs and folders, as tail -F does");
-    arguments.option("--pid", "PID", "Stop when this process has ended", [this](const std::string& text) {
+    arguments.section("Following a running job");
+    arguments.flag("-f,--follow", follow, "Keep reading as logs grow, like tail -F");
+    arguments.option("--pid", "PID", "Stop when this process ends", [this](const std::string& text) {
       pid = static_cast<int>(count_from(text, 1, std::numeric_limits<int>::max()));
     });
-    arguments.flag("--tee", tee, "Pass the job's own text on to standard output");
+    arguments.flag("--tee", tee, "Copy the job's own text to standard output");
   }
 
   void declare_batch(Arguments& arguments) {
-    arguments.section("Many logs");
-    arguments.option("--files-from", "LIST", "Also the inputs in this file, one a line",
+    arguments.section("Many inputs");
+    arguments.option("--files-from", "LIST", "Read input paths from this file, one per line",
                      [this](const std::string& text) {
-                       if (list) throw UsageError("it takes one list");
+                       if (list) throw UsageError("it can be given only once");
                        list = text;
                      });
     arguments.flag("--resume", resume, "Skip inputs whose reports are up to date");
-    arguments.option("--shard", "I/N|auto", "Only share I of N, from 0; auto asks Slurm or MPI",
+    arguments.option("--shard", "I/N|auto", "Convert share I of N (auto: ask Slurm or MPI)",
                      [this](const std::string& text) { shard = shard_from(text, std::getenv); });
   }
 
   void check_combination() const {
     if (paths.empty() && !list) throw UsageError("INPUT is required", "See ada-pa --help.");
-    if (follow && (resume || shard))
-      throw UsageError("--resume and --shard are for finished logs, not for -f");
+    if (follow && (resume || shard)) throw UsageError("--resume and --shard cannot be used with -f");
     if (resume && !output)
-      throw UsageError("--resume needs -o, as a batch keeps its state in the output folder");
+      throw UsageError("--resume needs -o", "A batch keeps its state in the output folder.");
     if (list == "-" && std::ranges::find(paths, "-") != paths.end())
-      throw UsageError("standard input cannot be both the list and a log");
+      throw UsageError("standard input cannot be both the list of inputs and an input");
   }
 
   std::optional<Error> temp_dir_failure_;

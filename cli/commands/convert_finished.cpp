@@ -42,7 +42,7 @@ struct Tally {
   [[nodiscard]] std::string text() const {
     std::string text = fmt::format("{}: {} converted", counted(all(), "input"), fmt::group_digits(converted));
     for (const auto& [count, fate] :
-         {std::pair(current, "up to date"), {skipped, "skipped (no dump)"}, {failed, "failed"}}) {
+         {std::pair(current, "up to date"), {skipped, "skipped"}, {failed, "failed"}}) {
       if (count > 0) text += fmt::format(", {} {}", fmt::group_digits(count), fate);
     }
     return text;
@@ -135,8 +135,8 @@ class FinishedConversion {
     const std::string how = settings_.output ? merge : "-o OUT and then " + merge;
     if (tally_.failed > 0) {
       if (tally_.converted + tally_.current > 1)
-        print_note(
-            fmt::format("inputs are missing, so the ranks are not compared; {} compares the rest", how));
+        print_note(fmt::format(
+            "the ranks are not compared, because inputs are missing. To compare the others: {}", how));
       return {};
     }
     Closing closing;
@@ -162,8 +162,9 @@ class FinishedConversion {
     if (!has_job)
       return {
           {wrapped("These are separate runs, not ranks of a job. To compare two: ada-pa diff BEFORE AFTER")}};
-    closing.paragraphs.push_back(wrapped(printable("For the job's details and reports: " + how)) +
-                                 (closing.stands_for_captures ? "For one rank's: ada-pa CAPTURE\n" : ""));
+    closing.paragraphs.push_back(
+        wrapped(printable("For the job's details and reports: " + how)) +
+        (closing.stands_for_captures ? "For one rank's details: ada-pa CAPTURE\n" : ""));
     return closing;
   }
 

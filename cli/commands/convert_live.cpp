@@ -118,7 +118,8 @@ class LiveConversion {
     input.format = &format_named(dump.format);  // a pipe's format is known only from its first bytes
     try {
       ProgressBar bar(display_name(input));
-      ReportFolder& folder = folders_.try_emplace(task.id, task.folder, task.input, settings_.options).first->second;
+      ReportFolder& folder =
+          folders_.try_emplace(task.id, task.folder, task.input, settings_.options).first->second;
       const DumpReport report =
           report_dump(dump, number,
                       {.input = input,

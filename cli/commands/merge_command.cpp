@@ -16,13 +16,12 @@ namespace ada::cli {
 namespace {
 
 constexpr const char* merge_examples = R"(Examples:
-  ada-pa logs/ -o out && ada-pa merge out     which rank holds the job up?
-  ada-pa merge out --json                     the same for a script
+  ada-pa job/ -o out && ada-pa merge out     Find the slow rank
+  ada-pa merge out --json                    Print the result as JSON
 
-It writes job_summary.csv, job_ops.csv, job_ranks.csv and job_report.html,
-and for captures job_steps.csv and job_links.csv. Several jobs or rounds
-in one folder each get their own verdict.
-If inputs are missing, it merges the rest, names them, and exits with 1.
+It writes job_report.html and the tables job_*.csv into OUT.
+If the batch has several jobs or rounds, each gets its own verdict.
+If inputs are missing, it lists them, merges the others, and exits with 1.
 )";
 
 class MergeCommand : public Command {
@@ -33,7 +32,7 @@ class MergeCommand : public Command {
     arguments.flag("--strict", strict_, "Exit with 3 if an input had problems");
     arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
     declare_top(arguments, top_);
-    arguments.option("--format", "NAME", "Which inputs, in a batch of several formats",
+    arguments.option("--format", "NAME", "The format to merge, if the batch has several",
                      [this](const std::string& text) { options_.format = text; });
     declare_budget(arguments, options_.budget);
     arguments.epilogue(merge_examples);
@@ -55,7 +54,7 @@ class MergeCommand : public Command {
   void take(const Job& job, bool is_last, JobReports& reports) {
     warn_about_job(job);
     if (job.ranks.empty())
-      throw Error(fmt::format("nothing to merge in {}: no input with a dump is converted", folder()),
+      throw Error(fmt::format("nothing to merge in {}: no input has been converted", folder()),
                   "Run the batch again with --resume.");
     reports.add(job, is_last);
     for (const std::string& warning : reports.take_warnings()) print_warning(warning);

@@ -1,5 +1,3 @@
-#include "cli/commands/program.hpp"
-
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <malloc.h>
@@ -9,6 +7,7 @@
 #include <array>
 #include <csignal>
 
+#include "cli/commands/command.hpp"
 #include "cli/terminal/signals.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "core/model/error.hpp"
@@ -22,15 +21,19 @@ struct CommandEntry {
   std::unique_ptr<Command> (*make)();
 };
 
-constexpr CommandEntry main_command{
-    "", "Turns Ascend profiles into a ranking, a trace, a summary and op statistics.", make_convert_command};
+constexpr std::string_view main_about = R"(Shows where the time in an Ascend profile went, and what to change.
+
+  ada-pa rank0_ascend_pt/   Analyse a capture from torch_npu or msprof
+  ada-pa train.log          Analyse a GE log (GE_PROFILING_TO_STD_OUT=1))";
+
+constexpr CommandEntry main_command{"", main_about, make_convert_command};
 
 constexpr auto commands = std::to_array<CommandEntry>({
-    {"diff", "Shows which ops got slower or faster between two runs.", make_diff_command},
-    {"merge", "Combines a batch's results, and names the straggler.", make_merge_command},
-    {"timeline", "Puts several ranks or logs on one Perfetto timeline.", make_timeline_command},
-    {"steps", "Shows the phases of training steps from a step trace.", make_steps_command},
-    {"config", "Shows which torch_npu profiler options will really apply.", make_config_command},
+    {"diff", "Compares two runs, and shows what got slower or faster.", make_diff_command},
+    {"merge", "Combines the ranks of a job, and finds the slow one.", make_merge_command},
+    {"timeline", "Writes several ranks or logs to one Perfetto trace.", make_timeline_command},
+    {"steps", "Shows how the time of each training step is split.", make_steps_command},
+    {"config", "Shows which torch_npu profiler options will take effect.", make_config_command},
 });
 
 std::string command_list() {

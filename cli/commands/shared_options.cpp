@@ -38,7 +38,7 @@ std::size_t memory_from(Text text) {
   const std::optional<std::int64_t> size = parse_size(text);
   if (size && *size >= 1024) return static_cast<std::size_t>(*size);
   throw UsageError(fmt::format("\"{}\" is not a size of 1K or more", text),
-                   "Give a number with its unit: 64M, 2G.");
+                   "Give a number and a unit, such as 64M or 2G.");
 }
 
 StepRange steps_from(Text text) {
@@ -51,7 +51,7 @@ double tflops_from(Text text) {
   const std::optional<double> rate = csv::parse_real(text);
   if (rate && *rate > 0 && std::isfinite(*rate)) return *rate;
   throw UsageError(fmt::format("\"{}\" is not a number above 0", text),
-                   "Give the card's peak for 16-bit matmuls: 376, 989.4.");
+                   "Give the card's peak TFLOPS for 16-bit matmuls, such as 376.");
 }
 
 void check_window(const FilterOptions& filter) {
@@ -65,12 +65,12 @@ void declare_budget(Arguments& arguments, Budget& budget, std::function<void(con
   if (const char* folder = std::getenv("TMPDIR"); folder != nullptr && *folder != 0) budget.temp_dir = folder;
 
   arguments.section("Resources");
-  arguments.option("-j,--threads", "THREADS", "Threads to use (default: one a core)",
+  arguments.option("-j,--threads", "THREADS", "Number of threads (default: one per core)",
                    set_count(budget.threads, 1, 1024));
-  arguments.option("--memory", "SIZE", "Memory budget, such as 512M (default: 64M an input)",
+  arguments.option("--memory", "SIZE", "Memory budget (default: 64M per input)",
                    [&](Text text) { budget.memory = memory_from(text); });
   const auto is_given = std::make_shared<bool>(false);
-  arguments.option("--temp-dir", "DIR", "Where spans spill (default: $TMPDIR or /tmp)",
+  arguments.option("--temp-dir", "DIR", "For temporary files (default: $TMPDIR or /tmp)",
                    [&budget, is_given](Text text) {
                      budget.temp_dir = text;
                      *is_given = true;
@@ -92,34 +92,34 @@ void declare_budget(Arguments& arguments, Budget& budget, std::function<void(con
 
 void declare_filters(Arguments& arguments, ReportOptions& options) {
   FilterOptions& filter = options.filter;
-  arguments.section("Cutting a big log down");
-  arguments.option("--from", "TIME", "Leave out spans over by then: 1.5s, 200ms",
+  arguments.section("Filters");
+  arguments.option("--from", "TIME", "Skip spans that end before TIME, such as 1.5s",
                    [&](Text text) { filter.from = duration_from(text); });
-  arguments.option("--to", "TIME", "Leave out spans that start then or later", [&](Text text) {
+  arguments.option("--to", "TIME", "Skip spans that start at TIME or later", [&](Text text) {
     filter.to = duration_from(text);
     check_window(filter);  // options are set in the order of declaration
   });
-  arguments.option("--op", "REGEX", "Keep spans whose op or owner matches", set_pattern(filter.op));
-  arguments.option("--event", "REGEX", "Keep spans whose event matches", set_pattern(filter.event));
-  arguments.option("--min-duration", "TIME", "Leave out shorter spans",
+  arguments.option("--op", "REGEX", "Keep spans of the ops that match", set_pattern(filter.op));
+  arguments.option("--event", "REGEX", "Keep spans of the events that match", set_pattern(filter.event));
+  arguments.option("--min-duration", "TIME", "Skip spans shorter than TIME",
                    [&](Text text) { filter.min_duration = duration_from(text); });
-  arguments.option("--step", "N[-M]", "Only these steps or iterations of a capture",
+  arguments.option("--step", "N[-M]", "Keep these steps or iterations of a capture",
                    [&](Text text) { filter.steps = steps_from(text); });
-  arguments.option("--side", "SIDE", "Spans of the host, the device or both", [&](Text text) {
+  arguments.option("--side", "SIDE", "Spans to keep: host, device or both", [&](Text text) {
     filter.side = static_cast<Side>(choice_from(text, {"host", "device", "both"}));
   });
   arguments.flag("--no-timeline", options.skips_timeline, "Read only a capture's kernel table");
-  arguments.option("--dump", "N", "Only this dump, counted from 0",
+  arguments.option("--dump", "N", "Keep dump N of a GE log (the first is 0)",
                    [&](Text text) { options.dump = count_from(text, 0); });
-  arguments.option("--gc-threshold", "MS", "Leave out shorter Python GC pauses",
+  arguments.option("--gc-threshold", "MS", "Skip Python GC pauses shorter than MS",
                    [&](Text text) { options.gc_threshold = duration_from(text, millisecond); });
 
   arguments.section("Reading a capture");
-  arguments.option("--iteration-at", "REGEX", "The host span or kernel that begins each iteration",
+  arguments.option("--iteration-at", "REGEX", "Start an iteration at each matching span or kernel",
                    set_pattern(options.iteration_at));
-  arguments.option("--peak-tflops", "N", "The card's peak, where the capture does not tell it",
+  arguments.option("--peak-tflops", "N", "Peak TFLOPS of the card, if the capture lacks it",
                    [&](Text text) { options.peak_tflops = tflops_from(text); });
-  arguments.flag("--raw", options.reads_raw, "Read its raw data, even if it has been exported");
+  arguments.flag("--raw", options.reads_raw, "Read the raw data even if there is an export");
 }
 
 void declare_reports(Arguments& arguments, ReportOptions& options) {
@@ -134,11 +134,11 @@ void declare_reports(Arguments& arguments, ReportOptions& options) {
   arguments.section("");
   arguments.option("--r,--re,--rep,--repo,--repor,--report,--reporte", "NAME", "", add_reporter);
   arguments.section("Reports");
-  arguments.option("--reporter", "NAME", "Reports to write, from the list below: html,sqlite", add_reporter);
-  arguments.flag("--all-tables", options.shows_all_tables, "Print all of a capture's tables, not three");
-  arguments.option("--trace-format", "FORM", "object (default), or array as in 2022 releases",
+  arguments.option("--reporter", "NAME", "Reports to write, such as html,sqlite (see below)", add_reporter);
+  arguments.flag("--all-tables", options.shows_all_tables, "Print all of a capture's tables");
+  arguments.option("--trace-format", "FORM", "Form of the JSON trace: object (default) or array",
                    [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
-  arguments.flag("--absolute-time", options.absolute_time, "Count the trace's times from the epoch");
+  arguments.flag("--absolute-time", options.absolute_time, "Use Unix epoch times in the JSON trace");
   declare_step_layout(arguments, options);
   declare_compression(arguments, options.compression);
   arguments.epilogue(fmt::format("Reporters:\n{}",
@@ -146,18 +146,18 @@ void declare_reports(Arguments& arguments, ReportOptions& options) {
 }
 
 void declare_compression(Arguments& arguments, Compression& compression) {
-  arguments.option("--compress", "zstd|gzip", "Compress the reports that grow with the log", [&](Text text) {
+  arguments.option("--compress", "zstd|gzip", "Compress the large reports", [&](Text text) {
     compression = choice_from(text, {"zstd", "gzip"}) == 0 ? Compression::zstd : Compression::gzip;
   });
 }
 
 void declare_step_layout(Arguments& arguments, ReportOptions& options) {
-  arguments.option("--step-layout", "a|b", "Columns of a raw step trace's table (default: a)",
+  arguments.option("--step-layout", "a|b", "Columns of a MindSpore step table (default: a)",
                    [&](Text text) { options.step_layout = choice_from(text, {"a", "b"}) == 0 ? 'a' : 'b'; });
 }
 
 void declare_top(Arguments& arguments, std::size_t& top) {
-  arguments.option("--top", "N", fmt::format("Rows to show (default: {})", top), set_count(top, 0));
+  arguments.option("--top", "N", fmt::format("Number of rows to show (default: {})", top), set_count(top, 0));
 }
 
 void declare_output(Arguments& arguments, Text value_name, Text help,

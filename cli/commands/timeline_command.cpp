@@ -21,10 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* timeline_examples = R"(Examples:
-  ada-pa timeline logs/ -o job.pftrace               every rank in logs/
-  ada-pa timeline a.log b.log -o both.pftrace.gz     two logs, compressed
-  ada-pa timeline logs/ -o step.pftrace --dump 3     one dump of each rank
-  ada-pa timeline job/ -o step.pftrace --step 50     one step of each capture
+  ada-pa timeline job/ -o job.pftrace                All ranks of a job
+  ada-pa timeline job/ -o step.pftrace --step 50     One step of each capture
+  ada-pa timeline logs/ -o step.pftrace --dump 3     One dump of each log
+  ada-pa timeline a.log b.log -o both.pftrace.gz     Two logs, compressed
 
 Open the file at https://ui.perfetto.dev.
 )";
@@ -32,8 +32,8 @@ Open the file at https://ui.perfetto.dev.
 class TimelineCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("INPUT", paths_, 1, -1, "Logs, captures or folders; - is standard input");
-    declare_output(arguments, "FILE", "The trace to write; .gz or .zst compresses it", output_);
+    arguments.positional("INPUT", paths_, 1, -1, "Captures, logs or folders (- for standard input)");
+    declare_output(arguments, "FILE", "The trace to write (.gz or .zst to compress it)", output_);
     arguments.flag("--strict", strict_, "Exit with 3 if an input has problems");
     arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
     declare_filters(arguments, options_);
@@ -42,7 +42,7 @@ class TimelineCommand : public Command {
   }
 
   Status run() override {
-    if (!output_) throw UsageError("-o FILE is required", "Name the trace: -o job.pftrace.");
+    if (!output_) throw UsageError("-o FILE is required", "For example: -o job.pftrace.");
     options_.reporters = {"perfetto"};  // so that readers keep arguments, links and counters
     plan_ = make_plan(paths_, std::nullopt);
     if (!plan_.failures.empty()) throw Error(plan_.failures.front());
@@ -63,7 +63,7 @@ class TimelineCommand : public Command {
   void check_output() const {
     std::error_code not_there;
     if (fs::is_directory(*output_, not_there) || !output_->has_filename())
-      throw UsageError(fmt::format("-o names the trace, but {} is a folder", output_->string()));
+      throw UsageError(fmt::format("-o must name a file, but {} is a folder", output_->string()));
     for (const Task& task : plan_.tasks) {
       for (const fs::path& file : task.input.files) {
         if (fs::equivalent(file, *output_, not_there))

@@ -107,7 +107,7 @@ std::string read_whole_file(const std::filesystem::path& path, std::size_t most)
   while (const std::size_t count = file.read(buffer)) {
     content.append(buffer.data(), count);
     if (content.size() > most) {
-      throw Error(fmt::format("{}: over the limit of {} bytes for a file of its kind", path.string(), most),
+      throw Error(fmt::format("{}: over the limit of {} bytes for this type of file", path.string(), most),
                   "Check that this is the right file.");
     }
   }

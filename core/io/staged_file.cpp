@@ -64,9 +64,9 @@ File open_draft(const std::filesystem::path& path, std::filesystem::path& draft)
       return file;
     }
   }
-  throw Error(
-      fmt::format("cannot write {}: all {} names for its draft are in use", path.string(), most_drafts),
-      "Delete the hidden *.partial files beside it, or choose another folder with -o.");
+  throw Error(fmt::format("cannot write {}: all {} names for its temporary file are in use", path.string(),
+                          most_drafts),
+              "Delete the hidden *.partial files beside it, or choose another folder with -o.");
 }
 
 }  // namespace

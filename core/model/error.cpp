@@ -15,21 +15,21 @@ std::string advice_for(int error_number) {
       return "Check the path.";
     case EEXIST:
     case EISDIR:
-      return "Move what has that name out of the way, or choose another path.";
+      return "Move the file or folder that has this name, or choose another path.";
     case EACCES:
     case EPERM:
     case EROFS:
-      return "Check the permissions. -o moves the reports, and --temp-dir the temporary files.";
+      return "Check the permissions. Use -o to put reports elsewhere, and --temp-dir for temporary files.";
     case ENOSPC:
     case EDQUOT:
     case EFBIG:
-      return "Free some space. -o moves the reports, --temp-dir the temporary files, and --compress "
-             "makes reports smaller.";
+      return "Free some space. Use -o to put reports elsewhere, and --temp-dir for temporary files. "
+             "--compress makes reports smaller.";
     case EMFILE:
     case ENFILE:
       return "Raise the limit on open files (ulimit -n), or lower -j.";
     case ELOOP:
-      return "Repair the symbolic links, which lead in a circle.";
+      return "The symbolic links form a loop. Repair them.";
     case ENAMETOOLONG:
       return "Use a shorter name.";
     default:

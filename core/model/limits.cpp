@@ -8,7 +8,7 @@ namespace ada {
 
 void Limit::refuse() const {
   throw ContentError(fmt::format("over the limit of {} {}", most, what),
-                     "Real profiles stay far below it. Check that the file is intact, or split it.");
+                     "Real profiles stay far below this limit. Check that the file is intact, or split it.");
 }
 
 }  // namespace ada

@@ -41,8 +41,7 @@ std::uint64_t stamp_of(const Input& input) {
 
 // Its size, and a hash of samples of its bytes, which tells a file that a power cut has left with zeros.
 // Nothing if it cannot be read.
-std::optional<batch::DumpFacts::Report> describe_report(const fs::path& folder,
-                                                        const std::string& name) {
+std::optional<batch::DumpFacts::Report> describe_report(const fs::path& folder, const std::string& name) {
   constexpr std::uintmax_t sample_size = 4096;
   constexpr std::uintmax_t most_samples = 8;
   std::error_code failure;

@@ -64,8 +64,8 @@ Shard automatic_shard(const Environment& environment) {
   const std::optional<Shard> process = process_shard(environment);
   if (!array && !process) {
     throw UsageError(
-        "auto needs a Slurm array, srun or Open MPI, and none of their variables is set",
-        "It reads SLURM_ARRAY_TASK_ID, SLURM_PROCID or OMPI_COMM_WORLD_RANK. Elsewhere give I/N.");
+        "auto works only under a Slurm array, srun or Open MPI",
+        "None of SLURM_ARRAY_TASK_ID, SLURM_PROCID and OMPI_COMM_WORLD_RANK is set. Give I/N instead.");
   }
   const Shard outer = array.value_or(Shard());
   const Shard inner = process.value_or(Shard());

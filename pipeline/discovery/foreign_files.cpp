@@ -47,7 +47,7 @@ std::optional<ContentError> packed_content(std::string_view head) {
   if (const Packer* archiver = packer_of(head, archivers)) {
     return ContentError(
         fmt::format("it is a {} archive, which ada-pa does not unpack", archiver->name),
-        fmt::format("Unpack it ({} FILE), and name the folder that comes out.", archiver->command));
+        fmt::format("Unpack it ({} FILE), then run ada-pa on the unpacked folder.", archiver->command));
   }
   if (const Packer* compressor = packer_of(head, compressors)) {
     return ContentError(
@@ -66,7 +66,7 @@ std::optional<ContentError> pickled_content(std::string_view head) {
                         "profile_memory=True, and name the *_ascend_pt folder.");
   }
   if (!is_pickle && !(head.starts_with("PK") && mentions(head, "/data.pkl"))) return std::nullopt;
-  return ContentError("it is a Python pickle, such as a checkpoint, and no profile",
+  return ContentError("it is a Python pickle, such as a checkpoint, and not a profile",
                       "Name the folder that the profiler wrote: *_ascend_pt, *_ascend_ms or PROF_*.");
 }
 
@@ -76,7 +76,7 @@ std::optional<ContentError> foreign_content(std::string_view head) {
   if (head.starts_with("\x37\x7F\x06\x82") || head.starts_with("\x37\x7F\x06\x83") ||
       head.starts_with("\xD9\xD5\x05\xF9")) {
     return ContentError("it is the journal of an SQLite database",
-                        "Name the .db file beside it, of which it is read as a part.");
+                        "Name the .db file beside it. ada-pa then reads the journal too.");
   }
   if (head.starts_with("PK") && (mentions(head, "[Content_Types].xml") || mentions(head, "xl/worksheets")))
     return ContentError("it is a spreadsheet or another office document", "Save its table as CSV.");

@@ -47,7 +47,8 @@ bool is_compressed_copy(const fs::path& file) {
   constexpr int most_pieces = 1024;
   const fs::path original = file.parent_path() / file.stem();
   std::error_code means_no;
-  if (!is_compressed(file) || !fs::is_regular_file(file, means_no) || !fs::is_regular_file(original, means_no))
+  if (!is_compressed(file) || !fs::is_regular_file(file, means_no) ||
+      !fs::is_regular_file(original, means_no))
     return false;
   try {
     FileSource plain(original);

@@ -22,11 +22,11 @@ Error nothing_found_in(const fs::path& folder, const LogSearch& search) {
   const fs::path& place = search.operator_profile.empty() ? folder : search.operator_profile;
   if (const std::optional<ContentError> foreign = foreign_input(place))
     return Error(fmt::format("{}: {}", place.string(), foreign->what()), std::string(foreign->advice()));
-  return Error(
-      fmt::format("no log or profile found in {}", folder.string()),
-      "It looks for logs, for a capture's kernel_details.csv, op_summary*.csv, trace_view.json, "
-      "msprof_*.json and database, and for MindSpore's files.\n"
-      "It leaves out hidden files, and other CSV and JSON files. A file that you name is always read.");
+  return Error(fmt::format("no log or profile found in {}", folder.string()),
+               "ada-pa looks for logs, for a capture's raw data, kernel_details.csv, op_summary*.csv, "
+               "trace_view.json, "
+               "msprof_*.json and database, and for MindSpore's files.\n"
+               "It skips hidden files, and other CSV and JSON files. To read such a file, name it.");
 }
 
 class Planner {
@@ -155,7 +155,7 @@ std::vector<std::string> read_path_list(const fs::path& list) {
     if (has_lines) path.erase(path.find_last_not_of(" \t") + 1);
     if (!path.empty()) paths.push_back(std::move(path));
   }
-  if (paths.empty()) throw Error(fmt::format("{} lists no input", list.string()), "Give one path a line.");
+  if (paths.empty()) throw Error(fmt::format("{} lists no inputs", list.string()), "Give one path per line.");
   return paths;
 }
 

@@ -36,9 +36,10 @@ void warn_of_unread_versions(std::vector<Input>& inputs) {
         const std::string twin = file.native() + ending;
         std::error_code means_no;
         if (!std::filesystem::exists(twin, means_no) || paths.contains(twin) ||
- std::ranges::count(input.files, std::filesystem::path(twin)) > 0 || is_compressed_copy(twin)) continue;
-        input.warnings.push_back(fmt::format("{} is not read. It differs from {}, which is read in its place", twin,
-                                             file.filename().string()));
+            std::ranges::count(input.files, std::filesystem::path(twin)) > 0 || is_compressed_copy(twin))
+          continue;
+        input.warnings.push_back(fmt::format("{} is not read. It differs from {}, which is read in its place",
+                                             twin, file.filename().string()));
       }
     }
   }

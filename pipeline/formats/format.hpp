@@ -22,14 +22,14 @@ struct Input {
   std::vector<std::filesystem::path> files;       // read in this order
   std::vector<std::filesystem::path> companions;  // further files on which its reports depend
   std::string stem;
-  std::filesystem::path default_output;  // where its reports go without -o
-  std::optional<int> rank;               // if the capture says so
-  std::vector<std::string> warnings;     // from finding it
-  bool is_guess = false;                 // no format knew the file, so it is taken for a log
-  bool owns_folder = false;              // no other file in the folder of `path` is a log
-  bool is_found = false;                 // in a folder, as against being named by its file
-  std::filesystem::path title;           // what people call it, if not `path`: a capture's folder
-  bool is_host_only = false;             // a trace that is known to have no work on a device
+  std::filesystem::path default_output;        // where its reports go without -o
+  std::optional<int> rank;                     // if the capture says so
+  std::vector<std::string> warnings;           // from finding it
+  bool is_guess = false;                       // no format knew the file, so it is taken for a log
+  bool owns_folder = false;                    // no other file in the folder of `path` is a log
+  bool is_found = false;                       // in a folder, as against being named by its file
+  std::filesystem::path title;                 // what people call it, if not `path`: a capture's folder
+  bool is_host_only = false;                   // a trace that is known to have no work on a device
   std::vector<std::filesystem::path> skipped;  // host-only traces in the folder that was searched
 
   // A label in the log beats what the capture says.

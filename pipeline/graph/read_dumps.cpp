@@ -175,11 +175,9 @@ class InputReading {
 NoDumpError no_dump_error(const std::string& place) {
   const std::string message = fmt::format("No dump found in {}", place);
   const std::string advice =
-      "GE prints a dump when profiling stops, if the job ran with profiling on and "
-      "GE_PROFILING_TO_STD_OUT=1.\n"
-      "Newer executors write it to ge_profiling_<pid>.txt in $ASCEND_WORK_PATH or the working "
-      "folder, not to standard output.\n"
-      "The log must be UTF-8. PowerShell's > saves UTF-16, which iconv -f UTF-16 -t UTF-8 converts.";
+      "Run the job with profiling on and GE_PROFILING_TO_STD_OUT=1. GE prints a dump when profiling stops.\n"
+      "Newer versions of GE write it to ge_profiling_<pid>.txt, in $ASCEND_WORK_PATH or the working folder.\n"
+      "The log must be UTF-8. PowerShell's > saves UTF-16. Convert that with iconv -f UTF-16 -t UTF-8.";
   if (std::error_code means_no; !std::filesystem::is_directory(place, means_no))
     return NoDumpError(message, advice);
 
@@ -212,7 +210,7 @@ void DumpCounter::check(const Input& input, const ReportOptions& options,
   }
   if (counts_.empty() && boost::iequals(uncompressed_name(input.path).extension().native(), ".csv")) {
     throw NoDumpError(
-        fmt::format("No dump found in {}: it is no kernel table or step table", display_name(input)),
+        fmt::format("No dump found in {}: it is not a kernel table or a step table", display_name(input)),
         "Those have columns such as Name, Type and Duration(us), or step_num. For a capture's other tables, "
         "name its folder.");
   }

@@ -166,7 +166,7 @@ Error lost_dump_error(const std::exception& fault, const std::string& name) {
   std::string advice(ours == nullptr ? "" : ours->advice());
   if (!advice.empty()) advice += '\n';
   return Error(fmt::format("{}: {}", name, is_memory ? "out of memory" : fault.what()),
-               advice + "The dumps that were open get no reports. Reading goes on.");
+               advice + "The dumps that were open get no reports. Reading continues.");
 }
 
 }  // namespace ada

@@ -24,20 +24,22 @@ ReportOrigin origin_of(const Input& input, ReportOptions options, std::uint64_t 
   ReportOrigin origin{.only_dump = options.dump, .files = input.files};
   std::error_code reported_on_reading;
   if (input.path != "-")
-    origin.input = hash_of(std::filesystem::absolute(input.path, reported_on_reading).lexically_normal().native());
+    origin.input =
+        hash_of(std::filesystem::absolute(input.path, reported_on_reading).lexically_normal().native());
   // These choose which reports are written, or in what form. Reports from other choices are still true.
   options.reporters.clear();
   options.dump.reset();
   options.compression = Compression::none;
   options.trace_as_array = options.absolute_time = false;
-  if (stamp != 0) origin.version = hash_of(fmt::format("{} {} {}", ADA_PA_VERSION, stamp, options.signature()));
+  if (stamp != 0)
+    origin.version = hash_of(fmt::format("{} {} {}", ADA_PA_VERSION, stamp, options.signature()));
   return origin;
 }
 
 }  // namespace
 
-ReportFolder::ReportFolder(const std::filesystem::path& path, const Input& input, const ReportOptions& options,
-                           std::uint64_t stamp)
+ReportFolder::ReportFolder(const std::filesystem::path& path, const Input& input,
+                           const ReportOptions& options, std::uint64_t stamp)
     : reports(path, input.stem, origin_of(input, options, stamp)),
       device_tables(path, Receipt::device_tables, origin_of(input, options, stamp)) {}
 
@@ -60,18 +62,18 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   const Filter filter = prepare(dump, request.options.filter);
   const Format& format = format_named(dump.format);
   std::error_code means_no;
-  ReportFiles files(request.folder.reports,
-                    {.stem = input.stem,
-                     .rank = dump.rank,
-                     .dump = number,
-                     .device_tables = format.has_fixed_report_names ? &request.folder.device_tables : nullptr,
-                     .is_in_own_folder = std::filesystem::equivalent(report.folder, input.default_output, means_no)});
+  ReportFiles files(
+      request.folder.reports,
+      {.stem = input.stem,
+       .rank = dump.rank,
+       .dump = number,
+       .device_tables = format.has_fixed_report_names ? &request.folder.device_tables : nullptr,
+       .is_in_own_folder = std::filesystem::equivalent(report.folder, input.default_output, means_no)});
   const ReportContext context{
       dump,          request.options, filter, report.title, files, report.warnings, input.rank_of(dump),
       request.budget};
 
-  const std::vector<const Reporter*> reporters =
-      choose_reporters(format, request.options.reporters);
+  const std::vector<const Reporter*> reporters = choose_reporters(format, request.options.reporters);
   warn_of_unsuited(request, reporters, report.warnings);
   std::vector<std::unique_ptr<Sink>> sinks;
   AnalysisRequest analysis{.sketches = request.sketches, .on_progress = request.on_progress};

@@ -22,7 +22,8 @@ struct DumpReport {
   std::vector<std::string> warnings;
 };
 
-// The folder for one input's reports, with the receipts that list them. It lasts for all of the input's dumps.
+// The folder for one input's reports, with the receipts that list them. It lasts for all of the input's
+// dumps.
 struct ReportFolder {
   // `stamp` is a hash of the state of the input's files, or 0 if they may still change.
   ReportFolder(const std::filesystem::path& path, const Input& input, const ReportOptions& options,

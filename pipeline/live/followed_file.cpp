@@ -35,8 +35,8 @@ std::optional<NamedFile> NamedFile::open(const std::string& path) {
   }
   NamedFile named{std::make_unique<File>(descriptor, ""), {status.st_dev, status.st_ino}};
   if (!S_ISREG(status.st_mode)) {
-    throw Error(fmt::format("cannot follow {}: it is no regular file", path),
-                "Read a pipe by itself: ada-pa PIPE.");
+    throw Error(fmt::format("cannot follow {}: it is not a regular file", path),
+                "To read a pipe, give it as the only input: ada-pa PIPE.");
   }
   return named;
 }

@@ -135,7 +135,7 @@ class Follower {
     if (root.is_done) throw Error(*refusal);
     if (refusal) {
       context_.hooks.on_note(
-          fmt::format("only GE logs are followed in {}; read its captures without -f", root.path));
+          fmt::format("only GE logs are followed in {}. Read its captures without -f", root.path));
     } else if (is_new && search.files.empty()) {
       context_.hooks.on_note(fmt::format("waiting for a GE log to appear in {}", root.path));
     }

@@ -17,9 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Error not_a_log(const fs::path& path, std::string_view reason) {
-  return Error(
-      fmt::format("cannot follow {}: {}", path.string(), reason),
-      "-f follows GE logs, which grow as a job runs. Read any other profile without -f, once it is written.");
+  return Error(fmt::format("cannot follow {}: {}", path.string(), reason),
+               "-f follows only GE logs. Read other profiles without -f, after they are complete.");
 }
 
 bool is_or_holds_profile(const fs::path& path) {
@@ -40,7 +39,7 @@ std::optional<Error> refusal_of_file(const fs::path& file) {
     return std::nullopt;
   if (is_utf16(beginning)) {
     return Error(fmt::format("cannot follow {}: it is saved as UTF-16", file.string()),
-                 "Have the job's output saved as UTF-8.");
+                 "Save the job's output as UTF-8.");
   }
   static constexpr auto other_kinds =
       std::to_array<std::string_view>({".csv", ".db", ".html", ".json", ".pftrace", ".sqlite"});

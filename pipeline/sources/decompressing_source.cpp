@@ -36,7 +36,8 @@ class DecompressingSource::Decoder {
   [[noreturn]] void fail(std::string_view fault) const {
     throw ContentError(
         fmt::format("the {} stream {}", tool_, fault),
-        fmt::format("Copy the file again. To report what can be saved: {} -dc FILE | ada-pa -", tool_));
+        fmt::format("Copy the file again. To analyse the part that is readable: {} -dc FILE | ada-pa -",
+                    tool_));
   }
 
  private:
@@ -68,9 +69,10 @@ class ZstdDecoder : public DecompressingSource::Decoder {
   [[noreturn]] void refuse(std::size_t result) const {
     const ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
     if (code == ZSTD_error_frameParameter_windowTooLarge && window_bits_ < 31) {
-      throw ContentError(fmt::format("the zstd stream was made with --long, and needs a window of over {}",
-                                     bytes_text(std::int64_t{1} << window_bits_)),
-                         "Give --memory 2G, which suits any --long. For several inputs, also give -j1.");
+      throw ContentError(
+          fmt::format("the zstd stream was made with --long, and needs a window of over {}",
+                      bytes_text(std::int64_t{1} << window_bits_)),
+          "Use --memory 2G, which is enough for any --long. With several inputs, also use -j1.");
     }
     if (code == ZSTD_error_memory_allocation) {
       throw ContentError("out of memory for the zstd stream's window",

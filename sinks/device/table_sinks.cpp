@@ -15,9 +15,7 @@ class NotesTableSink : public Sink {
  public:
   NotesTableSink() = default;
   NotesTableSink(const ReportContext& context, std::string_view key, const std::string& name)
-      : notes_(&context.dump.notes),
-        key_(key),
-        file_(&context.files.open_vendor_named(name)) {}
+      : notes_(&context.dump.notes), key_(key), file_(&context.files.open_vendor_named(name)) {}
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
     if (file_ == nullptr) return;

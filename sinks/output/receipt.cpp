@@ -47,7 +47,8 @@ bool is_part_of(const fs::path& old_file, const fs::path& new_file) {
   std::ifstream new_bytes(new_file, std::ios::binary);
   using Bytes = std::istreambuf_iterator<char>;
   const auto is_kept = [](char before, char now) { return before == now || before == '\0'; };
-  return old_bytes && std::mismatch(Bytes(old_bytes), Bytes(), Bytes(new_bytes), Bytes(), is_kept).first == Bytes();
+  return old_bytes &&
+         std::mismatch(Bytes(old_bytes), Bytes(), Bytes(new_bytes), Bytes(), is_kept).first == Bytes();
 }
 
 // The Python tool and ada-pa 1.1 wrote no receipts, so their reports are known by how they begin.
@@ -55,7 +56,8 @@ bool begins_like(const fs::path& old_file, const NewReport& report) {
   constexpr std::size_t header_size = 16;
   const std::string before = first_bytes_of(old_file);
   const std::string now = first_bytes_of(report.draft);
-  if (now.starts_with("<!DOCTYPE")) return before.find("default-src 'none'; script-src 'unsafe-inline'") != std::string::npos;
+  if (now.starts_with("<!DOCTYPE"))
+    return before.find("default-src 'none'; script-src 'unsafe-inline'") != std::string::npos;
   if (report.named_by == NamedBy::user || report.name.ends_with(".csv"))
     return before.starts_with(now.substr(0, header_size));
   if (report.name.ends_with(".json")) return before.starts_with('{') || before.starts_with('[');
@@ -102,7 +104,8 @@ void remove_file(const fs::path& path) {
 Receipt::Receipt(fs::path folder, const std::string& group, ReportOrigin origin)
     : folder_(std::move(folder)), origin_(std::move(origin)) {
   constexpr std::size_t longest_group = 240;  // leaves room for the additions within NAME_MAX
-  path_ = folder_ / fmt::format("{}{}{}", group.empty() ? "" : ".", group.substr(0, longest_group), receipt_ending);
+  path_ = folder_ /
+          fmt::format("{}{}{}", group.empty() ? "" : ".", group.substr(0, longest_group), receipt_ending);
 }
 
 // A file's name may hold any other byte, so NUL ends an entry.
@@ -131,7 +134,8 @@ void Receipt::load() {
   if (std::exchange(is_loaded_, true)) return;
   earlier_ = read();
   if (earlier_.empty() && path_.filename() == receipt_ending) {
-    for (const std::string& name : marked_device_tables(folder_)) earlier_[name].hash = hash_of_file(folder_ / name);
+    for (const std::string& name : marked_device_tables(folder_))
+      earlier_[name].hash = hash_of_file(folder_ / name);
   }
   needs_rewrite_ = earlier_.empty();
   for (const auto& [name, entry] : earlier_) {
@@ -142,7 +146,8 @@ void Receipt::load() {
 bool Receipt::lists(const std::string& name) const {
   const Entries entries = read();
   const auto entry = entries.find(name);
-  return entry == entries.end() ? matches_marker(folder_ / name) : has_hash(folder_ / name, entry->second.hash);
+  return entry == entries.end() ? matches_marker(folder_ / name)
+                                : has_hash(folder_ / name, entry->second.hash);
 }
 
 void Receipt::check(const NewReport& report) {
@@ -160,9 +165,10 @@ void Receipt::check(const NewReport& report) {
     // This run or another may have written or removed it since the receipt was loaded.
     if (lists(report.name) || !is_plain_file(path)) return;
   }
-  throw Error(fmt::format("will not overwrite {}: {}", path.string(),
-                          is_listed ? "it was changed after ada-pa wrote it" : "ada-pa has no record of writing it"),
-              "Move or delete that file, or choose another place with -o.");
+  throw Error(
+      fmt::format("will not overwrite {}: {}", path.string(),
+                  is_listed ? "it was changed after ada-pa wrote it" : "ada-pa has no record of writing it"),
+      "Move or delete that file, or choose another place with -o.");
 }
 
 bool Receipt::is_outdated(const Entry& entry) const {
@@ -181,7 +187,8 @@ void Receipt::remove_reports_of(std::uint64_t input) {
     const auto is_this_file = [&](const fs::path& file) { return fs::equivalent(file, path, means_no); };
     if (std::ranges::any_of(origin_.files, is_this_file)) return false;
     if (!has_hash(path, entry.hash)) {
-      warnings_.push_back(fmt::format("{} is from an earlier run. It was edited, so it is kept", path.string()));
+      warnings_.push_back(
+          fmt::format("{} is from an earlier run. It was edited, so it is kept", path.string()));
       return false;
     }
     remove_file(path);
@@ -194,7 +201,8 @@ void Receipt::remove_reports_of(std::uint64_t input) {
 void Receipt::add(std::span<const NewReport> reports, std::optional<int> rank, std::int64_t dump) {
   load();
   // A pipe has no path, so its first report tells it from other pipes.
-  if (origin_.input == 0 && !reports.empty()) origin_.input = hash_of(reports.front().name) ^ reports.front().hash;
+  if (origin_.input == 0 && !reports.empty())
+    origin_.input = hash_of(reports.front().name) ^ reports.front().hash;
   std::string new_entries;
   for (const NewReport& report : reports) {
     const Entry entry{report.hash, origin_.input, origin_.version, rank.value_or(-1), dump};

@@ -43,7 +43,8 @@ class Receipt {
 
   // Throws if a file is in the way that ada-pa did not write, or that was edited.
   void check(const NewReport& report);
-  // Removes the reports that this run makes outdated, and lists the new ones. Call it before they are renamed.
+  // Removes the reports that this run makes outdated, and lists the new ones. Call it before they are
+  // renamed.
   void add(std::span<const NewReport> reports, std::optional<int> rank, std::int64_t dump);
   // For a run that writes no report: removes those of its input's earlier versions.
   void remove_outdated();

@@ -49,7 +49,7 @@ class Details : public Analysis {
   void finish(Dump& dump, Profile& profile) override;
 
   std::string id;  // the device or rank in the file's name
-  Totals totals;  // once it has finished
+  Totals totals;   // once it has finished
 
  private:
   std::vector<Total> operators_;  // by their id, less 1

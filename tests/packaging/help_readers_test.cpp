@@ -39,6 +39,16 @@ TEST_CASE("bash completes commands, options and their values") {
   CHECK(completions("config --absolute").empty());
 }
 
+TEST_CASE("--help leads with both main uses, and fits a narrow terminal") {
+  const std::string help = run({"--help"}).out;
+  for (const char* example : {"ada-pa rank0_ascend_pt/", "ada-pa train.log"})
+    CHECK(contains(help.substr(0, help.find("[OPTIONS]")), example));
+  for (const std::string command : {"", "diff", "merge", "timeline", "steps", "config"}) {
+    for (const std::string& line : lines(run_shell("$ADA_PA " + command + " --help").out))
+      CHECK_MESSAGE(line.size() <= 80, line);
+  }
+}
+
 TEST_CASE("the man page has every option of every command" * needs_native_run()) {
   const std::string page = run_command({"python3", source_file("packaging/make_man_page.py"),
                                         source_file("packaging/ada-pa.1.in"), ada_pa().back(), "1.2.3"})

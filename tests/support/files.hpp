@@ -34,8 +34,8 @@ std::string read_file(const Path& path);
 Path write_file(const Path& path, std::string_view content);
 Path append_file(const Path& path, std::string_view content);
 
-// Every file below `folder`, relative and sorted. Empty if there is no such folder. Hidden files count, but not
-// ada-pa's receipts, which depend on the inputs' paths and times.
+// Every file below `folder`, relative and sorted. Empty if there is no such folder. Hidden files count, but
+// not ada-pa's receipts, which depend on the inputs' paths and times.
 Strings list_files(const Path& folder);
 
 // The same names, each with its content.

@@ -15,9 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* config_examples = R"(Examples:
-  ada-pa config profiler_config.json --strict   check before a long run
-  ada-pa config run_ascend_pt                   what a finished run recorded
-  ada-pa config --list                          the allowed values
+  ada-pa config profiler_config.json --strict   Check settings before a run
+  ada-pa config run_ascend_pt                   Show what a run recorded
+  ada-pa config --list                          List the allowed values
 )";
 
 // For a folder, the settings that it holds.
@@ -39,9 +39,9 @@ fs::path settings_file(const fs::path& path) {
 class ConfigCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("FILE", paths_, 0, 1, "Settings in JSON; - is standard input");
+    arguments.positional("FILE", paths_, 0, 1, "A JSON file or a capture (- for standard input)");
     arguments.flag("--json", json_, "Print one JSON line instead of text");
-    arguments.flag("--strict", strict_, "Exit with 3 if a given value gets reset");
+    arguments.flag("--strict", strict_, "Exit with 3 if the profiler would reset a value");
     arguments.flag("--list", list_, "Show every option with its allowed values");
     arguments.epilogue(config_examples);
   }

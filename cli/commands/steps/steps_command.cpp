@@ -25,10 +25,10 @@ namespace {
 using Text = const std::string&;
 
 constexpr const char* steps_examples = R"(Examples:
-  ada-pa steps JOB                  the phases of the average step
-  ada-pa steps JOB --step 2         the second step, with its reduces
-  ada-pa steps JOB --phase tail     one phase over all steps
-  ada-pa steps CAPTURE              each step of a torch_npu or msprof capture
+  ada-pa steps CAPTURE              Each step of a torch_npu or msprof capture
+  ada-pa steps JOB                  The average step of a MindSpore job
+  ada-pa steps JOB --step 2         Its second step, with the reduces
+  ada-pa steps JOB --phase tail     One phase over all steps
 )";
 
 // With a column, a series; with only a row, a graph; with neither, the summary.
@@ -45,16 +45,16 @@ Arguments::Setter keep_in(std::optional<std::string>& target) {
 class StepsCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.positional("PATH", paths_, 1, 1, "A MindSpore job, its step table, or a capture");
-    arguments.option("--step", "N", "Only this step; in a job, 0 is the average", keep_in(step_));
-    arguments.option("--phase", "NAME", "Draw a phase, or any column, over steps", keep_in(phase_));
-    arguments.option("--device", "ID", "Only this device (default: each)", keep_in(device_));
-    arguments.flag("--json", json_, "Print one JSON line a device instead of text");
-    arguments.option("--summary-shape", "SHAPE", "Of the summary's JSON: later (default) or 2020",
+    arguments.positional("PATH", paths_, 1, 1, "A capture, a MindSpore job or its step table");
+    arguments.option("--step", "N", "Show this step (MindSpore: 0 is the average)", keep_in(step_));
+    arguments.option("--phase", "NAME", "Plot one phase or column over all steps", keep_in(phase_));
+    arguments.option("--device", "ID", "Show this device (default: all)", keep_in(device_));
+    arguments.flag("--json", json_, "Print one JSON line per device");
+    arguments.option("--summary-shape", "SHAPE", "Form of the JSON summary: later (default) or 2020",
                      [this](Text text) { has_2020_shape_ = choice_from(text, {"later", "2020"}) == 1; });
-    arguments.option("--time-type", "TYPE", "realtime (ms; default) or systime (counts)",
+    arguments.option("--time-type", "TYPE", "realtime (ms, default) or systime (clock counts)",
                      keep_in(time_type_));
-    arguments.option("--mode", "step|proc", "A graph or a series (default: by the options)", keep_in(mode_));
+    arguments.option("--mode", "step|proc", "Show one step (step) or one phase (proc)", keep_in(mode_));
     declare_step_layout(arguments, options_);
     arguments.flag("--strict", strict_, "Exit with 3 if the input has problems");
     declare_budget(arguments, budget_);
@@ -94,7 +94,7 @@ class StepsCommand : public Command {
     if (has_printed_) return true;
     if (step_ || device_)
       throw UsageError(step_ ? "there is no such step" : "there is no such device", available);
-    throw Error(fmt::format("{} has no work on a device, and so no steps", paths_.front()));
+    throw Error(fmt::format("{} has no steps, because it has no work on a device", paths_.front()));
   }
 
   void print_capture(const Input& input, const Dump& dump, const Table& steps) {

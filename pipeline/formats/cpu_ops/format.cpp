@@ -49,9 +49,7 @@ std::vector<Input> find_cpu_op_inputs(const fs::path& path) {
 }
 
 std::unique_ptr<Reader> make_cpu_op_reader(const ReadContext& context) {
-  return cpu_op::make_reader(
-      context.space, context.handle,
-      id_of(context.input.files.front()));
+  return cpu_op::make_reader(context.space, context.handle, id_of(context.input.files.front()));
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ std::vector<Input> find_traces(const fs::path& path) {
   }
   walk_folders(path, [&](FolderListing& folder) {
     for (const fs::path& file : folder.files) {
-      if (uncompressed_name(file).extension() == ".json" && is_gpu_trace(file, false) && !is_compressed_copy(file))
+      if (uncompressed_name(file).extension() == ".json" && is_gpu_trace(file, false) &&
+          !is_compressed_copy(file))
         inputs.push_back(input_of_trace(file));
     }
   });

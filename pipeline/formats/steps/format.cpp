@@ -85,8 +85,7 @@ void list_step_side_files(const Input& input, const FileVisitor& visit) {
 
 std::unique_ptr<Reader> make_step_reader(const ReadContext& context) {
   const fs::path& file = context.input.files.front();
-  step::ReaderSetup setup{.origin = {.device = step::device_of(file),
-                                     .is_raw = step::is_slice(file)},
+  step::ReaderSetup setup{.origin = {.device = step::device_of(file), .is_raw = step::is_slice(file)},
                           .is_filtered = context.options.filter != FilterOptions{},
                           .layout = context.options.step_layout};
   if (setup.origin.is_raw) {

@@ -12,7 +12,7 @@ TEST_CASE("a batch mirrors its inputs' folders, and each report equals that of a
   const Site site;
   site.write_job(3, 1);
   site.shell("gzip logs/1/train.log; zstd -q --rm logs/2/train.log; echo hello > logs/notes.txt");
-  CHECK(contains(site.succeed({"logs", "-o", "out"}), "4 inputs: 3 converted, 1 skipped (no dump)"));
+  CHECK(contains(site.succeed({"logs", "-o", "out"}), "4 inputs: 3 converted, 1 skipped"));
   site.shell("for i in 0 1 2; do $ADA_PA -q logs/$i/train.log* -o plain/$i; done");
   CHECK(site.reports("out") == read_files(site / "plain"));
 
@@ -161,7 +161,8 @@ TEST_CASE("--resume notices the file that names a step table's ops") {
 
 TEST_CASE("a trace of the CPU alone is skipped beside a capture, and read by itself") {
   const Site site;
-  const std::string events = R"("traceEvents": [{"ph": "X", "cat": "python_function", "name": "loop.py(1): run",
+  const std::string events =
+      R"("traceEvents": [{"ph": "X", "cat": "python_function", "name": "loop.py(1): run",
       "pid": 8, "tid": 8, "ts": 1000.0, "dur": 50.0}]})";
   SUBCASE("on a machine without a GPU") {
     site.write("profiles/a.pt.trace.json", R"({"schemaVersion": 1, "deviceProperties": [ ], )" + events);
