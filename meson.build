@@ -95,7 +95,29 @@ foreach name, folders : units
   )
 endforeach
 engine = declare_dependency(link_with: archives, include_directories: '.', dependencies: libraries)
-program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true)
+
+python = import('python').find_installation(pure: false)
+program_dir = get_option('bindir')
+share_dir = get_option('datadir')
+man_dir = get_option('mandir')
+if get_option('python')
+  # The layout is that of the portable wheels. In a wheel, datadir stands for the environment's prefix.
+  program_dir = python.get_install_dir() / 'ada_pa/portable/bin'
+  share_dir = get_option('datadir') / 'share'
+  man_dir = share_dir / 'man'
+  python.install_sources(
+    'python/ada_pa/__init__.py',
+    'python/ada_pa/__main__.py',
+    'python/ada_pa/py.typed',
+    subdir: 'ada_pa',
+  )
+endif
+
+program = executable('ada-pa', 'cli/main.cpp', dependencies: engine, install: true, install_dir: program_dir)
+install_data('README.md', 'README.zh.md', 'CHANGELOG.md', install_dir: share_dir / 'doc/ada-pa')
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: share_dir / 'doc/ada-pa')
+endforeach
 
 subdir('packaging')
 subdir('fuzz')

@@ -4,6 +4,8 @@ channels: [conda-forge]
 dependencies:
   - cxx-compiler
   - meson
+  - meson-python
+  - pip
   - ninja
   - pkg-config
   - cli11

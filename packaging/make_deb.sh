@@ -5,14 +5,12 @@ umask 022
 
 build=$(realpath "$1") out=$(realpath "$2")
 tree=$out/debian/ada-pa
-documents=$tree/usr/share/doc/ada-pa
 
 rm -rf "$out/debian"
 ninja -C "$build" -j "$(nproc)"
 meson install -C "$build" --no-rebuild --quiet --strip --destdir "$tree"
 gzip -9n "$tree/usr/share/man/man1/ada-pa.1"
-mkdir -p "$documents" "$tree/DEBIAN"
-cp -r --no-preserve=mode README*.md CHANGELOG.md docs examples "$documents"
+mkdir -p "$tree/DEBIAN"
 
 cd "$out"
 touch debian/control # dpkg-shlibdeps insists on one

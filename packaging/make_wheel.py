@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make a wheel from a portable archive and python/, and print its path.
+"""Make a wheel from a portable archive, python/ and pyproject.toml, and print its path.
 
 Usage: make_wheel.py ARCHIVE OUT_FOLDER
 """
@@ -9,19 +9,22 @@ import re
 import stat
 import sys
 import tarfile
+import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-PACKAGE = Path(__file__).resolve().parent.parent / "python" / "ada_pa"
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "python" / "ada_pa"
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
 METADATA = """\
 Metadata-Version: 2.1
-Name: ada-pa
+Name: {name}
 Version: {version}
-Summary: Says where the time of a Huawei Ascend profile went
-Requires-Python: >=3.7
+Summary: {description}
+Requires-Python: {requires-python}
 Description-Content-Type: text/markdown
 
 """
@@ -72,13 +75,14 @@ def main() -> None:
 
     entries = [Entry(f"ada_pa/{file.name}", file.read_bytes()) for file in sorted(PACKAGE.iterdir()) if file.is_file()]
     entries += archive_entries(archive, f"{name}.data/data")
-    readme = next(entry.content for entry in entries if entry.path.endswith("/doc/ada-pa/README.md"))
+    metadata = METADATA.format(version=version, **PROJECT).encode() + (ROOT / PROJECT["readme"]).read_bytes()
+    scripts = "".join(f"{command} = {function}\n" for command, function in PROJECT["scripts"].items())
     tags = "".join(f"Tag: py3-none-{platform}\n" for platform in platforms)
     info = f"{name}.dist-info"
     entries += [
-        Entry(f"{info}/METADATA", METADATA.format(version=version).encode() + readme),
+        Entry(f"{info}/METADATA", metadata),
         Entry(f"{info}/WHEEL", f"Wheel-Version: 1.0\nGenerator: ada-pa\nRoot-Is-Purelib: false\n{tags}".encode()),
-        Entry(f"{info}/entry_points.txt", b"[console_scripts]\nada-pa = ada_pa.__main__:main\n"),
+        Entry(f"{info}/entry_points.txt", f"[console_scripts]\n{scripts}".encode()),
     ]
     entries.append(Entry(f"{info}/RECORD", f"{''.join(map(record_line, entries))}{info}/RECORD,,\n".encode()))
 

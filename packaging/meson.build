@@ -1,19 +1,19 @@
 install_data(
   'completion.bash',
   rename: 'ada-pa',
-  install_dir: get_option('datadir') / 'bash-completion/completions',
+  install_dir: share_dir / 'bash-completion/completions',
 )
-install_data('../skills/ada-pa/SKILL.md', install_dir: get_option('datadir') / 'ada-pa/skills/ada-pa')
+install_data('../skills/ada-pa/SKILL.md', install_dir: share_dir / 'ada-pa/skills/ada-pa')
 
 # The page takes its commands and options from --help, so it needs a program that runs here.
 if not meson.is_cross_build()
   custom_target(
     output: 'ada-pa.1',
     input: ['make_man_page.py', 'ada-pa.1.in'],
-    command: [import('python').find_installation(), '@INPUT@', program, meson.project_version()],
+    command: [python, '@INPUT@', program, meson.project_version()],
     capture: true,
     install: true,
-    install_dir: get_option('mandir') / 'man1',
+    install_dir: man_dir / 'man1',
   )
 endif
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: wheel_test.sh ADA_PA WHEEL...      From the repository's root.
+# Usage: wheel_test.sh ADA_PA WHEEL|GIT_URL...      From the repository's root.
 # Each wheel is installed in a fresh virtual environment, without a network. One for this machine must then give the
 # same answers as ADA_PA, as a command and as a function. PYTHON names another interpreter.
+# A URL such as git+file:///checkout is built from its last commit, with the system's meson-python.
 set -uo pipefail
 # shellcheck source=tests/packaging/checks.sh
 source tests/packaging/checks.sh
@@ -19,7 +20,24 @@ leaves_nothing() {
   in_environment pip --isolated --quiet uninstall --yes ada-pa && [[ -z $(find "$root/venv" -type f -path '*venv/*ada[-_]pa*') ]]
 }
 
+check_installed() {
+  check_documents "$root/venv/share"
+  check "the man page" holds "$root/venv/share" man/man1/ada-pa.1
+  check_runs
+  check "ada_pa.analyse" in_environment python -I "$function_test" "$usual" "$raw_capture"
+  check "pip removes it" leaves_nothing
+}
+
 for wheel in "${@:2}"; do
+  if [[ $wheel == git+* ]]; then
+    enter source
+    check "a virtual environment" "${PYTHON:-python3}" -m venv --system-site-packages "$root/venv"
+    # Optimising would take several times as long, and is the same as in the other packages.
+    check "pip builds and installs it" env --chdir="$root" CXXFLAGS='-O0 -fno-lto' \
+      venv/bin/pip --isolated --disable-pip-version-check --quiet install --no-index --no-build-isolation "$wheel"
+    check_installed
+    continue
+  fi
   wheel=$(realpath "$wheel")
   architecture=$(basename "${wheel##*manylinux_2_17_}" .whl)
   enter "wheel for $architecture"
@@ -30,9 +48,6 @@ for wheel in "${@:2}"; do
     continue
   fi
   check "pip installs it" pip_install "$wheel"
-  check_documents "$root/venv/share"
-  check_runs
-  check "ada_pa.analyse" in_environment python -I "$function_test" "$usual" "$raw_capture"
-  check "pip removes it" leaves_nothing
+  check_installed
 done
 finish
