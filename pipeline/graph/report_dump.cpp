@@ -64,7 +64,8 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
   std::error_code means_no;
   ReportFiles files(
       request.folder.reports,
-      {.stem = input.stem,
+      {.format = format.name,
+       .stem = input.stem,
        .rank = dump.rank,
        .dump = number,
        .device_tables = format.has_fixed_report_names ? &request.folder.device_tables : nullptr,

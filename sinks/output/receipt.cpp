@@ -110,7 +110,7 @@ Receipt::Receipt(fs::path folder, const std::string& group, ReportOrigin origin)
 
 // A file's name may hold any other byte, so NUL ends an entry.
 std::string Receipt::Entry::text(const std::string& name) const {
-  return fmt::format("{} {} {} {} {} {}{}", hash, input, version, rank, dump, name, '\0');
+  return fmt::format("{} {} {} {} {} {}{}", hash, input, version, series, dump, name, '\0');
 }
 
 // The last entry for a name counts. A damaged entry is skipped: its report then has no receipt.
@@ -122,7 +122,7 @@ Receipt::Entries Receipt::read() const {
     std::istringstream fields(text);
     Entry entry;
     std::string name;
-    fields >> entry.hash >> entry.input >> entry.version >> entry.rank >> entry.dump;
+    fields >> entry.hash >> entry.input >> entry.version >> entry.series >> entry.dump;
     if (!std::getline(fields.ignore(), name, '\0')) continue;
     const fs::path path(name);
     if (path.is_relative() && std::ranges::count(path, fs::path("..")) == 0) entries[name] = entry;
@@ -139,7 +139,7 @@ void Receipt::load() {
   }
   needs_rewrite_ = earlier_.empty();
   for (const auto& [name, entry] : earlier_) {
-    if (is_outdated(entry)) outdated_inputs_[entry.rank].insert(entry.input);
+    if (is_outdated(entry)) outdated_inputs_[entry.series].insert(entry.input);
   }
 }
 
@@ -198,14 +198,14 @@ void Receipt::remove_reports_of(std::uint64_t input) {
   if (std::erase_if(earlier_, is_removed) > 0) needs_rewrite_ = true;
 }
 
-void Receipt::add(std::span<const NewReport> reports, std::optional<int> rank, std::int64_t dump) {
+void Receipt::add(std::span<const NewReport> reports, std::uint64_t series, std::int64_t dump) {
   load();
   // A pipe has no path, so its first report tells it from other pipes.
   if (origin_.input == 0 && !reports.empty())
     origin_.input = hash_of(reports.front().name) ^ reports.front().hash;
   std::string new_entries;
   for (const NewReport& report : reports) {
-    const Entry entry{report.hash, origin_.input, origin_.version, rank.value_or(-1), dump};
+    const Entry entry{report.hash, origin_.input, origin_.version, series, dump};
     const auto old = earlier_.find(report.name);
     if (old != earlier_.end() && old->second == entry && !is_outdated(entry)) continue;
     new_entries += entry.text(report.name);
@@ -217,15 +217,15 @@ void Receipt::add(std::span<const NewReport> reports, std::optional<int> rank, s
     earlier_.erase(old);
     needs_rewrite_ = true;
   }
-  // Another input with reports of the same rank has the same names, so this one takes its place.
+  // This input takes the place of any other in its series.
   remove_reports_of(origin_.input);
-  for (const std::uint64_t input : outdated_inputs_[rank.value_or(-1)]) remove_reports_of(input);
+  for (const std::uint64_t input : outdated_inputs_[series]) remove_reports_of(input);
   save(new_entries);
 }
 
 void Receipt::remove_outdated() {
   load();
-  for (const auto& [rank, inputs] : outdated_inputs_) {
+  for (const auto& [series, inputs] : outdated_inputs_) {
     for (const std::uint64_t input : inputs) {
       if (origin_.input == 0 || input == origin_.input) remove_reports_of(input);
     }

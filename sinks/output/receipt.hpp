@@ -44,8 +44,8 @@ class Receipt {
   // Throws if a file is in the way that ada-pa did not write, or that was edited.
   void check(const NewReport& report);
   // Removes the reports that this run makes outdated, and lists the new ones. Call it before they are
-  // renamed.
-  void add(std::span<const NewReport> reports, std::optional<int> rank, std::int64_t dump);
+  // renamed. Inputs with the same `series` have the same names for their reports.
+  void add(std::span<const NewReport> reports, std::uint64_t series, std::int64_t dump);
   // For a run that writes no report: removes those of its input's earlier versions.
   void remove_outdated();
 
@@ -60,7 +60,7 @@ class Receipt {
     std::uint64_t hash = 0;
     std::uint64_t input = 0;
     std::uint64_t version = 0;
-    std::int64_t rank = -1;
+    std::uint64_t series = 0;
     std::int64_t dump = 0;
 
     bool operator==(const Entry&) const = default;
@@ -81,7 +81,7 @@ class Receipt {
   bool is_saved_ = false;
   bool needs_rewrite_ = false;
   Entries earlier_;  // of other runs, until their reports are replaced or removed
-  std::map<std::int64_t, std::set<std::uint64_t>> outdated_inputs_;  // by rank
+  std::map<std::uint64_t, std::set<std::uint64_t>> outdated_inputs_;  // by series
   std::set<std::uint64_t> replaced_inputs_;
   std::vector<std::string> warnings_;
 };

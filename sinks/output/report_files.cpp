@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/text/hash.hpp"
+
 namespace ada {
 
 std::string ReportFiles::name(std::string_view kind, std::string_view extension) const {
@@ -27,8 +29,9 @@ void ReportFiles::commit() {
     (is_table ? *naming_.device_tables : receipt_).check(report);
     (is_table ? tables : reports).push_back(std::move(report));
   }
-  receipt_.add(reports, naming_.rank, naming_.dump);
-  if (naming_.device_tables != nullptr) naming_.device_tables->add(tables, std::nullopt, naming_.dump);
+  const std::uint64_t series = hash_of(fmt::format("{} {}", naming_.format, naming_.rank.value_or(-1)));
+  receipt_.add(reports, series, naming_.dump);
+  if (naming_.device_tables != nullptr) naming_.device_tables->add(tables, 0, naming_.dump);
   for (; !files_.empty(); files_.pop_front()) files_.front().commit();
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/io/staged_file.hpp"
@@ -18,6 +19,7 @@ inline std::filesystem::path own_folder_in(const std::filesystem::path& folder) 
 class ReportFiles {
  public:
   struct Naming {
+    std::string_view format;
     std::string stem;
     std::optional<int> rank;  // from a label in the log
     std::int64_t dump = 0;

@@ -87,6 +87,17 @@ TEST_CASE("a second capture removes the first one's tables, unless they were edi
   CHECK(site.reports("out") == expected);
 }
 
+TEST_CASE("a capture removes the page of another with its stem, but not the reports of a log") {
+  const Site site;
+  site.write("kernel_details.log", step_dump(0));
+  site.succeed({"kernel_details.log", "-o", "out"});
+  site.succeed({fixture("server"), "-o", "out", "--reporter=html"});
+  REQUIRE(site.reports("out").contains("kernel_details_report_0.html"));
+  site.succeed({fixture("train_ascend_pt"), "-o", "out"});
+  CHECK_FALSE(site.reports("out").contains("kernel_details_report_0.html"));
+  CHECK(site.summaries("out") == Strings{"kernel_details_summary_0.csv"});
+}
+
 TEST_CASE("a new batch removes what merge wrote, and a batch that is up to date keeps it") {
   const Site site;
   site.write_job(3, 2);

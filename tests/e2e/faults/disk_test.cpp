@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(FaultSite, "an output folder that cannot be written") {
   }
   SUBCASE("as a folder has a report's name") {
     check_refusal(shell("mkdir -p out/a_summary_1.csv; $ADA_PA a.log -o out"), "a_summary_1.csv",
-                  "Is a directory");
+                  "will not overwrite");
     CHECK(shell("rmdir out/a_summary_1.csv").status == 0);
   }
   check_recovery();
@@ -100,8 +100,10 @@ TEST_CASE_FIXTURE(FaultSite, "a loop of symbolic links") {
   check_recovery();
 }
 
-TEST_CASE_FIXTURE(FaultSite, "a link with a report's name is replaced, not written through") {
-  CHECK(shell("mkdir out; ln -s ../a.log out/a_tracing_0.json; $ADA_PA a.log -o out").status == 0);
+TEST_CASE_FIXTURE(FaultSite, "a link with a report's name is neither replaced nor written through") {
+  check_refusal(shell("mkdir out; ln -s ../a.log out/a_tracing_0.json; $ADA_PA a.log -o out"),
+                "a_tracing_0.json", "will not overwrite");
+  CHECK(shell("test -L out/a_tracing_0.json && rm out/a_tracing_0.json").status == 0);
   check_recovery();
 }
 

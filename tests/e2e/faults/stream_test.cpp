@@ -39,7 +39,7 @@ TEST_CASE("zeros after a compressed stream are padding") {
     const FaultSite site;
     CHECK(site.shell("{ " + tool +
                      " < a.log; head -c 200000 /dev/zero; } > a.padded; $ADA_PA -q a.log -o plain && "
-                     "$ADA_PA -q a.padded -o padded && diff -r plain padded")
+                     "$ADA_PA -q a.padded -o padded && diff -r -x '*.ada-pa-files' plain padded")
               .status == 0);
   }
 }
@@ -48,7 +48,8 @@ TEST_CASE("zstd --long=31 is read if --memory allows, and names that flag if not
   const FaultSite site;
   REQUIRE(site.shell("cat a.log | zstd --long=31 > a.zst").status == 0);
   FaultSite::check_refusal(site.shell("$ADA_PA a.zst -o out"), "a.zst", "--memory 2G");
-  CHECK(site.shell("$ADA_PA -q a.log -o plain && $ADA_PA -q a.zst -o long --memory 2G && diff -r plain long")
+  CHECK(site.shell("$ADA_PA -q a.log -o plain && $ADA_PA -q a.zst -o long --memory 2G && diff -r -x "
+                   "'*.ada-pa-files' plain long")
             .status == 0);
 }
 
