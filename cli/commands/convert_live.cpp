@@ -119,7 +119,8 @@ class LiveConversion {
     try {
       ProgressBar bar(display_name(input));
       ReportFolder& folder =
-          folders_.try_emplace(task.id, task.folder, task.input, settings_.options).first->second;
+          folders_.try_emplace(task.folder / input.stem, task.folder, task.input, settings_.options)
+              .first->second;
       const DumpReport report =
           report_dump(dump, number,
                       {.input = input,
@@ -155,7 +156,7 @@ class LiveConversion {
   DumpPrinter printer_;
   LiveStatus status_;
   Movements movements_;
-  std::map<std::string, ReportFolder> folders_;  // by the id of their task
+  std::map<std::string, ReportFolder> folders_;  // by folder and stem
   bool has_failed_ = false;
   bool has_problems_ = false;
 };
