@@ -79,6 +79,8 @@ std::unique_ptr<Sink> make_device_time_sink(const ReportContext& context) {
 }
 
 constexpr auto reporters_of_devices = std::to_array<Reporter>({
+    {.name = "breakdown", .make = make_breakdown_sink},
+    {.name = "stalls", .make = make_stalls_sink},
     {.name = "op-statistic", .make = make_op_statistic_sink},
     {.name = "step-time", .make = make_step_time_sink},
     {.name = "free-time", .make = make_free_time_sink},
