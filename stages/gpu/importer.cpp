@@ -11,8 +11,8 @@
 #include "grammars/gpu/names.hpp"
 #include "stages/chrome_trace/importer.hpp"
 #include "stages/gpu/allocations.hpp"
-#include "stages/gpu/distributed_info.hpp"
 #include "stages/gpu/kernels.hpp"
+#include "stages/gpu/trace_metadata.hpp"
 #include "stages/model/device_work.hpp"
 
 namespace ada::gpu {
@@ -134,6 +134,7 @@ class KinetoDialect : public chrome_trace::Dialect {
   }
 
   void take_key(std::string_view key, std::string_view value) override {
+    if (key == "deviceProperties") read_device_properties(value, target_.memory);
     if (key == "distributedInfo")
       target_.dump.rank = target_.facts.rank = read_distributed_info(value, target_.dump.device_work->job);
   }

@@ -31,12 +31,22 @@ void TaskOwners::take_points_before(Nanos time) {
       take(*backward_);
       backward_.advance();
     } else {
-      const auto [pass, module, op, range, source] = owner_at(issue_->track, issue_->time);
-      totals_[{static_cast<NameId>(pass), module, op, range, source}].add(issue_->duration);
-      limits::distinct_names.check(totals_.size());
+      take(*issue_);
       issue_.advance();
     }
   }
+}
+
+void TaskOwners::take(const IssuePoint& issue) {
+  const auto [pass, module, op, range, source] = owner_at(issue.track, issue.time);
+  const OwnerKey key{static_cast<NameId>(pass), module, op, range, source};
+  if (issue.duration != IssuePoint::not_counted) totals_[key].add(issue.duration);
+  limits::distinct_names.check(std::max(totals_.size(), launcher_ids_.size()));
+  if (launchers_ == nullptr) return;
+  const auto [known, is_new] =
+      launcher_ids_.try_emplace(key, static_cast<std::uint32_t>(launcher_ids_.size() + 1));
+  if (is_new) launchers_->all.push_back(names_of(key));
+  launchers_->of_task.set(issue.task, known->second);
 }
 
 // The link ends at a backward node. The engine's span around the node also holds the sums that follow it.
@@ -89,13 +99,18 @@ NameId TaskOwners::inner_module(NameId outer, KindId span) {
   return known->second;
 }
 
-std::vector<OwnedTime> TaskOwners::result(const Durations& unlaunched) const {
+OwnedTime TaskOwners::names_of(const OwnerKey& key) const {
   constexpr std::array passes{"forward", "backward", "optimizer"};
+  return {passes[key[0]], std::string(modules_[key[1]]), std::string(catalog_.ops[key[2]]),
+          std::string(catalog_.ops[key[3]]), std::string(catalog_.details[key[4]])};
+}
+
+std::vector<OwnedTime> TaskOwners::result(const Durations& unlaunched) const {
   std::vector<OwnedTime> rows;
   for (const auto& [key, time] : totals_) {
-    rows.push_back({passes[key[0]], std::string(modules_[key[1]]), std::string(catalog_.ops[key[2]]),
-                    std::string(catalog_.ops[key[3]]), std::string(catalog_.details[key[4]]), time.count,
-                    time.total});
+    OwnedTime& row = rows.emplace_back(names_of(key));
+    row.count = time.count;
+    row.total = time.total;
   }
   if (unlaunched.count > 0) rows.push_back({.count = unlaunched.count, .total = unlaunched.total});
   std::ranges::sort(rows, [](const OwnedTime& a, const OwnedTime& b) {

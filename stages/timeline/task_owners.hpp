@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <array>
 #include <vector>
 
 #include "core/text/hash.hpp"
@@ -13,9 +14,20 @@ namespace ada {
 
 // Where the program asked for a kernel, and how much of the kernel counts.
 struct IssuePoint {
+  static constexpr Nanos not_counted = -1;
+
   Nanos time;
   Nanos duration;
   TrackId track;
+  std::uint32_t task = 0;  // in the TaskList
+};
+
+// What launched each task, for a report that lists them all.
+struct TaskLaunchers {
+  explicit TaskLaunchers(const Budget& budget) : of_task(budget, Budget::Cache::links) {}
+
+  std::vector<OwnedTime> all;         // with only their names
+  SpillArray<std::uint32_t> of_task;  // a place in `all` plus 1, or 0 for a task without a launch
 };
 
 using IssueSorter = ExternalSorter<IssuePoint, ByKey<&IssuePoint::time>>;
@@ -25,6 +37,9 @@ class TaskOwners {
  public:
   TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks,
              const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget);
+
+  // Before the first look, if each task's launcher is wanted.
+  void list_launchers_in(TaskLaunchers* launchers) { launchers_ = launchers; }
 
   // All spans that start before `time` are open, and none that ends after the previous call's is closed.
   void look_until(Nanos time) {
@@ -45,7 +60,11 @@ class TaskOwners {
     NameId source = no_name;
   };
 
+  using OwnerKey = std::array<NameId, 5>;  // an Owner's fields
+
   void take_points_before(Nanos time);
+  void take(const IssuePoint& issue);
+  [[nodiscard]] OwnedTime names_of(const OwnerKey& key) const;
   void take(const BackwardEnd& end);
   Owner owner_at(TrackId track, Nanos time);
   NameId inner_module(NameId outer, KindId span);
@@ -67,7 +86,9 @@ class TaskOwners {
   boost::unordered_flat_map<std::pair<NameId, NameId>, std::uint32_t> origin_ids_;
   SpillArray<std::uint32_t> origin_of_pair_;
 
-  boost::unordered_flat_map<std::array<NameId, 5>, Durations, NumbersHash> totals_;
+  boost::unordered_flat_map<OwnerKey, Durations, NumbersHash> totals_;
+  TaskLaunchers* launchers_ = nullptr;
+  boost::unordered_flat_map<OwnerKey, std::uint32_t, NumbersHash> launcher_ids_;
 };
 
 }  // namespace ada

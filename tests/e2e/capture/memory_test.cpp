@@ -73,6 +73,14 @@ TEST_CASE("without the driver's samples, memory has no owners, and the finding s
   CHECK(tensors[0]["bytes"] == 32 * memory_unit);
 }
 
+TEST_CASE("a GPU trace gives the card's capacity") {
+  const std::string trace = replaced(read_file(fixture("gpu/train.pt.trace.json")),
+                                     R"("name": "An invented GPU")", R"("totalGlobalMem": 85899345920)");
+  const Scratch folder;
+  CHECK(contains(CaptureRun(write_file(folder / "a.pt.trace.json", trace)).finding("memory_peak"),
+                 "The card has 80 GiB."));
+}
+
 TEST_CASE("a database gives the owners of memory") {
   const Scratch folder;
   const std::string samples = R"sql(
