@@ -52,10 +52,10 @@ Operands operands_of(std::string_view tensors) {
     add(is_input ? operands.input_shapes : operands.output_shapes, shape);
     add(is_input ? operands.input_types : operands.output_types,
         name_or_code(tensor_type_name, tensor.u32(8)));
-    if (is_input) add(operands.input_formats, format_text(tensor.u32(4)));
+    add(is_input ? operands.input_formats : operands.output_formats, format_text(tensor.u32(4)));
   }
   for (std::string* list : {&operands.input_shapes, &operands.input_types, &operands.input_formats,
-                            &operands.output_shapes, &operands.output_types}) {
+                            &operands.output_shapes, &operands.output_types, &operands.output_formats}) {
     if (!list->empty()) list->pop_back();
   }
   return operands;
@@ -99,7 +99,8 @@ std::optional<GraphKernelRecord> decode_graph_kernel(std::string_view bytes, std
                            record.u32(28),
                            record.u32(32),
                            record.u32(36),
-                           {record.u64(48), record.u32(40), record.u64(56), record.u16(44)}};
+                           {record.u64(48), record.u32(40), record.u64(56), record.u16(44), record.u16(46),
+                            record.u32(tensors_at - 8) != 0}};
 }
 
 MarkerRecord decode_marker(Fields record) {

@@ -60,6 +60,7 @@ struct TrackRecord {
   std::uint64_t type;    // of Level::runtime
   Hash kernel;           // 0 if it is none, or the runtime is old
   std::uint16_t blocks;  // likewise
+  std::uint8_t mix_ratio;
 };
 
 inline TrackRecord decode_track(Fields record) {
@@ -70,7 +71,8 @@ inline TrackRecord decode_track(Fields record) {
           record.u16(30),
           record.u64(32),
           length == 16 ? 0 : record.u64(40),
-          length == 40 ? record.u16(48) : std::uint16_t{0}};
+          length == 40 ? record.u16(48) : std::uint16_t{0},
+          static_cast<std::uint8_t>(length == 40 ? record.u8(52) & 7U : 0)};
 }
 
 struct NodeRecord {
@@ -78,10 +80,13 @@ struct NodeRecord {
   std::uint32_t core;
   Hash type;
   std::uint16_t blocks;
+  std::uint16_t mix_ratio;  // of a mixed kernel: the blocks on its other kind of core, for each of `blocks`
+  bool allows_hf32;
 };
 
 inline NodeRecord decode_node(Fields record) {
-  return {record.u64(24), record.u32(32), record.u64(36), record.u16(44)};
+  return {record.u64(24), record.u32(32), record.u64(36),
+          record.u16(44), record.u16(46), record.u32(48) != 0};
 }
 
 // Returns the op, and gives its tensors without the padding, so that equal ones are equal texts. An op with
@@ -95,6 +100,7 @@ struct Operands {
   std::string input_formats;
   std::string output_shapes;
   std::string output_types;
+  std::string output_formats;
 };
 
 Operands operands_of(std::string_view tensors);

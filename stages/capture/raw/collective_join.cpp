@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <map>
+#include <string>
 
 #include "stages/capture/raw/device_join.hpp"
 
 namespace ada::capture::raw {
 
 void join_collectives(Sorted<PartRun> parts, const SpillArray<CalledCollective>& collectives,
-                      const RawMetadata& metadata, TimelineEmitter& emitter, TrafficSums& traffic) {
+                      const RawMetadata& metadata, TimelineEmitter& emitter, TrafficSums& traffic,
+                      RawDetailRows* table) {
   struct Numbering {
     std::uint32_t latest = none;
     std::int64_t number = -1;
@@ -40,7 +42,9 @@ void join_collectives(Sorted<PartRun> parts, const SpillArray<CalledCollective>&
     const PlaceId thread = emitter.group_thread(first.device, group);
     Numbering& numbering = groups[{first.device, group}];
     if (std::exchange(numbering.latest, first.collective) != first.collective) ++numbering.number;
-    emitter.add_collective(thread, called.name, group, numbering.number, first.run, run);
+    const std::string name =
+        emitter.add_collective(thread, called.name, group, numbering.number, first.run, run);
+    if (table != nullptr) table->add_collective(name, called, first.device, {run.start, run.end});
   }
 }
 

@@ -85,14 +85,17 @@ class DeviceJoin {
     if (found == running_.end()) return;
     Running& running = found->second;
     CoreCounts& core = counters.is_of_cube ? running.counts.cube : running.counts.vector;
+    EventCounts& events = counters.is_of_cube ? running.events.cube : running.events.vector;
     if (!counters.is_of_block) {
       core = counters.counts;
-      running.counted_core = counters.is_of_cube;
-    } else if (running.counted_core != counters.is_of_cube) {
+      if (targets_.table != nullptr) events = targets_.table->events_of(counters);
+      running.events.is_of_cube = counters.is_of_cube;
+    } else if (running.events.is_of_cube != counters.is_of_cube) {
       // A task's own record covers one kind of core. The other kind of a mixed kernel has only its blocks.
       core.cycles += counters.counts.cycles;
       for (std::size_t pipe = 0; pipe < core.busy.size(); ++pipe)
         core.busy[pipe] += counters.counts.busy[pipe];
+      if (targets_.table != nullptr) events.add(targets_.table->events_of(counters));
     }
   }
 
@@ -109,7 +112,7 @@ class DeviceJoin {
     TaskRun task;
     PartRun part;
     KernelCounts counts;
-    std::optional<bool> counted_core;  // whether it is the cube
+    KernelEvents events;
     bool is_submitted;
     bool is_unknown_kernel;
     bool has_sub_tasks;
@@ -160,7 +163,10 @@ class DeviceJoin {
     limits::open_spans.check(running_.size());
     if (!is_new) ++device_->unpaired;
     Running& running = entry->second;
-    running = {.task = {.start = log.time, .stream = stream_, .task = log.task},
+    running = {.task = {.start = log.time,
+                        .stream = stream_,
+                        .task = log.task,
+                        .context = is_sub_task ? log.context : none},
                .part = {.start = log.time, .collective = none},
                .is_sub_task = is_sub_task};
     const bool on_core = is_on_core(log.type, is_sub_task);
@@ -213,11 +219,21 @@ class DeviceJoin {
     return work;
   }
 
+  void add_table_row(const Running& running) {
+    if (running.part.collective == none) {
+      targets_.table->add_task(running.task, running.events);
+    } else {
+      targets_.table->add_part(running.task, submitted_.collectives[running.part.collective]);
+    }
+  }
+
   void end(Running& running, Nanos time) {
     if (!running.is_sub_task) latest_end_ = time;
     if (running.has_sub_tasks) return;
     running.task.end = running.part.end = time;
-    targets_.emitter.add_task(running.task, running.counted_core ? &running.counts : nullptr);
+    const bool has_pipes = running.events.is_of_cube.has_value() && !metadata_.settings.pipes.empty();
+    targets_.emitter.add_task(running.task, has_pipes ? &running.counts : nullptr);
+    if (targets_.table != nullptr) add_table_row(running);
     if (running.part.collective != none) targets_.parts.add(running.part);
     if (targets_.aicpu.is_used()) targets_.aicpu.add(running.task, running.is_submitted);
     if (running.is_unknown_kernel && time >= metadata_.settings.begin)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stages/capture/raw/aicpu_join.hpp"
+#include "stages/capture/raw/detail_rows.hpp"
 #include "stages/capture/raw/host_join.hpp"
 
 namespace ada::capture::raw {
@@ -11,6 +12,7 @@ struct RunTargets {
   Sorted<PartRun>& parts;
   AicpuJoin& aicpu;
   Problems& problems;
+  RawDetailRows* table;  // null unless the vendor's table is asked for
   std::vector<std::string>& warnings;
 };
 
@@ -21,6 +23,7 @@ void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submit
 
 // Emits each run of a collective, which lasts as long as its parts on the main stream, and those parts.
 void join_collectives(Sorted<PartRun> parts, const SpillArray<CalledCollective>& collectives,
-                      const RawMetadata& metadata, TimelineEmitter& emitter, TrafficSums& traffic);
+                      const RawMetadata& metadata, TimelineEmitter& emitter, TrafficSums& traffic,
+                      RawDetailRows* table);
 
 }  // namespace ada::capture::raw

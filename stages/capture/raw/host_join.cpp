@@ -32,7 +32,8 @@ class HostJoin {
     if (is_shown) emitter_.add_call(call);
     const Launch launch = is_shown ? Launch{call.start, call.thread} : Launch{};
     if (call.level == Level::acl && thread.outermost.end <= call.start) thread.outermost = {call.end, launch};
-    if (call.level == Level::model && thread.model.end <= call.start) thread.model = {call.end, launch};
+    if (call.level == Level::model && thread.model.end <= call.start)
+      thread.model = {call.end, launch, call.item};
     if (call.level != Level::node && call.level != Level::hccl) return;
 
     OpenCall* node = call.level == Level::hccl ? holder(thread, call.end, Level::node) : nullptr;
@@ -93,6 +94,7 @@ class HostJoin {
   struct Around {
     Nanos end = -1;
     Launch launch;
+    std::uint32_t model = none;
   };
 
   struct Thread {
@@ -152,7 +154,9 @@ class HostJoin {
 
   void add_track(Thread& thread, Nanos time, const Detail::Track& track) {
     if (track.type.use == RuntimeType::Use::flip || track.type.use == RuntimeType::Use::maintenance) return;
-    const PlacedTrack placed{time, track, time <= thread.model.end};
+    const bool is_in_model = time <= thread.model.end;
+    const PlacedTrack placed{time, track, is_in_model,
+                             is_in_model ? thread.model.model : metadata_.graph_of(track.stream, time)};
     if (OpenCall* call = holder(thread, time, std::nullopt)) {
       call->tracks.push_back(placed);
       limits::open_spans.check(++waiting_);

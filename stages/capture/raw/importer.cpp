@@ -48,6 +48,8 @@ class RawImporter : public Importer {
     emitter_ = std::make_unique<TimelineEmitter>(*metadata_, target_);
     torch_ = std::make_unique<TorchJoin>(*metadata_, target_, *emitter_);
     aicpu_ = std::make_unique<AicpuJoin>(*metadata_, target_.space, target_.dump.problems);
+    if (KernelDetails* table = KernelDetails::begin(target_))
+      table_ = std::make_unique<RawDetailRows>(*metadata_, *table, target_.space.budget());
     describe_profile();
   }
 
@@ -66,7 +68,7 @@ class RawImporter : public Importer {
   Cut cut(std::string_view /*pending*/, Flow /*flow*/) override { return {}; }
 
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override {
-    return std::make_unique<RawBatch>(*metadata_, target_.details.arguments);
+    return std::make_unique<RawBatch>(*metadata_, target_.details);
   }
 
   void parse(Block /*block*/, Batch& any_batch) const override {
@@ -83,6 +85,8 @@ class RawImporter : public Importer {
     move_all(decoded.call_edges, call_edges_);
     move_all(decoded.details, details_);
     move_all(decoded.logs, logs_);
+    if (table_) table_->keep_events(decoded.counters, decoded.events);
+    decoded.events.clear();
     move_all(decoded.counters, counters_);
     move_all(decoded.aicpu_notes, *aicpu_);
     move_all(decoded.markers, *torch_);
@@ -106,9 +110,9 @@ class RawImporter : public Importer {
     join_host(std::move(calls_), std::move(details_), *metadata_, *torch_, *emitter_, problems, submitted);
     Sorted<PartRun> parts(target_.space);
     join_devices(std::move(logs_), std::move(counters_), submitted, *metadata_,
-                 {*emitter_, parts, *aicpu_, problems, target_.dump.warnings});
+                 {*emitter_, parts, *aicpu_, problems, table_.get(), target_.dump.warnings});
     TrafficSums traffic(metadata_->texts);
-    join_collectives(std::move(parts), submitted.collectives, *metadata_, *emitter_, traffic);
+    join_collectives(std::move(parts), submitted.collectives, *metadata_, *emitter_, traffic, table_.get());
     aicpu_->finish(*emitter_, traffic);
     traffic.add_to(target_.dump.device_work->job);
     if (target_.details.links_and_counters) add_frequencies();
@@ -119,13 +123,14 @@ class RawImporter : public Importer {
 
  private:
   struct RawBatch : Batch {
-    RawBatch(const RawMetadata& metadata, bool keeps_arguments) : decoder(metadata, keeps_arguments) {}
+    RawBatch(const RawMetadata& metadata, const ReadDetails& details) : decoder(metadata, details) {}
 
     Piece piece;
     Decoder decoder;
   };
 
   [[nodiscard]] bool is_wanted(Content content) const {
+    if (content == Content::counters && table_ && table_->has_counters()) return true;
     if (content == Content::counters) return target_.details.shapes && !metadata_->settings.pipes.empty();
     return !RawMetadata::reads(content);
   }
@@ -197,6 +202,7 @@ class RawImporter : public Importer {
   std::unique_ptr<TimelineEmitter> emitter_;
   std::unique_ptr<TorchJoin> torch_;
   std::unique_ptr<AicpuJoin> aicpu_;
+  std::unique_ptr<RawDetailRows> table_;  // null unless the vendor's table is asked for
 
   // For plan(), which runs beside take().
   std::size_t planned_ = 0;  // of the series

@@ -28,16 +28,22 @@ Submission Submitter::submission_of(const PlacedTrack& track, Launch launch) con
           .stream = track.track.stream,
           .task = track.track.task,
           .ends_stream = track.track.type.use == Use::stream_end,
-          .is_in_graph = track.is_in_model || metadata_.is_in_graph(track.track.stream, track.time),
+          .is_in_graph = track.is_in_model || track.model != none,
           .work = no_text,
           .use = track.track.type.use};
 }
 
-TextId Submitter::kernel_work(Work work, const Detail::Track& track) const {
-  if (track.blocks > 0) work.blocks = track.blocks;
+TextId Submitter::kernel_work(Work work, const PlacedTrack& placed) const {
+  const Detail::Track& track = placed.track;
+  if (track.blocks > 0)
+    std::tie(work.blocks, work.traits.mix_ratio) = std::pair(track.blocks, track.mix_ratio);
+  if (work.model == none) work.model = placed.model;
   // Level0 has an op's type, core and shapes only if the profiler was asked for shapes.
   if (work.core == no_text && metadata_.settings.is_level0()) {
-    work = {.name = work.name, .blocks = track.blocks};
+    work = {.name = work.name,
+            .blocks = track.blocks,
+            .traits = {.mix_ratio = track.mix_ratio},
+            .model = work.model};
   } else if (work.core == no_text) {
     work.core = track.type.core;
   }
@@ -51,10 +57,10 @@ void Submitter::submit(const PlacedTrack& track, Launch launch) {
   const bool may_be_kernel = task.type.use == Use::kernel || task.type.use == Use::unknown;
   if (const Work* known =
           may_be_kernel ? metadata_.graph_kernel(task.stream, task.task, track.time) : nullptr) {
-    submission.work = kernel_work(*known, task);
+    submission.work = kernel_work(*known, track);
     submission.is_in_graph = true;
   } else if (may_be_kernel && task.kernel != no_text) {
-    submission.work = kernel_work({.name = task.kernel, .type = task.kernel}, task);
+    submission.work = kernel_work({.name = task.kernel, .type = task.kernel}, track);
   } else if (task.type.use != Use::sub_tasks) {
     submission.work = texts_.intern_value(Work{.name = task.type.name});
   }
@@ -67,8 +73,13 @@ Work Submitter::work_of_op(const OpenCall& node, TextId op) const {
   for (const Detail::Node& info : details_of<Detail::Node>(node)) {
     const bool is_named = info.op == work.name;
     if (is_named || (op == no_text && work.type == no_text))
-      work = {is_named || info.op == no_text ? work.name : info.op, info.type, info.core, no_text,
-              info.blocks};
+      work = {is_named || info.op == no_text ? work.name : info.op,
+              info.type,
+              info.core,
+              no_text,
+              info.blocks,
+              0,
+              info.traits};
   }
   std::string joined;
   for (const Detail::Tensors& more : details_of<Detail::Tensors>(node)) {
@@ -124,7 +135,12 @@ void Submitter::add_problems(Problems& problems) const {
 void Submitter::submit_op(const OpenCall& node) {
   check_op(node);
   if (node.collective != none) {
-    CalledCollective collective{node.launch, 0, -1, node.call.item};
+    CalledCollective collective{node.launch,
+                                0,
+                                -1,
+                                node.call.item,
+                                texts_.intern_value(work_of_op(node, no_text)),
+                                submitted_.collectives[node.collective].model};
     for (const Detail::Collective& info : details_of<Detail::Collective>(node))
       std::tie(collective.group, collective.bytes) = std::pair(info.group, info.bytes);
     submitted_.collectives.set(node.collective, collective);
@@ -138,11 +154,11 @@ void Submitter::submit_op(const OpenCall& node) {
     }
     Submission submission = submission_of(track, node.launch);
     if (!work) work = work_of_op(node, no_text);
-    submission.work = kernel_work(*work, track.track);
+    submission.work = kernel_work(*work, track);
     if (use == Use::sub_tasks) {
       sub_tasks_.clear();
       for (const Detail::OpContext& context : details_of<Detail::OpContext>(node))
-        sub_tasks_.push_back({context.context, kernel_work(work_of_op(node, context.op), track.track)});
+        sub_tasks_.push_back({context.context, kernel_work(work_of_op(node, context.op), track)});
       add_sub_tasks(submission);
     }
     submitted_.tasks.add(submission);
@@ -173,7 +189,14 @@ void Submitter::submit_parts(const OpenCall& hccl) {
     submission.part = whole;
     submission.is_on_main_stream = hccl.call.is_on_main_stream;
     // The kernels of a collective are a part of its time, and no computing.
-    if (type.use != Use::sub_tasks) submission.work = texts_.intern_value(Work{.name = type.name});
+    if (type.use != Use::sub_tasks)
+      submission.work = texts_.intern_value(
+          Work{.name = type.name, .type = type.use == Use::kernel ? hccl.call.name : no_text});
+    if (track.model != none) {
+      CalledCollective collective = submitted_.collectives[hccl.collective];
+      collective.model = track.model;
+      submitted_.collectives.set(hccl.collective, collective);
+    }
     if (is_checked && type.use == Use::sub_tasks && sub_tasks_.empty()) ++without_contexts_;
     if (type.use == Use::sub_tasks || type.use == Use::unknown) add_sub_tasks(submission);
     submitted_.tasks.add(submission);

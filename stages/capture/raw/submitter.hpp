@@ -12,6 +12,7 @@ struct PlacedTrack {
   Nanos time;
   Detail::Track track;
   bool is_in_model;
+  std::uint32_t model;  // that call's, or else the captured graph's, or `none`
 };
 
 // A call of Level::node or Level::hccl, with all that its thread wrote within it.
@@ -39,7 +40,7 @@ class Submitter {
 
  private:
   [[nodiscard]] Submission submission_of(const PlacedTrack& track, Launch launch) const;
-  [[nodiscard]] TextId kernel_work(Work work, const Detail::Track& track) const;
+  [[nodiscard]] TextId kernel_work(Work work, const PlacedTrack& placed) const;
   [[nodiscard]] Work work_of_op(const OpenCall& node, TextId op) const;
   void add_sub_tasks(Submission& submission);
   void check_op(const OpenCall& node);

@@ -39,6 +39,8 @@ struct CalledCollective {
   Hash group;  // 0 if only its parts tell
   std::int64_t bytes;
   TextId name;
+  TextId op = no_text;  // the Work that its call describes
+  std::uint32_t model = none;
 };
 
 // One of several that a submission stands for.
@@ -58,6 +60,7 @@ struct TaskRun {
   TextId work;
   std::uint16_t task;
   bool is_in_graph;
+  std::uint32_t context = none;  // of a sub-task
 };
 
 // One that is a part of a collective. A graph runs its collectives many times.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "grammars/capture/kernel_names.hpp"
+#include "grammars/capture/raw/metrics.hpp"
 #include "stages/capture/span_meanings.hpp"
 
 namespace ada::capture::raw {
@@ -78,14 +79,13 @@ TimelineEmitter::Ratios TimelineEmitter::ratios_of(const KernelCounts& counts) c
 
 CubeCounters TimelineEmitter::cube_counters(const TaskRun& run, std::uint32_t blocks, const CoreCounts& cube,
                                             double mac_ratio) const {
-  CubeCounters counters{
-      .calls = 1, .most_blocks = blocks, .cycles = cube.cycles, .mac_cycles = mac_ratio * cube.cycles};
   const std::uint16_t device = device_in(run.stream);
-  const auto cores = static_cast<double>(metadata_.settings.devices.at(device).cube_cores);
-  const double megahertz = metadata_.megahertz_at(device, run.end);
-  if (blocks > 0 && cores > 0 && megahertz > 0)
-    counters.core_time = cube.cycles / megahertz / blocks * std::ceil(blocks / cores);
-  return counters;
+  return {.calls = 1,
+          .most_blocks = blocks,
+          .cycles = cube.cycles,
+          .mac_cycles = mac_ratio * cube.cycles,
+          .core_time = core_time(cube.cycles, metadata_.megahertz_at(device, run.end), blocks,
+                                 metadata_.settings.devices.at(device).cube_cores)};
 }
 
 void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
@@ -149,10 +149,11 @@ TimelineEmitter::TaskKind TimelineEmitter::add_task_kind(const TaskRun& run, std
           stream, true, work.blocks};
 }
 
-void TimelineEmitter::add_collective(PlaceId group_thread, TextId type, Hash group, std::int64_t number,
-                                     std::uint32_t run, const CollectiveRun& collective) {
+std::string TimelineEmitter::add_collective(PlaceId group_thread, TextId type, Hash group,
+                                            std::int64_t number, std::uint32_t run,
+                                            const CollectiveRun& collective) {
   const std::string digits = group == 0 ? "N/A" : std::to_string(group);
-  const std::string name =
+  std::string name =
       fmt::format("{}_{}_{}_{}", metadata_.texts[type],
                   digits.substr(digits.size() - std::min<std::size_t>(3, digits.size())), number, run);
   CollectiveCall call = collective_call(name, collective.bytes, model_for(collective.is_in_graph));
@@ -160,6 +161,7 @@ void TimelineEmitter::add_collective(PlaceId group_thread, TextId type, Hash gro
   if (group == 0) call.type = type_from_name(metadata_.texts[type]);  // "N/A" would be taken for a path
   timeline_.add_span(collective.start, collective.end, timeline_.add_kind(group_thread, call));
   add_launch(collective.launch, collective.start, group_thread);
+  return name;
 }
 
 void TimelineEmitter::add_part(PlaceId group_thread, std::int64_t plane, const PartWork& part, Nanos start,

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <string>
 #include <string_view>
 #include <tuple>
 
@@ -39,9 +40,9 @@ class TimelineEmitter {
   void add_call(const Call& call);
   // `counts` may be null.
   void add_task(const TaskRun& run, const KernelCounts* counts);
-  // Names it by its type, its group, its number within that group and its run.
-  void add_collective(PlaceId group_thread, TextId type, Hash group, std::int64_t number, std::uint32_t run,
-                      const CollectiveRun& collective);
+  // Names it by its type, its group, its number within that group and its run. Returns that name.
+  std::string add_collective(PlaceId group_thread, TextId type, Hash group, std::int64_t number,
+                             std::uint32_t run, const CollectiveRun& collective);
   void add_part(PlaceId group_thread, std::int64_t plane, const PartWork& part, Nanos start, Nanos end);
 
  private:

@@ -22,6 +22,7 @@ void Decoder::decode(Piece& piece) {
   const Layout& layout = *piece.series().layout;
   const Settings& settings = metadata_.settings;
   device_ = piece.series().device;
+  is_unaging_ = piece.series().is_unaging();
   clock_ = layout.folder == Folder::host ? settings.host_clock : settings.torch_clock;
   if (layout.folder == Folder::device) clock_ = settings.devices.at(device_).clock;
   decoded.log_numbers = {};
@@ -79,13 +80,14 @@ bool Decoder::add_call(Fields record) {
   const bool names_op = is_launch || (header.level == Level::node && dictionary_.has_name(fields.item));
   // CANN does not name every type of call, but it always names this one.
   if (is_launch && !names_launches_) ++decoded.nameless;
-  const Call call{.start = clock_.time_of(header.time),
-                  .end = clock_.time_of(fields.is_one_edge() ? header.time : fields.end),
-                  .thread = header.thread,
-                  .name = is_of_hccl ? op_name(fields.item) : dictionary_.type(header.level, header.type),
-                  .item = names_op ? op_name(fields.item) : no_text,
-                  .level = header.level,
-                  .is_on_main_stream = is_of_hccl && header.type == main_stream_call};
+  Call call{.start = clock_.time_of(header.time),
+            .end = clock_.time_of(fields.is_one_edge() ? header.time : fields.end),
+            .thread = header.thread,
+            .name = is_of_hccl ? op_name(fields.item) : dictionary_.type(header.level, header.type),
+            .item = names_op ? op_name(fields.item) : no_text,
+            .level = header.level,
+            .is_on_main_stream = is_of_hccl && header.type == main_stream_call};
+  if (header.level == Level::model) call.item = static_cast<std::uint32_t>(fields.item);
   if (!metadata_.is_possible(call.start, call.end)) return false;
   if (fields.is_one_edge()) {
     decoded.call_edges.push_back({call, header.length, fields.item});
@@ -107,12 +109,17 @@ bool Decoder::add_detail(Content content, Fields record) {
         (type.use == RuntimeType::Use::flip || type.use == RuntimeType::Use::unknown))
       type.use = RuntimeType::Use::stream_end;
     if (type.use == RuntimeType::Use::unknown) ++decoded.nameless;
-    detail.what = Detail::Track{stream_key(track.device, track.stream), track.task, track.blocks, type,
-                                op_name(track.kernel)};
+    detail.what = Detail::Track{stream_key(track.device, track.stream),
+                                track.task,
+                                track.blocks,
+                                type,
+                                op_name(track.kernel),
+                                track.mix_ratio};
   } else if (content == Content::nodes) {
     const NodeRecord node = decode_node(record);
-    detail.what = Detail::Node{op_name(node.op), op_name(node.type),
-                               texts.intern(name_or_code(core_name, node.core)), node.blocks};
+    detail.what =
+        Detail::Node{op_name(node.op), op_name(node.type), texts.intern(name_or_code(core_name, node.core)),
+                     node.blocks, OpTraits::of(node, is_unaging_)};
   } else if (content == Content::tensors) {
     const Hash op = decode_tensors(record, scratch_);
     detail.what = Detail::Tensors{op == 0 ? no_text : dictionary_.name(op), texts.intern(scratch_)};
@@ -191,6 +198,7 @@ bool Decoder::add_counters(Fields record) {
       counters.counts.busy[core.pipes[event]] += static_cast<float>(counted->counts[event]);
   }
   decoded.counters.push_back(counters);
+  if (keeps_events_) decoded.events.push_back({counted->cycles, counted->counts});
   return true;
 }
 

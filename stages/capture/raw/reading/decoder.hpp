@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "grammars/capture/raw/metrics.hpp"
 #include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/reading/pieces.hpp"
+#include "stages/tasks/read_details.hpp"
 
 namespace ada::capture::raw {
 
@@ -68,6 +70,7 @@ struct Decoded {
   std::vector<Marker> markers;
   std::vector<Log> logs;
   std::vector<Counters> counters;
+  std::vector<EventCounts> events;  // beside `counters`, but only for the vendor's table
   std::vector<AicpuNote> aicpu_notes;
   std::vector<TorchOp> torch_ops;
   std::vector<QueueMark> queue_marks;
@@ -82,8 +85,11 @@ struct Decoded {
 // The parallel step of reading raw data.
 class Decoder {
  public:
-  Decoder(const RawMetadata& metadata, bool keeps_arguments)
-      : metadata_(metadata), dictionary_(metadata.dictionary), keeps_arguments_(keeps_arguments) {}
+  Decoder(const RawMetadata& metadata, const ReadDetails& details)
+      : metadata_(metadata),
+        dictionary_(metadata.dictionary),
+        keeps_arguments_(details.arguments),
+        keeps_events_(details.vendor_table) {}
 
   // Whoever takes the events empties their lists.
   void decode(Piece& piece);
@@ -112,8 +118,10 @@ class Decoder {
   const RawMetadata& metadata_;
   const Dictionary& dictionary_;
   bool keeps_arguments_;
+  bool keeps_events_;
   bool names_launches_ = dictionary_.has_type(Level::node, launch_call);
   std::uint16_t device_ = 0;
+  bool is_unaging_ = false;
   TickClock clock_;
   std::string scratch_;
   std::vector<std::uint32_t> contexts_;

@@ -40,7 +40,7 @@ struct Call {
   Nanos end;
   std::uint32_t thread;
   TextId name;
-  TextId item;  // the op of Level::node
+  TextId item;  // the op of Level::node; of Level::model, the model's number and no text
   Level level;
   bool is_on_main_stream;  // of Level::hccl
 
@@ -82,6 +82,20 @@ struct PartWork {
   }
 };
 
+// What only the vendor's kernel table shows of an op.
+struct OpTraits {
+  enum class State : std::uint8_t { unknown, is_static, is_dynamic };
+
+  std::uint16_t mix_ratio = 0;
+  State state = State::unknown;
+  std::uint8_t allows_hf32 = 0;  // known if the state is
+
+  static OpTraits of(const NodeRecord& node, bool has_static_shape) {
+    return {node.mix_ratio, has_static_shape ? State::is_static : State::is_dynamic,
+            static_cast<std::uint8_t>(node.allows_hf32)};
+  }
+};
+
 // A record that belongs to the call within which its thread wrote it.
 struct Detail {
   struct Track {
@@ -90,12 +104,14 @@ struct Detail {
     std::uint16_t blocks;
     RuntimeType type;
     TextId kernel;
+    std::uint8_t mix_ratio;
   };
   struct Node {
     TextId op;
     TextId type;
     TextId core;
     std::uint32_t blocks;
+    OpTraits traits;
   };
   struct Tensors {
     TextId op;
@@ -129,11 +145,13 @@ struct Detail {
 // What a task does. Many share one, by its TextId.
 struct Work {
   TextId name;
-  TextId type;  // these four of a kernel, above Level0
+  TextId type;  // these four of a kernel, above Level0; of a collective's kernel, `type` is its name
   TextId core;
   TextId tensors;
   std::uint32_t blocks;
   std::uint32_t is_kernel;
+  OpTraits traits;
+  std::uint32_t model = none;  // the graph that it is in
 };
 
 struct Log {
@@ -162,6 +180,7 @@ struct Counters {
   bool is_of_block;
   bool is_of_cube;
   CoreCounts counts;
+  std::uint32_t events = 0;  // see RawDetailRows::keep_events()
 
   [[nodiscard]] auto key() const { return std::pair(stream, time); }
 };

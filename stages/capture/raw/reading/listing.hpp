@@ -30,6 +30,11 @@ struct Series {
 
   [[nodiscard]] std::uint64_t size() const { return slices.back().offset + slices.back().size; }
 
+  // CANN writes the ops of static shape into files that it never deletes.
+  [[nodiscard]] bool is_unaging() const {
+    return slices.front().path.filename().native().starts_with("unaging.");
+  }
+
   // Any thread may call it.
   void read(std::uint64_t offset, std::span<char> bytes) const;
 };

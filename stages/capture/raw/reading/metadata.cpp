@@ -83,7 +83,7 @@ bool RawMetadata::add(const Series& series, std::string_view record) {
   }
   if (content == Content::graph_streams) return add_graph_stream(fields);
   if (content == Content::graph_kernels || content == Content::long_graph_kernels)
-    return add_graph_kernel(record);
+    return add_graph_kernel(series, record);
   if (content == Content::stream_width) has_wide_streams |= decode_wide_streams(fields);
   if (content == Content::aicpu_groups) {
     const AicpuGroupRecord group = decode_aicpu_group(fields);
@@ -115,7 +115,7 @@ bool RawMetadata::add_graph_stream(Fields record) {
   return true;
 }
 
-bool RawMetadata::add_graph_kernel(std::string_view record) {
+bool RawMetadata::add_graph_kernel(const Series& series, std::string_view record) {
   std::string tensors;
   const std::optional<GraphKernelRecord> kernel = decode_graph_kernel(record, tensors);
   if (!kernel || kernel->device > 0xFFFF || kernel->stream > 0xFFFF) return false;
@@ -127,7 +127,9 @@ bool RawMetadata::add_graph_kernel(std::string_view record) {
       .type = dictionary.name(node.type),
       .core = texts.intern(name_or_code(core_name, node.core)),
       .tensors = texts.intern(tensors),
-      .blocks = node.blocks};
+      .blocks = node.blocks,
+      .traits = OpTraits::of(node, series.is_unaging()),
+      .model = kernel->model};
   ++notes_;
   return true;
 }
@@ -144,24 +146,24 @@ void RawMetadata::settle_graphs() {
     }
     const StreamKey stream = stream_key(record.device, record.stream);
     lives.emplace_back(stream, graph_streams_[stream].size());
-    graph_streams_[stream].push_back({time});
+    graph_streams_[stream].push_back({time, forever, record.model});
     if (const auto group = aicpu_kernel_streams.find(record.original_stream);
         group != aicpu_kernel_streams.end())
       aicpu_kernel_streams.emplace(record.stream, group->second);
   }
 }
 
-bool RawMetadata::is_in_graph(StreamKey stream, Nanos time) const {
+std::uint32_t RawMetadata::graph_of(StreamKey stream, Nanos time) const {
   const auto lives = graph_streams_.find(stream);
-  if (lives == graph_streams_.end()) return false;
+  if (lives == graph_streams_.end()) return none;
   const auto later = std::ranges::upper_bound(lives->second, time, {}, &GraphStream::from);
-  return later != lives->second.begin() && time <= (later - 1)->to;
+  return later != lives->second.begin() && time <= (later - 1)->to ? (later - 1)->model : none;
 }
 
 const Work* RawMetadata::graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const {
   const auto kernel = graph_kernels_.find({stream, task});
   if (kernel == graph_kernels_.end()) return nullptr;
-  return !graph_streams_.contains(stream) || is_in_graph(stream, time) ? &kernel->second : nullptr;
+  return !graph_streams_.contains(stream) || graph_of(stream, time) != none ? &kernel->second : nullptr;
 }
 
 double RawMetadata::megahertz_at(std::uint16_t device, Nanos time) const {

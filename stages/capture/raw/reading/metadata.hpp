@@ -15,7 +15,8 @@ namespace ada::capture::raw {
 struct RawMetadata {
   struct GraphStream {
     Nanos from;
-    Nanos to = forever;
+    Nanos to;
+    std::uint32_t model;
   };
 
   struct Frequency {
@@ -35,8 +36,8 @@ struct RawMetadata {
   }
   [[nodiscard]] bool is_long_before(Nanos time) const { return time < settings.begin - time_margin; }
 
-  // Whether the tasks that were put on the stream at that time belong to a captured graph.
-  [[nodiscard]] bool is_in_graph(StreamKey stream, Nanos time) const;
+  // The captured graph of the tasks that were put on the stream at that time, or `none`.
+  [[nodiscard]] std::uint32_t graph_of(StreamKey stream, Nanos time) const;
   // Of such a task, or null.
   [[nodiscard]] const Work* graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const;
   [[nodiscard]] double megahertz_at(std::uint16_t device, Nanos time) const;
@@ -57,7 +58,7 @@ struct RawMetadata {
   bool add(const Series& series, std::string_view record);
   void add_of_device(Content content, std::uint16_t device, Fields record);
   bool add_graph_stream(Fields record);
-  bool add_graph_kernel(std::string_view record);
+  bool add_graph_kernel(const Series& series, std::string_view record);
   void settle_graphs();
 
   std::map<StreamKey, std::vector<GraphStream>> graph_streams_;

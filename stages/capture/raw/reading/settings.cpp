@@ -128,31 +128,38 @@ DeviceSettings device_settings(const fs::path& folder, const std::string& suffix
   const FolderFiles files(folder, suffix, problems);
   const double megahertz = files.info.megahertz("/DeviceInfo/0/hwts_frequency");
   if (megahertz == 0) files.info.refuse("has no usable hwts_frequency");
+  const auto cores = [&](const char* pointer) {
+    return std::clamp<std::int64_t>(csv::parse_integer(files.info.text(pointer)).value_or(0), 0, 1024);
+  };
   return {files.counter_clock(SettingsFile(folder / ("dev_start.log" + suffix), problems).number("/cntvct"),
                               megahertz),
-          files.info.megahertz("/DeviceInfo/0/aic_frequency"),
-          std::clamp<std::int64_t>(
-              csv::parse_integer(files.info.text("/DeviceInfo/0/ai_core_num")).value_or(0), 0, 1024),
-          files.begin()};
+          files.info.megahertz("/DeviceInfo/0/aic_frequency"), cores("/DeviceInfo/0/ai_core_num"),
+          cores("/DeviceInfo/0/aiv_num"), files.begin()};
 }
 
-// `events` is a list such as "0x8,0xa". A core counts some events of pipes that it does not have.
-CoreSettings core_settings(std::string_view events, std::string_view prefix,
+// `list` is such as "0x8,0xa".
+std::vector<std::uint32_t> events_in(std::string_view list) {
+  std::vector<std::uint32_t> events;
+  for (std::size_t digits = 0;
+       events.size() < counted_events && (digits = list.find_first_of("xX")) != std::string_view::npos;) {
+    list.remove_prefix(digits + 1);
+    std::from_chars(list.data(), list.data() + list.size(), events.emplace_back(), 16);
+  }
+  return events;
+}
+
+// A core counts some events of pipes that it does not have.
+CoreSettings core_settings(const std::vector<std::uint32_t>& events, std::string_view prefix,
                            std::vector<std::string>& columns) {
   CoreSettings core{};
   core.pipes.fill(CoreSettings::absent);
   core.columns.fill(CoreSettings::absent);
-  for (std::size_t& pipe : core.pipes) {
-    const std::size_t digits = events.find_first_of("xX");
-    if (digits == std::string_view::npos) break;
-    events.remove_prefix(digits + 1);
-    std::uint32_t event = 0;
-    std::from_chars(events.data(), events.data() + events.size(), event, 16);
-    const std::string_view name = pipe_of_event(event);
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const std::string_view name = pipe_of_event(events[i]);
     const bool is_foreign = prefix == "aiv_" ? name == "mac" || name == "mte1" || name == "fixpipe"
                                              : prefix == "aic_" && name == "vec";
     if (!name.empty() && !is_foreign)
-      pipe = static_cast<std::size_t>(std::ranges::find(pipe_names, name) - pipe_names.begin());
+      core.pipes[i] = static_cast<std::size_t>(std::ranges::find(pipe_names, name) - pipe_names.begin());
   }
   for (std::size_t pipe = 0; pipe < pipe_names.size(); ++pipe) {
     if (std::ranges::count(core.pipes, pipe) == 0) continue;
@@ -168,14 +175,16 @@ void read_sample(const SettingsFile& sample, Settings& settings) {
   if (level.starts_with('l') && level.back() >= '0' && level.back() <= '9')
     settings.level = level.back() - '0';
   settings.has_metrics = sample.text("/ai_core_profiling") == "on";
-  if (sample.text("/ai_core_profiling_mode") != "task-based" ||
-      !sample.text("/ai_core_metrics").starts_with("Pipe"))
-    return;
-  settings.cube = core_settings(sample.text("/ai_core_profiling_events"), settings.has_one_core ? "" : "aic_",
-                                settings.pipes);
+  if (sample.text("/ai_core_profiling_mode") != "task-based") return;
+  settings.cube_events = {sample.text("/ai_core_metrics"),
+                          events_in(sample.text("/ai_core_profiling_events"))};
+  settings.vector_events = {sample.text("/aiv_metrics"), events_in(sample.text("/aiv_profiling_events"))};
+  if (!settings.cube_events.set.starts_with("Pipe")) return;
+  settings.cube =
+      core_settings(settings.cube_events.events, settings.has_one_core ? "" : "aic_", settings.pipes);
   settings.vector = settings.has_one_core
                         ? settings.cube
-                        : core_settings(sample.text("/aiv_profiling_events"), "aiv_", settings.pipes);
+                        : core_settings(settings.vector_events.events, "aiv_", settings.pipes);
 }
 
 // torch_npu writes it only when profiling stops.

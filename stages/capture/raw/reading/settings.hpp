@@ -40,10 +40,17 @@ struct CoreSettings {
   std::array<std::size_t, pipe_names.size()> columns;  // for each of those, its place in Settings::pipes
 };
 
+// A set of metrics, such as PipeUtilization, and the events that one kind of core counted for it.
+struct CountedEvents {
+  std::string set;
+  std::vector<std::uint32_t> events;
+};
+
 struct DeviceSettings {
   TickClock clock;
   double megahertz = 0;  // of the cores, until a record says otherwise
   std::int64_t cube_cores = 0;
+  std::int64_t vector_cores = 0;
   Nanos begin = 0;  // of its log, a little after that of the host
 };
 
@@ -69,6 +76,8 @@ struct Settings {
   std::map<std::uint16_t, DeviceSettings> devices;
 
   bool has_one_core = false;  // that does the work of both kinds
+  CountedEvents cube_events;  // these two are empty unless each task was counted
+  CountedEvents vector_events;
   CoreSettings cube{};
   CoreSettings vector{};
   std::vector<std::string> pipes;  // as in a kernel table; empty if they were not counted
