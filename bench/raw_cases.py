@@ -30,12 +30,12 @@ def capture(bench: Bench, times: int = 1) -> Path:
     return bench.inputs.kept(f"PROF_000001_{copies}x{kernels}", lambda path: tile_raw.tile(seed, copies, path))
 
 
-def export(source: Path, out: Path) -> Command:
+def export(source: Path, out: Path, what: str = "timeline", result: str = "msprof_*.json") -> Command:
     """The exporter writes into the capture, so it gets a folder of links to the same files."""
     exporter = path_in("ADA_PA_EXPORTER")
     if not (exporter.parent.parent / "lib64/msprof_analysis.so").exists():
         raise Unavailable("ADA_PA_EXPORTER has no lib64/msprof_analysis.so, and would run its slower Python")
-    script = 'cp -al "$1" "$2" && python3 "$3" export timeline -dir "$2" && ls "$2"/*_output/msprof_*.json'
+    script = f'cp -al "$1" "$2" && python3 "$3" export {what} -dir "$2" && ls "$2"/*_output/{result}'
     return ["sh", "-c", script, "sh", source.resolve(), out.resolve() / source.name, exporter]
 
 
@@ -46,6 +46,15 @@ def raw(bench: Bench) -> Iterator[Row]:
     ours, = bench.watch.compare(bench.convert(source))
     yield Row("raw capture, 200,000 kernels", ours, [faster(ours, peer, 50), faster(ours, peer, 100), within(ours)],
               "export timeline", peer)
+
+
+def kernel_details(bench: Bench) -> Iterator[Row]:
+    """kernel_details.csv from the same data, against the vendor's C++ exporter"""
+    source = capture(bench)
+    peer = bench.watch.once(export(source, bench.watch.out, "summary", "op_summary_*.csv"))
+    ours, = bench.watch.compare(bench.convert(source, "--reporter=kernel-details"))
+    yield Row("kernel_details.csv, 200,000 kernels", ours, [faster(ours, peer, 50), within(ours)],
+              "export summary", peer)
 
 
 def long_raw(bench: Bench) -> Iterator[Row]:

@@ -20,7 +20,7 @@ std::string process_sentence(const MemoryPeak& peak) {
       peak.owners, [](const MemoryPeak::Owner& owner) { return owner.name != framework_owner; });
   if (library == peak.owners.end())
     return knows_process ? fmt::format("The whole process holds {}.", bytes_text(*peak.process_bytes))
-                         : "Memory outside the pool is not recorded.";
+                         : "Memory outside the pool is not known.";
   if (!knows_process)
     return fmt::format("Outside the pool, {} has {}.", library->name, bytes_text(library->bytes));
   return fmt::format("The whole process holds {}, of which {} has {}.", bytes_text(*peak.process_bytes),

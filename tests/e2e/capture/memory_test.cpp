@@ -67,7 +67,7 @@ TEST_CASE_FIXTURE(CaptureWithDriverSamples,
 TEST_CASE("without the driver's samples, memory has no owners, and the finding says so") {
   const CaptureRun made(made_capture());
   CHECK(memory_owners(made).empty());
-  CHECK(contains(made.finding("memory_peak"), "Memory outside the pool is not recorded."));
+  CHECK(contains(made.finding("memory_peak"), "Memory outside the pool is not known."));
   const Json& tensors = made.json["tables"]["memory_tensors"];
   CHECK(tensors[0]["op"] == "aten::mm");
   CHECK(tensors[0]["bytes"] == 32 * memory_unit);
