@@ -11,7 +11,9 @@ ReadDetails details_for(const Format& format, const ReportOptions& options) {
   return {.names = options.filter.op || options.iteration_at || std::ranges::any_of(reporters, shows_rows),
           .shapes = reporters.size() != 1 || reporters.front()->name != "op-statistic",
           .arguments = std::ranges::any_of(reporters, &Reporter::needs_arguments),
-          .links_and_counters = std::ranges::any_of(reporters, &Reporter::needs_links_and_counters)};
+          .links_and_counters = std::ranges::any_of(reporters, &Reporter::needs_links_and_counters),
+          .task_labels = std::ranges::any_of(reporters, &Reporter::needs_task_labels),
+          .vendor_table = std::ranges::any_of(reporters, &Reporter::needs_vendor_table)};
 }
 
 }  // namespace

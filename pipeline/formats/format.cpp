@@ -94,7 +94,7 @@ std::vector<Input> find_inputs(const std::filesystem::path& path) {
 }
 
 std::vector<std::string> reporter_names() {
-  std::vector<std::string> names{"basic"};
+  std::vector<std::string> names{"basic", "none"};
   for (const Reporter& reporter : common_reporters()) names.emplace_back(reporter.name);
   for (const Format* format : formats()) {
     for (const Reporter& reporter : format->own_reporters) {
@@ -106,7 +106,8 @@ std::vector<std::string> reporter_names() {
 
 std::vector<const Reporter*> choose_reporters(const Format& format, std::span<const std::string> names) {
   const auto is_basic = [&](std::string_view name) { return holds(format.basic_reporters, name); };
-  const bool all_basic = holds(names, "basic") || std::ranges::none_of(names, is_basic);
+  const bool all_basic =
+      holds(names, "basic") || (!holds(names, "none") && std::ranges::none_of(names, is_basic));
   std::vector<const Reporter*> chosen;
   for (const auto table : {format.own_reporters, common_reporters()}) {
     for (const Reporter& reporter : table) {

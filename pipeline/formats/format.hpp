@@ -53,7 +53,7 @@ struct Format {
   std::vector<Input> (*find)(const std::filesystem::path& path);
   std::unique_ptr<Reader> (*make_reader)(const ReadContext& context);
   std::span<const Reporter> own_reporters;
-  // These run unless one of them is named; "basic" names them all.
+  // These run unless one of them or "none" is named. "basic" names them all.
   std::span<const std::string_view> basic_reporters;
 
   std::span<const std::string_view> whole_events;  // see Catalog

@@ -14,7 +14,8 @@ namespace {
 void warn_of_unsuited(const ReportRequest& request, std::span<const Reporter* const> chosen,
                       std::vector<std::string>& warnings) {
   for (const std::string& name : request.options.reporters) {
-    if (name != "basic" && std::ranges::find(chosen, name, &Reporter::name) == chosen.end()) {
+    if (name != "basic" && name != "none" &&
+        std::ranges::find(chosen, name, &Reporter::name) == chosen.end()) {
       warnings.push_back(fmt::format("the reporter {} is for another format, and writes nothing here", name));
     }
   }

@@ -34,7 +34,7 @@ def analyse(
 
     path: a capture, exported or not, a log, or a folder of them
     output: the folder for the reports; without it, none is kept
-    reporters: the reports to write in place of the usual ones, such as ["html"]
+    reporters: the reports to write in place of the usual ones, such as ["html"]; "basic" names the usual ones
     step: one step or iteration, or the first and the last
     top: the number of rows in each table, 10 by default
     options: any other arguments, such as ["--peak-tflops", "376"]
@@ -44,6 +44,8 @@ def analyse(
     if isinstance(reporters, str) or isinstance(options, str):
         raise TypeError("reporters and options are lists of strings, not one string")
     arguments = [f"--reporter={name}" for name in reporters]
+    if reporters:
+        arguments.append("--reporter=none")  # or else the program adds its usual reports
     if step is not None:
         arguments.append(f"--step={step[0]}-{step[1]}" if isinstance(step, tuple) else f"--step={step}")
     if top is not None:

@@ -1,5 +1,6 @@
 #include "sinks/tables/sqlite_kernels.hpp"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,13 +14,15 @@ namespace {
 constexpr const char* kernel_schema = R"(
 CREATE TABLE kernel_kinds (id INTEGER PRIMARY KEY, name TEXT, op_type TEXT, family TEXT, input_shapes TEXT,
   core TEXT);
+CREATE TABLE kernel_launchers (id INTEGER PRIMARY KEY, op TEXT, module TEXT, source TEXT, pass TEXT);
 CREATE TABLE kernel_rows (kind INTEGER, device INTEGER, stream INTEGER, relative_start_ns INTEGER,
-  duration_ns INTEGER, iteration INTEGER);
+  duration_ns INTEGER, iteration INTEGER, layer INTEGER, launcher INTEGER);
 
 CREATE VIEW kernels AS
 SELECT k.name, k.op_type, k.family, k.input_shapes, r.stream,
-  (SELECT origin_ns FROM dump) + r.relative_start_ns AS start_ns, r.duration_ns, r.iteration, k.core, r.device
-FROM kernel_rows r LEFT JOIN kernel_kinds k ON k.id = r.kind;
+  (SELECT origin_ns FROM dump) + r.relative_start_ns AS start_ns, r.duration_ns, r.iteration, r.layer,
+  l.op, l.module, l.source, l.pass, k.core, r.device
+FROM kernel_rows r LEFT JOIN kernel_kinds k ON k.id = r.kind LEFT JOIN kernel_launchers l ON l.id = r.launcher;
 )";
 
 std::int64_t null_if_negative(std::int64_t number) { return number < 0 ? BulkInserter::null : number; }
@@ -32,7 +35,7 @@ class PeriodCursor {
 
   std::int64_t number_at(Nanos time) {
     while (next_ < periods_.size() && periods_[next_].start <= time) latest_ = periods_[next_++];
-    return next_ > 0 && time < latest_.end() ? latest_.number : BulkInserter::null;
+    return next_ > 0 && time < std::invoke(&Period::end, latest_) ? latest_.number : BulkInserter::null;
   }
 
  private:
@@ -69,6 +72,12 @@ class KernelKinds {
   std::map<std::string_view, structure::Family> families_;  // by op type
 };
 
+void add_launchers(const TaskLaunchers& launchers, DatabaseWriter& database) {
+  DatabaseWriter::Inserter rows = database.inserter("kernel_launchers", 5);
+  for (std::uint32_t id = 1; const OwnedTime& launcher : launchers.all)
+    rows.insert(id++, launcher.op, launcher.module, launcher.source, launcher.pass);
+}
+
 }  // namespace
 
 void add_kernels_view(const Dump& dump, const Filter& filter, DatabaseWriter& database) {
@@ -77,11 +86,14 @@ void add_kernels_view(const Dump& dump, const Filter& filter, DatabaseWriter& da
   database.execute(kernel_schema);
   if (!dump.device_work->structure) return;  // there are no kernels
 
+  const TaskLaunchers* launchers = analysis->timeline ? analysis->timeline->launchers.get() : nullptr;
+  if (launchers != nullptr) add_launchers(*launchers, database);
   const structure::Structure& model = *dump.device_work->structure;
   const TaskIndex& index = analysis->index;
   PeriodCursor iterations(model.iterations);
+  PeriodCursor layers(model.layer_times);
   KernelKinds kinds(index, database);
-  BulkInserter rows(database, "kernel_rows", 6);
+  BulkInserter rows(database, "kernel_rows", 8);
   for (std::uint64_t i = 0; i < analysis->tasks.size(); ++i) {
     const DeviceTask task = analysis->tasks[i];
     const PlaceFacts& place = index.places[task.place];
@@ -92,7 +104,9 @@ void add_kernels_view(const Dump& dump, const Filter& filter, DatabaseWriter& da
     if (model.basis == structure::Basis::marks)
       iteration = null_if_negative(index.catalog->places[task.place].step);
     rows.insert({kinds.id_of(task), index.device_of(task.place), null_if_negative(place.stream),
-                 task.start - filter.origin(), task.end - task.start, iteration});
+                 task.start - filter.origin(), task.end - task.start, iteration,
+                 is_modelled ? layers.number_at(task.start) : BulkInserter::null,
+                 launchers == nullptr ? 0 : launchers->of_task[i]});
   }
   rows.finish();
 }

@@ -40,7 +40,8 @@ std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
                                         : structure::HostRanges(),
                      .iteration_at = iteration_at_,
                      .choice = {options.filter.steps, window},
-                     .card = {options.facts.cores, options.peak_tflops}},
+                     .card = {options.facts.cores, options.peak_tflops},
+                     .lists_layers = options.details.task_labels},
                  budget_);
   work->structure = model_->structure;
   return model_->outer_iterations;
@@ -49,6 +50,7 @@ std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
 void DeviceAnalysis::prepare(Dump& dump, const Filter& filter) {
   filter_ = &filter;
   work->level = options.facts.level;
+  if (timeline && options.details.task_labels) timeline->launchers = std::make_unique<TaskLaunchers>(budget_);
   keep_collectives();
   if (options.add_job_files) options.add_job_files(dump);
   builder_.emplace(index, tasks, *work, timeline.get(), !dump.problems.lost_device_records(), budget_);

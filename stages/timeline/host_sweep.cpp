@@ -9,6 +9,7 @@ HostSweep::HostSweep(const Setup& setup)
       blame_(setup.catalog, stacks_),
       syncs_(setup.syncs, [this](Window time, const SyncSite& site) { blame_.mark_sync(time, site); }),
       owners_(setup.catalog, setup.facts, stacks_, setup.issues, setup.backward, setup.budget) {
+  owners_.list_launchers_in(setup.launchers);
   list_longest_gaps(setup.catalog, setup.gaps, setup.clipped, setup.probes, longest_gaps_);
 }
 

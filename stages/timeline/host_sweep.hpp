@@ -33,6 +33,7 @@ class HostSweep {
     Window syncs;
     std::function<std::optional<DeviceGap>(DeviceGap)> clipped;  // as much of a gap as counts
     std::function<GapLabels(const DeviceGap&)> labels_of;
+    TaskLaunchers* launchers = nullptr;
   };
 
   explicit HostSweep(const Setup& setup);

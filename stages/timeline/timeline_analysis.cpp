@@ -39,7 +39,7 @@ bool TimelineAnalysis::start(const Filter& filter) {
   list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
   sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, probes,
                                   filter.window(), [this](DeviceGap gap) { return clipped(gap); },
-                                  [this](const DeviceGap& gap) { return labels_of(gap); }});
+                                  [this](const DeviceGap& gap) { return labels_of(gap); }, launchers.get()});
   return true;
 }
 
@@ -65,21 +65,14 @@ void TimelineAnalysis::list_issues(const Filter& filter) {
   for (std::uint64_t i = 0; i < task_list_.size(); ++i) {
     const DeviceTask task = task_list_[i];
     const PlaceId place = task.place;
-    if (index_.places[place].role != TaskRole::computing || (needs_step && names.places[place].step < 0))
-      continue;
-    const Kind& kind = names.kinds()[task.kind];
-    const Row row{.start = task.start,
-                  .end = task.end,
-                  .event = kind.event,
-                  .op = kind.op,
-                  .owner = kind.owner,
-                  .place = place};
-    if (!filter.keeps(row)) continue;
-    const Nanos duration = filter.clipped(row).duration();
+    const Row row = row_of(task, names);
+    const bool counts = index_.places[place].role == TaskRole::computing &&
+                        (!needs_step || names.places[place].step >= 0) && filter.keeps(row);
+    const Nanos duration = counts ? filter.clipped(row).duration() : IssuePoint::not_counted;
     if (task.issue == DeviceTask::not_issued) {
-      unlaunched_.add(duration);
-    } else {
-      issues_.add({task.issue, duration, task.issuer});
+      if (counts) unlaunched_.add(duration);
+    } else if (counts || launchers) {
+      issues_.add({task.issue, duration, task.issuer, static_cast<std::uint32_t>(i)});
     }
   }
   issues_.finish();

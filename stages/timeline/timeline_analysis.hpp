@@ -49,6 +49,7 @@ class TimelineAnalysis : public Analysis {
   // Gives a number for the part of the breakdown that a device's time is in. Its times never fall.
   std::function<std::int32_t(int device, Nanos time)> scope_at;
   HostProbes probes;
+  std::unique_ptr<TaskLaunchers> launchers;  // if it is set, the sweep fills it
 
   // Once it has finished:
   HostAnswers answers;

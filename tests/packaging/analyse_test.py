@@ -31,8 +31,8 @@ class AnalyseTest(unittest.TestCase):
     def test_passes_its_arguments_on(self) -> None:
         capture = "inputs/train_ascend_pt"
         answers = ada_pa.analyse(capture, output="kept", reporters=["html"], step=1, top=1, options=["--op", "Mat"])
-        self.assertEqual(answers, printed(capture, "--reporter=html", "--step=1", "--top=1", "--op=Mat"))
-        self.assertTrue(Path("kept", answers[0]["files"][-1]).is_file())
+        self.assertEqual(answers, printed(capture, "--reporter=none,html", "--step=1", "--top=1", "--op=Mat"))
+        self.assertEqual([path.name for path in Path("kept").glob("[!.]*")], ["kernel_details_report_0.html"])
         self.assertEqual(ada_pa.analyse(capture, step=(1, 2)), printed(capture, "--step=1-2"))
 
     def test_takes_a_path_that_looks_like_a_flag_or_a_command(self) -> None:

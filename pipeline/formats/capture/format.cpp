@@ -15,6 +15,7 @@
 #include "pipeline/formats/capture/raw_search.hpp"
 #include "pipeline/formats/capture/search.hpp"
 #include "pipeline/formats/device_format.hpp"
+#include "sinks/capture/kernel_details_sink.hpp"
 #include "sinks/device/table_sinks.hpp"
 #include "sinks/output/report_files.hpp"
 #include "stages/capture/database/importer.hpp"
@@ -158,7 +159,7 @@ const Format& format() {
   static const Format description{.name = "kernels",
                                   .find = find_capture_inputs,
                                   .make_reader = make_capture_reader,
-                                  .own_reporters = device_reporters(),
+                                  .own_reporters = capture_reporters(),
                                   .basic_reporters = device_reporter_names(),
                                   .amend_reported_op = amend_kernel_op,
                                   .begins_stream = chrome_trace::begins_trace,

@@ -90,6 +90,8 @@ TEST_CASE("the basic reports all run unless one of them is named") {
   const Strings basic{"sn0_op_stat_0.csv", "sn0_summary_0.csv", "sn0_tracing_0.json"};
   CHECK(files_from({}) == basic);
   CHECK(files_from({"--reporter", "basic"}) == basic);
+  CHECK(files_from({"--reporter", "none,basic"}) == basic);
+  CHECK(files_from({"--reporter", "none,ops"}).size() == 1);
   CHECK(files_from({"--reporter", "single-op"}) == basic);
   CHECK(files_from({"--reporter=trace"}) == Strings{basic[2]});
   CHECK(files_from({"--reporter=summary", "--reporter=summary"}) == Strings{basic[1]});

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "tests/sinks/tables/query_database.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/log_reports.hpp"
 #include "tests/support/support.hpp"
 
@@ -72,6 +73,34 @@ TEST_CASE("the view of kernels has each kernel once, with its family, stream and
   CHECK(sums.size() == ask("server", {}, "select * from iterations").size());
   CHECK(ask("server", {}, "select count(*), sum(duration_ns) from kernels") ==
         ask("server", {}, "select count(*), sum(duration_ns) from spans"));
+}
+
+TEST_CASE("the view of kernels says what launched each, as device_time.csv does") {
+  const Scratch out;
+  REQUIRE(run({fixture("train_ascend_pt"), "-o", out.path(), "--reporter=sqlite"}).status == 0);
+  const Path database = out / "kernel_details_profile_0.sqlite";
+  const Rows launchers = query_database(database,
+                                        "select op, module, source, sum(duration_ns) / 1000.0 from kernels "
+                                        "where family != 'communication' group by 1, 2, 3 order by 1");
+  REQUIRE(launchers.size() == 2);
+  CHECK(launchers[1][0] == "aten::mm");
+  CHECK(launchers[1][2] == "model.py(17): forward");
+  CHECK(launchers ==
+        query_database(database, "select op, module, source, total_us from device_time order by 1"));
+  CHECK(query_database(database, "select distinct op not null from kernels where family = 'communication'") ==
+        Rows{{"1"}});
+}
+
+TEST_CASE("the view of kernels has one attention in each layer of each iteration") {
+  const Scratch out;
+  const Result result = run({fixture("server"), "-o", out.path(), "--reporter=sqlite", "--json"});
+  const Json structure = json_lines(result.out).at(0)["structure"];
+  const std::string layers = structure["layers"].dump();
+  CHECK(query_database(
+            out / "kernel_details_profile_0.sqlite",
+            "select distinct count(*), count(distinct layer), min(layer), max(layer) + 1 from kernels "
+            "where family = 'attention' and iteration not null group by iteration") ==
+        Rows{{layers, layers, "0", layers}});
 }
 
 TEST_CASE("the database has the same bytes for any threads and budget") {
