@@ -16,10 +16,6 @@ bool is_within(const std::filesystem::path& path, const std::filesystem::path& f
 // from it, and a fault is reported on reading.
 std::string beginning_of(const std::filesystem::path& file);
 
-// Whether this is FILE.gz or FILE.zst, and FILE is beside it with the same content. Only the first 64 MiB
-// are compared.
-bool is_compressed_copy(const std::filesystem::path& file);
-
 // Sorted, and read whole, so that a search needs one descriptor at any depth.
 std::vector<std::filesystem::directory_entry> entries_of(const std::filesystem::path& folder,
                                                          std::error_code& failure);

@@ -7,7 +7,8 @@
 #include <set>
 
 #include "core/model/error.hpp"
-#include "pipeline/discovery/paths.hpp"
+#include "pipeline/sources/compressed_names.hpp"
+#include "pipeline/sources/decompressing_source.hpp"
 #include "sinks/reporters.hpp"
 
 namespace ada {

@@ -6,11 +6,13 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <new>
 
 #include "core/model/error.hpp"
 #include "core/text/text.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 
 namespace ada {
 
@@ -193,6 +195,42 @@ std::optional<std::size_t> DecompressingSource::decompress(std::span<char> buffe
     const std::optional<std::size_t> count = fetch(128 << 10);
     if (count == 0) decoder_->check_end();
     if (count.value_or(0) == 0) return count;
+  }
+}
+
+void read_piece(Source& source, std::string& text, std::size_t size) {
+  text.clear();
+  std::array<char, 8192> buffer{};
+  while (text.size() < size) {
+    const std::span room = std::span(buffer).first(std::min(buffer.size(), size - text.size()));
+    const std::size_t count = source.read(room).value_or(0);
+    if (count == 0) return;
+    text.append(buffer.data(), count);
+  }
+}
+
+bool is_compressed_copy(const std::filesystem::path& file) {
+  constexpr std::size_t piece_size = 64 << 10;
+  constexpr int most_pieces = 1024;
+  const std::filesystem::path original = file.parent_path() / file.stem();
+  std::error_code means_no;
+  if (!is_compressed(file) || !std::filesystem::is_regular_file(file, means_no) ||
+      !std::filesystem::is_regular_file(original, means_no))
+    return false;
+  try {
+    FileSource plain(original);
+    FileSource stored(file);
+    DecompressingSource compressed(stored);
+    std::string expected;
+    std::string found;
+    for (int piece = 0; piece < most_pieces; ++piece) {
+      read_piece(plain, expected, piece_size);
+      read_piece(compressed, found, piece_size);
+      if (found != expected || found.empty()) break;
+    }
+    return found == expected;
+  } catch (const Error&) {
+    return false;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -41,5 +42,12 @@ class DecompressingSource : public Source {
   bool is_recognised_ = false;
   std::unique_ptr<Decoder> decoder_;  // null for plain text
 };
+
+// Gives `size` bytes, or all that are left. If the source fails, `text` has the bytes before the fault.
+void read_piece(Source& source, std::string& text, std::size_t size);
+
+// Whether this is FILE.gz or FILE.zst, and FILE is beside it with the same content. Only the first 64 MiB
+// are compared.
+bool is_compressed_copy(const std::filesystem::path& file);
 
 }  // namespace ada

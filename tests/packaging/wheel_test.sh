@@ -2,7 +2,7 @@
 # Usage: wheel_test.sh ADA_PA WHEEL|GIT_URL...      From the repository's root.
 # Each wheel is installed in a fresh virtual environment, without a network. One for this machine must then give the
 # same answers as ADA_PA, as a command and as a function. PYTHON names another interpreter.
-# A URL such as git+file:///checkout is built from its last commit, with the system's meson-python.
+# A URL such as git+file:///checkout is built from its last commit, with Debian's Python and meson-python.
 set -uo pipefail
 # shellcheck source=tests/packaging/checks.sh
 source tests/packaging/checks.sh
@@ -31,7 +31,7 @@ check_installed() {
 for wheel in "${@:2}"; do
   if [[ $wheel == git+* ]]; then
     enter source
-    check "a virtual environment" "${PYTHON:-python3}" -m venv --system-site-packages "$root/venv"
+    check "a virtual environment" "${PYTHON:-/usr/bin/python3}" -m venv --system-site-packages "$root/venv"
     # Optimising would take several times as long, and is the same as in the other packages.
     check "pip builds and installs it" env --chdir="$root" CXXFLAGS='-O0 -fno-lto' \
       venv/bin/pip --isolated --disable-pip-version-check --quiet install --no-index --no-build-isolation "$wheel"

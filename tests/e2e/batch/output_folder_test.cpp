@@ -11,7 +11,7 @@ std::string log_of_ranks(std::initializer_list<int> ranks) {
   return log;
 }
 
-void check_refusal(const Site& site, const Strings& arguments, const std::string& name) {
+void check_nothing_is_replaced(const Site& site, const Strings& arguments, const std::string& name) {
   const Site::Files before = read_files(site / "");
   const Result result = site.run(arguments);
   CHECK(result.status == 1);
@@ -141,14 +141,14 @@ TEST_CASE("no command replaces a file that ada-pa did not write, or that was edi
     site.write_job(2);
     site.succeed({"logs", "-o", "out"});
     site.write(name, name.ends_with(".html") ? "<!DOCTYPE html>\n<html lang=\"en\">\n<head>mine" : "mine");
-    check_refusal(site, arguments, name);
+    check_nothing_is_replaced(site, arguments, name);
 
     std::filesystem::remove(site / name);
     for (int round = 0; round < 2; ++round) site.succeed(arguments);
     std::string content = read_file(site / name);
     content[content.size() / 2] = '\x7F';
     site.write(name, content);
-    check_refusal(site, arguments, name);
+    check_nothing_is_replaced(site, arguments, name);
   }
 }
 
