@@ -30,6 +30,8 @@ HostCall cann_call(std::string_view name) {
           .traits = {.is_of_runtime = true,
                      .is_sync = is_sync,
                      .compiles = call.find("Compile") != std::string_view::npos,
+                     .launches_task = call == "launch",
+                     .builds_graph = call == "ModelLoad" || call.ends_with("CaptureBegin"),
                      .replays_graph = call == graph_replay},
           .layer = cann_layer(name)};
 }

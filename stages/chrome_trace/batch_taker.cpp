@@ -35,9 +35,9 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
   });
   const auto [thread, kind] = subjects_[number];
   TimelineRecords& timeline = target_.timeline;
-  const auto link = [&, place = thread](Links& links, Record::Role source) {
+  const auto link = [&, place = thread, of_span = kind](Links& links, Record::Role source) {
     (record.role == source ? links.sources : links.targets)
-        .add({static_cast<std::uint64_t>(record.value), record.start, place});
+        .add({static_cast<std::uint64_t>(record.value), record.start, place, of_span});
   };
   switch (record.role) {
     case span:
@@ -97,7 +97,7 @@ void BatchTaker::take_counter(const Record& record) {
 }
 
 BatchTaker::Subject BatchTaker::add_subject(std::string_view key) {
-  if (key.size() == sizeof(ThreadKey)) return {place_of(keys::value_in<ThreadKey>(key)), 0};
+  if (key.size() == sizeof(ThreadKey)) return {place_of(keys::value_in<ThreadKey>(key)), LinkPoint::no_kind};
   const auto head = keys::value_in<KindHead>(keys::next_text(key));
   const auto next_name = [&] { return trace.texts.intern(keys::next_text(key)); };
   RawKind kind{.thread = head.thread,

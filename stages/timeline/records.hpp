@@ -50,9 +50,12 @@ struct KindFacts {
 
 // A point of a thread that a link begins or ends at.
 struct LinkPoint {
+  static constexpr KindId no_kind = ~KindId{0};
+
   std::uint64_t id;
   Nanos time;
   PlaceId thread;
+  KindId kind = no_kind;  // of the span that starts there, if it is known
 };
 
 // Each target has the source of its id, if there is one.

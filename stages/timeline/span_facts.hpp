@@ -41,6 +41,8 @@ struct CallTraits {
   bool is_of_runtime = false;  // of the vendor's libraries, below the framework
   bool is_sync = false;
   bool compiles = false;
+  bool launches_task = false;
+  bool builds_graph = false;
   bool replays_graph = false;
   bool is_python_function = false;
   bool is_of_framework = false;  // an op or a range: what the profiler records as the CPU's activity

@@ -62,9 +62,10 @@ DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& l
   TimelineRecords& records = target.timeline;
   DeviceWork& work = *target.dump.device_work;
   name_tracks_and_sources(records, work.device_name, only_device_of(target.index));
+  records.dump->spans.finish();
+  count_launches_without_tasks(records, target.space, target.dump.problems);
   work.step_index.set_host_steps(std::move(records.host_steps));
   work.has_timeline = true;
-  records.dump->spans.finish();
   return sweep_devices(records, target.details.links_and_counters, target.space, work, launched);
 }
 

@@ -12,4 +12,8 @@ namespace ada {
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
                                                            bool has_timeline, TaskList& tasks);
 
+// Finds where a device's records are lost, by the calls that launched them. The last layer's spans are
+// sorted.
+void count_launches_without_tasks(TimelineRecords& records, SortSpace& space, Problems& problems);
+
 }  // namespace ada

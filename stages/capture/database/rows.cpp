@@ -238,7 +238,7 @@ void DatabaseRows::take_cann_call(Cells row) {
   timeline_.add_span(row[0], row[1], kind);
   if (row[4] >= 0)
     timeline_.launches.sources.add(
-        {static_cast<std::uint64_t>(row[4]), row[0], timeline_.facts[kind].thread});
+        {static_cast<std::uint64_t>(row[4]), row[0], timeline_.facts[kind].thread, kind});
 }
 
 void DatabaseRows::take_pause(Cells row) {

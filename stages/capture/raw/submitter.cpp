@@ -115,8 +115,10 @@ void Submitter::check_op(const OpenCall& node) {
     return;
   }
   const bool is_aclnn = texts_[node.call.item].starts_with("aclnn");
-  note(without_track_, !node.tracks.empty(), is_aclnn);
-  if (node.tracks.empty()) return;
+  if (node.tracks.empty()) {
+    if (is_aclnn) ++ops_without_track_;
+    return;
+  }
   note(without_node_, !details_of<Detail::Node>(node).empty(), settings.has_op_info());
   // Before March 2026, Level1 has tensors only together with a metric.
   note(without_tensors_, !details_of<Detail::Tensors>(node).empty(),
@@ -124,7 +126,7 @@ void Submitter::check_op(const OpenCall& node) {
 }
 
 void Submitter::add_problems(Problems& problems) const {
-  problems.add(lacking(Content::tracks, without_track_, "task"));
+  problems.add(lacking(Content::tracks, ops_without_track_ + parts_without_track_, "task"));
   problems.add(lacking(Content::nodes, without_node_, "op"));
   problems.add(lacking(Content::tensors, without_tensors_, "op"));
   problems.add(lacking(Content::collectives, without_collective_, "collective"));
@@ -179,7 +181,9 @@ void Submitter::submit_parts(const OpenCall& hccl) {
     if (part.context >= first && part.context <= last) sub_tasks_[part.context - first].part = part.work;
     if (part.context == none) whole = part.work;
   }
-  const bool is_checked = hccl.call.start >= metadata_.settings.begin && !hccl.tracks.empty();
+  const bool is_in_capture = hccl.call.start >= metadata_.settings.begin;
+  const bool is_checked = is_in_capture && !hccl.tracks.empty();
+  if (is_in_capture) parts_without_track_ = hccl.tracks.empty() ? parts_without_track_ + 1 : 0;
   if (is_checked && metadata_.settings.has_op_info() && details_of<Detail::Part>(hccl).empty())
     ++without_part_;
   for (const PlacedTrack& track : hccl.tracks) {

@@ -52,10 +52,11 @@ class Submitter {
 
   // Counts of calls that lack a kind of record. A few ops never write one, so the first four count only
   // since the last call that had it. That finds a file that is cut or missing.
-  std::int64_t without_track_ = 0;
+  std::int64_t parts_without_track_ = 0;
   std::int64_t without_node_ = 0;
   std::int64_t without_tensors_ = 0;
   std::int64_t without_collective_ = 0;
+  std::int64_t ops_without_track_ = 0;
   std::int64_t without_part_ = 0;
   std::int64_t without_contexts_ = 0;
 };
