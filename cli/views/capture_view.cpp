@@ -159,7 +159,7 @@ bool has_breakdown(const DumpReport& report) {
 }
 
 std::string capture_text(const DumpReport& report, const ReportOptions& options) {
-  constexpr std::size_t lines_around_findings = 5;  // two titles, and the blank lines
+  constexpr std::size_t lines_around_findings = 6;  // two titles, and the blank lines
   const BreakdownSummary& summary = report.dump.device_work->breakdown->summary;
   const TimeColumns columns(summary);
   std::string text = opening_text(report, summary, columns);

@@ -19,6 +19,8 @@ namespace ada::cli {
 namespace {
 
 std::string heading(const DumpReport& report) {
+  if (report.dump.device_work)
+    return styled(shortened(printable(report.title), terminal_width()), "1") + '\n';
   std::string counts =
       fmt::format(": {}, {}", counted(report.dump.records, "record"), counted(report.profile.spans, "span"));
   if (report.profile.filtered_out > 0)

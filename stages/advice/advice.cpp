@@ -21,6 +21,7 @@ constexpr auto findings_of_whole_parts =
 std::vector<Rule> rules_of(const Producer& producer) {
   using namespace rules;
   return {lost_records,
+          recorded_pauses,
           stalls,
           between_requests,
           unseen_graphs,
@@ -30,6 +31,7 @@ std::vector<Rule> rules_of(const Producer& producer) {
           syncs,
           eager_decodes,
           slow_host,
+          memory_copies,
           short_gaps,
           other_idle_time,
           bubbles,
@@ -102,6 +104,13 @@ std::vector<std::string_view> covered_by_breakdown(const DeviceEvidence& evidenc
     const double least = finding->action.empty() ? rules::notable_share : worth_a_change;
     if (!finding->claim || evidence.share_of(finding->claim->cost) < least) covered.push_back(key);
   }
+  // Others say the same: the finding on the time before the first kernel, and those on the host's time.
+  const auto has = [&](std::string_view key) { return std::ranges::count(findings, key, &Finding::key) > 0; };
+  const auto loader = std::ranges::find(findings, "data_loader", &Finding::key);
+  if (loader != findings.end() && !loader->claim && has("before_first_kernel"))
+    covered.emplace_back("data_loader");
+  if (has("short_kernels") || has("host_work") || has("decode_waits"))
+    covered.emplace_back("profiler_overhead");
   return covered;
 }
 

@@ -46,7 +46,10 @@ bool have_met(const DeviceWork& work, NameId group, const std::set<NameId>& earl
   });
 }
 
-Waits waits_of(const DeviceWork& work) {
+// Of the groups that a claim is about.
+Waits waits_of(const Claim& claim, const DeviceWork& work) {
+  std::set<NameId> claimed;
+  for (const LedgerEntry* entry : claim.entries) claimed.insert(entry->group);
   std::map<std::pair<NameId, std::int32_t>, Nanos> by_peer;
   std::set<NameId> groups;
   Nanos all = 0;
@@ -55,7 +58,7 @@ Waits waits_of(const DeviceWork& work) {
     const Collective collective = work.collectives[i];
     const bool is_first = !groups.contains(collective.group) && !have_met(work, collective.group, groups);
     groups.insert(collective.group);
-    if (collective.best_transfer() == Collective::unknown) continue;
+    if (collective.best_transfer() == Collective::unknown || !claimed.contains(collective.group)) continue;
     const Nanos wait = std::max<Nanos>(0, collective.duration - collective.best_transfer());
     all += wait;
     in_first_calls += is_first ? wait : 0;
@@ -142,11 +145,13 @@ void explain_transfers(const Claim& transfers, const DeviceEvidence& evidence, P
 
 std::vector<Proposal> bubbles(const DeviceEvidence& evidence) {
   Proposal proposal{"pipeline_bubble", evidence.unclaimed(category::bubble)};
-  proposal.text = fmt::format("The device waits {} in sends and receives.",
-                              evidence.unit_of(proposal.claim).time_with_suffix(proposal.claim.time));
+  const std::string peer = waits_of(proposal.claim, *evidence.work).peer;
+  proposal.text = fmt::format("The device waits {} in sends and receives{}.",
+                              evidence.unit_of(proposal.claim).time_with_suffix(proposal.claim.time),
+                              peer.empty() ? "" : ", mostly for " + peer);
   const std::int64_t stages = evidence.work->job.pipeline_size.value_or(0);
   if (stages < 2) {
-    proposal.action = "Run ada-pa on the job's folder to see which rank it waits for";
+    proposal.action = "Run ada-pa on the job's folder to see why the other rank is late";
     return {std::move(proposal)};
   }
   const IterationSummary* kind = evidence.breakdown.summary_of(proposal.claim.main_kind());
@@ -171,7 +176,7 @@ std::vector<Proposal> waiting_for_ranks(const DeviceEvidence& evidence) {
                        unit.time_with_suffix(claim.time), largest_part_text(claim, unit));
     action = "Run ada-pa on the job's folder to see whether a rank is late";
   } else {
-    const Waits waits = waits_of(*evidence.work);
+    const Waits waits = waits_of(claim, *evidence.work);
     text =
         fmt::format("The device waits {} for other ranks{}.{}", unit.time_with_suffix(claim.time),
                     waits.peer.empty() ? "" : ", mostly for " + waits.peer, largest_part_text(claim, unit));

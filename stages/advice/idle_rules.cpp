@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -26,13 +27,18 @@ Claim waiting_for_host(const DeviceEvidence& evidence, const Ledger::Test& test)
       [&](const LedgerEntry& entry) { return entry.category == category::host && test(entry); });
 }
 
-Claim with_reason(const DeviceEvidence& evidence, HostReason reason) {
+Claim with_reason(const DeviceEvidence& evidence, IdleReason reason) {
   return waiting_for_host(evidence, [reason](const LedgerEntry& entry) { return entry.reason == reason; });
 }
 
 // "The device is idle for 3 ms per step"
 std::string idle_text(const Claim& claim, const DeviceEvidence& evidence) {
   return "The device is idle for " + evidence.unit_of(claim).time_with_suffix(claim.time);
+}
+
+Proposal pause_proposal(Claim claim, const DeviceEvidence& evidence) {
+  std::string text = idle_text(claim, evidence) + " during Python's garbage collection.";
+  return {"gc_free_time", std::move(claim), std::move(text), std::string(garbage_collection_action)};
 }
 
 // The tasks of the iterations that a claim is mostly in, whoever has claimed their time.
@@ -71,14 +77,28 @@ std::string_view action_for_sync(std::string_view op, const DeviceEvidence& evid
   return op == "aten::to" || op == "aten::_to_copy" || op == "aten::copy_" ? all.blocking_copy : "";
 }
 
-// The source line or call that has most of a claim, if it has enough.
-std::pair<std::string, Nanos> main_place(const Claim& claim) {
-  const std::vector<Claim::NamedTime> places = claim.by();
-  if (places.empty() || fraction(places.front().time, claim.time) < share_of_a_cause) return {};
-  const auto [name, time] = places.front();
-  const bool is_source =
-      std::ranges::any_of(claim.entries, [name](const auto* entry) { return entry->source == name; });
-  return {is_source ? host_place_text("", name) : host_place_text(name, ""), time};
+// The source line or call that has most of a claim.
+struct HostPlace {
+  std::string text;  // empty for time outside any op
+  Nanos time = 0;
+  bool is_call = false;
+};
+
+HostPlace main_place(const Claim& claim) {
+  std::map<std::pair<std::string, bool>, Nanos> times;
+  for (const auto& [name, time] : claim.by(&LedgerEntry::source))
+    times[{host_place_text("", name), false}] = time;
+  for (const LedgerEntry* entry : claim.entries) {
+    if (entry->source.empty()) times[{host_place_text(entry->call, ""), true}] += entry->sum.time;
+  }
+  const auto most = std::ranges::max_element(times, {}, [](const auto& item) { return item.second; });
+  return most == times.end() ? HostPlace() : HostPlace{most->first.first, most->second, most->first.second};
+}
+
+// One call with most of the time is a cause of its own, however many launches there are.
+bool is_one_slow_call(const HostPlace& place, const Claim& claim) {
+  return place.is_call && !place.text.empty() && !place.text.starts_with("in Dequeue") &&
+         place.text.find("aunch") == std::string::npos && place.time > claim.time / 2;
 }
 
 bool replays_graph(const Claim& claim, const DeviceEvidence& evidence) {
@@ -89,31 +109,41 @@ bool replays_graph(const Claim& claim, const DeviceEvidence& evidence) {
 Proposal slow_host_proposal(std::string key, Claim claim, const DeviceEvidence& evidence) {
   Nanos in_long_gaps = 0;
   for (const LedgerEntry* entry : claim.entries)
-    in_long_gaps += entry->reason == HostReason::long_gap ? entry->sum.time : 0;
+    in_long_gaps += entry->reason == IdleReason::long_gap ? entry->sum.time : 0;
   const bool has_long_gaps = in_long_gaps > claim.time / 2;
-  const auto [place, at_place] = main_place(claim);
+  const HostPlace place = main_place(claim);
+  const double share = fraction(place.time, claim.time);
+  const bool is_cause = share >= share_of_a_cause && !place.text.empty();
   const Launches launches = launches_around(claim, evidence);
+  const DeviceTasks& tasks = evidence.timeline->tasks;
 
-  Proposal proposal{
-      .key = std::move(key),
-      .text = fmt::format("{} while it waits for the host, {}in gaps {} 1 ms.", idle_text(claim, evidence),
-                          in_long_gaps == 0 || in_long_gaps == claim.time ? "" : "mostly ",
-                          has_long_gaps ? "over" : "under")};
-  if (!place.empty())
-    proposal.text +=
-        fmt::format(" The host is {} for {} of that.", place, percent_text(fraction(at_place, claim.time)));
-  if (replays_graph(claim, evidence)) {
-    proposal.action = place.empty() ? "Prepare the next batch while the graph runs"
-                                    : fmt::format("Do the host's work {} while the graph runs", place);
-  } else if (!has_long_gaps && launches.in_one >= many_launches) {
+  Proposal proposal{.key = std::move(key),
+                    .text = fmt::format("The device waits {} for the host, {}in gaps {} 1 ms.",
+                                        evidence.unit_of(claim).time_with_suffix(claim.time),
+                                        in_long_gaps == 0 || in_long_gaps == claim.time ? "" : "mostly ",
+                                        has_long_gaps ? "over" : "under")};
+  if (share >= share_of_a_cause || has_long_gaps) {
+    proposal.text += fmt::format(
+        " The host is {} for {} of that{}.", place.text.empty() ? "outside any recorded op" : place.text,
+        percent_text(share), share < share_of_a_cause ? ", and nowhere for longer" : "");
+  }
+  if (evidence.share_of(evidence.timeline->answers.in_python) > 0)
+    proposal.text += " Tracing Python slows the host.";
+
+  if (replays_graph(claim, evidence) && !has_long_gaps && 2 * tasks.replayed < tasks.tasks) {
+    proposal.action = fmt::format("Take more of the {} into the graph", launches.text);
+  } else if (replays_graph(claim, evidence)) {
+    proposal.action = is_cause ? fmt::format("Do the host's work {} while the graph runs", place.text)
+                               : "Prepare the next batch while the graph runs";
+  } else if (!has_long_gaps && launches.in_one >= many_launches && !is_one_slow_call(place, claim)) {
     proposal.action = launch_action(launches, evidence);
-  } else if (!place.empty()) {
-    proposal.action = fmt::format("Shorten the host's work {}", place);
-    proposal.saving = at_place;
+  } else if (is_cause) {
+    proposal.action = fmt::format("Spend less of the host's time {}", place.text);
+    proposal.saving = place.time;
   } else {
     proposal.text += evidence.timeline->contents.sources
-                         ? " No single line causes it; free_time.csv lists them all."
-                         : " No single recorded call causes it.";
+                         ? " free_time.csv lists all lines."
+                         : " A capture with call stacks would name the lines.";
   }
   proposal.claim = std::move(claim);
   return proposal;
@@ -129,15 +159,14 @@ std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence)
   const std::string amount = evidence.unit_of(own).time_with_suffix(time);
   if (most == category::launched) {
     return fmt::format(
-        " For {}, the next kernel was already launched. That is the device's own time between "
-        "kernels, or a wait for a copy or an event.",
+        " For {}, the next kernel was already launched, so the cause is on the device's side: its time to "
+        "start a kernel, or a wait for an event.",
         amount);
   }
   if (most == category::unlinked)
     return fmt::format(" For {}, no launch of the next kernel is recorded, so the cause is not known.",
                        amount);
-  if (most == category::unsplit)
-    return " This rank has only the profiler's totals. Its kernel table and timeline would show why.";
+  if (most == category::unsplit) return " This rank's timeline would show why.";
   if (most == category::host) return {};
   std::string text = fmt::format(" Gaps under 1 ms take {}.", amount);
   if (const auto kernels = own.by(); most == category::long_gaps && !kernels.empty()) {
@@ -149,46 +178,50 @@ std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence)
 
 }  // namespace
 
-std::vector<Proposal> garbage_collection(const DeviceEvidence& evidence) {
-  Proposal proposal{"gc_free_time", with_reason(evidence, HostReason::garbage_collection), "",
-                    std::string(garbage_collection_action)};
-  // A record of its own tells how much of the gaps lies in pauses, though not which.
-  if (const TaskSummary& summary = evidence.summary;
-      evidence.facts.pause_clock == ProfileFacts::PauseClock::exact) {
-    const double share = fraction(summary.free_in_pauses, summary.free);
-    if (share < pauses_in_free_time &&
-        fraction(summary.free_in_pauses, summary.pauses.total) < free_time_in_pauses)
-      return {};
-    proposal.figure = share;
-    if (proposal.claim.time == 0) {
-      proposal.claim =
-          evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; })
-              .at_most(summary.free_in_pauses);
-    }
-    if (proposal.claim.time == 0) return {};
-  }
-  proposal.text = idle_text(proposal.claim, evidence) + " during Python's garbage collection.";
+// Without a timeline's pauses, a record of their own tells how much of the gaps lies in them, though not
+// which.
+std::vector<Proposal> recorded_pauses(const DeviceEvidence& evidence) {
+  const TaskSummary& summary = evidence.summary;
+  const double share = fraction(summary.free_in_pauses, summary.free);
+  const auto is_in_pause = [](const LedgerEntry& entry) {
+    return entry.reason == IdleReason::garbage_collection;
+  };
+  if (evidence.facts.pause_clock != ProfileFacts::PauseClock::exact ||
+      evidence.ledger.time_of(is_in_pause) > 0 ||
+      (share < pauses_in_free_time &&
+       fraction(summary.free_in_pauses, summary.pauses.total) < free_time_in_pauses))
+    return {};
+  Proposal proposal = pause_proposal(
+      evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; })
+          .at_most(summary.free_in_pauses),
+      evidence);
+  if (proposal.claim.time > 0) proposal.figure = share;
   return {std::move(proposal)};
 }
 
+std::vector<Proposal> garbage_collection(const DeviceEvidence& evidence) {
+  return {pause_proposal(with_reason(evidence, IdleReason::garbage_collection), evidence)};
+}
+
 std::vector<Proposal> data_loader(const DeviceEvidence& evidence) {
-  Claim claim = with_reason(evidence, HostReason::data_loader);
+  Claim claim = with_reason(evidence, IdleReason::data_loader);
   std::string text = idle_text(claim, evidence) + " while the host waits for the DataLoader.";
   return {{"data_loader", std::move(claim), std::move(text),
            std::string(evidence.recommendations().data_loader)}};
 }
 
 std::vector<Proposal> compiling(const DeviceEvidence& evidence) {
-  Claim claim = with_reason(evidence, HostReason::compiling);
+  Claim claim = with_reason(evidence, IdleReason::compiling);
   if (claim.time == 0) return {};
-  std::string text = fmt::format("{} while the host compiles, in {}.", idle_text(claim, evidence),
-                                 claim.by(&LedgerEntry::reason_call).front().name);
+  std::string text =
+      fmt::format("{} while the host is in {}, which compiles an op or finds it in a cache.",
+                  idle_text(claim, evidence), claim.by(&LedgerEntry::reason_call).front().name);
   return {
       {"jit_compile", std::move(claim), std::move(text), std::string(evidence.recommendations().compiling)}};
 }
 
 std::vector<Proposal> syncs(const DeviceEvidence& evidence) {
-  Claim claim = with_reason(evidence, HostReason::sync);
+  Claim claim = with_reason(evidence, IdleReason::sync);
   if (claim.time == 0) return {};
   using Site = std::pair<std::string_view, std::string_view>;  // the op and the source line
   std::map<Site, Nanos> times;
@@ -258,14 +291,30 @@ std::vector<Proposal> eager_decodes(const DeviceEvidence& evidence) {
 std::vector<Proposal> slow_host(const DeviceEvidence& evidence) {
   if (evidence.timeline == nullptr) return {};
   const auto is_of_decode = [](const LedgerEntry& entry) { return entry.kind == IterationKind::decode; };
-  const auto of_others = [&](bool is_long) {
-    return waiting_for_host(evidence, [&](const LedgerEntry& entry) {
-      return !is_of_decode(entry) && (entry.reason == HostReason::long_gap) == is_long;
+  std::vector<Proposal> proposals{
+      slow_host_proposal("decode_waits", waiting_for_host(evidence, is_of_decode), evidence)};
+  // Short gaps and long ones have different causes, unless one action is for both.
+  Claim rest = waiting_for_host(evidence, std::not_fn(is_of_decode));
+  if (replays_graph(rest, evidence) || is_one_slow_call(main_place(rest), rest)) {
+    proposals.push_back(slow_host_proposal("host_work", std::move(rest), evidence));
+    return proposals;
+  }
+  for (const bool is_long : {false, true}) {
+    Claim claim = waiting_for_host(evidence, [&](const LedgerEntry& entry) {
+      return !is_of_decode(entry) && (entry.reason == IdleReason::long_gap) == is_long;
     });
-  };
-  return {slow_host_proposal("decode_waits", waiting_for_host(evidence, is_of_decode), evidence),
-          slow_host_proposal("short_kernels", of_others(false), evidence),
-          slow_host_proposal("host_work", of_others(true), evidence)};
+    proposals.push_back(
+        slow_host_proposal(is_long ? "host_work" : "short_kernels", std::move(claim), evidence));
+  }
+  return proposals;
+}
+
+std::vector<Proposal> memory_copies(const DeviceEvidence& evidence) {
+  Claim claim = evidence.ledger.unclaimed(
+      [](const LedgerEntry& entry) { return entry.reason == IdleReason::memory_copy; });
+  std::string text = fmt::format("For {}, a launched kernel has not started while the device copies memory.",
+                                 evidence.unit_of(claim).time_with_suffix(claim.time));
+  return {{"memory_copies", std::move(claim), std::move(text), std::string(memory_copy_action)}};
 }
 
 std::vector<Proposal> short_gaps(const DeviceEvidence& evidence) {

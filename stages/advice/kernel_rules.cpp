@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <span>
@@ -19,7 +20,9 @@ using structure::Efficiency;
 using structure::Family;
 
 constexpr std::size_t most_repeated_runs = 3;
-constexpr std::size_t most_names_of_a_run = 6;
+constexpr std::size_t most_names_of_a_run = 4;
+// A series that repeats less often in an iteration is not a part of each layer.
+constexpr double fewest_runs_of_an_iteration = 2.5;
 constexpr std::size_t most_unknown_kernels = 3;
 
 // Only a kernel with this much to compute, and this many operations for each byte, is held to the best rate.
@@ -36,20 +39,22 @@ Claim kernels_of_run(std::uint64_t run, const DeviceEvidence& evidence) {
   return evidence.ledger.unclaimed([run](const LedgerEntry& entry) { return entry.run == run; });
 }
 
-// "runs as 8 kernels, 49 times per step, and takes 2.6 ms"
+std::int64_t usual_length(const booking::KernelRun& run) {
+  return std::llround(fraction(run.kernels, run.count));
+}
+
 Proposal run_proposal(std::string key, std::uint64_t id, std::string_view subject,
                       const DeviceEvidence& evidence) {
   const booking::KernelRun& run = evidence.clues.runs.at(id);
   Proposal proposal{std::move(key), kernels_of_run(id, evidence)};
   const TextUnit unit = evidence.unit_of(proposal.claim);
-  proposal.text = fmt::format("{} runs {}{}, and takes {}.", subject, unit.count(run.count, "time"),
-                              unit.suffix, unit.time(proposal.claim.time));
+  proposal.text = fmt::format("{} runs as {} kernels, {}{}, and takes {}.", subject, usual_length(run),
+                              unit.count(run.count, "time"), unit.suffix, unit.time(proposal.claim.time));
+  if (const auto site = evidence.clues.run_sites.find(id);
+      site != evidence.clues.run_sites.end() && !site->second.source.empty())
+    proposal.text += fmt::format(" It begins at {}.", site->second.source);
   proposal.saving = std::llround(static_cast<double>(proposal.claim.time) * fraction(run.saving, run.time));
   return proposal;
-}
-
-std::int64_t usual_length(const booking::KernelRun& run) {
-  return std::llround(fraction(run.kernels, run.count));
 }
 
 // "Cast, Mul, Add". A GPU's kernels have names that say less than those of their ops.
@@ -59,18 +64,21 @@ std::string names_in_run(std::uint64_t id, const DeviceEvidence& evidence) {
     if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   };
   const booking::KernelRun& run = evidence.clues.runs.at(id);
-  for (const std::uint32_t signature : run.signatures)
-    add(kernel_text(evidence.index.work_of(signature).type));
-  const auto is_of_a_template = [](const std::string& name) { return name.find("::") != std::string::npos; };
-  if (const auto site = evidence.clues.run_sites.find(id); site != evidence.clues.run_sites.end() &&
-                                                           !site->second.ops.empty() &&
-                                                           std::ranges::any_of(names, is_of_a_template)) {
+  bool has_templates = false;
+  for (const std::uint32_t signature : run.signatures) {
+    const std::string_view type = evidence.index.work_of(signature).type;
+    const std::size_t space = type.rfind("::");
+    has_templates = has_templates || space != std::string_view::npos;
+    add(kernel_text(space == std::string_view::npos ? type : type.substr(space + 2)));
+  }
+  if (const auto site = evidence.clues.run_sites.find(id);
+      site != evidence.clues.run_sites.end() && !site->second.ops.empty() && has_templates) {
     names.clear();
     for (const std::string& op : site->second.ops) add(kernel_text(op));
   }
   const std::size_t shown = std::min(names.size(), most_names_of_a_run);
   return fmt::format("{}{}", fmt::join(std::span(names).first(shown), ", "),
-                     shown < names.size() ? ", …" : "");
+                     shown < names.size() ? " and more" : "");
 }
 
 bool is_bound_by_computing(const Efficiency& row) {
@@ -82,39 +90,35 @@ bool is_bound_by_computing(const Efficiency& row) {
 std::string rate_sentence(Family family, const Claim& claim, const DeviceEvidence& evidence) {
   if (!evidence.work->structure) return {};
   const structure::Structure& model = *evidence.work->structure;
-  if (!model.has_shapes) return " With shapes in the capture, ada-pa can give their rates.";
-  structure::WorkDone work;
-  Nanos all = 0;
-  double at_peak = 0;
+  if (!model.has_shapes) return " A capture with shapes would give their rate.";
+  const IterationSummary* kind = evidence.breakdown.summary_of(claim.main_kind());
+  // Kinds of iteration differ in their shapes, so each has the rate of its own median.
+  if (kind != nullptr && (evidence.breakdown.kinds.size() > 1 || kind->kind == IterationKind::decode)) {
+    const structure::WorkDone& work = kind->work;
+    const Nanos all = claim.by_kind[static_cast<std::size_t>(kind->kind)] / kind->count;
+    if (family != Family::matmul || fraction(work.matmul_time, all) < share_with_a_formula) return {};
+    const auto time = static_cast<double>(work.matmul_time);
+    if (kind->kind != IterationKind::decode ||
+        work.matmul_flops >= flops_a_byte_bound_by_memory * work.matmul_bytes)
+      return fmt::format(" They reach {} TFLOPS.", rate_text(work.matmul_flops / time / 1e3));
+    return fmt::format(" They read {} GB/s, mostly weights. Only a larger batch or smaller weights can help.",
+                       rate_text(work.matmul_bytes / time));
+  }
+
+  double time = 0;
+  double flops = 0;
+  double at_peak = 0;  // NaN if a peak is not known
   for (const Efficiency& row : model.efficiency) {
-    if (row.family != family) continue;
-    all += row.total;
-    if (!row.flops || !row.bytes) continue;
-    work.matmul_time += row.total;
-    work.matmul_flops += *row.flops * static_cast<double>(row.count);
-    work.matmul_bytes += *row.bytes * static_cast<double>(row.count);
+    if (row.family != family || !row.flops) continue;
+    time += static_cast<double>(row.total);
+    flops += *row.flops * static_cast<double>(row.count);
     at_peak += row.of_peak().value_or(std::nan("")) * static_cast<double>(row.total);
   }
-  if (const auto whole = std::ranges::find(model.families, name_of(family), &structure::PartTime::name);
-      whole != model.families.end())
-    all = whole->total;
-  // The same shapes run in no other kind of iteration, so a mean over all kinds would describe none.
-  if (const IterationSummary* kind = evidence.breakdown.summary_of(claim.main_kind());
-      kind != nullptr && evidence.breakdown.kinds.size() > 1) {
-    if (family != Family::matmul) return {};
-    work = kind->work;
-    all = claim.by_kind[static_cast<std::size_t>(kind->kind)] / kind->count;
-    at_peak = std::nan("");
-  }
-  if (fraction(work.matmul_time, all) < share_with_a_formula) return {};
-  const auto time = static_cast<double>(work.matmul_time);
-  if (family == Family::matmul && work.matmul_flops < flops_a_byte_bound_by_memory * work.matmul_bytes) {
-    return fmt::format(
-        " They move {} GB/s and compute little for each byte, so only a larger batch or smaller weights can "
-        "help.",
-        rate_text(work.matmul_bytes / time));
-  }
-  const double tflops = work.matmul_flops / time / 1e3;
+  const auto all = std::ranges::find(model.families, name_of(family), &structure::PartTime::name);
+  if (all == model.families.end() || time < share_with_a_formula * static_cast<double>(all->total) ||
+      time == 0)
+    return {};
+  const double tflops = flops / time / 1e3;
   return fmt::format(" They reach {} TFLOPS{}.", rate_text(tflops),
                      at_peak > 0 ? fmt::format(": {} of the peak of {}", percent_text(at_peak / time),
                                                rate_text(tflops * time / at_peak))
@@ -143,7 +147,11 @@ std::string family_text(std::string_view category, const Claim& claim, bool is_r
   if (category == name_of(Family::attention)) text += rate_sentence(Family::attention, claim, evidence);
   const LedgerEntry& largest = *claim.entries.front();
   const TaskWork work = evidence.index.work_of(largest.signature);
-  if (work.input_shapes.empty() || largest.has_other_shapes) return text;
+  if (work.input_shapes.empty() || largest.has_other_shapes) {
+    const bool has_ops = evidence.timeline != nullptr && evidence.timeline->contents.ops;
+    return text + (has_ops ? " device_time.csv shows the ops behind them."
+                           : " A timeline with ops would show what calls them.");
+  }
   const Claim shape = evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
     return entry.signature == largest.signature && entry.category == category;
   });
@@ -157,10 +165,10 @@ std::vector<Proposal> known_fusions(const DeviceEvidence& evidence) {
   std::vector<Proposal> proposals;
   for (const auto& [id, run] : evidence.clues.runs) {
     if (run.fusion == nullptr) continue;
-    const std::int64_t length = usual_length(run);
+    std::string subject(run.fusion->what);
+    subject[0] = static_cast<char>(std::toupper(subject[0]));
     Proposal& proposal = proposals.emplace_back(
-        run_proposal(fmt::format("fusable_{}", run.fusion->key), id,
-                     fmt::format("A run of {} kernels ({})", length, names_in_run(id, evidence)), evidence));
+        run_proposal(fmt::format("fusable_{}", run.fusion->key), id, subject, evidence));
     proposal.action = fmt::format("Fuse {}", run.fusion->what);
     proposal.action += evidence.recommendations().names_fused_ops ? fmt::format(": {}", run.fusion->remedy)
                                                                   : " into one kernel";
@@ -208,17 +216,16 @@ std::vector<Proposal> repeated_runs(const DeviceEvidence& evidence) {
     if (run.fusion == nullptr) savings.emplace_back(run.saving, id);
   }
   std::ranges::sort(savings, std::greater<>());
-  savings.resize(std::min(savings.size(), most_repeated_runs));
+  savings.resize(std::min(savings.size(), BreakdownClues::most_run_sites));
   std::vector<Proposal> proposals;
   for (const auto& [saving, id] : savings) {
+    const std::string names = names_in_run(id, evidence);
     Proposal proposal =
-        run_proposal(fmt::format("repeated_run_{}", proposals.size() + 1), id,
-                     fmt::format("The same series of kernels ({})", names_in_run(id, evidence)), evidence);
-    const auto site = evidence.clues.run_sites.find(id);
-    const bool has_source = site != evidence.clues.run_sites.end() && !site->second.source.empty();
-    const booking::KernelRun& run = evidence.clues.runs.at(id);
-    proposal.action = fmt::format("Fuse the {} small kernels {}", usual_length(run),
-                                  has_source ? "that begin at " + site->second.source : "that run in a row");
+        run_proposal(fmt::format("repeated_run_{}", proposals.size() + 1), id, "The same series", evidence);
+    const double runs =
+        static_cast<double>(evidence.clues.runs.at(id).count) * evidence.unit_of(proposal.claim).count_factor;
+    if (runs < fewest_runs_of_an_iteration || proposals.size() == most_repeated_runs) continue;
+    proposal.action = "Fuse the kernels of " + names;
     proposals.push_back(std::move(proposal));
   }
   return proposals;

@@ -76,12 +76,12 @@ void add_lead_in(const DeviceEvidence& evidence, std::vector<Finding>& findings)
   for (const auto& [key, sum] : evidence.timeline->answers.free_time) {
     if (key.labels.step != GapLabels::lead_in) continue;
     time += sum.time;
-    loading += key.reason == HostReason::data_loader ? sum.time : 0;
+    loading += key.reason == IdleReason::data_loader ? sum.time : 0;
   }
   const Nanos whole = saturating_add(time, evidence.breakdown.whole.total());
   if (fraction(time, whole) >= worth_a_remark) {
     const FreeTime most = evidence.timeline->lead_in().front();
-    const std::string place = host_place_text(most.call, most.source);
+    const std::string place = most.time > time / 4 ? host_place_text(most.call, most.source) : "";
     findings.push_back(
         {"before_first_kernel",
          fmt::format("The first step begins {} before its first kernel. That is not in the times above.{}",
@@ -138,15 +138,18 @@ void add_tracing_overhead(const DeviceEvidence& evidence, std::vector<Finding>& 
 
 std::vector<Finding> remarks(const DeviceEvidence& evidence) {
   std::vector<Finding> findings;
-  if (!evidence.filter.options().selects_spans()) {
-    if (evidence.timeline != nullptr && !evidence.problems.lost_device_records()) {
-      for (const auto add : {add_clock_skew, add_tracing_overhead, add_lead_in}) add(evidence, findings);
-    }
+  const bool is_whole = !evidence.filter.options().selects_spans();
+  const bool has_causes =
+      is_whole && evidence.timeline != nullptr && !evidence.problems.lost_device_records();
+  if (has_causes) add_clock_skew(evidence, findings);
+  if (is_whole) {
     for (const auto add : {add_slow_iteration, add_slow_layers, add_outside_steps}) add(evidence, findings);
   }
   if (evidence.memory != nullptr)
     findings.push_back(memory_finding(*evidence.memory, evidence.work->step_index));
-  std::ranges::stable_sort(findings, std::greater<>(), &Finding::figure);
+  if (has_causes) {
+    for (const auto add : {add_lead_in, add_tracing_overhead}) add(evidence, findings);
+  }
   return findings;
 }
 

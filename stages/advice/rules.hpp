@@ -15,7 +15,11 @@ inline constexpr double notable_share = 0.1;
 inline constexpr std::string_view garbage_collection_action =
     "Call gc.freeze() after setup, or raise gc.set_threshold()";
 
+inline constexpr std::string_view memory_copy_action =
+    "Copy less memory, or copy on another stream while kernels run";
+
 std::vector<Proposal> lost_records(const DeviceEvidence& evidence);
+std::vector<Proposal> recorded_pauses(const DeviceEvidence& evidence);
 std::vector<Proposal> stalls(const DeviceEvidence& evidence);
 std::vector<Proposal> between_requests(const DeviceEvidence& evidence);
 std::vector<Proposal> unseen_graphs(const DeviceEvidence& evidence);
@@ -26,6 +30,7 @@ std::vector<Proposal> compiling(const DeviceEvidence& evidence);
 std::vector<Proposal> syncs(const DeviceEvidence& evidence);
 std::vector<Proposal> eager_decodes(const DeviceEvidence& evidence);
 std::vector<Proposal> slow_host(const DeviceEvidence& evidence);
+std::vector<Proposal> memory_copies(const DeviceEvidence& evidence);
 std::vector<Proposal> short_gaps(const DeviceEvidence& evidence);
 std::vector<Proposal> other_idle_time(const DeviceEvidence& evidence);
 

@@ -22,13 +22,15 @@ Stall longest_stall(const TimeBreakdown& breakdown) {
 }
 
 // "A stall of 463 ms in step 2 ends with MatMul [8, 1024] [1024, 4096]."
-std::string stall_sentence(const Stall& stall, const Claim& claim, const DeviceEvidence& evidence) {
+std::string stall_sentence(const Stall& stall, const DeviceEvidence& evidence) {
   const TimeBreakdown& breakdown = evidence.breakdown;
   const auto count = static_cast<std::int64_t>(breakdown.stalls.size());
+  const Nanos all =
+      evidence.ledger.time_of([](const LedgerEntry& entry) { return entry.category == category::stall; });
   std::string text = count == 1
                          ? "A stall of " + duration_text(stall.duration)
                          : fmt::format("{} take {} in all. The longest, of {},", counted(count, "stall"),
-                                       duration_text(claim.time), duration_text(stall.duration));
+                                       duration_text(all), duration_text(stall.duration));
   text += " begins at " + duration_text(stall.start - evidence.filter.origin());
   if (stall.iteration != no_step)
     text += fmt::format(", in {} {}", breakdown.has_steps ? "step" : "iteration",
@@ -40,14 +42,15 @@ std::string stall_sentence(const Stall& stall, const Claim& claim, const DeviceE
 
 // The action for a reason that holds for over half of the stalls' time.
 std::string action_by_reason(const Claim& claim, const DeviceEvidence& evidence) {
-  const auto is_mostly = [&](HostReason reason) {
+  const auto is_mostly = [&](IdleReason reason) {
     Nanos time = 0;
     for (const LedgerEntry* entry : claim.entries) time += entry->reason == reason ? entry->sum.time : 0;
     return time > claim.time / 2;
   };
-  if (is_mostly(HostReason::garbage_collection)) return std::string(garbage_collection_action);
-  if (is_mostly(HostReason::data_loader)) return std::string(evidence.recommendations().data_loader);
-  return std::string(is_mostly(HostReason::compiling) ? evidence.recommendations().compiling : "");
+  if (is_mostly(IdleReason::garbage_collection)) return std::string(garbage_collection_action);
+  if (is_mostly(IdleReason::memory_copy)) return std::string(memory_copy_action);
+  if (is_mostly(IdleReason::data_loader)) return std::string(evidence.recommendations().data_loader);
+  return std::string(is_mostly(IdleReason::compiling) ? evidence.recommendations().compiling : "");
 }
 
 bool is_in_launching_call(const Stall& stall, const DeviceEvidence& evidence) {
@@ -64,23 +67,26 @@ void explain_stall(const Stall& stall, const DeviceEvidence& evidence, Proposal&
   }
   const std::string place = host_place_text(names[stall.call], names[stall.source]);
   const std::vector<Gap>& gaps = evidence.work->longest_gaps;
-  const bool was_launched = std::ranges::any_of(gaps, [&](const Gap& gap) {
-    return gap.start < stall.start + stall.duration && gap.end > stall.start &&
-           gap.by_cause[static_cast<std::size_t>(FreeCause::launched)] > stall.duration / 2;
+  const auto gap = std::ranges::find_if(gaps, [&](const Gap& one) {
+    return std::min(one.end, stall.start + stall.duration) - std::max(one.start, stall.start) >
+           stall.duration / 2;
   });
-  if (!place.empty()) proposal.text += fmt::format(" The host was {}.", place);
+  const bool was_launched = gap != gaps.end() && gap->largest_part.cause == FreeCause::launched;
+  const bool is_in_launch = is_in_launching_call(stall, evidence);
+  const bool has_op = is_in_launch && gap != gaps.end() && gap->launch_call != names[stall.call];
+  if (!place.empty())
+    proposal.text += fmt::format(" The host was {}{}.", place, has_op ? ", for " + gap->launch_call : "");
   if (was_launched)
-    proposal.text +=
-        " The kernel had already been launched, so it waited on the device: for a copy, an event or another "
-        "stream.";
+    proposal.text += " That kernel had already been launched, so the cause is on the device's side.";
   // In the first iteration, every kernel is new to the capture.
   const bool is_new = stall.is_next_new && !stall.is_in_first_iteration;
   if (is_new) proposal.text += " That kernel had not run with these shapes before.";
 
   proposal.action = action_by_reason(proposal.claim, evidence);
   if (!proposal.action.empty() || was_launched) return;
-  if (is_new || (stall.is_next_new && is_in_launching_call(stall, evidence))) {
-    proposal.action = fmt::format("Warm up {} before the work that counts",
+  if (is_new || is_in_launch) {
+    if (is_in_launch) proposal.text += " A launch blocks like this when it loads or compiles its kernel.";
+    proposal.action = fmt::format("Warm up {} at start-up",
                                   kernel_text(names[stall.next_kernel], names[stall.next_shapes]));
   } else if (!place.empty()) {
     proposal.action = fmt::format("Remove the host's pause {}", place);
@@ -109,7 +115,7 @@ std::vector<Proposal> stalls(const DeviceEvidence& evidence) {
       evidence.breakdown.stalls.size() == 1 && evidence.share_of(longest.free) >= share_of_a_long_gap;
   Proposal proposal{is_one_gap ? "long_gap" : "stall", evidence.unclaimed(category::stall)};
   proposal.figure = evidence.share_of(proposal.claim.time);
-  proposal.text = stall_sentence(longest, proposal.claim, evidence);
+  proposal.text = stall_sentence(longest, evidence);
   explain_stall(longest, evidence, proposal);
   return {std::move(proposal)};
 }

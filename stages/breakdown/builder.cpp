@@ -16,7 +16,6 @@ using booking::LeftOut;
 // The slowest iteration is explained if it is longer than the median by one part in this many.
 constexpr Nanos slow_beyond_median = 4;
 constexpr std::int64_t fewest_to_call_one_slow = 3;
-constexpr std::size_t most_probed_runs = 8;
 
 // The time of --from and --to alone.
 Window time_window_of(const Filter& filter, const Catalog& catalog) {
@@ -231,7 +230,7 @@ void BreakdownBuilder::probe_runs() {
   std::vector<std::pair<Nanos, std::uint64_t>> savings;
   for (const auto& [id, run] : clues.runs) savings.emplace_back(run.saving, id);
   std::ranges::sort(savings, std::greater<>());
-  savings.resize(std::min(savings.size(), most_probed_runs));
+  savings.resize(std::min(savings.size(), BreakdownClues::most_run_sites));
   for (const auto& [saving, id] : savings) {
     for (const std::uint64_t place : clues.runs[id].example) {
       const DeviceTask task = source_.tasks[place];

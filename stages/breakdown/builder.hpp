@@ -27,6 +27,8 @@ struct BreakdownClues {
     Nanos growth;
   };
 
+  static constexpr std::size_t most_run_sites = 12;
+
   booking::KernelRuns runs;
   std::map<std::uint64_t, RunSite> run_sites;  // of the runs that could save most; needs a timeline
   std::optional<SlowIteration> slow_iteration;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <tuple>
 
 namespace ada::booking {
 namespace {
@@ -23,13 +22,13 @@ bool gains_from_fusion(structure::Family family) {
 void add_occurrence(Stretch& stretch, std::span<const std::uint32_t> places, std::uint64_t id,
                     KernelRun& run) {
   Nanos longest = 0;
+  run.example.clear();
+  run.signatures.clear();
   for (const std::uint32_t place : places) {
     const Task& task = stretch.tasks[place];
     stretch.runs[place] = id;
-    if (run.count == 0) {
-      run.example.push_back(task.index);
-      run.signatures.push_back(task.signature);
-    }
+    run.example.push_back(task.index);
+    run.signatures.push_back(task.signature);
     run.time += task.end - task.start;
     run.saving += task.end - task.start;
     longest = std::max(longest, task.end - task.start);
@@ -42,7 +41,9 @@ void add_occurrence(Stretch& stretch, std::span<const std::uint32_t> places, std
 }  // namespace
 
 void KernelRun::add(const KernelRun& more) {
-  if (count == 0) std::tie(example, signatures) = std::tie(more.example, more.signatures);
+  // The first kernels of a capture may have been launched before it began.
+  example = more.example;
+  signatures = more.signatures;
   fusion = more.fusion;
   count += more.count;
   kernels += more.kernels;

@@ -13,7 +13,7 @@ namespace ada::booking {
 // All the times that the same kernels ran in a row, where one fused kernel could do their work.
 struct KernelRun {
   const structure::Fusion* fusion = nullptr;  // null if the run only repeats, and matches no known pattern
-  std::vector<std::uint64_t> example;         // the tasks of its first occurrence, in the TaskList
+  std::vector<std::uint64_t> example;         // the tasks of its last occurrence, in the TaskList
   std::vector<std::uint32_t> signatures;      // of those
   std::int64_t count = 0;
   std::int64_t kernels = 0;

@@ -32,7 +32,7 @@ struct LedgerEntry {
   NameId group = no_name;
 
   // Of gaps on a timeline:
-  HostReason reason = HostReason::short_gap;
+  IdleReason reason = IdleReason::short_gap;
   std::string_view call;
   std::string_view source;
   std::string_view reason_call;  // the call that compiles, or the op around the sync

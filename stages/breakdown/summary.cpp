@@ -80,19 +80,20 @@ bool has_share(const Line& line, std::span<const Column> columns, double share) 
 std::vector<Line> details_of(const Line& whole, TimePart part, std::span<const Column> columns,
                              const TimeBreakdown& breakdown) {
   std::vector<Line> details;
-  std::size_t present = 0;
   for (const std::string_view category : names_by_time(
            breakdown, [&](const BreakdownRow& row) { return row.part == part ? row.category : ""; })) {
     Line line{std::string(label_of(part, category)), true,
               times_in(columns, breakdown, [&](const BreakdownRow& row) {
                 return row.part == part && row.category == category;
               })};
-    present += has_share(line, columns, 0) ? 1U : 0U;
-    if (has_share(line, columns, notable_detail)) details.push_back(std::move(line));
+    if (has_share(line, columns, 0)) details.push_back(std::move(line));
   }
-  if (details.empty() || (present == 1 && details.front().label == label_of(part, category::unsplit)))
+  const auto is_minor = [&](const Line& line) { return !has_share(line, columns, notable_detail); };
+  if (std::ranges::all_of(details, is_minor) ||
+      (details.size() == 1 && details.front().label == label_of(part, category::unsplit)))
     return {};
-  if (present == details.size() && present <= most_details) return details;
+  if (details.size() <= most_details && std::ranges::count_if(details, is_minor) <= 1) return details;
+  std::erase_if(details, is_minor);
   details.resize(std::min(details.size(), most_details - 1));
   Line rest{"other", true, whole.times};
   for (const Line& detail : details)
@@ -174,9 +175,9 @@ std::string opening_sentence(const TimeBreakdown& breakdown, const SummarySubjec
   if (breakdown.kinds.empty()) return capitalised(text + time + '.');
   text += iteration_counts(breakdown, subject.steps);
   if (subject.model != nullptr && subject.model->layers)
-    text += ", with " + counted(*subject.model->layers, "layer");
+    text += fmt::format(" ({})", counted(*subject.model->layers, "layer"));
   if (std::ranges::all_of(breakdown.kinds, [](const auto& kind) { return kind.replayed == kind.count; }))
-    text += ", in graph mode";
+    text += ", with graph replay";
   const bool is_one =
       breakdown.kinds.front().count == 1 && breakdown.kinds.front().total == breakdown.whole.total();
   return capitalised(is_one ? text + '.' : fmt::format("{}; {}.", text, time));
@@ -198,9 +199,10 @@ std::string basis_sentence(const TimeBreakdown& breakdown, const SummarySubject&
   std::string text;
   if (model->basis != Basis::marks)
     text = fmt::format("The iterations were found {}.", sources[static_cast<std::size_t>(model->basis)]);
-  if (model->partial > 0)
-    text += fmt::format("{}{} more {} cut off.", text.empty() ? "" : " ", model->partial,
-                        model->partial == 1 ? "is" : "are");
+  if (model->partial > 0) {
+    text += fmt::format("{}The capture cuts off {}.", text.empty() ? "" : " ",
+                        counted(model->partial, breakdown.has_steps ? "more step" : "more iteration"));
+  }
   return text;
 }
 

@@ -99,8 +99,8 @@ void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& fac
                         1});
   }
   if (timeline.tasks.tasks == 0) {
-    const bool was_on =
-        facts.profiler == profilers::msprof || timeline.contents.device || timeline.contents.runtime;
+    const bool was_on = facts.profiler == profilers::msprof || facts.names_device ||
+                        timeline.contents.device || timeline.contents.runtime;
     findings.push_back(
         {"missing_tasks",
          was_on ? "The timeline has no kernel or collective, although the NPU's activity was on."

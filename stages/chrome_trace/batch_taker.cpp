@@ -19,7 +19,7 @@ void BatchTaker::take(EventBatch& batch) {
     limits::threads.check(
         std::max({trace.process_names.size(), trace.process_labels.size(), trace.thread_names.size()}));
   }
-  target_.dump.problems.add(damaged_events, 0, batch.damaged);
+  target_.timeline.dump->problems.add(damaged_events, 0, batch.damaged);
   batch.clear();
 }
 

@@ -33,6 +33,7 @@ class TraceImporter : public Importer {
       : dialect_(std::move(dialect)),
         selection_(selection_for(*dialect_, target.details)),
         dump_(target.dump),
+        problems_(target.timeline.dump->problems),
         taker_(*dialect_, keys_, target),
         split_events_(*dialect_, selection_, keys_) {}
 
@@ -72,9 +73,10 @@ class TraceImporter : public Importer {
     const EventSplitter::Faults faults =
         splitter_.finish([this](std::string_view event) { return add_split_event(event); });
     taker_.take(split_events_);
-    dump_.problems.add(damaged_events, 0, faults.damaged_events);
-    dump_.problems.add(joined_timelines, 0, faults.further_documents);
-    if (faults.is_unclosed) dump_.problems.add(unclosed_timeline, 0);
+
+    problems_.add(damaged_events, 0, faults.damaged_events);
+    problems_.add(joined_timelines, 0, faults.further_documents);
+    if (faults.is_unclosed) problems_.add(unclosed_timeline, 0);
     taker_.trace.is_cut = dump_.is_cut = dump_.is_cut || faults.is_unclosed;
     if (faults.is_empty) refusal.emplace("the timeline is an empty file", "Check that the export finished.");
     if (faults.is_other_json)
@@ -108,6 +110,7 @@ class TraceImporter : public Importer {
   std::unique_ptr<Dialect> dialect_;
   Selection selection_;
   Dump& dump_;
+  Problems& problems_;  // of the timeline
   mutable EventKeys keys_;
   BatchTaker taker_;
   EventSplitter splitter_;

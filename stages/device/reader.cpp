@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "stages/device/step_choice.hpp"
@@ -66,6 +67,7 @@ class DeviceReader : public Reader {
     if (importer_) finish_importer();
     const DeviceReadOptions& options = analysis_->options;
     analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_, analysis_->tasks);
+    add_timeline_problems();
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
     choose_steps(analysis_->find_iterations(), *analysis_, dump_);
     if (dump_.timeline) show_host();
@@ -74,6 +76,18 @@ class DeviceReader : public Reader {
   }
 
  private:
+  // A damaged timeline has lost no kernel if they still add up to the vendor's own sum.
+  void add_timeline_problems() {
+    const TimelineAnalysis* timeline = analysis_->timeline.get();
+    const bool has_all_kernels =
+        timeline != nullptr && timeline->tasks.vendors_computing > 0 &&
+        std::abs(timeline->tasks.computing - timeline->tasks.vendors_computing) < microsecond;
+    for (Problem problem : (dump_.timeline ? dump_.timeline : timeline_.dump)->problems) {
+      if (has_all_kernels && problem.loss == Loss::both) problem.loss = Loss::host;
+      dump_.problems.add(problem);
+    }
+  }
+
   void end_file() {
     if (!importer_) return;
     importer_->end_file();

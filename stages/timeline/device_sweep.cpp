@@ -100,6 +100,8 @@ class DeviceSweep {
           replay_call_ = *launch;
         break;
       default:
+        if (records_.catalog->traits(records_.kinds[span.kind].event).phase == Phase::copy)
+          gaps_.add_copy(device_of(span), span);
         if (keeps_links_) link(span, launches_.of(span));
     }
   }

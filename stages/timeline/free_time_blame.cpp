@@ -6,7 +6,7 @@ namespace ada {
 
 void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now) {
   BlamedTime::Key key{.device = gap.device,
-                      .reason = gap.end - gap.start < long_gap ? HostReason::short_gap : HostReason::long_gap,
+                      .reason = gap.end - gap.start < long_gap ? IdleReason::short_gap : IdleReason::long_gap,
                       .labels = labels};
   for (std::uint8_t cause = 0; const Window time : gap.by_cause()) {
     key.cause = static_cast<FreeCause>(cause++);
@@ -16,7 +16,12 @@ void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now) {
       advance(gap.track_for(key.cause), now);
       pieces_[gap.track_for(key.cause)].push_back({time, key});
     } else {
-      blamed.free_time[key].add({time.to - time.from, time});
+      BlamedTime::Key copying = key;
+      copying.reason = IdleReason::memory_copy;
+      const Nanos copied =
+          key.cause == FreeCause::launched ? std::min(gap.in_copies, time.to - time.from) : 0;
+      if (copied > 0) blamed.free_time[copying].add({copied, time});
+      blamed.free_time[key].add({time.to - time.from - copied, time});
     }
   }
   latest_tracks_ = {gap.issuer, gap.launcher};
@@ -37,9 +42,9 @@ void FreeTimeBlame::mark_sync(Window time, const SyncSite& site) {
     for (std::size_t i = 0, count = pieces.size(); i < count; ++i) {
       const Piece whole = pieces[i];
       const Window part{whole.time.clamp(time.from), whole.time.clamp(time.to)};
-      if (part.from == part.to || whole.key.reason == HostReason::sync) continue;
+      if (part.from == part.to || whole.key.reason == IdleReason::sync) continue;
       pieces[i].time = part;
-      pieces[i].key.reason = HostReason::sync;
+      pieces[i].key.reason = IdleReason::sync;
       pieces[i].key.reason_call = site.op;
       pieces[i].key.sync_source = site.source;
       if (whole.time.from < part.from) pieces.push_back({{whole.time.from, part.from}, whole.key});
@@ -64,14 +69,14 @@ void FreeTimeBlame::blame(TrackId track, Piece& piece, Nanos until) {
     BlamedTime::Key key = piece.key;
     key.call = activity.call;
     key.source = activity.source;
-    const auto overrule = [&key](HostReason reason, NameId call) {
+    const auto overrule = [&key](IdleReason reason, NameId call) {
       std::tie(key.reason, key.reason_call, key.sync_source) = std::tuple(reason, call, no_name);
     };
-    if (activity.compiler != no_name) overrule(HostReason::compiling, activity.compiler);
-    if (activity.loads_data) overrule(HostReason::data_loader, no_name);
-    if (is_paused) overrule(HostReason::garbage_collection, no_name);
+    if (activity.compiler != no_name) overrule(IdleReason::compiling, activity.compiler);
+    if (activity.loads_data) overrule(IdleReason::data_loader, no_name);
+    if (is_paused) overrule(IdleReason::garbage_collection, no_name);
     blamed.free_time[key].add({time.to - time.from, time});
-    if (activity.is_in_python && key.reason <= HostReason::sync && key.labels.step != GapLabels::lead_in)
+    if (activity.is_in_python && key.reason <= IdleReason::sync && key.labels.step != GapLabels::lead_in)
       blamed.in_python += time.to - time.from;
   }
 }

@@ -28,14 +28,15 @@ struct GapLabels {
   bool operator==(const GapLabels&) const = default;
 };
 
-// Why the host had not launched the next task. Where several reasons hold, the last one counts.
-enum class HostReason : std::uint8_t {
+// Why the next task had not started. Where several reasons hold, the last one counts.
+enum class IdleReason : std::uint8_t {
   short_gap,
   long_gap,
   sync,
   compiling,
   data_loader,
-  garbage_collection
+  garbage_collection,
+  memory_copy  // the task was launched, and the device copied memory
 };
 
 // What the host was doing while the devices were free.
@@ -43,7 +44,7 @@ struct BlamedTime {
   struct Key {
     std::int32_t device;
     FreeCause cause;
-    HostReason reason;
+    IdleReason reason;
     NameId call;
     NameId source;
     NameId reason_call;  // the call that compiles, or the op around the sync

@@ -30,9 +30,12 @@ void GapFinder::add(const Task& task) {
       gap.issue = launch->issue;
       gap.issuer = launch->issuer;
       gap.launcher = launch->launcher;
+      const Window waiting{gap.launched, gap.end};
+      for (const auto [from, to] : device.copies) gap.in_copies += waiting.clamp(to) - waiting.clamp(from);
     }
     gaps_.add(gap);
   }
+  std::erase_if(device.copies, [&](Window copy) { return copy.to <= span.end; });
   if (task.is_in_graph) {
     device.graph_seen_until = std::max(device.graph_seen_until, span.end);
     if (span.start < device.latest_wait.to) device.latest_wait = {0, 0};
@@ -40,6 +43,16 @@ void GapFinder::add(const Task& task) {
   if (span.end <= device.busy_until) return;
   device.busy_until = span.end;
   device.graph_waits_while_busy = device.graph_waits.length_before(span.end);
+}
+
+void GapFinder::add_copy(int device, const Span& copy) {
+  constexpr std::size_t most_copies = 4096;  // in one gap; later ones are not counted
+  std::vector<Window>& copies = devices_[device].copies;
+  if (!copies.empty() && copy.start <= copies.back().to) {
+    copies.back().widen({copy.start, copy.end});
+  } else if (copies.size() < most_copies) {
+    copies.push_back({copy.start, copy.end});
+  }
 }
 
 void GapFinder::add_graph_wait(int device_number, const Span& wait) {

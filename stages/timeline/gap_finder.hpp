@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <vector>
 
 #include "core/time/durations.hpp"
 #include "stages/model/device_work.hpp"
@@ -18,6 +19,7 @@ struct DeviceGap {
   Nanos launch;  // these two are not clamped; negative without a launch
   Nanos issue;
   Nanos in_unseen_graph;  // how much of it a graph ran for whose kernels were not recorded
+  Nanos in_copies;        // how much of the time after the launch the device copied memory
   TrackId issuer;
   TrackId launcher;
   KindId task;
@@ -52,6 +54,7 @@ class GapFinder {
   GapFinder(GapSorter& gaps, std::optional<Nanos> host_start) : gaps_(gaps), host_start_(host_start) {}
 
   void add(const Task& task);
+  void add_copy(int device, const Span& copy);
   void add_graph_wait(int device, const Span& wait);
 
   [[nodiscard]] Nanos time_of_unseen_graphs() const;
@@ -59,6 +62,7 @@ class GapFinder {
  private:
   struct Device {
     Nanos busy_until = -1;
+    std::vector<Window> copies;   // that may reach into the next gap, by start and apart
     Nanos graph_seen_until = -1;  // the end of its latest replayed task
     IntervalUnion<> graph_waits;
     Window latest_wait{0, 0};  // empty once a kernel of its graph is seen

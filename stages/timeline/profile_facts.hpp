@@ -32,6 +32,7 @@ struct ProfileFacts {
   std::string level;          // of the profiler, if known
   std::string_view profiler;  // that recorded it, in its producer's own terms; empty if not known
   bool ran_before = false;    // the schedule let steps pass before profiling began
+  bool names_device = false;  // the timeline has a process for a device, so its activity was on
   PauseClock pause_clock = PauseClock::no_record;
   MatrixCores cores;
 };

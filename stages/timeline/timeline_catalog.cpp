@@ -26,8 +26,6 @@ void renumber_lone_device(TimelineRecords& records, int number) {
 
 TimelineContents contents_of(const TimelineRecords& records) {
   TimelineContents has;
-  has.device = std::ranges::any_of(records.counters,
-                                   [](const auto& counter) { return counter.first.device.has_value(); });
   for (std::size_t id = 0; id < records.facts.size(); ++id) {
     const KindFacts& kind = records.facts[id];
     if (kind.role == SpanRole::host_call) {

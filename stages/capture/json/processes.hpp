@@ -21,6 +21,7 @@ class Processes {
   [[nodiscard]] Process of(std::int64_t pid) const;
   [[nodiscard]] bool is_group_thread(chrome_trace::ThreadKey thread) const;
   [[nodiscard]] bool has_ascends() const;
+  [[nodiscard]] bool has_devices() const { return !devices_.empty(); }
   // See ProfileFacts.
   [[nodiscard]] std::string_view profiler() const;
 

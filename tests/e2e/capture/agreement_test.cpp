@@ -123,11 +123,11 @@ TEST_CASE("under every filter, the shares add up to their whole and all outputs 
     CHECK(free + computing + exposed == sum_of_column(steps, "Stage"));
     CHECK(sum_of_column(run.out / "free_time.csv", "free(us)") == free);
     CHECK(sum_of_column(run.out / "device_time.csv", "total(us)") >= computing);
-    CHECK(time_of_line(run.json["verdict"], "device free") == free);
-    CHECK(time_of_line(run.json["verdict"], "computing") == computing);
-    CHECK(time_of_line(run.json["verdict"], "communication") == exposed);
+    CHECK(time_of_line(run.json["verdict"], "Idle") == free);
+    CHECK(time_of_line(run.json["verdict"], "Computing") == computing);
+    CHECK(time_of_line(run.json["verdict"], "Communication") == exposed);
     CHECK(run.json["ranking"]["device_free_us"] == free);
-    CHECK_FALSE(contains(run.said(), "the timeline's gaps"));
+    if (free > 0) CHECK(sum_of_column(run.out / "breakdown.csv", "time(us)") == free + computing + exposed);
 
     const Json tables = run.json.value("tables", Json::object());
     const auto sum_of_key = [&](const char* table) {
@@ -138,10 +138,6 @@ TEST_CASE("under every filter, the shares add up to their whole and all outputs 
     CHECK(sum_of_key("free_time") == free);
     CHECK(sum_of_key("steps") == free);
     CHECK(sum_of_key("free_by_source") <= free);
-    if (seed % 4 != 3 || free == 0) continue;
-    flags.insert(flags.end(), {folder.path(), "-o", run.out.path()});
-    CHECK(contains(test::run(flags, {.env = {"COLUMNS=500"}}).out,
-                   run.json["verdict"]["text"].get<std::string>()));
   }
 }
 

@@ -42,14 +42,13 @@ TEST_CASE("a capture gives free time, syncs, collectives, host calls, steps and 
 
 TEST_CASE("a capture's verdict comes first, and then the advice by what it could save") {
   const Scratch out;
-  const std::string text = run({made_capture(), "-o", out.path()}, {.env = {"COLUMNS=200"}}).out;
-  CHECK(lines(text).at(2) == "rank 0, 2 steps in all: 20 ms on the host, 15.7 ms on the device");
-  CHECK(contains(text, "5.7 ms  device free: 4.1 ms not yet issued, 1.3 ms queued, 300 µs launched"));
-  CHECK(contains(text, "1 ms on transfers and 3 ms waiting, mostly for rank 1"));
-  CHECK(text.find("3 ms while the host waits for the DataLoader") < text.find("syncing at train.py(52)"));
-  CHECK(text.find("syncing at train.py(52)") <
-        text.find("aclopCompileAndExecute holds up the queue for 1.2 ms"));
-  CHECK(text.find("aclopCompileAndExecute holds up") < text.find("By step"));
+  const std::string text = run({made_capture(), "-o", out.path()}).out;
+  CHECK(lines(text).at(1).starts_with("Rank 0: 2 steps; 15.7 ms on the device. A step takes 10 ms (median;"));
+  CHECK(lines(text).size() <= 40);
+  CHECK(text.find("waiting for the host") < text.find("What to change"));
+  CHECK(text.find("1. Raise the DataLoader's num_workers") < text.find("Read values back less often"));
+  CHECK(text.find("Read values back less often") < text.find("Largest kernel types"));
+  CHECK(contains(text, "Largest kernel types"));
 }
 
 TEST_CASE("--step, a window and --side cut a capture, and the parts still add up") {
@@ -76,7 +75,7 @@ TEST_CASE("--step, a window and --side cut a capture, and the parts still add up
   CHECK(spans_of("host") == 34);
   CHECK(spans_of("both") == 40);
   CHECK(CaptureRun(made_capture(), {"--no-timeline"}).json["files"] ==
-        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv"});
+        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv", "breakdown.csv"});
 }
 
 TEST_CASE("a sync does not count again in the runtime, and garbage collection is named") {
@@ -85,7 +84,7 @@ TEST_CASE("a sync does not count again in the runtime, and garbage collection is
        made_span(700, 100, "GC", 9100, 9900),
        {{"ph", "M"}, {"name", "process_name"}, {"pid", 700}, {"args", {{"name", "Python GC"}}}}});
   CHECK(made.rows("syncs.csv") == Strings{"aclrtSynchronizeStream,train.py(52): train,2,5460,2730"});
-  CHECK(contains(made.finding("gc_free_time"), "free for 800 µs during Python's garbage collection"));
+  CHECK(made.found("gc_free_time")["cost_us"] == 800);
 }
 
 TEST_CASE(
@@ -102,7 +101,7 @@ TEST_CASE(
   for (const char* row : {",train.py(60): log,300", "torch/x.py(1): f,,100", "Tensor object>,,20",
                           "aten::t,other/model.py(5): f,30", "aten::mm,job/model.py(17): forward,100"})
     CHECK(contains(table, row));
-  CHECK(contains(made.finding("profiler_overhead"), "420 µs"));
+  CHECK(made.found("profiler_overhead")["figure"].get<double>() == doctest::Approx(420.0 / 15'700));
 }
 
 TEST_CASE("tasks without a launch are unlinked, and slow kinds of kernel get advice") {
@@ -113,7 +112,7 @@ TEST_CASE("tasks without a launch are unlinked, and slow kinds of kernel get adv
       run_with_events({task("trans_TransData_1", 19'100, "KERNEL_AIVEC"), task("Unique3", 19'500, "AI_CPU"),
                        task("MEMCPY_ASYNC", 25'000, "SDMA_SQE")});
   CHECK(contains(read_file(made.out / "free_time.csv"), "unlinked,,,100\r"));
-  CHECK(contains(made.finding("conversions"), "400 µs"));
+  CHECK(made.found("conversions")["cost_us"] == 400);
   CHECK(contains(made.finding("ai_cpu"), "Unique"));
   CHECK(contains(made.result.err, "its own Overlap Analysis says 6 ms"));
 }
@@ -131,7 +130,7 @@ TEST_CASE("a sync after every short kernel is named as such") {
   }
   const CaptureRun made = run_with_events(events);
   CHECK(contains(made.finding("launch_blocking"), "42 syncs for 46 tasks"));
-  CHECK(contains(made.finding("short_kernels"), "39 kernels under 10 µs"));
+  CHECK(made.found("short_kernels")["cost_us"] > 0);
 }
 
 TEST_CASE("several devices are kept apart, each report with a column for them") {

@@ -22,7 +22,7 @@ TEST_CASE("a collective's transfer and wait follow its kind of link") {
 }
 
 TEST_CASE("a peer is named by its rank in the job, or else as a member of its group") {
-  CHECK(contains(fault_case("subgroup").said(), "waiting for rank 2;"));
+  CHECK(contains(fault_case("subgroup").said(), "mostly for rank 2."));
   CHECK(contains(CaptureRun(made_capture()).said(), "mostly for rank 1 of its group"));
   CHECK_FALSE(contains(fault_case("rdma").said(), "rank 1"));
 }
@@ -56,7 +56,7 @@ TEST_CASE("a replayed task was launched by the replay, and is of its step") {
     CHECK(run.json["tables"]["steps"].size() == 5);
     CHECK(contains(run.rows("free_time.csv").at(0),
                    "not_issued,enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__,,20000"));
-    CHECK(contains(run.finding("data_loader"), "20 ms"));
+    CHECK(run.found("data_loader")["cost_us"] == 20'000);
   }
   const Json worst = fault_case("graph_replay_ascend_pt").json["tables"]["free_by_source"][0];
   CHECK(worst["source"] == "engine.py(10): schedule");
@@ -65,8 +65,8 @@ TEST_CASE("a replayed task was launched by the replay, and is of its step") {
 
 TEST_CASE("a graph whose kernels were not recorded is not called free") {
   const CaptureRun hidden = fault_case("graph_hidden_ascend_pt");
-  CHECK(contains(hidden.json["verdict"].dump(), "a graph ran, for 8.9 ms in all,"));
-  CHECK_FALSE(contains(hidden.said(), "device free"));
+  CHECK(contains(hidden.finding("missing_graph_kernels"), "not idle for 8.01 ms: it runs a graph"));
+  CHECK(contains(hidden.said(), "Idle, or not recorded"));
   CHECK(hidden.finding("device_free").empty());
   CHECK(hidden.rows("free_time.csv") == Strings{"launched,,,8100"});
   CHECK(fault_case("graph_replay_ascend_pt").finding("missing_graph_kernels").empty());
@@ -84,20 +84,21 @@ TEST_CASE("MindSpore's host process is known, and is told no setting of PyTorch'
 }
 
 TEST_CASE("jit_compile is advised only where no aclnn op shows that it is off") {
-  CHECK(CaptureRun(made_capture()).finding("jit_compile") ==
-        "aclopCompileAndExecute holds up the queue for 1.2 ms of the free time");
-  CHECK(contains(CaptureRun::on_trace(replaced(made_trace(), "aclnnMm", "Mm")).finding("jit_compile"),
+  const CaptureRun made(made_capture());
+  CHECK(made.found("jit_compile")["cost_us"] == 1200);
+  CHECK(made.action("jit_compile").empty());
+  CHECK(contains(CaptureRun::on_trace(replaced(made_trace(), "aclnnMm", "Mm")).action("jit_compile"),
                  "jit_compile=False"));
 }
 
-TEST_CASE("the cure of a sync depends on the op that makes it") {
+TEST_CASE("the action for a sync depends on the op that makes it") {
   const auto advice_with = [](const std::string& op) {
-    return CaptureRun::on_trace(replaced(made_trace(), "aten::item", op)).finding("sync");
+    return CaptureRun::on_trace(replaced(made_trace(), "aten::item", op)).action("sync");
   };
-  CHECK(contains(advice_with("aten::item"), "read values back less often"));
+  CHECK(contains(advice_with("aten::item"), "Read values back less often"));
   CHECK(contains(advice_with("aten::copy_"), "non_blocking=True"));
-  CHECK(contains(advice_with("wait_for_all"), "the program asks for it itself"));
-  CHECK(advice_with("aten::nonzero").ends_with("free for 2.73 ms"));
+  CHECK(contains(advice_with("wait_for_all"), "Remove the synchronize() call"));
+  CHECK(advice_with("aten::nonzero").empty());
 }
 
 TEST_CASE("advice on kernels counts what nothing overlaps, and proposes only what the types support") {
@@ -111,14 +112,12 @@ TEST_CASE("advice on kernels counts what nothing overlaps, and proposes only wha
   };
   const std::string matmul = "m,MatMul,AI_CORE,0,1000,,,,,,\n";
   CHECK(run_on(matmul + "s,Sort,AI_CPU,100,902,64,INT64,ND,64,INT64,ND\n").finding("ai_cpu").empty());
-  CHECK(contains(run_on(matmul + "s,Sort,AI_CPU,900,300,64,INT64,ND,64,INT64,ND\n").finding("ai_cpu"),
-                 "for 200 µs, all of it Sort of 64: its input is int64"));
-  CHECK(run_on(matmul + "s,Sort,AI_CPU,900,300,64,FLOAT,ND,64,FLOAT,ND\n")
-            .finding("ai_cpu")
-            .ends_with("Sort of 64"));
-  CHECK(run_on(matmul + "c,Cast,AI_CORE,1000,300,64,DT_BF16,ND,64,FLOAT,ND\n")
-            .finding("conversions")
-            .ends_with("Cast of 64 from DT_BF16 to FLOAT"));
+  const CaptureRun wide = run_on(matmul + "s,Sort,AI_CPU,900,300,64,INT64,ND,64,INT64,ND\n");
+  CHECK(wide.finding("ai_cpu") == "Kernels on the slow AI CPU take 200 µs. All of it is Sort [64].");
+  CHECK(wide.action("ai_cpu").starts_with("Give Sort int32 instead of int64"));
+  CHECK(run_on(matmul + "s,Sort,AI_CPU,900,300,64,FLOAT,ND,64,FLOAT,ND\n").action("ai_cpu").empty());
+  CHECK(run_on(matmul + "c,Cast,AI_CORE,1000,300,64,DT_BF16,ND,64,FLOAT,ND\n").finding("conversions") ==
+        "Type and format conversions take 300 µs. All of it is Cast [64].");
 
   std::string unlike = matmul;
   for (const char* row : {"1000,5", "1010,5", "1020,9000", "11000,5"})
@@ -128,12 +127,11 @@ TEST_CASE("advice on kernels counts what nothing overlaps, and proposes only wha
 
 TEST_CASE("the time before the first kernel, and one gap that is much of the time, get a sentence") {
   const CaptureRun made(made_capture());
-  CHECK(contains(made.finding("before_first_kernel"),
-                 "3.3 ms before its first kernel: the host spends 3 ms in enumerate(DataLoader)"));
-  CHECK(contains(made.finding("data_loader"), "3 ms more before the first kernel"));
+  CHECK(contains(made.finding("before_first_kernel"), "3.3 ms before its first kernel"));
+  CHECK(contains(made.finding("before_first_kernel"), "The host spends 3 ms of it in enumerate(DataLoader)"));
   CHECK(made.finding("long_gap").empty());
   CHECK(contains(CaptureRun(made_capture(), {"--step", "1"}).finding("long_gap"),
-                 "one gap of 4.3 ms is 43% of the time; it begins at 5.7 ms"));
+                 "A stall of 4.3 ms begins at 5.7 ms, in step 1"));
   CHECK(CaptureRun(made_capture(), {"--step", "2"}).finding("before_first_kernel").empty());
 }
 
@@ -159,7 +157,7 @@ TEST_CASE("clocks that differ by as much as the gaps are a finding") {
     }
     return CaptureRun::on_trace(events.dump(), {"--strict"});
   };
-  CHECK(contains(with_gaps_of(30).finding("clock_skew"), "differ by about 40 µs, as 100% of the tasks"));
+  CHECK(contains(with_gaps_of(30).finding("clock_skew"), "differ by about 40 µs: 100% of the tasks"));
   CHECK(with_gaps_of(30).result.err.empty());
   CHECK(with_gaps_of(1000).finding("clock_skew").empty());
 }

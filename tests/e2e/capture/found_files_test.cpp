@@ -40,11 +40,11 @@ TEST_CASE("a capture is called by its folder, and a file that was named by its n
   write_file(capture.output / "trace_view.json", made_trace().substr(0, made_trace().rfind(']')));
   const Result result =
       run({"train_ascend_pt", "--reporter=html", "-o", "out"}, {.cwd = capture.folder.path()});
-  CHECK(result.out.starts_with("train_ascend_pt: "));
+  CHECK(result.out.starts_with("train_ascend_pt\n"));
   CHECK(contains(result.err, "train_ascend_pt: unclosed_timeline"));
   CHECK(contains(read_file(capture.folder / "out/kernel_details_report_0.html"), "<title>train_ascend_pt"));
-  CHECK(run({"."}, {.cwd = capture.top}).out.starts_with("train_ascend_pt: "));
-  CHECK(run({"kernel_details.csv"}, {.cwd = capture.output}).out.starts_with("kernel_details.csv: "));
+  CHECK(run({"."}, {.cwd = capture.top}).out.starts_with("train_ascend_pt\n"));
+  CHECK(run({"kernel_details.csv"}, {.cwd = capture.output}).out.starts_with("kernel_details.csv\n"));
   CHECK(CaptureRun(capture.top).json["input"] == (capture.output / "kernel_details.csv").string());
 }
 
@@ -232,7 +232,7 @@ TEST_CASE("MindSpore's folder is one capture, as torch_npu's is") {
   const Scratch folder;
   write_file(folder / "a_ascend_ms/PROF_1/mindstudio_profiler_output/op_summary_1.csv",
              summary_columns() + '\n' + add_row("1", "2"));
-  CHECK(run({"."}, {.cwd = folder.path()}).out.starts_with("./a_ascend_ms: "));
+  CHECK(run({"."}, {.cwd = folder.path()}).out.starts_with("./a_ascend_ms\n"));
   CHECK(std::filesystem::exists(folder / "a_ascend_ms/ada-pa/op_statistic.csv"));
 }
 

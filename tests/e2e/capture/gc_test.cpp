@@ -63,7 +63,8 @@ TEST_CASE("gc: pauses get a track, and a finding when the device waits for them"
                                {"Python GC", "77", "1750000000005500000", "2000000"},
                                {"Python GC", "77", "1750000000009000000", "1000"}});
   CHECK(capture.table == Json{{"count", 3}, {"total_us", 5001}, {"max_us", 3000}, {"in_free_us", 3500}});
-  CHECK(contains(capture.result.out, "coincide with 70% of the device's free time (3.5 ms of 5 ms)"));
+  CHECK(contains(capture.result.out, R"("figure":0.7,"action":"Call gc.freeze())"));
+  CHECK(contains(capture.result.out, "idle for 3.5 ms"));
   CHECK(column(read_csv(capture.folder / "ada-pa/step_trace_time.csv"), "Free") == Strings{"5000"});
 }
 

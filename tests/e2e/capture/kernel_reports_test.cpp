@@ -55,7 +55,7 @@ TEST_CASE("kernels: the two reports, and the tables") {
   const Conversion made(example());
   CHECK(made.result.err.empty());
   CHECK(made.json["files"] ==
-        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv"});
+        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv", "breakdown.csv"});
   CHECK(made.body("op_statistic.csv") ==
         Strings{"MatMulV2,AI_CORE,2,500,100,250,400,80", "Add,AI_VECTOR_CORE,2,125,50.5,62.5,74.5,20"});
   CHECK(made.body("step_trace_time.csv") ==
@@ -70,15 +70,15 @@ TEST_CASE("kernels: the two reports, and the tables") {
   CHECK(tables["shapes"][1]["total_us"] == 125);
   CHECK(tables["shapes"][2]["pipe"] == "aic_mte2");
   CHECK(tables["steps"][0]["free_us"] == 349.5);
-  CHECK(contains(made.finding("device_free"), "26% of the time (349.5 µs)"));
-  CHECK(contains(made.finding("exposed_communication"), "26% of the time (350 µs)"));
+  CHECK(contains(made.finding("device_free"), "idle for 26% of the time"));
+  CHECK(contains(made.finding("exposed_communication"), "takes 175 µs per step"));
   CHECK(made.finding("missing_columns").empty());
 }
 
 TEST_CASE("kernels: the common reports show names, shapes and tracks") {
   const Conversion made(example(), {"--reporter=spans", "--reporter=trace", "--reporter=ops",
                                     "--reporter=html", "--reporter=perfetto"});
-  CHECK(made.json["files"].size() == 9);
+  CHECK(made.json["files"].size() == 10);
   const Strings spans = made.body("kernel_details_spans_0.csv");
   REQUIRE(spans.size() == 6);
   CHECK(
@@ -130,7 +130,7 @@ TEST_CASE("kernels: bubbles, communication's own kernels and rows outside steps"
 TEST_CASE("kernels: a Level0 table is ranked by names, and says what to set") {
   const Conversion made(table_of(kernel_row("Conv2D1", "N/A", "N/A", "0", "1") +
                                  kernel_row("Conv2D2", "N/A", "N/A", "1", "1")));
-  CHECK(made.json["files"] == Json{"step_trace_time.csv"});
+  CHECK(made.json["files"] == Json{"step_trace_time.csv", "breakdown.csv"});
   CHECK(made.json["tables"]["op_types"][0]["type"] == "Conv2D");
   CHECK(made.json["tables"]["op_types"][0]["count"] == 2);
   CHECK(contains(made.finding("missing_columns"), "profiler_level=Level1 and aic_metrics=PipeUtilization"));

@@ -38,11 +38,17 @@ struct CaptureRun {
     return {text.begin() + 1, text.end()};
   }
 
-  [[nodiscard]] std::string finding(const std::string& key) const {
-    for (const Json& found : json["ranking"]["findings"]) {
-      if (found["kind"] == key) return found["text"];
+  // The finding of that kind, its text and its action. Each is empty if there is none.
+  [[nodiscard]] Json found(const std::string& key) const {
+    for (const Json& one : json["ranking"]["findings"]) {
+      if (one["kind"] == key) return one;
     }
-    return {};
+    return Json::object();
+  }
+  [[nodiscard]] std::string finding(const std::string& key) const { return found(key).value("text", ""); }
+  [[nodiscard]] std::string action(const std::string& key) const {
+    const Json own = found(key).value("action", Json());
+    return own.is_null() ? "" : own.get<std::string>();
   }
 
   // The verdict and all findings.

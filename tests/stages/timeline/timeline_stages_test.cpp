@@ -10,8 +10,8 @@ namespace ada::test {
 TEST_CASE_FIXTURE(MadeRows, "a gap is cut at its task's issue and launch, on each device by itself") {
   GapSorter gaps(space);
   GapFinder finder(gaps, 0);
-  const TaskLaunch early{.launch = 5, .issue = 2};
-  const TaskLaunch late{.launch = 70, .issue = 40};
+  const TaskLaunch early{.launch = 5, .issue = 2, .released = 5};
+  const TaskLaunch late{.launch = 70, .issue = 40, .released = 70};
   finder.add({.span = {10, 20}, .device = 0, .launch = &early});
   finder.add({.span = {15, 90}, .device = 1});
   finder.add({.span = {80, 85}, .device = 0, .launch = &late});
