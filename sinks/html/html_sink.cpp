@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -27,24 +26,6 @@ constexpr std::size_t most_owners = 50;
 constexpr std::size_t most_frames = 3000;
 constexpr std::size_t strip_room = 3'000'000;
 constexpr std::size_t data_room = 4'750'000;  // the rest of 5 MB is for the scripts
-
-// As flags, so that a reader can make the same page.
-std::string filter_text(const FilterOptions& filter) {
-  std::vector<std::string> flags;
-  if (filter.from != 0) flags.push_back(fmt::format("--from {}us", micros_text(filter.from)));
-  if (filter.to != forever) flags.push_back(fmt::format("--to {}us", micros_text(filter.to)));
-  if (filter.op) flags.push_back("--op " + abridged(*filter.op));
-  if (filter.event) flags.push_back("--event " + abridged(*filter.event));
-  if (filter.min_duration != 0)
-    flags.push_back(fmt::format("--min-duration {}us", micros_text(filter.min_duration)));
-  if (const std::optional<StepRange> steps = filter.steps) {
-    flags.push_back(steps->first == steps->last ? fmt::format("--step {}", steps->first)
-                                                : fmt::format("--step {}-{}", steps->first, steps->last));
-  }
-  if (filter.side && *filter.side != Side::both)
-    flags.emplace_back(*filter.side == Side::host ? "--side host" : "--side device");
-  return fmt::format("{}", fmt::join(flags, " "));
-}
 
 // A device's steps are drawn as bars, which say all that their lines would.
 std::vector<Chart> charts_to_draw(const Dump& dump) {
@@ -142,7 +123,7 @@ class HtmlSink : public Sink {
     data["records"] = dump.records;
     data["spans"] = profile.spans;
     data["instants"] = dump.instants.size();
-    data["filter"] = filter_text(context_.options.filter);
+    data["filter"] = abridged(context_.options.filter.text(), 800);
     data["filtered_out"] = profile.filtered_out;
     data["about_device"] = dump.catalog->ranks_device;
     const Ranking own_ranking = rank_owners(profile, most_owners);  // --top does not change a report

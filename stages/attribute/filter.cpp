@@ -1,6 +1,7 @@
 #include "stages/attribute/filter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include "core/model/error.hpp"
@@ -27,6 +28,21 @@ std::vector<bool> places_in_scope(const Catalog& catalog, const FilterOptions& o
 }
 
 }  // namespace
+
+std::string FilterOptions::text() const {
+  std::vector<std::string> flags;
+  if (from != 0) flags.push_back(fmt::format("--from {}us", micros_text(from)));
+  if (to != forever) flags.push_back(fmt::format("--to {}us", micros_text(to)));
+  if (op) flags.push_back("--op " + *op);
+  if (event) flags.push_back("--event " + *event);
+  if (min_duration != 0) flags.push_back(fmt::format("--min-duration {}us", micros_text(min_duration)));
+  if (steps) {
+    flags.push_back(steps->first == steps->last ? fmt::format("--step {}", steps->first)
+                                                : fmt::format("--step {}-{}", steps->first, steps->last));
+  }
+  if (side && *side != Side::both) flags.emplace_back(*side == Side::host ? "--side host" : "--side device");
+  return fmt::format("{}", fmt::join(flags, " "));
+}
 
 NamePattern::NamePattern(const std::optional<std::string>& pattern) {
   if (!pattern) return;

@@ -36,6 +36,8 @@ struct FilterOptions {
   // Whether it leaves out spans by what they are, so that time without them may not be idle.
   [[nodiscard]] bool selects_spans() const { return op || event || min_duration > 0; }
   [[nodiscard]] bool has_window() const { return from != 0 || to != forever; }
+  // As the flags that would give it: "--op Add --step 3". Empty without a filter.
+  [[nodiscard]] std::string text() const;
 
   bool operator==(const FilterOptions&) const = default;
 };
