@@ -150,7 +150,8 @@ class FinishedConversion {
       closing.stands_for_captures = closing.stands_for_captures || (is_job && job.lateness);
       if (is_job) warn_about_job(job);
       if (is_job || !job.name.empty())
-        closing.paragraphs.push_back(job_closing_text(job, settings_.options.top));
+        closing.paragraphs.push_back(
+            job_text(job, {settings_.options.top, false, settings_.options.shows_all_tables}));
     };
     try {
       merge_batch(*state_, manifest_, {.budget = settings_.budget, .sums_ops = false}, take);

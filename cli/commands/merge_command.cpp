@@ -31,7 +31,8 @@ class MergeCommand : public Command {
     arguments.flag("--json", json_, "Print one JSON line instead of text");
     arguments.flag("--strict", strict_, "Exit with 3 if an input had problems");
     arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
-    declare_top(arguments, top_);
+    declare_top(arguments, text_.top);
+    arguments.flag("--all-tables", text_.shows_all_tables, "Print all tables, not only the first screen");
     arguments.option("--format", "NAME", "The format to merge, if the batch has several",
                      [this](const std::string& text) { options_.format = text; });
     declare_budget(arguments, options_.budget);
@@ -61,14 +62,14 @@ class MergeCommand : public Command {
     missing_ = std::ssize(job.missing);
     has_problems_ = has_problems_ || job.total().problems > 0;
     if (json_) {
-      jobs_.push_back(job_outline_json(job, top_));
+      jobs_.push_back(job_outline_json(job, text_.top));
       if (!is_last) return;
-      Json line = job_json(job, top_);
+      Json line = job_json(job, text_.top);
       line["jobs"] = std::move(jobs_);
       line["files"] = reports.names();
       print(json_text(line) + '\n');
     } else if (!quiet_) {
-      print(job_text(job, top_) + '\n');
+      print(job_text(job, text_) + '\n');
       if (is_last)
         print(wrapped(printable(fmt::format("wrote in {}: {}", folder(), fmt::join(reports.names(), " "))),
                       "", "  "));
@@ -77,7 +78,7 @@ class MergeCommand : public Command {
 
   std::vector<std::string> paths_;
   MergeOptions options_;
-  std::size_t top_ = 10;
+  JobTextOptions text_{.shows_evidence = true};
   bool json_ = false;
   bool strict_ = false;
   bool quiet_ = false;

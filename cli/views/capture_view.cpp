@@ -96,18 +96,6 @@ std::string kernels_text(const DumpReport& report, const ReportOptions& options,
   return text.empty() ? "" : styled("Largest kernel types", "1") + '\n' + text;
 }
 
-// The action with its saving at the right edge, and its evidence below.
-std::string change_text(const Finding& finding, std::size_t number) {
-  const std::string saving = finding.claim ? finding.claim->saving_text : "";
-  const std::string lead = fmt::format("  {}. ", number);
-  const std::size_t room = screen_width() - std::min(screen_width() / 2, width_of(saving) + 2);
-  const std::string action =
-      wrapped(printable(finding.action + '.'), lead, std::string(lead.size(), ' '), room);
-  const std::string_view first(action.data(), action.find('\n'));
-  return std::string(first) + right_aligned(saving, screen_width() - std::min(width_of(first), room)) +
-         action.substr(first.size()) + styled(paragraph(finding.text, "     ", "     "), "2");
-}
-
 // The first change and the largest cost are always shown. The others follow for as long as they fit.
 std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t room) {
   const auto cost = [](const Finding& finding) { return finding.claim ? finding.claim->cost : -1; };
@@ -124,7 +112,7 @@ std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t
   for (int turn = 0; turn <= 4; ++turn) {
     for (std::size_t i = 0; i < findings.size(); ++i) {
       if (turn_of(i) != turn || (turn > 0 && i < changes && (i >= most_changes || !chosen[i - 1]))) continue;
-      const std::size_t lines = count_lines(i < changes ? change_text(findings[i], 1)
+      const std::size_t lines = count_lines(i < changes ? numbered_change_text(findings[i], 1)
                                                         : paragraph(findings[i].text, "  * ", "    "));
       if (turn > 0 && lines > room) continue;
       chosen[i] = true;
@@ -154,6 +142,24 @@ std::string closing_text(const DumpReport& report, std::int64_t more_findings, b
 
 }  // namespace
 
+std::string changes_title_text(std::string_view saving_title) {
+  constexpr std::string_view title = "What to change";
+  return '\n' + styled(title, "1") + styled(right_aligned(saving_title, screen_width() - title.size()), "2") +
+         '\n';
+}
+
+std::string numbered_change_text(const Finding& finding, std::size_t number) {
+  const std::string saving = finding.claim ? finding.claim->saving_text : "";
+  const std::string lead = fmt::format("  {}. ", number);
+  const std::size_t room = screen_width() - std::min(screen_width() / 2, width_of(saving) + 2);
+  const std::string action =
+      wrapped(printable(finding.action + '.'), lead, std::string(lead.size(), ' '), room);
+  const std::string_view first(action.data(), action.find('\n'));
+  return std::string(first) + right_aligned(saving, screen_width() - std::min(width_of(first), room)) +
+         action.substr(first.size()) +
+         (finding.text.empty() ? "" : styled(paragraph(finding.text, "     ", "     "), "2"));
+}
+
 bool has_breakdown(const DumpReport& report) {
   return report.dump.device_work && report.dump.notes.verdict.has_value();
 }
@@ -174,14 +180,10 @@ std::string capture_text(const DumpReport& report, const ReportOptions& options)
   std::string changes;
   std::string notes;
   for (std::size_t i = 0; i < findings.size(); ++i) {
-    if (chosen[i] && !findings[i].action.empty()) changes += change_text(findings[i], i + 1);
+    if (chosen[i] && !findings[i].action.empty()) changes += numbered_change_text(findings[i], i + 1);
     if (chosen[i] && findings[i].action.empty()) notes += paragraph(findings[i].text, "  * ", "    ");
   }
-  if (!changes.empty()) {
-    constexpr std::string_view title = "What to change";
-    text += '\n' + styled(title, "1") +
-            styled(right_aligned("Saves at most", screen_width() - title.size()), "2") + '\n' + changes;
-  }
+  if (!changes.empty()) text += changes_title_text("Saves at most") + changes;
   if (!kernels.empty()) text += kernels.starts_with('\n') ? kernels : '\n' + kernels;
   if (!notes.empty()) text += '\n' + styled("Notes", "1") + '\n' + notes;
   for (const Table& table : report.dump.notes.tables) {

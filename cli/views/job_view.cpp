@@ -4,11 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
+#include "cli/views/capture_view.hpp"
 #include "cli/views/comparison_view.hpp"
 #include "core/text/text.hpp"
 #include "stages/job/verdict/job_tables.hpp"
@@ -18,6 +21,7 @@ namespace ada::cli {
 namespace {
 
 constexpr std::size_t most_listed = 20;
+constexpr std::size_t usual_line_width = 80;
 
 template <class Item>
 std::string listed(const std::vector<Item>& items) {
@@ -41,13 +45,23 @@ std::string job_counts_text(const Job& job) {
   return text;
 }
 
-std::string job_headline_text(const JobVerdict& verdict) {
-  return styled(wrapped(printable(verdict.headline)), "1");
+// Users' names may be of any length, so a sentence is cut to a few lines.
+std::string sentence_text(std::string_view text, std::size_t lines, std::string_view first_indent = "",
+                          std::string_view indent = "") {
+  return wrapped(shortened(printable(text), lines * usual_line_width), first_indent, indent, screen_width());
 }
 
-std::string job_remarks_text(const JobVerdict& verdict) {
+std::string job_name_text(const Job& job) {
+  return job.name.empty() ? "" : styled(sentence_text(fmt::format("== {} ==", job.name), 1), "1");
+}
+
+std::string job_remarks_text(const JobVerdict& verdict, std::size_t most) {
+  const std::size_t shown = std::min(most, verdict.remarks.size());
   std::string text;
-  for (const std::string& remark : verdict.remarks) text += wrapped(printable(remark), "  * ", "    ");
+  for (const std::string& remark : std::span(verdict.remarks).first(shown))
+    text += sentence_text(remark, 5, "  * ", "    ");
+  if (shown < verdict.remarks.size())
+    text += fmt::format("  * and {} more (--all-tables)\n", verdict.remarks.size() - shown);
   return text;
 }
 
@@ -55,50 +69,100 @@ std::string job_table_text(const Table& table, std::size_t top) {
   return table.rows.empty() ? "" : '\n' + table_text(table.for_people(), top);
 }
 
-std::string job_name_text(const Job& job) {
-  return job.name.empty() ? "" : styled(wrapped(printable(fmt::format("== {} ==", job.name))), "1");
-}
-
-// Each table of the straggler's that bears on its cause.
-bool is_to_the_point(const Table& table, const Job& job) {
-  if (!job.bottleneck.straggler || !job.diagnosis) return false;
-  const Straggler::Cause cause = job.bottleneck.straggler->cause;
-  if (table.key == "free") return cause == Straggler::Cause::free;
-  if (table.key == "computing")
-    return cause == Straggler::Cause::computing && !job.diagnosis->kernels.has_shapes;
-  if (table.key == "kernels")
-    return cause == Straggler::Cause::computing && job.diagnosis->kernels.has_shapes;
-  return job.diagnosis->kind != Diagnosis::Kind::heavy_stage;
-}
-
-std::string lateness_text(const Job& job, const Lateness& lateness, std::size_t top) {
-  const Table stages = stages_table(lateness);
-  std::string text = job_table_text(stages, stages.rows.size()) +
-                     job_table_text(late_ranks_table(lateness, job.bottleneck), top);
-  for (const Table& table : straggler_tables(job)) {
-    if (is_to_the_point(table, job)) text += job_table_text(table, top);
+// Without the columns of times that are 0 throughout.
+Table without_empty_columns(Table table) {
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const auto is_zero = [&](const Table::Cells& row) { return row[column] == Table::Cell(Nanos{0}); };
+    if (table.columns[column].unit == Table::Unit::time && std::ranges::all_of(table.rows, is_zero))
+      table.columns[column].title.clear();
   }
-  return text + job_table_text(waited_for_table(lateness), top) + job_table_text(links_table(lateness), top);
+  return table;
 }
 
-// A line for each, as far as they fit on a screen.
-std::string rank_lines_text(const Job& job, std::size_t top) {
-  constexpr std::size_t screenful = 32;
-  Table table = job.lateness && job.is_judged_by_lateness() ? late_ranks_table(*job.lateness, job.bottleneck)
-                                                            : ranks_table(job);
-  if (table.all_rows) table.all_rows([&](const Table::Cells& row) { table.rows.push_back(row); });
-  table.title.clear();
-  return job_table_text(table, std::max(top, screenful));
+// In a pipe, nothing else keeps a table within the width of the screen.
+void shorten_names(Table& table) {
+  constexpr std::size_t longest_name = 50;
+  for (Table::Cells& row : table.rows) {
+    for (Table::Cell& cell : row) {
+      if (auto* name = std::get_if<std::string>(&cell)) *name = shortened(printable(*name), longest_name);
+    }
+  }
 }
 
-std::string busiest_text(const Job& job, std::size_t top) {
-  if (!job.straggler()) return {};
-  return '\n' + wrapped(printable(fmt::format("Straggler: {}", rank_title(job.ranks[job.busiest])))) +
-         wrapped(printable(fmt::format(
-             "On the {}, from the median, {}, to the straggler:", job.is_about_device ? "device" : "host",
-             rank_title(job.ranks[job.median])))) +
-         comparison_text(job.difference, top);
+std::string job_changes_text(const JobVerdict& verdict, std::size_t most) {
+  const std::size_t shown = std::min(most, verdict.findings.size());
+  std::string text = shown == 0 ? "" : changes_title_text("Saves at most, in all");
+  for (std::size_t i = 0; i < shown; ++i) {
+    Finding finding = verdict.findings[i];  // NOLINT(cppcoreguidelines-slicing): its ranks are in its text
+    if (finding.claim) finding.claim->saving_text = duration_text(finding.claim->saving);
+    const bool is_said =
+        finding.text == verdict.text || std::ranges::count(verdict.remarks, finding.text) > 0;
+    finding.text = is_said ? "" : shortened(printable(finding.text), 3 * usual_line_width);
+    finding.action = shortened(printable(finding.action), 2 * usual_line_width);
+    text += numbered_change_text(finding, i + 1);
+  }
+  if (shown < verdict.findings.size())
+    text += fmt::format("  and {} more (--all-tables)\n", verdict.findings.size() - shown);
+  return text;
 }
+
+// The key of the table that the verdict rests on.
+std::string_view evidence_key(const Job& job, const JobVerdict& verdict) {
+  if (verdict.kind == "stalls") return "stalls";
+  if (verdict.kind == "link") return "slow_links";
+  if (verdict.kind == "uncaptured") return "waited_for";
+  if (!job.late_rank || verdict.culprit.empty()) return {};
+  if (job.late_rank->cause == Straggler::Cause::free) return job.free_difference.empty() ? "steps" : "free";
+  return job.kernel_difference.has_shapes ? "kernels" : "computing";
+}
+
+class JobText {
+ public:
+  JobText(const Job& job, const JobTextOptions& options)
+      : job_(job), options_(options), verdict_(verdict_of(job)) {
+    if (!job.lateness || job.ranks.size() == 1) return;
+    const Lateness& lateness = *job.lateness;
+    const bool blames_ranks = !verdict_.culprit.empty() && verdict_.diagnosis != RankFault::heavy_stage;
+    breakdown_ = without_empty_columns(
+        breakdown_table(lateness, job.delays, !blames_ranks && lateness.stages().size() > 1));
+    if (!job.is_judged_by_lateness()) return;
+    evidence_ = {stalls_table(lateness), late_ranks_table(lateness, job.delays)};
+    std::ranges::move(straggler_tables(job), std::back_inserter(evidence_));
+    evidence_.insert(evidence_.end(), {waited_for_table(lateness), links_table(lateness)});
+    if (options.shows_all_tables) return;
+    std::erase_if(evidence_, [&](const Table& table) {
+      return !options.shows_evidence || table.key != evidence_key(job, verdict_);
+    });
+    for (Table& table : evidence_) shorten_names(table);
+  }
+
+  // `items` are those of the remarks and of the changes.
+  [[nodiscard]] std::string text(std::size_t rows, std::size_t items, bool has_tables) const {
+    std::string text = job_name_text(job_) + styled(sentence_text(verdict_.text, 5), "1") +
+                       job_remarks_text(verdict_, items) + job_table_text(breakdown_, rows) +
+                       job_changes_text(verdict_, items);
+    for (const Table& table : evidence_) text += has_tables ? job_table_text(table, rows) : "";
+    if (!options_.shows_evidence) return text;
+    if (!job_.is_judged_by_lateness() && job_.straggler()) text += busiest_text(rows);
+    return text + '\n' + job_counts_text(job_);
+  }
+
+ private:
+  [[nodiscard]] std::string busiest_text(std::size_t rows) const {
+    return '\n' + sentence_text(fmt::format("Straggler: {}", rank_title(job_.ranks[job_.busiest])), 2) +
+           sentence_text(
+               fmt::format("Compared on the {} with the median: {}", job_.is_about_device ? "device" : "host",
+                           rank_title(job_.ranks[job_.median])),
+               2) +
+           comparison_text(job_.difference, rows);
+  }
+
+  const Job& job_;
+  const JobTextOptions& options_;
+  JobVerdict verdict_;
+  Table breakdown_;
+  std::vector<Table> evidence_;
+};
 
 }  // namespace
 
@@ -117,23 +181,31 @@ void warn_about_job(const Job& job) {
   for (const std::string& warning : job.warnings) print_warning(warning);
 }
 
-std::string job_text(const Job& job, std::size_t top) {
-  if (job.ranks.size() == 1 && !job.is_judged_by_lateness())
+std::string job_text(const Job& job, const JobTextOptions& options) {
+  // With the lines that the command adds, that is 40.
+  constexpr std::ptrdiff_t most_lines = 35;
+  if (job.ranks.size() == 1 && !job.is_judged_by_lateness() && job.unfiltered_ranks.empty())
     return job.name.empty() ? job_counts_text(job)
-                            : job_name_text(job) + wrapped(printable(verdict_of(job).headline));
-  const JobVerdict verdict = verdict_of(job);
-  const bool is_by_lateness = job.lateness && job.is_judged_by_lateness();
-  return job_name_text(job) + job_headline_text(verdict) + job_remarks_text(verdict) +
-         (is_by_lateness ? lateness_text(job, *job.lateness, top) : busiest_text(job, top)) + '\n' +
-         job_counts_text(job);
-}
-
-std::string job_closing_text(const Job& job, std::size_t top) {
-  const JobVerdict verdict = verdict_of(job);
-  std::string text = job_name_text(job) + job_headline_text(verdict) + job_remarks_text(verdict);
-  if (!job.lateness || job.ranks.size() == 1) return text;
-  const Table stages = stages_table(*job.lateness);
-  return text + rank_lines_text(job, top) + job_table_text(stages, stages.rows.size());
+                            : job_name_text(job) + wrapped(printable(verdict_of(job).text));
+  const JobText parts(job, options);
+  if (options.shows_all_tables) return parts.text(options.top, ~std::size_t{0}, true);
+  if (options.top > JobTextOptions().top) return parts.text(options.top, options.top, true);
+  // When room is short, the tables shrink first. Then the evidence goes, and then the lists shrink.
+  std::string text;
+  for (const auto& [rows, items, has_tables] : {std::tuple(10U, 6U, true),
+                                                {8U, 6U, true},
+                                                {4U, 6U, true},
+                                                {8U, 6U, false},
+                                                {4U, 6U, false},
+                                                {4U, 5U, false},
+                                                {4U, 4U, false},
+                                                {2U, 3U, false},
+                                                {2U, 2U, false},
+                                                {1U, 1U, false}}) {
+    text = parts.text(std::min<std::size_t>(rows, options.top), items, has_tables);
+    if (std::ranges::count(text, '\n') <= most_lines) break;
+  }
+  return text;
 }
 
 }  // namespace ada::cli

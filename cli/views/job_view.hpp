@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include "stages/job/job.hpp"
@@ -9,10 +10,13 @@ namespace ada::cli {
 // What is missing or doubtful.
 void warn_about_job(const Job& job);
 
-// For `merge`: the verdict, then the `top` rows of what it rests on. The job has a rank.
-std::string job_text(const Job& job, std::size_t top);
+struct JobTextOptions {
+  std::size_t top = 10;         // rows of a table. Up to the default, the text is cut to fit one screen.
+  bool shows_evidence = false;  // the table that the verdict rests on, and the counts
+  bool shows_all_tables = false;
+};
 
-// For the end of a batch: the verdict, and for captures a line for each rank.
-std::string job_closing_text(const Job& job, std::size_t top);
+// The verdict, the time by stage or by rank, and what to change. The job has a rank.
+std::string job_text(const Job& job, const JobTextOptions& options);
 
 }  // namespace ada::cli

@@ -62,6 +62,14 @@ std::optional<batch::DumpFacts::Report> describe_report(const fs::path& folder, 
   return {{name, static_cast<std::int64_t>(size), hash_of(bytes)}};
 }
 
+// A task's name is its path below that folder.
+std::string batch_folder_name(const Task& task) {
+  std::error_code no_name_then;
+  fs::path folder = (fs::absolute(task.input.path, no_name_then) / "").lexically_normal().parent_path();
+  for ([[maybe_unused]] const fs::path& part : fs::path(task.name)) folder = folder.parent_path();
+  return folder.filename();
+}
+
 Load load_of(const DumpReport& report, const std::optional<RankWork>& work) {
   const Ranking& ranking = report.ranking;
   Load load{.dumps = 1,
@@ -84,13 +92,16 @@ void record_dump(const DumpReport& report, bool lists_reports, batch::RecordWrit
   const DeviceWork* work = report.dump.device_work.get();
   batch::DumpFacts facts{.rank = report.input.rank_of(report.dump),
                          .is_about_device = report.dump.catalog->ranks_device || work != nullptr};
-  if (work != nullptr) facts.work = rank_work_of(*work);
+  if (work != nullptr) {
+    RankWork& kept = facts.work.emplace(rank_work_of(*work));
+    kept.lost_records = report.dump.problems.lost_device_records();
+    kept.findings = findings_for_job(report.dump.notes.findings);
+  }
   facts.load = load_of(report, facts.work);
   for (const std::string& name : lists_reports ? report.files : std::vector<std::string>())
     facts.reports.push_back(describe_report(report.folder, name).value_or(batch::DumpFacts::Report{name}));
   record.set_format(report.dump.format);
-  record.add(facts, report.profile, work != nullptr ? own_kernels_of(*work) : std::vector<KernelTime>(),
-             report.folder);
+  record.add(facts, report.profile, work != nullptr ? own_kernels_of(*work) : Amounts(), report.folder);
   if (work != nullptr) for_each_batch(*work, [&](const CollectiveBatch& batch) { record.add(batch); });
 }
 
@@ -172,11 +183,16 @@ Conversion convert(const ConversionRequest& request) {
   const Task& task = request.task;
   const std::uint64_t stamp = stamp_of(task.input);
   if (request.state == nullptr) return write_reports(request, stamp, nullptr);
+  const FilterOptions& filter = request.options.filter;
   const batch::Head head{.id = task.id,
                          .options = request.options.signature(),
                          .format = std::string(task.input.format->name),
                          .stamp = stamp,
-                         .program = ADA_PA_VERSION};
+                         .program = ADA_PA_VERSION,
+                         .path = display_name(task.input),
+                         .filter = filter.text(),
+                         .filter_hides_tasks = filter.selects_spans() || filter.side == Side::host,
+                         .folder = batch_folder_name(task)};
   if (auto current = request.resume ? find_current(request, head) : std::nullopt) return *current;
   std::optional<batch::RecordWriter> record(std::in_place, *request.state, head);
   Conversion conversion = write_reports(request, stamp, &*record);

@@ -1,31 +1,21 @@
 #include "pipeline/batch/job_merger.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <iterator>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "core/model/error.hpp"
 #include "core/model/limits.hpp"
-#include "core/text/hash.hpp"
 #include "core/text/text.hpp"
 #include "stages/compare/op_changes.hpp"
 #include "stages/job/inputs/path_ranks.hpp"
 
 namespace ada {
 namespace {
-
-// The same for ranks that run the same types of kernels, as those of one pipeline stage do.
-std::uint64_t op_types_of(const OpList& list) {
-  std::set<std::string_view> types;
-  for (const OpList::Op& op : list.ops) {
-    if (op.phase == Phase::compute) types.insert(list.names[op.owner]);
-  }
-  return types.empty() ? 0 : hash_of(fmt::format("{}", fmt::join(types, "\n")));
-}
 
 template <class Changes>
 void put_excess_first(Changes& changes) {
@@ -47,10 +37,11 @@ CaptureOutline outline_of(const JobMerger::Entry& input, const batch::DumpFacts&
 
 }  // namespace
 
-void JobMerger::read(const Entry& input, const batch::RecordHandlers& handlers) const {
+batch::Head JobMerger::read(const Entry& input, const batch::RecordHandlers& handlers) const {
   const std::optional<batch::Head> head = batch::read_record(state_, input.id, handlers);
   if (!head || head->outcome != batch::Outcome::converted)
     throw Error(fmt::format("{} is being converted again", input.name), "Merge when the batch has ended.");
+  return *head;
 }
 
 // Only the dumps that have its label.
@@ -65,24 +56,47 @@ void JobMerger::read(const RankInput& source, const batch::RecordHandlers& handl
       if (belongs) handlers.on_collectives(batch);
     };
   }
-  read(*source.input, chosen);
+  std::ignore = read(*source.input, chosen);
+}
+
+// An input's reports lie in the folder of its id, or in a folder of that name if inputs share the first.
+std::string JobMerger::page_of(const Entry& input, const batch::DumpFacts& dump) const {
+  const std::filesystem::path id = input.id;
+  for (const batch::DumpFacts::Report& report : dump.reports) {
+    if (!options_.output || !report.name.ends_with(".html")) continue;
+    for (const std::filesystem::path& page : {id.parent_path() / report.name, id / report.name}) {
+      if (std::error_code absent; std::filesystem::is_regular_file(*options_.output / page, absent))
+        return page;
+    }
+  }
+  return {};
 }
 
 void JobMerger::add(const Entry& input) {
-  std::map<std::optional<std::int64_t>, Load> by_label;
+  std::map<std::optional<std::int64_t>, RankInput> by_label;
   const auto add_dump = [&](const batch::StoredDump& dump) {
-    by_label[dump.rank].add(dump.load);
+    RankInput& source =
+        by_label.try_emplace(dump.rank, RankInput{&input, dump.rank, dump.rank.value_or(0)}).first->second;
+    source.load.add(dump.load);
+    if (source.page.empty()) source.page = page_of(input, dump);
     limits::job_ranks.check(sources_.size() + by_label.size());
     job_.is_about_device = dump.is_about_device;
     job_.lacks_collectives = job_.lacks_collectives || lacks_collectives(format_, dump);
-    if (options_.sums_ops) ops_.add(dump.ops());
+    const OpList ops = options_.sums_ops || dump.work ? dump.ops() : OpList();
+    if (options_.sums_ops) ops_.add(ops);
     if (!dump.work) return;
+    source.ignores_filter = dump.work->facts.ignores_filter;
     if (!lateness_) lateness_.emplace(options_.budget);
-    lateness_->survey(*dump.work);
+    if (!source.ignores_filter) lateness_->survey(*dump.work, ops);
     if (captures_.size() == sources_.size()) captures_.push_back(outline_of(input, dump, *dump.work));
   };
-  read(input, {.on_dump = add_dump});
-  for (const auto& [label, load] : by_label) sources_.push_back({&input, label, label.value_or(0), load});
+  const batch::Head head = read(input, {.on_dump = add_dump});
+  job_.filter = head.filter;
+  job_.filter_hides_tasks = head.filter_hides_tasks;
+  for (auto& [label, source] : by_label) {
+    source.path = head.path;
+    sources_.push_back(std::move(source));
+  }
 }
 
 void JobMerger::rank_by_paths() {
@@ -104,12 +118,22 @@ void JobMerger::rank_by_paths() {
   }
 }
 
-void JobMerger::gather_ranks() {
-  std::ranges::stable_sort(sources_, {}, &RankInput::rank);
-  std::optional<std::int64_t> shared_label;
+// Their whole figures must not be set against the filtered ones of the others.
+void JobMerger::leave_out_unfiltered_ranks() {
   for (const RankInput& source : sources_) {
+    if (source.ignores_filter) job_.unfiltered_ranks.push_back(source.rank);
+  }
+  std::erase_if(sources_, [](const RankInput& source) { return source.ignores_filter; });
+  if (sources_.empty() && !job_.unfiltered_ranks.empty())
+    throw Error(fmt::format("the captures have only totals, which {} cannot cut", job_.filter),
+                "Run the batch without this filter. Only --step can cut totals.");
+}
+
+void JobMerger::gather_ranks() {
+  std::optional<std::int64_t> shared_label;
+  for (RankInput& source : sources_) {
     if (job_.ranks.empty() || job_.ranks.back().rank != source.rank)
-      job_.ranks.emplace_back().rank = source.rank;
+      job_.ranks.push_back({{}, source.rank, {}, std::move(source.path), std::move(source.page)});
     RankLoad& rank = job_.ranks.back();
     rank.add(source.load);
     rank.inputs.push_back(source.input->name);
@@ -137,13 +161,16 @@ void JobMerger::find_lateness(LatenessBuilder& builder) {
   for (std::size_t rank = 0; const RankInput& source : sources_) {
     if (source.rank != numbers[rank]) ++rank;
     const auto add_dump = [&](const batch::StoredDump& dump) {
-      if (dump.work) builder.add(rank, *dump.work, op_types_of(dump.ops()));
+      if (!dump.work) return;
+      builder.add(rank, *dump.work, dump.ops());
+      for (const Finding& finding : dump.work->findings)
+        add_rank_finding(source.rank, finding, job_.rank_findings);
     };
     read(source, {add_dump, [&](const CollectiveBatch& batch) { builder.add(rank, batch); }});
   }
-  const Lateness& lateness = job_.lateness.emplace(std::move(builder).finish());
-  job_.bottleneck = find_bottleneck(lateness, job_.median_wall());
+  Lateness lateness = std::move(builder).finish(job_.median_wall());
   warn_of_unknown_groups(lateness);
+  job_.set_lateness(std::move(lateness));
 }
 
 void JobMerger::warn_of_unknown_groups(const Lateness& lateness) {
@@ -155,8 +182,8 @@ void JobMerger::warn_of_unknown_groups(const Lateness& lateness) {
   }
   if (unknown.empty()) return;
   job_.warnings.push_back(fmt::format(
-      "{} not known beyond the last three digits in the ops' names, which different groups of a large job "
-      "may share; the communication.json of Level1 tells them apart",
+      "{} not known beyond the last three digits in the ops' names. Groups of a large job may share those. "
+      "Profile at Level1 to tell them apart",
       unknown.size() == 1 ? "the group is" : fmt::format("{} groups are", unknown.size())));
 }
 
@@ -168,7 +195,11 @@ JobMerger::Details JobMerger::details_of(std::size_t rank) const {
     ops.add(dump.ops());
     if (!dump.work) return;
     add_times(dump.work->free_time, details.free_time);
-    std::ranges::move(dump.kernels(), std::back_inserter(details.kernels));
+    add_times(dump.work->parts, details.parts);
+    for (const auto& [key, amount] : dump.kernels()) {
+      if (!job_.lateness || !job_.lateness->found_exchanges.contains(key.name))
+        details.kernels[key].add(amount);
+    }
   };
   for (const RankInput& source :
        std::ranges::equal_range(sources_, job_.ranks[rank].rank, {}, &RankInput::rank))
@@ -181,7 +212,7 @@ void JobMerger::explain_straggler() {
   const std::optional<std::size_t> straggler = job_.straggler();
   if (!straggler) return;
   const Details usual = details_of(job_.reference());
-  const Details own = details_of(job_.bottleneck.straggler ? job_.bottleneck.straggler->example : *straggler);
+  const Details own = details_of(job_.late_rank ? job_.late_rank->example : *straggler);
   if (!job_.lateness || (!usual.ops.entries().empty() && !own.ops.entries().empty())) {
     job_.difference = compare_busy(usual.ops, own.ops);
     job_.computing_difference =
@@ -189,6 +220,7 @@ void JobMerger::explain_straggler() {
   }
   if (!usual.free_time.empty() && !own.free_time.empty())
     job_.free_difference = compare(usual.free_time, own.free_time);
+  if (!usual.parts.empty() && !own.parts.empty()) job_.part_difference = compare(usual.parts, own.parts);
   // A device's time in communication says that it waited, and not why it is late.
   if (job_.lateness)
     std::erase_if(job_.difference.changes,
@@ -200,10 +232,7 @@ void JobMerger::explain_straggler() {
   put_excess_first(job_.difference.changes);
   put_excess_first(job_.computing_difference);
   put_excess_first(job_.free_difference);
-  if (job_.lateness && job_.bottleneck.straggler) {
-    job_.diagnosis = diagnose(*job_.lateness, *job_.bottleneck.straggler, job_.bottleneck.noise,
-                              usual.kernels, own.kernels);
-  }
+  diagnose(job_, usual.kernels, own.kernels);
 }
 
 Job JobMerger::finish() && {
@@ -212,6 +241,8 @@ Job JobMerger::finish() && {
   job_.events = ops_.events();
   job_.ops = std::move(ops_).finish();
   rank_by_paths();
+  std::ranges::stable_sort(sources_, {}, &RankInput::rank);
+  leave_out_unfiltered_ranks();
   gather_ranks();
   if (job_.ranks.empty()) return std::move(job_);
   job_.weigh_ranks();

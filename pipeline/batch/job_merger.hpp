@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "pipeline/batch/job_split.hpp"
 #include "pipeline/batch/merge.hpp"
 #include "pipeline/batch/records.hpp"
 #include "pipeline/formats/format.hpp"
-#include "stages/job/inputs/job_split.hpp"
 #include "stages/job/matching/lateness_builder.hpp"
 
 namespace ada {
@@ -33,16 +33,22 @@ class JobMerger {
     std::optional<std::int64_t> label;
     std::int64_t rank;
     Load load;
+    std::string path;
+    std::string page;
+    bool ignores_filter = false;
   };
   struct Details {
     OpTable ops;
     NamedTimes free_time;
-    std::vector<KernelTime> kernels;
+    NamedTimes parts;
+    Amounts kernels;
   };
 
-  void read(const Entry& input, const batch::RecordHandlers& handlers) const;
+  [[nodiscard]] batch::Head read(const Entry& input, const batch::RecordHandlers& handlers) const;
   void read(const RankInput& source, const batch::RecordHandlers& handlers) const;
+  [[nodiscard]] std::string page_of(const Entry& input, const batch::DumpFacts& dump) const;
   void rank_by_paths();
+  void leave_out_unfiltered_ranks();
   void gather_ranks();
   void check_dump_counts();
   void find_lateness(LatenessBuilder& builder);

@@ -49,7 +49,7 @@ class BatchMerger {
       Job job = std::move(*merger).finish();
       merger.reset();
       job.name = members.name;
-      job.kind = members.kind;
+      job.type = members.type;
       if (jobs.size() > 1) {
         for (std::string& warning : job.warnings) warning = fmt::format("{}: {}", job.name, warning);
       }
@@ -60,6 +60,7 @@ class BatchMerger {
 
  private:
   void add_batch_facts(Job& job) const {
+    job.folder = batch_.folder;
     job.shards = batch_.shards;
     job.missing_shards = batch_.missing_shards;
     job.missing = batch_.missing;
@@ -84,6 +85,7 @@ class BatchMerger {
       } else if (head->outcome == Outcome::no_dump) {
         batch_.skipped.push_back(input.name);
       } else {
+        batch_.folder = head->folder;
         done_[head->format].push_back(&input);
       }
     }
@@ -125,7 +127,8 @@ void merge_batch(const batch::Store& state, const batch::Manifest& manifest, con
   BatchMerger(state, manifest, options).run(take);
 }
 
-void merge_batch(const std::filesystem::path& output, const MergeOptions& options, const JobHandler& take) {
+void merge_batch(const std::filesystem::path& output, MergeOptions options, const JobHandler& take) {
+  options.output = output;
   const batch::Folder state(output);
   const std::optional<batch::Manifest> manifest = state.read_manifest();
   if (!manifest) {

@@ -16,7 +16,8 @@ struct MergeOptions {
   // or else the commonest.
   std::optional<std::string> format;
   Budget budget;
-  bool sums_ops = true;  // a verdict does not need Job::ops
+  bool sums_ops = true;                         // a verdict does not need Job::ops
+  std::optional<std::filesystem::path> output;  // in which to look for the ranks' own pages
 };
 
 // Gets the jobs of a batch one at a time, in order of their start. Only the last tells what the batch lacks.
@@ -26,6 +27,6 @@ using JobHandler = std::function<void(const Job&, bool is_last)>;
 void merge_batch(const batch::Store& state, const batch::Manifest& manifest, const MergeOptions& options,
                  const JobHandler& take);
 // The same for the latest batch in an output folder.
-void merge_batch(const std::filesystem::path& output, const MergeOptions& options, const JobHandler& take);
+void merge_batch(const std::filesystem::path& output, MergeOptions options, const JobHandler& take);
 
 }  // namespace ada

@@ -33,7 +33,7 @@ std::optional<Head> read_record(const Store& store, const std::string& id, const
 RecordWriter::RecordWriter(Store& store, const Head& head)
     : draft_(store.begin_record(head.id)), head_(head) {}
 
-void RecordWriter::add(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels,
+void RecordWriter::add(const DumpFacts& facts, const Profile& profile, const Amounts& kernels,
                        const std::filesystem::path& folder) {
   for (const DumpFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
   add_frame(encode(facts, profile, kernels));

@@ -5,7 +5,6 @@
 #include <iosfwd>
 #include <memory>
 #include <optional>
-#include <span>
 
 #include "sinks/batch/state.hpp"
 
@@ -54,7 +53,7 @@ class RecordWriter {
   void set_format(std::string_view format) { head_.format = format; }
 
   // The reports of `facts` are in `folder`.
-  void add(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels,
+  void add(const DumpFacts& facts, const Profile& profile, const Amounts& kernels,
            const std::filesystem::path& folder);
   void add(const CollectiveBatch& collectives);
   void commit();

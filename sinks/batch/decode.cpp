@@ -70,6 +70,7 @@ RankStep decode_step(std::string_view message) {
     if (found.number == field::step::name) step.step = found.text();
     if (found.number == field::step::host) step.host = found.count();
     if (found.number == field::step::exchange) step.exchange = found.count();
+    if (found.number == field::step::stall) step.stall = found.count();
     if (found.number != field::step::times) return;
     for (PackedNumbers numbers(found.bytes()); const auto time : field::step_times)
       step.*time = numbers.next();
@@ -77,12 +78,12 @@ RankStep decode_step(std::string_view message) {
   return step;
 }
 
-NamedTimes::value_type decode_free_time(std::string_view message) {
+NamedTimes::value_type decode_named_time(std::string_view message) {
   std::string name;
   Nanos time = 0;
   for_each_field(message, [&](const Field& found) {
-    if (found.number == field::free_time::name) name = found.text();
-    if (found.number == field::free_time::time) time = found.count();
+    if (found.number == field::named_time::name) name = found.text();
+    if (found.number == field::named_time::time) time = found.count();
   });
   return {name, time};
 }
@@ -110,12 +111,43 @@ JobFacts::Traffic decode_traffic(std::string_view message) {
   return traffic;
 }
 
+OwnStall decode_stall(std::string_view message) {
+  OwnStall stall;
+  for_each_field(message, [&](const Field& found) {
+    if (found.number == field::stall::iteration) stall.iteration = found.count();
+    if (found.number == field::stall::call) stall.call = found.text();
+    if (found.number == field::stall::next_kernel) stall.next_kernel = found.text();
+    if (found.number != field::stall::numbers) return;
+    for (PackedNumbers numbers(found.bytes()); const auto number : field::stall_numbers)
+      stall.*number = numbers.next();
+  });
+  return stall;
+}
+
+Finding decode_finding(std::string_view message) {
+  Finding finding{};
+  Finding::Claim& claim = finding.claim.emplace(Finding::Claim{});
+  for_each_field(message, [&](const Field& found) {
+    if (found.number == field::finding::key) finding.key = found.text();
+    if (found.number == field::finding::text) finding.text = found.text();
+    if (found.number == field::finding::action) finding.action = found.text();
+    if (found.number == field::finding::cost) claim.cost = found.count();
+    if (found.number == field::finding::saving) claim.saving = found.count();
+  });
+  return finding;
+}
+
 RankWork decode_work(std::string_view message) {
   RankWork work;
   for_each_field(message, [&](const Field& found) {
     if (found.number == field::work::level) work.level = found.text();
     if (found.number == field::work::step) work.steps.push_back(decode_step(found.bytes()));
-    if (found.number == field::work::free_time) work.free_time.insert(decode_free_time(found.bytes()));
+    if (found.number == field::work::free_time) work.free_time.insert(decode_named_time(found.bytes()));
+    if (found.number == field::work::part) work.parts.insert(decode_named_time(found.bytes()));
+    if (found.number == field::work::stall) work.stalls.push_back(decode_stall(found.bytes()));
+    if (found.number == field::work::finding) work.findings.push_back(decode_finding(found.bytes()));
+    if (found.number == field::work::lost_records) work.lost_records = found.flag();
+    if (found.number == field::work::ignores_filter) work.facts.ignores_filter = found.flag();
     if (found.number == field::work::world_size) work.facts.world_size = found.count();
     if (found.number == field::work::start) work.start = found.count();
     if (found.number == field::work::pipeline_size) work.facts.pipeline_size = found.count();
@@ -131,8 +163,8 @@ CollectiveBatch::Series decode_series(std::string_view message) {
     if (found.number == field::series::name) series.name = found.text();
     if (found.number == field::series::group) series.group = found.text();
     if (found.number == field::series::step) series.step = found.text();
-    if (found.number == field::series::is_exchange) series.is_exchange = found.count(0, 1) == 1;
-    if (found.number == field::series::is_by_order) series.is_by_order = found.count(0, 1) == 1;
+    if (found.number == field::series::is_exchange) series.is_exchange = found.flag();
+    if (found.number == field::series::is_by_order) series.is_by_order = found.flag();
   });
   return series;
 }
@@ -146,15 +178,16 @@ void decode_ends(PackedNumbers numbers, CollectiveBatch& batch) {
   }
 }
 
-KernelTime decode_kernel(std::string_view message) {
-  KernelTime kernel;
+void decode_kernel(std::string_view message, Amounts& kernels) {
+  RowKey key;
+  Amount amount;
   for_each_field(message, [&](const Field& found) {
-    if (found.number == field::kernel::type) kernel.type = found.text();
-    if (found.number == field::kernel::shapes) kernel.shapes = found.text();
-    if (found.number == field::kernel::count) kernel.count = found.count();
-    if (found.number == field::kernel::total) kernel.total = found.count();
+    if (found.number == field::kernel::type) key.name = found.text();
+    if (found.number == field::kernel::shapes) key.detail = found.text();
+    if (found.number == field::kernel::count) amount.count = found.count();
+    if (found.number == field::kernel::total) amount.time = found.count();
   });
-  return kernel;
+  kernels[key].add(amount);
 }
 
 }  // namespace
@@ -171,19 +204,18 @@ KernelTime decode_kernel(std::string_view message) {
   return list;
 }
 
-std::vector<KernelTime> StoredDump::kernels() const {
-  std::vector<KernelTime> kernels;
+Amounts StoredDump::kernels() const {
+  Amounts kernels;
   for_each_field(payload, [&](const Field& list) {
     if (list.number != field::dump::kernels) return;
     for_each_field(list.bytes(), [&](const Field& found) {
-      if (found.number == field::kernels::kernel) kernels.push_back(decode_kernel(found.bytes()));
+      if (found.number == field::kernels::kernel) decode_kernel(found.bytes(), kernels);
     });
   });
   if (!kernels.empty()) return kernels;
   const OpList list = ops();
   for (const OpList::Op& op : list.ops) {
-    if (op.phase == Phase::compute && op.is_ranked)
-      kernels.push_back({valid_utf8(list.names[op.owner]), "", op.count, op.total});
+    if (op.is_kernel()) kernels[{valid_utf8(list.names[op.owner]), ""}].add({op.count, op.total});
   }
   return kernels;
 }
@@ -208,6 +240,10 @@ Head decode_head(std::string_view payload) {
     if (found.number == field::head::stamp) head.stamp = found.word();
     if (found.number == field::head::reason) head.reason = found.bytes();
     if (found.number == field::head::program) head.program = found.bytes();
+    if (found.number == field::head::path) head.path = found.text();
+    if (found.number == field::head::folder) head.folder = found.text();
+    if (found.number == field::head::filter) head.filter = found.text();
+    if (found.number == field::head::filter_hides_tasks) head.filter_hides_tasks = found.flag();
     if (found.number == field::head::outcome)
       head.outcome = static_cast<Outcome>(found.count(0, static_cast<std::int64_t>(Outcome::failed)));
   });
@@ -223,7 +259,7 @@ StoredDump decode_dump(std::string_view payload) {
   };
   for_each_field(payload, [&](const Field& found) {
     if (found.number == field::dump::rank) dump.rank = found.count(0, std::numeric_limits<int>::max());
-    if (found.number == field::dump::is_about_device) dump.is_about_device = found.count(0, 1) == 1;
+    if (found.number == field::dump::is_about_device) dump.is_about_device = found.flag();
     if (found.number == field::dump::phase) dump.phases.push_back(phase_named(found.bytes()));
     if (found.number == field::dump::report) dump.reports.push_back(decode_report(found.bytes()));
     if (found.number == field::dump::work) dump.work = decode_work(found.bytes());

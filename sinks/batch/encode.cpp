@@ -39,6 +39,7 @@ void add_op(Writer& message, const Catalog& catalog, const OpTotals& totals, con
 void add_facts(Writer& message, const JobFacts& facts) {
   if (facts.world_size) message.add_varint(field::work::world_size, *facts.world_size);
   if (facts.pipeline_size) message.add_varint(field::work::pipeline_size, *facts.pipeline_size);
+  if (facts.ignores_filter) message.add_varint(field::work::ignores_filter, 1);
   for (const JobFacts::Group& group : facts.groups) {
     Writer entry(message, field::work::group);
     entry.add_bytes(field::group::id, group.id);
@@ -55,6 +56,32 @@ void add_facts(Writer& message, const JobFacts& facts) {
   }
 }
 
+void add_named_times(Writer& message, int number, const NamedTimes& times) {
+  for (const auto& [name, time] : times) {
+    Writer entry(message, number);
+    entry.add_bytes(field::named_time::name, name);
+    entry.add_varint(field::named_time::time, time);
+  }
+}
+
+void add_own_stall(Writer& message, const OwnStall& stall) {
+  Writer entry(message, field::work::stall);
+  if (stall.iteration) entry.add_varint(field::stall::iteration, *stall.iteration);
+  entry.add_bytes(field::stall::call, stall.call);
+  entry.add_bytes(field::stall::next_kernel, stall.next_kernel);
+  Writer numbers(entry, field::stall::numbers);
+  for (const auto number : field::stall_numbers) numbers.add_element(stall.*number);
+}
+
+void add_stored_finding(Writer& message, const Finding& finding) {
+  Writer entry(message, field::work::finding);
+  entry.add_bytes(field::finding::key, finding.key);
+  entry.add_bytes(field::finding::text, finding.text);
+  entry.add_bytes(field::finding::action, finding.action);
+  entry.add_varint(field::finding::cost, finding.claim ? finding.claim->cost : 0);
+  entry.add_varint(field::finding::saving, finding.claim ? finding.claim->saving : 0);
+}
+
 void add_work(Writer& dump, const RankWork& work) {
   Writer message(dump, field::dump::work);
   message.add_bytes(field::work::level, work.level);
@@ -64,25 +91,26 @@ void add_work(Writer& dump, const RankWork& work) {
     entry.add_bytes(field::step::name, step.step);
     if (step.host) entry.add_varint(field::step::host, *step.host);
     if (step.exchange > 0) entry.add_varint(field::step::exchange, step.exchange);
+    if (step.stall > 0) entry.add_varint(field::step::stall, step.stall);
     Writer times(entry, field::step::times);
     for (const auto time : field::step_times) times.add_element(step.*time);
   }
-  for (const auto& [name, time] : work.free_time) {
-    Writer entry(message, field::work::free_time);
-    entry.add_bytes(field::free_time::name, name);
-    entry.add_varint(field::free_time::time, time);
-  }
+  add_named_times(message, field::work::free_time, work.free_time);
+  add_named_times(message, field::work::part, work.parts);
+  for (const OwnStall& stall : work.stalls) add_own_stall(message, stall);
+  for (const Finding& finding : work.findings) add_stored_finding(message, finding);
+  if (work.lost_records) message.add_varint(field::work::lost_records, 1);
   add_facts(message, work.facts);
 }
 
-void add_kernels(Writer& dump, std::span<const KernelTime> kernels) {
+void add_kernels(Writer& dump, const Amounts& kernels) {
   Writer message(dump, field::dump::kernels);
-  for (const auto& [type, shapes, count, total] : kernels) {
+  for (const auto& [key, amount] : kernels) {
     Writer entry(message, field::kernels::kernel);
-    entry.add_bytes(field::kernel::type, type);
-    entry.add_bytes(field::kernel::shapes, shapes);
-    entry.add_varint(field::kernel::count, count);
-    entry.add_varint(field::kernel::total, total);
+    entry.add_bytes(field::kernel::type, key.name);
+    entry.add_bytes(field::kernel::shapes, key.detail);
+    entry.add_varint(field::kernel::count, amount.count);
+    entry.add_varint(field::kernel::total, amount.time);
   }
 }
 
@@ -126,10 +154,14 @@ std::string encode(const Head& head) {
   message.add_varint(field::head::outcome, static_cast<std::int64_t>(head.outcome));
   message.add_bytes(field::head::reason, head.reason);
   message.add_bytes(field::head::program, head.program);
+  message.add_bytes(field::head::path, head.path);
+  message.add_bytes(field::head::filter, head.filter);
+  message.add_varint(field::head::filter_hides_tasks, head.filter_hides_tasks);
+  message.add_bytes(field::head::folder, head.folder);
   return bytes;
 }
 
-std::string encode(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels) {
+std::string encode(const DumpFacts& facts, const Profile& profile, const Amounts& kernels) {
   std::string bytes;
   Writer message(bytes);
   if (facts.rank) message.add_varint(field::dump::rank, *facts.rank);

@@ -25,6 +25,7 @@ class Field {
   [[nodiscard]] std::int64_t count(std::int64_t least = 0, std::int64_t most = forever) const {
     return within(static_cast<std::int64_t>(as(Type::varint).value), least, most);
   }
+  [[nodiscard]] bool flag() const { return count(0, 1) == 1; }
   [[nodiscard]] std::uint64_t word() const { return as(Type::fixed64).value; }
   [[nodiscard]] std::string_view bytes() const { return as(Type::bytes).bytes; }
   [[nodiscard]] std::string text() const { return valid_utf8(bytes()); }

@@ -15,7 +15,8 @@ namespace entry {
 inline constexpr int id = 1, name = 2, shard = 3;
 }
 namespace head {
-inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6, program = 7;
+inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6, program = 7,
+                     path = 8, filter = 9, filter_hides_tasks = 10, folder = 11;
 }
 namespace dump {
 inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6, phase = 7,
@@ -26,7 +27,8 @@ inline constexpr int name = 1, size = 2, sample_hash = 3;
 }
 namespace work {
 inline constexpr int level = 1, step = 2, free_time = 3, world_size = 4, group = 5, traffic = 6, start = 7,
-                     pipeline_size = 8;
+                     pipeline_size = 8, stall = 9, part = 10, lost_records = 11, ignores_filter = 12,
+                     finding = 13;
 }
 namespace kernels {
 inline constexpr int kernel = 1;
@@ -35,9 +37,15 @@ namespace kernel {
 inline constexpr int type = 1, shapes = 2, count = 3, total = 4;
 }
 namespace step {
-inline constexpr int name = 1, times = 2, host = 3, exchange = 4;
+inline constexpr int name = 1, times = 2, host = 3, exchange = 4, stall = 5;
 }
-namespace free_time {
+namespace stall {
+inline constexpr int numbers = 1, iteration = 2, call = 3, next_kernel = 4;
+}
+namespace finding {
+inline constexpr int key = 1, text = 2, action = 3, cost = 4, saving = 5;
+}
+namespace named_time {
 inline constexpr int name = 1, time = 2;
 }
 namespace group {
@@ -61,6 +69,8 @@ inline constexpr std::array<std::int64_t Calls::*, 7> op_numbers{
     &Calls::count, &Calls::total, &Calls::self, &Calls::min, &Calls::max, &Calls::first, &Calls::first_self};
 inline constexpr std::array step_times{&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
                                        &TimeSplit::free};
+inline constexpr std::array stall_numbers{&OwnStall::order, &OwnStall::start, &OwnStall::duration,
+                                          &OwnStall::free};
 inline constexpr std::array traffic_numbers{&JobFacts::Traffic::from, &JobFacts::Traffic::to,
                                             &JobFacts::Traffic::bytes, &JobFacts::Traffic::time};
 

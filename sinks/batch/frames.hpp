@@ -7,10 +7,10 @@
 #include "core/model/error.hpp"
 
 // The envelope of a batch's files: a line with the version, then frames with checksums. See
-// docs/reference/batch.md.
+// FORMAT.md.
 namespace ada::batch {
 
-inline constexpr std::int64_t version = 3;
+inline constexpr std::int64_t version = 4;
 
 // Written by a later release.
 class NewerVersionError : public Error {

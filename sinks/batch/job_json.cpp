@@ -30,7 +30,8 @@ Json split_json(const TimeSplit& time) {
           {"computing_us", to_micros(time.computing)},
           {"communication_us", to_micros(time.communication)},
           {"free_us", to_micros(time.free)},
-          {"exchange_us", to_micros(time.exchange)}};
+          {"exchange_us", to_micros(time.exchange)},
+          {"stall_us", to_micros(time.stall)}};
 }
 
 Json straggler_json(const Job& job, std::size_t top) {
@@ -43,12 +44,13 @@ Json straggler_json(const Job& job, std::size_t top) {
   straggler["changes"] = json_of(Comparison{.changes = {changes.begin(), changes.end()}})["changes"];
   straggler["late_us"] = nullptr;
   straggler["compared_with"] = job.ranks[job.reference()].rank;
-  straggler["diagnosis"] = job.diagnosis ? Json(name_of(job.diagnosis->kind)) : Json();
-  if (!job.lateness || !job.bottleneck.straggler) return straggler;
+  straggler["diagnosis"] = job.late_rank ? Json(name_of(job.diagnosis.fault)) : Json();
+  if (!job.lateness || !job.late_rank) return straggler;
 
-  const Straggler& late = *job.bottleneck.straggler;
+  const Straggler& late = *job.late_rank;
   straggler["late_us"] = to_micros(job.lateness->ranks[*place].late);
   straggler["own_lateness_us"] = to_micros(late.own_lateness);
+  straggler["delay_us"] = to_micros(late.delay);
   straggler["nearly_as_late"] = numbers_json(job, late.nearly_as_late);
   straggler["cause"] = late.cause_name();
   straggler["time"] = split_json(late.time);
@@ -58,22 +60,36 @@ Json straggler_json(const Job& job, std::size_t top) {
   return straggler;
 }
 
-Json verdict_json(const Job& job) {
-  const JobVerdict verdict = verdict_of(job);
-  const bool is_busiest = job.straggler() && !job.bottleneck.straggler;
-  const auto text = [](const std::string& words) { return words.empty() ? Json() : Json(words); };
-  const auto time = [](const std::optional<Nanos>& nanos) {
-    return nanos ? Json(to_micros(*nanos)) : Json();
-  };
-  return {{"text", verdict.headline},
-          {"kind", is_busiest ? "straggler" : job.bottleneck.kind_name()},
+Json optional_text_json(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json optional_micros_json(std::optional<Nanos> time) { return time ? Json(to_micros(*time)) : Json(); }
+
+Json verdict_json(const JobVerdict& verdict) {
+  return {{"text", verdict.text},
+          {"kind", verdict.kind},
           {"remarks", verdict.remarks},
           {"diagnosis", verdict.diagnosis ? Json(name_of(*verdict.diagnosis)) : Json()},
-          {"culprit", text(verdict.culprit)},
+          {"culprit", optional_text_json(verdict.culprit)},
           {"ranks", verdict.ranks},
-          {"reason", text(verdict.reason)},
-          {"cost_us", time(verdict.cost)},
-          {"saving_us", time(verdict.saving)}};
+          {"reason", optional_text_json(verdict.reason)},
+          {"cost_us", optional_micros_json(verdict.cost)},
+          {"saving_us", optional_micros_json(verdict.saving)}};
+}
+
+Json job_findings_json(const JobVerdict& verdict) {
+  Json list = Json::array();
+  for (const JobFinding& finding : verdict.findings) {
+    list.push_back({{"kind", finding.key},
+                    {"text", finding.text},
+                    {"action", finding.action},
+                    {"cost_us", to_micros(finding.claim ? finding.claim->cost : 0)},
+                    {"saving_us", to_micros(finding.saving())},
+                    {"ranks", finding.ranks}});
+  }
+  return list;
+}
+
+Json job_stalls_json(const Job& job) {
+  return job.lateness ? json_of(stalls_table(*job.lateness), OwnStall::most) : Json::array();
 }
 
 Json stages_json(const Job& job) {
@@ -99,17 +115,18 @@ Json waited_for_json(const Job& job, std::size_t most) {
   return list;
 }
 
-void add_lateness(const Lateness& job, const Bottleneck& bottleneck, std::size_t top, Json& data) {
+void add_lateness(const Job& whole, const Lateness& job, std::size_t top, Json& data) {
   data["collectives"] = job.collectives;
   data["unmatched"] = job.unmatched;
   data["world_size"] = job.world_size ? Json(*job.world_size) : Json();
-  data["uncaptured_ranks"] = uncaptured_ranks(job);
-  for (const Table& table : {late_ranks_table(job, bottleneck), late_in_groups_table(job),
+  data["uncaptured_ranks"] = whole.uncaptured_ranks();
+  for (const Table& table : {late_ranks_table(job, whole.delays), late_in_groups_table(job),
                              late_in_steps_table(job), links_table(job)})
     data[table.key] = json_of(table, top);
 }
 
-// For each rank, and each of its steps: null, or computing, transfer, waiting, free and late.
+// For each rank, and each of its steps: null, or computing, exchanges, transfer, waiting, idle, stalls and
+// late.
 Json step_rows_json(const Lateness& job) {
   Json rows = Json::array();
   for (const Lateness::Rank& rank : job.ranks) {
@@ -117,7 +134,8 @@ Json step_rows_json(const Lateness& job) {
     for (const Lateness::Step& step : rank.steps) {
       Json& cell = row.emplace_back();
       if (!step.is_captured) continue;
-      for (const Nanos time : {step.computing, step.transfer(), step.waiting(), step.free, step.delay.late})
+      for (const Nanos time : {step.own_computing(), step.computing - step.own_computing(), step.transfer(),
+                               step.waiting(), step.idle(), step.free - step.idle(), step.delay.late})
         cell.push_back(to_micros(time));
     }
   }
@@ -153,15 +171,19 @@ void add_ranks(const Job& job, Json& data) {
   for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
     if (all.phases[phase] > 0) phases.push_back(phase_names[phase]);
   }
-  Json& rows = data["rank_rows"] = Json::array();
+  Json rows = Json::array();
+  std::vector<std::int64_t> without_spans;
   for (const RankLoad& rank : job.ranks) {
-    Json& row =
-        rows.emplace_back(Json::array({rank.rank, rank.inputs, rank.dumps, rank.problems,
-                                       to_micros(rank.wall), to_micros(rank.busy), to_micros(rank.idle)}));
+    if (rank.spans == 0) without_spans.push_back(rank.rank);
+    Json& row = rows.emplace_back(
+        Json::array({rank.rank, rank.inputs, rank.path, rank.page, rank.dumps, rank.problems,
+                     to_micros(rank.wall), to_micros(rank.busy), to_micros(rank.idle)}));
     for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
       if (all.phases[phase] > 0) row.push_back(to_micros(rank.phases[phase]));
     }
   }
+  data["rank_rows"] = std::move(rows);
+  data["ranks_without_ops"] = without_spans.empty() ? Json() : Json(ranks_text(without_spans));
 }
 
 Json ops_json(const Job& job) {
@@ -188,6 +210,7 @@ Json ops_json(const Job& job) {
 
 Json job_json(const Job& job, std::size_t top) {
   const Load all = job.total();
+  const JobVerdict verdict = verdict_of(job);
   Json data{{"name", job.name},
             {"format", job.format},
             {"side", job.is_about_device ? "device" : "host"},
@@ -195,7 +218,10 @@ Json job_json(const Job& job, std::size_t top) {
             {"dumps", all.dumps},
             {"spans", all.spans},
             {"problems", all.problems},
-            {"verdict", verdict_json(job)},
+            {"filter", optional_text_json(job.filter)},
+            {"verdict", verdict_json(verdict)},
+            {"findings", job_findings_json(verdict)},
+            {"stalls", job_stalls_json(job)},
             {"median", brief_json(job.ranks[job.median])},
             {"busiest", brief_json(job.ranks[job.busiest])},
             {"straggler", straggler_json(job, top)},
@@ -205,40 +231,41 @@ Json job_json(const Job& job, std::size_t top) {
             {"missing_inputs", missing_json(job)},
             {"skipped", job.skipped},
             {"warnings", job.warnings}};
-  if (job.lateness) add_lateness(*job.lateness, job.bottleneck, top, data);
+  if (job.lateness) add_lateness(job, *job.lateness, top, data);
   return data;
 }
 
 Json job_outline_json(const Job& job, std::size_t top) {
   Json ranks = Json::array();
   for (const RankLoad& rank : job.ranks) {
-    if (job.kind != Job::Kind::run) ranks.push_back(rank.rank);
+    if (job.type != JobType::run) ranks.push_back(rank.rank);
   }
   return {{"name", job.name},
-          {"kind", Job::kind_names[static_cast<std::size_t>(job.kind)]},
+          {"kind", job_type_names[static_cast<std::size_t>(job.type)]},
           {"ranks", ranks},
           {"wall_us", to_micros(job.median_wall())},
-          {"verdict", verdict_json(job)},
+          {"verdict", verdict_json(verdict_of(job))},
           {"straggler", straggler_json(job, top)},
           {"stages", stages_json(job)}};
 }
 
 JobOnPage job_on_page(const Job& job) {
-  JobOnPage page{job.name, job_json(job, changes_on_page)};
+  JobOnPage page{job_json(job, changes_on_page)};
   Json& data = page.data;
   add_ranks(job, data);
   data["op_count"] = job.ops.entries().size();
   data["ops"] = ops_json(job);
   if (!job.lateness || !job.is_judged_by_lateness()) return page;
   const Lateness& lateness = *job.lateness;
-  data["late_ranks"] = json_of(late_ranks_table(lateness, job.bottleneck), job.ranks.size());
+  data["late_ranks"] = json_of(late_ranks_table(lateness, job.delays), job.ranks.size());
   data["steps"] = lateness.steps;
   data["step_rows"] = step_rows_json(lateness);
   data["link_count"] = lateness.links.size();
   data["link_rows"] = link_rows_json(lateness);
   page.tables = straggler_tables(job);
   page.tables.insert(page.tables.end(), {waited_for_table(lateness), late_in_groups_table(lateness),
-                                         late_in_steps_table(lateness), stages_table(lateness)});
+                                         late_in_steps_table(lateness), stalls_table(lateness),
+                                         breakdown_table(lateness, job.delays, true)});
   return page;
 }
 

@@ -1,9 +1,12 @@
 #include "sinks/batch/job_reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 #include "sinks/output/report_files.hpp"
@@ -42,6 +45,65 @@ void write_ops(const Job& job, StagedFile& file) {
   file.write(text);
 }
 
+Table ranks_table(const Job& job) {
+  Table table{.key = "ranks",
+              .columns = {{"rank", "rank", Table::Unit::count, "rank"},
+                          {"input", "input", Table::Unit::text, "input"},
+                          {"dumps", "", Table::Unit::count, "dumps"},
+                          {"spans", "", Table::Unit::count, "spans"},
+                          {"problems", "", Table::Unit::count, "problems"},
+                          {"wall_us", "wall", Table::Unit::time, "wall(us)"},
+                          {"busy_us", "busy", Table::Unit::time, "busy(us)"},
+                          {"waiting_us", "", Table::Unit::time, "waiting(us)"},
+                          {"idle_us", "idle", Table::Unit::time, "idle(us)"},
+                          {"above_median", "", Table::Unit::share, "above_median"}}};
+  for (const std::string_view phase : phase_names)
+    table.columns.push_back(
+        {fmt::format("{}_us", phase), "", Table::Unit::time, fmt::format("{}(us)", phase)});
+  if (job.lateness) {
+    table.columns.push_back({"late_us", "", Table::Unit::time, "late(us)"});
+    table.columns.push_back({"waited_us", "", Table::Unit::time, "waited(us)"});
+  }
+  table.all_rows = [&job](const Table::RowHandler& handle) {
+    for (std::size_t place = 0; place < job.ranks.size(); ++place) {
+      const RankLoad& rank = job.ranks[place];
+      const std::optional<double> excess = job.excess(rank);
+      Table::Cells row{rank.rank,     fmt::format("{}", fmt::join(rank.inputs, "; ")),
+                       rank.dumps,    rank.spans,
+                       rank.problems, rank.wall,
+                       rank.busy,     rank.waiting,
+                       rank.idle,     excess ? Table::Cell(*excess) : Table::Cell()};
+      row.insert(row.end(), rank.phases.begin(), rank.phases.end());
+      if (job.lateness)
+        row.insert(row.end(), {job.lateness->ranks[place].late, job.lateness->ranks[place].waited});
+      handle(row);
+    }
+  };
+  return table;
+}
+
+Table rank_steps_table(const Lateness& job) {
+  return {.key = "rank_steps",
+          .columns = {{"rank", "", Table::Unit::count, "rank"},
+                      {"step", "", Table::Unit::text, "step"},
+                      {"computing_us", "", Table::Unit::time, "computing(us)"},
+                      {"transfer_us", "", Table::Unit::time, "transfer(us)"},
+                      {"waiting_us", "", Table::Unit::time, "waiting(us)"},
+                      {"free_us", "", Table::Unit::time, "free(us)"},
+                      {"late_us", "", Table::Unit::time, "late(us)"},
+                      {"waited_us", "", Table::Unit::time, "waited(us)"}},
+          .all_rows = [&job](const Table::RowHandler& handle) {
+            for (const Lateness::Rank& rank : job.ranks) {
+              for (std::size_t i = 0; i < job.steps.size(); ++i) {
+                const Lateness::Step& step = rank.steps[i];
+                if (!step.is_captured) continue;
+                handle({rank.rank, job.steps[i].empty() ? Table::Cell() : job.steps[i], step.computing,
+                        step.transfer(), step.waiting(), step.free, step.delay.late, step.delay.waited});
+              }
+            }
+          }};
+}
+
 void write_table(const Table& table, StagedFile& file, const CsvStyle& style = vendor_csv()) {
   write_csv(table, [&](std::string_view text) { file.write(text); }, style);
 }
@@ -49,10 +111,8 @@ void write_table(const Table& table, StagedFile& file, const CsvStyle& style = v
 }  // namespace
 
 void JobReports::add(const Job& job, bool is_last) {
-  constexpr std::size_t most_on_page = 32;  // the latest
   ++jobs_;
-  if (on_page_.size() == most_on_page) on_page_.erase(on_page_.begin());
-  on_page_.push_back(job_on_page(job));
+  page_.add(job_on_page(job));
   if (!is_last && job.ranks.size() == 1) return;  // its own reports say all
   const std::string stem = is_last ? "job" : fmt::format("job{}", jobs_);
   ReportFiles files(receipt_);
@@ -63,7 +123,7 @@ void JobReports::add(const Job& job, bool is_last) {
     write_table(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
     write_table(links_table(*job.lateness), files.open(stem + "_links.csv"));
   }
-  if (is_last) files.open(job_page_name).write(page_of_jobs(on_page_));
+  if (is_last) files.open(job_page_name).write(page_.html(job.folder));
   files.commit();
   names_.insert(names_.end(), files.names().begin(), files.names().end());
 }

@@ -29,7 +29,7 @@ class JobReports {
   Receipt receipt_;
   std::size_t jobs_ = 0;
   std::vector<std::string> names_;
-  std::vector<JobOnPage> on_page_;
+  JobsPage page_;
 };
 
 // For --json and the page, with the `top` largest differences of the straggler.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,9 +8,9 @@
 #include "stages/job/collective_batch.hpp"
 #include "stages/job/job.hpp"
 #include "stages/job/kernel_difference.hpp"
-#include "stages/job/op_sums.hpp"
+#include "stages/reduce/op_sums.hpp"
 
-// What a batch stores for --resume and merge: the payloads of the frames. docs/reference/batch.md has the
+// What a batch stores for --resume and merge: the payloads of the frames. FORMAT.md has the
 // format, which every later release must read.
 namespace ada::batch {
 
@@ -41,6 +40,11 @@ struct Head {
   Outcome outcome = Outcome::converted;
   std::string reason;   // unless converted
   std::string program;  // the version of ada-pa; empty in state of version 1
+  // These came with version 4.
+  std::string path;    // as the batch was given it
+  std::string filter;  // as flags
+  bool filter_hides_tasks = false;
+  std::string folder;  // the name of the one that holds all inputs
 };
 
 struct DumpFacts {
@@ -67,12 +71,12 @@ struct StoredDump : DumpFacts {
   // Decoded only when wanted, as they are most of a dump.
   [[nodiscard]] OpList ops() const;
   // Before version 3, those of each type, without shapes.
-  [[nodiscard]] std::vector<KernelTime> kernels() const;
+  [[nodiscard]] Amounts kernels() const;
 };
 
 std::string encode(const Manifest& manifest);
 std::string encode(const Head& head);
-std::string encode(const DumpFacts& facts, const Profile& profile, std::span<const KernelTime> kernels = {});
+std::string encode(const DumpFacts& facts, const Profile& profile, const Amounts& kernels = {});
 std::string encode(const CollectiveBatch& batch);
 
 // Any bytes are safe: each throws a ContentError for what is not valid.

@@ -1,7 +1,7 @@
 #include "sinks/html/job_page.hpp"
 
-#include <cstddef>
-#include <ranges>
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "sinks/html/html_names.hpp"
@@ -10,24 +10,36 @@
 
 namespace ada {
 
-std::string page_of_jobs(std::span<const JobOnPage> jobs) {
+void JobsPage::add(JobOnPage job) {
+  constexpr std::size_t most_jobs = 32;
+  const Json& verdict = job.data.at("verdict");
+  const double cost = verdict.at("culprit").is_null() ? 0 : verdict.at("cost_us").get<double>();
+  const std::size_t number = items_.empty() ? 1 : items_.front().number + 1;
+  std::ranges::sort(items_, std::greater<>(),
+                    [](const Item& item) { return std::pair(item.cost, item.number); });
+  if (items_.size() == most_jobs) items_.pop_back();
+  items_.insert(items_.begin(), {std::move(job), number, cost});
+}
+
+std::string JobsPage::html(const std::string& folder) const {
   constexpr std::size_t details_room = 4'000'000;
-  Json latest_first = Json::array();
-  for (std::size_t used = 0; const JobOnPage& job : jobs | std::views::reverse) {
+  Json jobs = Json::array();
+  for (std::size_t used = 0; const auto& [job, number, cost] : items_) {
     Json details;
     if (used <= details_room) {
       details = job.data;
-      details.erase("jobs");
       details["tables"] = page_json(job.tables);
       used += embedded(details).size();
     }
-    const bool fits = used <= details_room || latest_first.empty();
-    latest_first.push_back({{"name", abridged(job.name)},
-                            {"ranks", job.data.at("ranks")},
-                            {"verdict", abridged(job.data.at("verdict").at("text").get<std::string>(), 1500)},
-                            {"details", fits ? std::move(details) : Json()}});
+    const bool fits = used <= details_room || jobs.empty();
+    jobs.push_back({{"number", number},
+                    {"name", abridged(job.data.at("name").get<std::string>())},
+                    {"ranks", job.data.at("ranks")},
+                    {"verdict", abridged(job.data.at("verdict").at("text").get<std::string>(), 1500)},
+                    {"details", fits ? std::move(details) : Json()}});
   }
-  return html_page("Job report", latest_first, {"charts/", "job/", "jobs.js"});
+  return html_page(folder.empty() ? "Job report" : "Job: " + abridged(folder), jobs,
+                   {"charts/", "job/", "jobs.js"});
 }
 
 }  // namespace ada

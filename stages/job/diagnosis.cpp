@@ -1,105 +1,201 @@
 #include "stages/job/diagnosis.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
-#include <tuple>
-#include <utility>
+#include <vector>
+
+#include "core/text/text.hpp"
+#include "stages/job/job.hpp"
 
 namespace ada {
 namespace {
 
-using KindAndDoubt = std::pair<Diagnosis::Kind, Diagnosis::Doubt>;
+// Healthy cards differ by nearly this factor.
+constexpr double least_slowdown = 1.05;
+// Captures that begin and end at different ops may differ by this share of their computing.
+constexpr double largest_cut_share = 0.25;
 
-KindAndDoubt sure_of(Diagnosis::Kind kind) { return {kind, Diagnosis::Doubt::unexplained}; }
-KindAndDoubt unsure_for(Diagnosis::Doubt doubt) { return {Diagnosis::Kind::unsure, doubt}; }
+bool is_most_of(Nanos part, Nanos whole) { return part > whole / 2; }
 
-bool compares_stages(const Lateness& job, const Straggler& straggler) {
-  const Lateness::Rank& own = job.ranks[straggler.rank];
-  const Lateness::Rank& other = job.ranks[straggler.reference];
-  return own.stage && other.stage && own.stage != other.stage;
-}
+class Diagnoser {
+ public:
+  Diagnoser(const Job& job, const Lateness& lateness, const Straggler& straggler, bool has_kernels)
+      : job_(job),
+        lateness_(lateness),
+        straggler_(straggler),
+        kernels_(job.kernel_difference),
+        rank_(lateness.ranks[straggler.rank]),
+        reference_(lateness.ranks[straggler.reference]),
+        has_kernels_(has_kernels) {}
 
-// The time of the calls that one capture may have more only because it begins and ends elsewhere.
-Nanos calls_by_chance(const Lateness& job, const Straggler& straggler) {
-  const Nanos most = straggler.reference_time.own_computing() / 4;
-  if (job.has_uneven_cuts()) return most;
-  if (job.steps.empty() || !job.steps.front().empty()) return 0;
-  return std::min(most / 2, std::abs(straggler.time.span - straggler.reference_time.span)) * 2;
-}
-
-KindAndDoubt why_it_computes_longer(const Lateness& job, const Straggler& straggler,
-                                    const KernelDifference& kernels, bool has_kernels) {
-  constexpr double least_slowdown = 1.05;  // healthy cards differ by nearly this much
-  const Nanos usual = straggler.reference_time.own_computing();
-  if (straggler.time.own_computing() < scaled(usual, least_slowdown))
-    return unsure_for(Diagnosis::Doubt::noise);
-  const Lateness::Rank& rank = job.ranks[straggler.rank];
-  const bool is_of_stages = compares_stages(job, straggler);
-  if (!has_kernels) {
-    const bool has_company = std::ranges::any_of(
-        straggler.nearly_as_late, [&](std::size_t other) { return job.ranks[other].stage == rank.stage; });
-    return is_of_stages && has_company ? sure_of(Diagnosis::Kind::heavy_stage)
-                                       : unsure_for(Diagnosis::Doubt::no_kernels);
+  [[nodiscard]] Diagnosis run() const {
+    using enum Straggler::Cause;
+    if (straggler_.cause == link) return {RankFault::slow_link};
+    if (rank_.lost_records || reference_.lost_records)
+      return {.evidence =
+                  fmt::format("The capture of rank {} lost device records, so its times do not compare.",
+                              (rank_.lost_records ? rank_ : reference_).rank)};
+    if (straggler_.delay > 0 && straggler_.cause == computing) return for_computing();
+    if (straggler_.delay > 0 && straggler_.cause == free) return for_idle_time();
+    if (rank_.late - rank_.late_at_start <= lateness_.noise)
+      return {.evidence =
+                  "It was late only at its first collective, so its profiler may only have started later. "
+                  "Profile more steps."};
+    if (straggler_.cause == late_start)
+      return {.evidence = "Its profiler may only have started later. Profile more steps."};
+    return {.evidence = "Its capture does not show why."};
   }
-  const Nanos more_work = kernels.total() - kernels.slower;
-  if (kernels.slower > more_work) {
-    if (straggler.is_within_spread || kernels.slowdown < least_slowdown)
-      return unsure_for(Diagnosis::Doubt::noise);
+
+ private:
+  static Diagnosis within_noise() { return {.evidence = "Healthy ranks differ about as much."}; }
+
+  [[nodiscard]] Diagnosis card_or_work(std::string_view reason) const {
+    return {RankFault::unsure, fmt::format("This may be a slow card or more work: {}.", reason),
+            fmt::format(
+                "Profile rank {} and rank {} with their kernels' shapes, to tell a slow card from more work",
+                rank_.rank, reference_.rank)};
+  }
+
+  [[nodiscard]] Diagnosis for_idle_time() const {
+    const Nanos usual = straggler_.reference_time.idle();
+    const Nanos extra = straggler_.time.idle() - usual;
+    if (!is_most_of(extra, lateness_.noise) || (straggler_.is_within_spread && extra < usual))
+      return within_noise();
+    const std::string look = fmt::format("Run ada-pa on the capture of rank {} to see its gaps", rank_.rank);
+    if (job_.free_difference.empty())
+      return {RankFault::slow_host, "Its host is probably slow. Timelines of both ranks would show where.",
+              fmt::format("Check the CPU load and core binding of rank {}, and profile it with CPU activity",
+                          rank_.rank)};
+    const auto [place, cause] = split_free_label(job_.free_difference.front().name);
+    const std::string time = duration_text(job_.free_difference.front().delta());
+    if (cause == "launched")
+      return {RankFault::unsure,
+              fmt::format("The extra idle time ({}) came after its kernels were launched.", time), look};
+    if (cause == "unlinked")
+      return {RankFault::unsure, "The capture does not show what it waited for.", look};
+    if (place.empty()) return {RankFault::slow_host, "Its host is slow.", look};
+    return {RankFault::slow_host, fmt::format("Its host is slow, most of all in {} (+{}).", place, time),
+            fmt::format("Find out why {} takes longer on rank {}", place, rank_.rank)};
+  }
+
+  // The time of the calls that one capture may have more only because it begins and ends elsewhere.
+  [[nodiscard]] Nanos calls_by_chance() const {
+    const Nanos most = scaled(straggler_.reference_time.own_computing(), largest_cut_share);
+    if (lateness_.has_uneven_cuts()) return most;
+    if (lateness_.steps.empty() || !lateness_.steps.front().empty()) return 0;
+    return std::min(most / 2, std::abs(straggler_.time.span - straggler_.reference_time.span)) * 2;
+  }
+
+  [[nodiscard]] Diagnosis for_computing() const {
+    if (straggler_.time.own_computing() < scaled(straggler_.reference_time.own_computing(), least_slowdown))
+      return within_noise();
+    if (!has_kernels_)
+      return straggler_.source == RankDelay::Source::stage && !straggler_.nearly_as_late.empty()
+                 ? heavy_stage()
+                 : card_or_work("a capture has no kernels");
+    const Nanos more_work = kernels_.more_work();
+    if (kernels_.slower > more_work) return for_slower_kernels();
+    if (is_most_of(kernels_.more_calls, more_work) && kernels_.more_calls < calls_by_chance())
+      return within_noise();
+    // Hot experts are no fault of the stage that they are in.
+    if (rank_.stage && reference_.stage && rank_.stage != reference_.stage &&
+        !is_most_of(kernels_.more_data, more_work))
+      return heavy_stage();
+    if (!rank_.stage && lateness_.has_point_to_point && is_most_of(kernels_.other_kernels, more_work))
+      return heavy_stage();
+    if (straggler_.is_within_spread) return within_noise();
+    if (is_most_of(kernels_.other_shapes, more_work) && !kernels_.are_shapes_larger)
+      return card_or_work("the two ranks share too few shapes");
+    return for_more_work();
+  }
+
+  [[nodiscard]] Diagnosis for_slower_kernels() const {
+    if (straggler_.is_within_spread || kernels_.slowdown < least_slowdown) return within_noise();
     // The card of a rank that stands in says nothing of this one's.
-    if (straggler.example != straggler.rank) return unsure_for(Diagnosis::Doubt::no_kernels);
-    return kernels.has_shapes ? sure_of(Diagnosis::Kind::slow_card) : unsure_for(Diagnosis::Doubt::no_shapes);
+    if (straggler_.example != straggler_.rank) return card_or_work("its capture has no kernels");
+    if (!kernels_.has_shapes) return card_or_work("the captures have no shapes");
+    return {RankFault::slow_card,
+            fmt::format("Its card is slow: the same kernels on the same shapes take {} longer.",
+                        percent_text(kernels_.slowdown - 1)),
+            fmt::format("Check the card of rank {}: its clock, its temperature and what else runs on it",
+                        rank_.rank)};
   }
-  if (kernels.more_calls > more_work / 2 && kernels.more_calls < calls_by_chance(job, straggler))
-    return unsure_for(Diagnosis::Doubt::noise);
-  // Hot experts are no fault of the stage that they are in.
-  if (is_of_stages && kernels.more_data <= more_work / 2) return sure_of(Diagnosis::Kind::heavy_stage);
-  if (!rank.stage && job.has_point_to_point && kernels.other_kernels > more_work / 2)
-    return sure_of(Diagnosis::Kind::heavy_stage);
-  if (straggler.is_within_spread) return unsure_for(Diagnosis::Doubt::noise);
-  if (kernels.other_shapes > more_work / 2 && !kernels.are_shapes_larger)
-    return unsure_for(Diagnosis::Doubt::unlike_shapes);
-  return sure_of(Diagnosis::Kind::more_work);
-}
+
+  [[nodiscard]] Diagnosis for_more_work() const {
+    const Nanos most =
+        std::max({kernels_.more_calls, kernels_.other_shapes, kernels_.more_data, kernels_.other_kernels});
+    const auto because = [&](std::string_view evidence, std::string_view what) {
+      return Diagnosis{RankFault::more_work, fmt::format("It has more work: {}.", evidence),
+                       fmt::format("Balance the {} between rank {} and the other ranks", what, rank_.rank)};
+    };
+    if (most == kernels_.more_data)
+      return because(
+          fmt::format("the time of {} can depend on its data, as with hotter experts or longer sequences",
+                      kernels_.data_type),
+          "experts or sequences");
+    if (most == kernels_.other_shapes)
+      return because("its kernels have larger shapes, as with more tokens", "tokens");
+    if (most == kernels_.more_calls) return because("it calls the same kernels more often", "batches");
+    return because(fmt::format("it runs kernels that rank {} does not", reference_.rank), "work");
+  }
+
+  // What the heavy stage has that the other lacks.
+  [[nodiscard]] std::string stage_evidence() const {
+    constexpr double least_part_share = 0.1;
+    Nanos whole = 0;
+    for (const Change& part : job_.part_difference)
+      whole = saturating_add(whole, std::max<Nanos>(0, part.delta()));
+    std::vector<std::string> parts;
+    Nanos named = 0;
+    for (const Change& part : job_.part_difference) {
+      if (part.name == "other" || fraction(part.delta(), whole) < least_part_share) continue;
+      parts.push_back("the " + part.name);
+      named = saturating_add(named, part.delta());
+    }
+    std::ranges::sort(parts);
+    if (is_most_of(named, whole)) return fmt::format("The extra time is in {}.", fmt::join(parts, " and "));
+    if (kernels_.changes.empty()) return {};
+    if (is_most_of(kernels_.more_calls, kernels_.more_work()))
+      return "It calls the same kernels more often, as with more layers.";
+    const Change& largest = kernels_.changes.front();
+    return fmt::format("The largest difference is {}{} (+{}).", largest.name,
+                       largest.detail.empty() ? "" : fmt::format(" [{}]", largest.detail),
+                       duration_text(largest.delta()));
+  }
+
+  [[nodiscard]] Diagnosis heavy_stage() const {
+    return {RankFault::heavy_stage, stage_evidence(),
+            rank_.stage ? fmt::format("Move layers from stage {} to the other stages", *rank_.stage)
+                        : fmt::format("If rank {} is a pipeline stage, give it fewer layers", rank_.rank)};
+  }
+
+  const Job& job_;
+  const Lateness& lateness_;
+  const Straggler& straggler_;
+  const KernelDifference& kernels_;
+  const Lateness::Rank& rank_;
+  const Lateness::Rank& reference_;
+  bool has_kernels_;
+};
 
 }  // namespace
 
-Diagnosis diagnose(const Lateness& job, const Straggler& straggler, Nanos noise,
-                   std::span<const KernelTime> usual, std::span<const KernelTime> own) {
-  using Cause = Straggler::Cause;
-  const Lateness::Rank& rank = job.ranks[straggler.rank];
+void diagnose(Job& job, const Amounts& usual, const Amounts& own) {
+  if (!job.lateness || !job.late_rank) return;
+  const Straggler& straggler = *job.late_rank;
+  const auto factor = [&](const TimeSplit& shared, std::size_t place) {
+    const Nanos whole = job.lateness->ranks[place].time.computing;
+    return whole == 0 ? 1 : fraction(shared.computing, whole);
+  };
   const bool has_kernels = !usual.empty() && !own.empty();
-  Diagnosis diagnosis;
   if (has_kernels) {
-    const auto factor = [&](const TimeSplit& shared, std::size_t place) {
-      const Nanos whole = job.ranks[place].time.computing;
-      return whole == 0 ? 1 : fraction(shared.computing, whole);
-    };
-    diagnosis.kernels = compare_kernels(usual, factor(straggler.reference_time, straggler.reference), own,
-                                        factor(straggler.time, straggler.rank));
+    job.kernel_difference = compare_kernels(usual, factor(straggler.reference_time, straggler.reference), own,
+                                            factor(straggler.time, straggler.rank));
   }
-
-  KindAndDoubt answer = unsure_for(Diagnosis::Doubt::unexplained);
-  const bool works_longer = straggler.excess_work > noise;
-  if (straggler.cause == Cause::link) {
-    answer = sure_of(Diagnosis::Kind::slow_link);
-  } else if (straggler.cause == Cause::computing && works_longer) {
-    answer = why_it_computes_longer(job, straggler, diagnosis.kernels, has_kernels);
-  } else if (rank.late - rank.late_at_start <= noise) {
-    answer = unsure_for(Diagnosis::Doubt::first_collective);
-  } else if (straggler.cause == Cause::free && works_longer) {
-    const Nanos more_free = straggler.time.free - straggler.reference_time.free;
-    const bool is_slight =
-        more_free <= noise / 2 || (straggler.is_within_spread && more_free < straggler.reference_time.free);
-    answer = is_slight ? unsure_for(Diagnosis::Doubt::noise) : sure_of(Diagnosis::Kind::slow_host);
-  }
-  std::tie(diagnosis.kind, diagnosis.doubt) = answer;
-
-  if (diagnosis.kind == Diagnosis::Kind::heavy_stage && rank.stage) {
-    diagnosis.saving = imbalance_of(job);
-  } else if (diagnosis.kind != Diagnosis::Kind::unsure || diagnosis.doubt > Diagnosis::Doubt::noise) {
-    diagnosis.saving = std::max(straggler.own_lateness, straggler.excess_work);
-  }
-  return diagnosis;
+  job.diagnosis = Diagnoser(job, *job.lateness, straggler, has_kernels).run();
 }
 
 }  // namespace ada

@@ -89,6 +89,11 @@ std::string Groups::title(Id id) const {
   return fmt::format("{} of {}", name, ranks_text(members));
 }
 
+std::string Groups::member_text(const Member& member, Id group) const {
+  return member.is_global ? fmt::format("rank {}", member.rank)
+                          : fmt::format("member {} of group {}", member.rank, title(group));
+}
+
 std::string ranks_text(const std::vector<std::int64_t>& ranks) {
   return fmt::format("rank{} {}", ranks.size() == 1 ? "" : "s", ranges_text(ranks));
 }

@@ -48,6 +48,8 @@ class Groups {
   [[nodiscard]] Member member(Id id, std::int64_t place) const;
   // For people: "dp of ranks 0, 1" or "…586".
   [[nodiscard]] std::string title(Id id) const;
+  // "rank 5", or "member 1 of group dp" if its rank is not known.
+  [[nodiscard]] std::string member_text(const Member& member, Id group) const;
 
   const Group& operator[](Id group) const { return groups_[group]; }
   [[nodiscard]] std::size_t size() const { return groups_.size(); }

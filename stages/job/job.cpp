@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "stages/job/excess.hpp"
+#include "core/model/limits.hpp"
 
 namespace ada {
 
@@ -31,6 +31,21 @@ void Job::weigh_ranks() {
   median = order[order.size() / 2];
 }
 
+void Job::set_lateness(Lateness found) {
+  delays = delays_of(lateness.emplace(std::move(found)));
+  if (is_judged_by_lateness()) late_rank = find_straggler(*lateness, delays);
+}
+
+std::vector<std::int64_t> Job::uncaptured_ranks() const {
+  std::vector<std::int64_t> absent;
+  const std::int64_t size = std::min(world_size(), static_cast<std::int64_t>(limits::job_ranks.most));
+  for (std::int64_t rank = 0; lateness && rank < size; ++rank) {
+    if (!lateness->find({rank}) && !std::ranges::binary_search(unfiltered_ranks, rank))
+      absent.push_back(rank);
+  }
+  return absent;
+}
+
 std::optional<double> Job::excess(const RankLoad& rank) const {
   return Comparison{.busy_before = ranks[median].busy, .busy_after = rank.busy}.growth();
 }
@@ -43,18 +58,17 @@ double Job::excess_beyond_noise() const {
   logarithms.reserve(ranks.size());
   for (const RankLoad& rank : ranks)
     logarithms.push_back(std::llround(std::log1p(static_cast<double>(rank.busy)) * precision));
-  return std::max(least, std::expm1(reach_of_noise(std::move(logarithms)) / precision));
+  return std::max(least, std::expm1(outlier_threshold(std::move(logarithms)) / precision));
 }
 
 Nanos Job::median_wall() const {
   std::vector<Nanos> walls;
   std::ranges::transform(ranks, std::back_inserter(walls), &RankLoad::wall);
-  std::ranges::sort(walls);
-  return walls[(walls.size() - 1) / 2];
+  return lower_median(std::move(walls));
 }
 
 std::optional<std::size_t> Job::straggler() const {
-  if (bottleneck.straggler) return bottleneck.straggler->rank;
+  if (late_rank) return late_rank->rank;
   if (lacks_collectives || is_judged_by_lateness() || ranks[busiest].busy == 0) return std::nullopt;
   const double beyond_noise = excess_beyond_noise();
   return excess(ranks[busiest]).value_or(beyond_noise) >= beyond_noise ? std::optional(busiest)

@@ -9,6 +9,7 @@
 
 #include "stages/compare/op_changes.hpp"
 #include "stages/job/diagnosis.hpp"
+#include "stages/job/findings.hpp"
 #include "stages/job/straggler.hpp"
 
 namespace ada {
@@ -31,6 +32,8 @@ struct Load {
 struct RankLoad : Load {
   std::int64_t rank = 0;
   std::vector<std::string> inputs;
+  std::string path;  // of its first input, as the batch was given it
+  std::string page;  // its own web page, below the output folder; empty if there is none
 };
 
 struct MissingInput {
@@ -39,14 +42,14 @@ struct MissingInput {
   std::string reason;
 };
 
+// A round is one of several profiles of a job, and a run is a capture that is no rank of any.
+enum class JobType : std::uint8_t { job, round, run };
+inline constexpr std::array<std::string_view, 3> job_type_names{"job", "round", "run"};
+
 // All ranks of one job together. Most batches hold one.
 struct Job {
-  // A round is one of several profiles of a job, and a run is a capture that is no rank of any.
-  enum class Kind : std::uint8_t { job, round, run };
-  static constexpr std::array<std::string_view, 3> kind_names{"job", "round", "run"};
-
   std::string name;  // empty for the only job of a batch
-  Kind kind = Kind::job;
+  JobType type = JobType::job;
   std::string format;
   bool is_about_device = false;
   std::vector<RankLoad> ranks;  // by rank
@@ -61,14 +64,24 @@ struct Job {
 
   // Of ranks that are devices. Its ranks lie beside `ranks`.
   std::optional<Lateness> lateness;
-  Bottleneck bottleneck;
-  std::optional<Diagnosis> diagnosis;        // of the bottleneck's straggler
-  std::vector<Change> computing_difference;  // likewise, by op type
+  std::vector<RankDelay> delays;
+  std::optional<Straggler> late_rank;
+  // How the late rank differs from its reference, the largest excess first.
+  std::vector<Change> computing_difference;  // by op type
   std::vector<Change> free_difference;       // by source line and cause
-  bool lacks_collectives = false;            // they were not stored, so nobody can be called late
-  bool has_doubtful_ranks = false;           // the inputs may not be one job
+  std::vector<Change> part_difference;       // by part of the model
+  KernelDifference kernel_difference;
+  Diagnosis diagnosis;
+  std::vector<JobFinding> rank_findings;
+
+  std::string filter;                          // as flags
+  bool filter_hides_tasks = false;             // so the ranks' times do not add up to their steps
+  std::vector<std::int64_t> unfiltered_ranks;  // left out, as the filter could not cut their totals
+  bool lacks_collectives = false;              // they were not stored, so nobody can be called late
+  bool has_doubtful_ranks = false;             // the inputs may not be one job
 
   // Of the whole batch.
+  std::string folder;  // the name of the one that holds all inputs, if that is known
   std::int64_t shards = 1;
   std::vector<std::int64_t> missing_shards;  // that did not finish
   std::vector<MissingInput> missing;
@@ -78,18 +91,23 @@ struct Job {
   [[nodiscard]] Load total() const;
   // Sets `median` and `busiest`. There is a rank.
   void weigh_ranks();
+  // Sets `lateness`, `delays` and `late_rank`.
+  void set_lateness(Lateness found);
   // How much busier than the median rank, as a share of that one's time, if it has any.
   [[nodiscard]] std::optional<double> excess(const RankLoad& rank) const;
   // The least excess() that names a straggler: 5%, or more where the ranks differ much anyway.
   [[nodiscard]] double excess_beyond_noise() const;
   [[nodiscard]] Nanos median_wall() const;
   // Whether the ranks communicate. Then the straggler is the one that is late, and otherwise the busiest.
-  [[nodiscard]] bool is_judged_by_lateness() const { return lateness && lateness->collectives > 0; }
+  [[nodiscard]] bool is_judged_by_lateness() const {
+    return lateness && lateness->collectives > 0 && !filter_hides_tasks;
+  }
   // Places in `ranks`: the rank that stands out, and the one that it is compared with.
   [[nodiscard]] std::optional<std::size_t> straggler() const;
-  [[nodiscard]] std::size_t reference() const {
-    return bottleneck.straggler ? bottleneck.straggler->reference : median;
-  }
+  [[nodiscard]] std::size_t reference() const { return late_rank ? late_rank->reference : median; }
+  // The ranks that world_size promises, and of which there is no capture.
+  [[nodiscard]] std::vector<std::int64_t> uncaptured_ranks() const;
+  [[nodiscard]] std::int64_t world_size() const { return lateness ? lateness->world_size.value_or(0) : 0; }
 };
 
 }  // namespace ada

@@ -3,11 +3,14 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <set>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <tuple>
 #include <utility>
 
+#include "stages/job/rank_work.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/families.hpp"
 #include "stages/structure/operands.hpp"
@@ -15,75 +18,63 @@
 namespace ada {
 namespace {
 
+using structure::Family;
+
 constexpr std::string_view further_shapes = "(further shapes)";
+// Keeps the sums over all rows in range, whatever the stored state holds.
+constexpr Nanos longest_kernel_total = Nanos{1} << 46;
 
-// Real numbers, as they are scaled.
-struct KernelAmount {
-  double count = 0;
-  double time = 0;
-};
-struct KernelAmounts {
-  KernelAmount usual;
-  KernelAmount own;
-
-  [[nodiscard]] bool is_shared() const { return usual.count > 0 && own.count > 0; }
-  // What the own calls would take at the usual speed.
-  [[nodiscard]] double expected() const { return own.count * usual.time / usual.count; }
-};
-struct TypeAmounts {
-  std::map<std::string_view, KernelAmounts> by_shapes;
-  structure::Family family = structure::Family::other;
+struct JoinedKernel : Change {
+  Family family = Family::other;
+  bool is_type_shared = false;
+  // If both ranks run this shape: what the later rank's calls would take at the usual speed.
+  std::optional<Nanos> expected;
   bool hides_work = false;
-  bool is_usual = false;
-  bool is_own = false;
 
-  [[nodiscard]] bool tells_speed(std::string_view shapes) const {
-    return !hides_work && shapes != further_shapes && by_shapes.at(shapes).is_shared();
-  }
+  [[nodiscard]] bool shows_speed() const { return expected && !hides_work; }
 };
-using AmountsByType = std::map<std::string_view, TypeAmounts>;
 
-Nanos whole_number(double time) { return std::llround(std::clamp(time, -1e18, 1e18)); }
-
-AmountsByType amounts_of(std::span<const KernelTime> usual, double usual_factor,
-                         std::span<const KernelTime> own, double own_factor) {
-  AmountsByType types;
-  const auto add = [&](std::span<const KernelTime> kernels, double factor, KernelAmount KernelAmounts::* side,
-                       bool TypeAmounts::* is_there) {
-    for (const auto& [type, shapes, count, total] : kernels) {
-      types[type].*is_there = true;
-      KernelAmount& amount = types[type].by_shapes[shapes].*side;
-      amount.count += static_cast<double>(count) * factor;
-      amount.time += static_cast<double>(total) * factor;
-    }
-  };
-  add(usual, usual_factor, &KernelAmounts::usual, &TypeAmounts::is_usual);
-  add(own, own_factor, &KernelAmounts::own, &TypeAmounts::is_own);
-  for (auto& [name, type] : types) {
-    type.family = structure::family_of(name);
-    // An attention's lengths, and the tokens that each expert gets, are values in tensors.
-    type.hides_work = type.family == structure::Family::attention ||
-                      type.family == structure::Family::routing || boost::icontains(name, "grouped") ||
-                      boost::icontains(name, "moe");
-  }
-  return types;
+bool has_kernel_type(const Amounts& rows, const std::string& type) {
+  const auto found = rows.lower_bound({type, ""});
+  return found != rows.end() && found->first.name == type;
 }
 
-// How much slower the kernels are that tell it. It is 1 if they are too little of the time to go by.
-double slowdown_of(const AmountsByType& types, bool of_matmuls) {
-  constexpr double least_share = 0.02;
-  double all = 0;
-  double taken = 0;
-  double expected = 0;
-  for (const auto& [name, type] : types) {
-    for (const auto& [shapes, amounts] : type.by_shapes) {
-      all += amounts.own.time;
-      if (!type.tells_speed(shapes) || (of_matmuls && type.family != structure::Family::matmul)) continue;
-      taken += amounts.own.time;
-      expected += amounts.expected();
-    }
+std::vector<JoinedKernel> join_kernels(const Amounts& usual, double usual_factor, const Amounts& own,
+                                       double own_factor) {
+  const auto scale = [](const Amount& amount, double factor) {
+    return Amount{scaled(amount.count, factor), std::min(scaled(amount.time, factor), longest_kernel_total)};
+  };
+  std::vector<JoinedKernel> kernels;
+  for (const auto& [type, shapes, before, after] : join(usual, own)) {
+    const bool is_new_type = kernels.empty() || kernels.back().name != type;
+    JoinedKernel kernel{{type, shapes, scale(before, usual_factor), scale(after, own_factor)},
+                        is_new_type ? structure::family_of(type) : kernels.back().family,
+                        has_kernel_type(usual, type) && has_kernel_type(own, type)};
+    if (before.count > 0 && after.count > 0 && shapes != further_shapes)
+      kernel.expected = scale(before, fraction(after.count, before.count) * own_factor).time;
+    // An attention's lengths, and the tokens that each expert gets, are values in tensors.
+    kernel.hides_work = kernel.family == Family::attention || kernel.family == Family::routing ||
+                        boost::icontains(type, "grouped") || boost::icontains(type, "moe");
+    kernels.push_back(std::move(kernel));
   }
-  return expected > 0 && taken >= all * least_share ? std::max(1.0, taken / expected) : 1;
+  return kernels;
+}
+
+// How much slower the chosen kernels are. Nothing if they are too little of the time to go by.
+template <class Predicate>
+std::optional<double> slowdown_of(std::span<const JoinedKernel> kernels, Predicate is_chosen) {
+  constexpr double least_share = 0.02;
+  Nanos all = 0;
+  Nanos taken = 0;
+  Nanos expected = 0;
+  for (const JoinedKernel& kernel : kernels) {
+    all += kernel.after.time;
+    if (!kernel.shows_speed() || !is_chosen(kernel.family)) continue;
+    taken += kernel.after.time;
+    expected += kernel.expected.value_or(0);
+  }
+  if (expected == 0 || fraction(taken, all) < least_share) return std::nullopt;
+  return std::max(1.0, fraction(taken, expected));
 }
 
 double all_elements_in(std::string_view shapes) {
@@ -93,134 +84,76 @@ double all_elements_in(std::string_view shapes) {
   return sum;
 }
 
-// The difference by its causes, as in KernelDifference.
-struct DifferenceSums {
-  double slower = 0;
-  double more_calls = 0;
-  double other_shapes = 0;
-  double more_data = 0;
-  double other_kernels = 0;
-  double with_shapes = 0;  // the own time that has them, less that which has none
+// A slow card slows all kernels, so its slowdown is taken out of those that do not show their speed.
+void split_difference(std::span<const JoinedKernel> kernels, KernelDifference& difference) {
+  difference.slowdown = slowdown_of(kernels, [](Family) { return true; }).value_or(1);
+  const double cube_slowdown =
+      std::max(difference.slowdown,
+               slowdown_of(kernels, [](Family one) { return one == Family::matmul; }).value_or(1));
+  Nanos with_shapes = 0;  // less the time without
   double more_elements = 0;
-
-  // A slow card slows all kernels, so `slowdown` is taken out of those that do not tell their speed.
-  void add(const TypeAmounts& type, double slowdown) {
-    for (const auto& [shapes, amounts] : type.by_shapes) {
-      const auto& [usual, own] = amounts;
-      const double at_usual_speed = type.tells_speed(shapes) ? amounts.expected() : own.time / slowdown;
-      slower += own.time - at_usual_speed;
-      with_shapes += shapes.empty() ? -own.time : own.time;
-      if (!type.is_usual || !type.is_own) {
-        other_kernels += at_usual_speed - usual.time;
-        continue;
-      }
-      more_elements += (own.count - usual.count) * all_elements_in(shapes);
-      if (amounts.is_shared() && shapes != further_shapes) {
-        more_calls += amounts.expected() - usual.time;
-        more_data += at_usual_speed - amounts.expected();
-      } else {
-        other_shapes += at_usual_speed - usual.time;
-      }
+  NamedTimes more_data;
+  for (const JoinedKernel& kernel : kernels) {
+    const bool uses_cube = kernel.family == Family::matmul || kernel.family == Family::attention;
+    const Nanos expected = kernel.expected.value_or(kernel.before.time);
+    const Nanos at_usual_speed =
+        kernel.shows_speed()
+            ? expected
+            : scaled(kernel.after.time, 1 / (uses_cube ? cube_slowdown : difference.slowdown));
+    difference.slower += kernel.after.time - at_usual_speed;
+    difference.more_calls += expected - kernel.before.time;
+    with_shapes += kernel.detail.empty() ? -kernel.after.time : kernel.after.time;
+    if (!kernel.is_type_shared) {
+      difference.other_kernels += at_usual_speed - expected;
+      continue;
     }
+    (kernel.expected ? more_data[kernel.name] : difference.other_shapes) += at_usual_speed - expected;
+    more_elements +=
+        static_cast<double>(kernel.after.count - kernel.before.count) * all_elements_in(kernel.detail);
   }
-};
-
-void split_difference(const AmountsByType& types, KernelDifference& difference) {
-  difference.slowdown = slowdown_of(types, false);
-  const double of_matmuls = std::max(difference.slowdown, slowdown_of(types, true));
-  DifferenceSums sums;
-  double most_data = 0;
-  for (const auto& [name, type] : types) {
-    const bool uses_cube =
-        type.family == structure::Family::matmul || type.family == structure::Family::attention;
-    const double data_before = sums.more_data;
-    sums.add(type, uses_cube ? of_matmuls : difference.slowdown);
-    if (sums.more_data - data_before <= most_data) continue;
-    most_data = sums.more_data - data_before;
-    difference.data_type = name;
+  for (Nanos most = 0; const auto& [type, time] : more_data) {
+    difference.more_data += time;
+    if (time > most) std::tie(difference.data_type, most) = std::pair(type, time);
   }
-  difference.slower = whole_number(sums.slower);
-  difference.more_calls = whole_number(sums.more_calls);
-  difference.other_shapes = whole_number(sums.other_shapes);
-  difference.more_data = whole_number(sums.more_data);
-  difference.other_kernels = whole_number(sums.other_kernels);
-  difference.has_shapes = sums.with_shapes > 0;
-  difference.are_shapes_larger = sums.more_elements > 0;
-}
-
-// One that marks the kernels which the usual rank lacks, as a vocabulary's size marks the last stage's.
-std::optional<KernelDifference::Dimension> telling_dimension(const AmountsByType& types, Nanos whole) {
-  constexpr std::int64_t least_size = 64;
-  constexpr std::int64_t tile = 16;
-  std::map<std::int64_t, std::pair<double, double>> times;  // usual and own
-  for (const auto& [name, type] : types) {
-    for (const auto& [shapes, amounts] : type.by_shapes) {
-      std::set<std::int64_t> sizes;
-      for (const structure::Tensor& tensor : structure::tensors_in(shapes)) {
-        sizes.insert(tensor.dims.begin(), tensor.dims.end());
-        // A matrix may be stored in square tiles, as columns and rows of them.
-        const auto tiles = std::span(tensor.dims).last(std::min<std::size_t>(4, tensor.dims.size()));
-        if (tiles.size() == 4 && tiles[2] == tile && tiles[3] == tile)
-          sizes.insert({tiles[0] * tile, tiles[1] * tile});
-      }
-      for (const std::int64_t size : sizes) {
-        times[size].first += amounts.usual.time;
-        times[size].second += amounts.own.time;
-      }
-    }
-  }
-  KernelDifference::Dimension best;
-  for (const auto& [size, time] : times) {
-    const Nanos excess = whole_number(time.second - time.first);
-    if (size >= least_size && time.first < time.second / 4 && excess >= best.excess) best = {size, excess};
-  }
-  return whole > 0 && best.excess >= whole / 2 ? std::optional(best) : std::nullopt;
+  difference.has_shapes = with_shapes > 0;
+  difference.are_shapes_larger = more_elements > 0;
 }
 
 }  // namespace
 
-std::vector<KernelTime> own_kernels_of(const DeviceWork& work) {
+Amounts own_kernels_of(const DeviceWork& work) {
   constexpr std::size_t most_shapes = 4096;
-  std::vector<KernelTime> kernels;
+  Amounts kernels;
   std::map<std::string_view, bool> are_exchanges;
-  std::map<std::string_view, Durations> rest;
   for (const KernelTotals& totals : work.kernels) {
     if (totals.communicates || totals.durations.count == 0) continue;
     const auto [type, is_new] = are_exchanges.try_emplace(totals.type);
-    if (is_new) type->second = structure::family_of(totals.type) == structure::Family::exchange;
+    if (is_new) type->second = structure::family_of(totals.type) == Family::exchange;
     if (type->second) continue;
-    if (kernels.size() < most_shapes) {
-      const bool has_shapes = totals.input_shapes.find_first_of("0123456789") != std::string::npos;
-      kernels.push_back({totals.type, has_shapes ? totals.input_shapes : "", totals.durations.count,
-                         totals.durations.total});
-    } else {
-      rest[totals.type].merge(totals.durations);
-    }
+    std::string shapes =
+        totals.input_shapes.find_first_of("0123456789") == std::string::npos ? "" : totals.input_shapes;
+    if (kernels.size() >= most_shapes) shapes = further_shapes;
+    kernels[{totals.type, shapes}].add({totals.durations.count, totals.durations.total});
   }
-  for (const auto& [type, durations] : rest)
-    kernels.push_back({std::string(type), std::string(further_shapes), durations.count, durations.total});
   return kernels;
 }
 
-KernelDifference compare_kernels(std::span<const KernelTime> usual, double usual_factor,
-                                 std::span<const KernelTime> own, double own_factor) {
+KernelDifference compare_kernels(const Amounts& usual, double usual_factor, const Amounts& own,
+                                 double own_factor) {
   constexpr std::size_t most_changes = 1000;
-  const AmountsByType types = amounts_of(usual, usual_factor, own, own_factor);
-  KernelDifference difference;
-  split_difference(types, difference);
-  difference.dimension = telling_dimension(types, difference.total());
-  const auto side = [](const KernelAmount& amount) {
-    return Amount{whole_number(amount.count), whole_number(amount.time)};
-  };
-  for (const auto& [name, type] : types) {
-    for (const auto& [shapes, amounts] : type.by_shapes) {
-      if (amounts.own.time > amounts.usual.time)
-        difference.changes.push_back(
-            {std::string(name), std::string(shapes), side(amounts.usual), side(amounts.own)});
+  std::vector<JoinedKernel> kernels = join_kernels(usual, usual_factor, own, own_factor);
+  // The time of an unknown kernel may follow its data too. So the known ones alone show the card's speed.
+  if (slowdown_of(kernels, [](Family one) { return one != Family::other; })) {
+    for (JoinedKernel& kernel : kernels) {
+      if (kernel.family == Family::other && !kernel.detail.empty()) kernel.hides_work = true;
     }
   }
-  std::ranges::stable_sort(difference.changes, std::greater<>(), &Change::delta);
-  difference.changes.resize(std::min(difference.changes.size(), most_changes));
+  KernelDifference difference;
+  split_difference(kernels, difference);
+  std::ranges::stable_sort(kernels, std::greater<>(), &Change::delta);
+  for (const Change& change : kernels) {
+    if (change.delta() > 0 && difference.changes.size() < most_changes) difference.changes.push_back(change);
+  }
   return difference;
 }
 

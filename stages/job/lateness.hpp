@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,10 +16,12 @@ namespace ada {
 struct Delay {
   Nanos late = 0;
   Nanos waited = 0;
+  Nanos late_at_start = 0;  // of `late`: in the first op that a capture has of a group
 
   void add(const Delay& other) {
     late = saturating_add(late, other.late);
     waited = saturating_add(waited, other.waited);
+    late_at_start = saturating_add(late_at_start, other.late_at_start);
   }
 };
 
@@ -42,9 +45,11 @@ struct Lateness {
     std::uint64_t op_types = 0;         // a hash of the types of its kernels; 0 if it has none
     std::size_t peers = 0;              // the same for ranks that groups connect, however indirectly
     std::optional<std::int64_t> stage;  // of a pipeline
-    Nanos late_at_start = 0;            // of `late`: in the first op that a capture has of a group
     Nanos bubble = 0;                   // in point-to-point ops, and not transfer
     bool is_matched = false;            // with another rank, in any op
+    bool lost_records = false;
+
+    [[nodiscard]] Nanos waiting() const;  // in all its steps, with the bubble
   };
 
   struct InGroup : Delay {
@@ -58,8 +63,11 @@ struct Lateness {
     Member member;
     Groups::Id group = 0;
     bool is_captured = false;
-    Nanos wait = 0;         // over the ops, the longest that any rank waited for it
-    Nanos wait_of_all = 0;  // the wait of the last captured rank to arrive, which no captured rank caused
+    Nanos wait = 0;  // over the ops, the longest that any rank waited for it
+    // The wait of the last captured rank to arrive, which no captured rank caused. The group's first op is
+    // kept apart, as a wait there may only mean that a profiler started later.
+    Nanos wait_of_all = 0;
+    Nanos wait_at_start = 0;
   };
 
   // The captured ranks of a pipeline stage, and the means of their times.
@@ -68,19 +76,22 @@ struct Lateness {
     std::vector<std::size_t> ranks;
     TimeSplit time;
     Nanos bubble = 0;
+    Nanos waiting = 0;
   };
 
   std::vector<std::string> steps;  // "13", or "10-19" where there are too many to keep apart
   // Beside `steps`: whether the captures begin or end at different points of the step. The ranks' times in it
   // then compare only as shares.
   std::vector<bool> is_cut_unevenly;
-  double missing_share = 0;  // of the ops that the other members have, as a mean over the ranks
-  std::vector<Rank> ranks;   // by rank
+  std::vector<Rank> ranks;  // by rank
   Groups groups;
-  std::vector<InGroup> in_groups;   // by group, then rank
-  std::vector<Awaited> waited_for;  // the longest wait first
-  std::vector<RankLink> links;      // the costliest first
-  std::int64_t collectives = 0;     // each rank's counts
+  std::vector<InGroup> in_groups;         // by group, then rank
+  std::vector<Awaited> waited_for;        // the longest wait first
+  std::vector<RankLink> links;            // the costliest first
+  std::vector<JobStall> stalls;           // the longest first
+  std::set<std::string> found_exchanges;  // the types of those that only their behaviour shows
+  Nanos noise = 0;                        // a delay up to this is not named
+  std::int64_t collectives = 0;           // each rank's counts
   std::int64_t unmatched = 0;
   std::optional<std::int64_t> world_size;
   bool has_point_to_point = false;
@@ -93,7 +104,8 @@ struct Lateness {
   // The first stage first. Empty without a pipeline.
   [[nodiscard]] std::vector<Stage> stages() const;
   [[nodiscard]] bool has_uneven_cuts() const { return std::ranges::count(is_cut_unevenly, true) > 0; }
-  [[nodiscard]] bool is_mostly_unmatched() const { return unmatched > collectives / 2; }
+  // Null if no such wait is above the noise.
+  [[nodiscard]] const Awaited* longest_uncaptured(Nanos Awaited::* wait) const;
 };
 
 }  // namespace ada

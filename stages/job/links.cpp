@@ -4,12 +4,16 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <set>
 #include <string_view>
 #include <tuple>
 
 namespace ada {
 
-bool RankLink::is_slow() const { return usual && bandwidth() < *usual * 2 / 3; }
+bool RankLink::is_slow() const {
+  constexpr double slow_share = 2.0 / 3;
+  return usual && bandwidth() < *usual * slow_share;
+}
 
 Nanos RankLink::cost() const {
   if (!usual || !is_slow()) return 0;
@@ -32,6 +36,23 @@ void judge_links(std::span<RankLink> links) {
   }
   std::ranges::stable_sort(links, {},
                            [](const RankLink& link) { return std::tuple(-link.cost(), link.from, link.to); });
+}
+
+std::vector<std::int64_t> suspect_ends_of(std::span<const RankLink> links) {
+  if (links.empty() || !links.front().is_slow()) return {};
+  std::vector<std::int64_t> ends;
+  std::vector<std::int64_t> with_others;
+  for (const Member& end : {links.front().from, links.front().to}) {
+    if (!end.is_global) continue;
+    std::set<Member> peers;
+    for (const RankLink& link : links) {
+      if (link.is_slow() && (link.from == end || link.to == end))
+        peers.insert(link.from == end ? link.to : link.from);
+    }
+    ends.push_back(end.rank);
+    if (peers.size() > 1) with_others.push_back(end.rank);
+  }
+  return with_others.size() == 1 ? with_others : ends;
 }
 
 }  // namespace ada

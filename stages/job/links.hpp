@@ -31,4 +31,7 @@ struct RankLink {
 // alike if they have one transport and moved about as many bytes.
 void judge_links(std::span<RankLink> links);
 
+// The ranks at the ends of the costliest link. If only one end has other slow links too, it is that one.
+std::vector<std::int64_t> suspect_ends_of(std::span<const RankLink> links);
+
 }  // namespace ada

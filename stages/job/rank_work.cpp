@@ -4,19 +4,40 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/model/device_work.hpp"
+#include "stages/structure/structure.hpp"
 
 namespace ada {
 namespace {
 
 constexpr std::size_t digits_in_name = 3;
 
+bool is_own_stall(const Stall& stall) { return stall.free > stall.duration / 2; }
+
+std::vector<OwnStall> own_stalls_of(const TimeBreakdown& breakdown) {
+  std::vector<OwnStall> stalls;
+  std::map<std::pair<int, StepNumber>, std::int64_t> counts;
+  for (std::uint64_t i = 0; i < breakdown.stalls.size() && stalls.size() < OwnStall::most; ++i) {
+    const Stall stall = breakdown.stalls[i];
+    const std::int64_t order = counts[{stall.device, stall.iteration}]++;
+    if (!is_own_stall(stall) || stall.start < 0) continue;
+    stalls.push_back({stall.iteration < 0 ? std::nullopt : std::optional<std::int64_t>(stall.iteration),
+                      order, stall.start, stall.duration, stall.free,
+                      std::string(breakdown.names[stall.call]),
+                      std::string(breakdown.names[stall.next_kernel])});
+  }
+  return stalls;
+}
+
 std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
   std::vector<RankStep> steps;
   std::vector<std::int64_t> devices;
   std::map<StepNumber, std::size_t> places;
+  std::map<Nanos, std::size_t> by_start;
   for (const StepTime& time : work.steps) {
     const auto [place, is_new] = places.try_emplace(time.step, steps.size());
     if (is_new) {
@@ -27,11 +48,18 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
     step.add({time.span, time.computing, std::max<Nanos>(0, time.not_overlapped()), time.free});
     step.host = std::max(step.host, time.host);
     ++devices[place->second];
+    by_start[time.start] = place->second;
   }
   for (std::uint64_t i = 0; i < work.exchanges.size(); ++i) {
     const Collective exchange = work.exchanges[i];
     if (const auto place = places.find(exchange.step); place != places.end())
       steps[place->second].add({.exchange = exchange.duration});
+  }
+  for (std::uint64_t i = 0; work.breakdown && i < work.breakdown->stalls.size(); ++i) {
+    const Stall stall = work.breakdown->stalls[i];
+    if (const auto later = by_start.upper_bound(stall.start);
+        is_own_stall(stall) && later != by_start.begin())
+      steps[std::prev(later)->second].add({.stall = stall.free});
   }
   for (std::size_t i = 0; i < steps.size(); ++i)
     static_cast<TimeSplit&>(steps[i]) = steps[i].divided_by(devices[i]);
@@ -55,7 +83,7 @@ std::string label_of(const FreeTime& time) {
 
 void TimeSplit::add(const TimeSplit& other) {
   for (const auto time : {&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
-                          &TimeSplit::free, &TimeSplit::exchange})
+                          &TimeSplit::free, &TimeSplit::exchange, &TimeSplit::stall})
     this->*time = saturating_add(this->*time, other.*time);
 }
 
@@ -66,11 +94,12 @@ Nanos scaled(Nanos time, double factor) {
 
 TimeSplit TimeSplit::scaled(double factor) const {
   return {ada::scaled(span, factor), ada::scaled(computing, factor), ada::scaled(communication, factor),
-          ada::scaled(free, factor), ada::scaled(exchange, factor)};
+          ada::scaled(free, factor), ada::scaled(exchange, factor),  ada::scaled(stall, factor)};
 }
 
 TimeSplit TimeSplit::divided_by(std::int64_t count) const {
-  return {span / count, computing / count, communication / count, free / count, exchange / count};
+  return {span / count, computing / count, communication / count,
+          free / count, exchange / count,  stall / count};
 }
 
 TimeSplit RankWork::total() const {
@@ -80,14 +109,32 @@ TimeSplit RankWork::total() const {
 }
 
 RankWork rank_work_of(const DeviceWork& work) {
-  return {work.level, mean_over_devices(work), by_place_and_cause(work.free_time), work.job,
-          start_of_capture(work)};
+  RankWork kept{work.level, mean_over_devices(work), by_place_and_cause(work.free_time), work.job,
+                start_of_capture(work)};
+  if (work.structure && !work.structure->kinds.empty()) {
+    for (const structure::PartTime& part : work.structure->kinds.front().parts)
+      kept.parts.emplace(part.name, part.total);
+  }
+  if (work.breakdown) kept.stalls = own_stalls_of(*work.breakdown);
+  return kept;
 }
 
 NamedTimes by_place_and_cause(std::span<const FreeTime> free_time) {
   NamedTimes times;
   for (const FreeTime& time : free_time) times[label_of(time)] += time.time;
   return times;
+}
+
+std::pair<std::string_view, std::string_view> split_free_label(std::string_view label) {
+  const std::size_t open = label.rfind(" (");
+  if (open == std::string_view::npos || !label.ends_with(')')) return {{}, label};
+  return {label.substr(0, open), label.substr(open + 2, label.size() - open - 3)};
+}
+
+Nanos lower_median(std::vector<Nanos> values) {
+  const auto middle = values.begin() + ((std::ssize(values) - 1) / 2);
+  std::ranges::nth_element(values, middle);
+  return *middle;
 }
 
 std::string_view group_digits_in(std::string_view op_name) {

@@ -6,9 +6,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "core/model/notes.hpp"
 #include "stages/compare/join.hpp"
+#include "stages/job/stalls.hpp"
 #include "stages/model/job_facts.hpp"
 
 // What is kept of a device's profile to compare it with other ranks and other runs.
@@ -24,12 +27,17 @@ struct TimeSplit {
   Nanos communication = 0;  // that no computing overlaps
   Nanos free = 0;
   Nanos exchange = 0;  // of `computing`: in kernels that wait for other ranks
+  Nanos stall = 0;     // of `free`
 
+  // A rank with only communication.json has neither computing nor free time.
+  [[nodiscard]] bool is_split() const { return computing > 0 || free > 0; }
+  [[nodiscard]] Nanos idle() const { return std::max<Nanos>(0, free - stall); }
   [[nodiscard]] Nanos own_computing() const { return std::max<Nanos>(0, computing - exchange); }
-  // The time that does not depend on other ranks, and the time that does.
-  [[nodiscard]] Nanos alone() const { return saturating_add(own_computing(), free); }
+  // The time that does not depend on other ranks, and the time that does. The others wait for as long as a
+  // rank stalls, so with its stalls in the second, the ranks compare as if there were none.
+  [[nodiscard]] Nanos alone() const { return saturating_add(own_computing(), idle()); }
   [[nodiscard]] Nanos with_peers() const {
-    return saturating_add(communication, computing - own_computing());
+    return saturating_add(communication, saturating_add(computing - own_computing(), free - idle()));
   }
 
   void add(const TimeSplit& other);
@@ -48,6 +56,10 @@ struct RankWork {
   NamedTimes free_time;         // by source line or else call, and cause; empty without a timeline
   JobFacts facts;
   std::optional<Nanos> start;  // by its own clock
+  std::vector<OwnStall> stalls;
+  NamedTimes parts;  // of the model, such as "LM head", in its median iteration
+  bool lost_records = false;
+  std::vector<Finding> findings;
 
   [[nodiscard]] TimeSplit total() const;
 };
@@ -55,6 +67,11 @@ struct RankWork {
 RankWork rank_work_of(const DeviceWork& work);
 // As RankWork::free_time has it.
 NamedTimes by_place_and_cause(std::span<const FreeTime> free_time);
+// The place, which may be empty, and the cause in one of those names.
+std::pair<std::string_view, std::string_view> split_free_label(std::string_view label);
+
+// Of two in the middle, the lower. There is a value.
+Nanos lower_median(std::vector<Nanos> values);
 
 // `time` times `factor`, within the range of times.
 Nanos scaled(Nanos time, double factor);

@@ -32,6 +32,7 @@ struct JobFacts {
   std::optional<std::int64_t> pipeline_size;  // the number of stages, as the framework states it
   std::vector<Group> groups;
   std::vector<Traffic> traffic;
+  bool ignores_filter = false;  // the capture has only totals, which the filter could not cut
 };
 
 }  // namespace ada

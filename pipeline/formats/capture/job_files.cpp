@@ -61,10 +61,11 @@ class JobFileReader {
         dump_(dump),
         has_tasks_(dump.spans.size() > 0),
         records_(*dump.device_work, has_tasks_, filter, budget) {
-    if (!has_tasks_ && (filter.selects_spans() || filter.has_window()))
+    dump.device_work->job.ignores_filter = !has_tasks_ && (filter.selects_spans() || filter.has_window());
+    if (dump.device_work->job.ignores_filter)
       dump.warnings.emplace_back(
-          "it has only totals, which no filter but --step can cut, so its figures cannot be set against the "
-          "filtered ones of other ranks");
+          "it has only totals, which no filter but --step can cut. Its figures are whole, and a job leaves "
+          "it out");
   }
 
   void run() {

@@ -10,6 +10,7 @@ function jobSections(job) {
     verdictSection(job),
     waitsForPeers ? latenessTiles(job) : busiestTiles(job),
     isIncomplete && caveatsSection(job),
+    changesSection(job),
     waitsForPeers ? latenessSections(job, tables) : busiestSections(job),
     tableSections(job.tables, taken),
     opsSection(job),
@@ -26,12 +27,15 @@ function showJobs(jobs) {
     fill(body, details ? jobSections(details)
       : section("job-verdict", name, "Its details did not fit on this page: run ada-pa on its folders alone."));
   }
-  show(jobs.length > 1 && section("jobs", `${countText(jobs.length)} jobs, rounds or roles`,
+  const count = jobs.at(-1).number;
+  show(count > 1 && section("jobs", `${countText(count)} jobs, rounds or roles`,
     "In order of their start. Each is judged alone, and no time is summed across them. Choose one for its details.",
     el("div", { class: "jobs" }, jobs.map(({ ranks, verdict }, i) =>
-      [buttons[i], el("span", { class: "number note" }, counted(ranks, "rank")), nameText(verdict)]))),
+      [buttons[i], el("span", { class: "number note" }, counted(ranks, "rank")), nameText(verdict)])),
+    foldNote(count > jobs.length && `${countText(count - jobs.length)} of them are left out: the earliest of those with the smallest ` +
+      "delay, or with none. The command ada-pa merge prints every verdict.")),
   body);
   choose(jobs.length - 1);
 }
 
-showJobs([...data].reverse());
+showJobs([...data].sort((a, b) => a.number - b.number));

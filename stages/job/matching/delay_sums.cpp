@@ -31,9 +31,10 @@ void DelaySums::add(const Match& match) {
   ++series_matches_;
   series_arrivals_ += std::ssize(match.arrivals);
   most_ = std::max(most_, size);
-  bool is_first = false;
+  const bool is_first =
+      std::ranges::any_of(match.arrivals, [](const Arrival& one) { return one.is_first != 0; });
   for (const Arrival& arrival : match.arrivals) {
-    const Delay delay{match.late(arrival), match.waited(arrival)};
+    const Delay delay{match.late(arrival), match.waited(arrival), is_first ? match.late(arrival) : 0};
     Sums& sums = sums_[arrival.rank];
     if (sums.fullest == 0) ranks_in_series_.push_back(arrival.rank);
     if (sums.fullest < size) std::tie(sums.fullest, sums.waited_in_fullest) = std::pair(size, 0);
@@ -41,15 +42,12 @@ void DelaySums::add(const Match& match) {
     sums.add(delay);
     sums.seen_waiting =
         saturating_add(sums.seen_waiting, std::max(delay.waited, static_cast<Nanos>(arrival.wait)));
-    is_first = is_first || arrival.is_first != 0;
-    if (arrival.waited_for != Arrival::nobody) add_wait(kinds_[last.kind].group, arrival, &arrival == &last);
+    if (arrival.waited_for == Arrival::nobody) continue;
+    Wait& wait = add_wait(kinds_[last.kind].group, arrival);
+    Nanos& of_all = is_first ? wait.at_start : wait.of_all;
+    if (&arrival == &last) of_all = saturating_add(of_all, static_cast<Nanos>(arrival.wait));
   }
   if (kinds_[last.kind].is_point_to_point) add_bubble(match);
-  if (!is_first) return;
-  for (const Arrival& arrival : match.arrivals) {
-    Nanos& late = job_.ranks[arrival.rank].late_at_start;
-    late = saturating_add(late, match.late(arrival));
-  }
 }
 
 void DelaySums::add_bubble(const Match& match) {
@@ -92,13 +90,13 @@ void DelaySums::close_series() {
   series_matches_ = series_arrivals_ = 0;
 }
 
-void DelaySums::add_wait(Groups::Id group, const Arrival& arrival, bool is_last) {
+DelaySums::Wait& DelaySums::add_wait(Groups::Id group, const Arrival& arrival) {
   const auto time = static_cast<Nanos>(arrival.wait);
   Wait& wait = waits_[{group, static_cast<std::int64_t>(arrival.waited_for)}];
   if (std::exchange(wait.match, matches_) != matches_) wait.in_match = 0;
   wait.total = saturating_add(wait.total, std::max<Nanos>(0, time - wait.in_match));
   wait.in_match = std::max(wait.in_match, time);
-  if (is_last) wait.of_all = saturating_add(wait.of_all, time);
+  return wait;
 }
 
 void DelaySums::list_groups() {
@@ -128,7 +126,8 @@ void DelaySums::list_waits() {
   for (const auto& [key, wait] : waits_) job_.groups.note_place(key.first, key.second);
   for (const auto& [key, wait] : waits_) {
     const Member member = job_.groups.member(key.first, key.second);
-    job_.waited_for.push_back({member, key.first, job_.find(member).has_value(), wait.total, wait.of_all});
+    job_.waited_for.push_back(
+        {member, key.first, job_.find(member).has_value(), wait.total, wait.of_all, wait.at_start});
   }
   std::ranges::sort(job_.waited_for, {}, [](const Lateness::Awaited& one) {
     return std::tuple(-one.wait, one.member, one.group, one.wait_of_all);
@@ -136,7 +135,7 @@ void DelaySums::list_waits() {
 }
 
 // A few missing ops matter only if they make the captures differ in length.
-void DelaySums::find_uneven_cuts() {
+double DelaySums::find_uneven_cuts() {
   Coverage all;
   for (std::size_t column = 0; column < job_.steps.size(); ++column) {
     const auto [expected, missing] = coverage_[column];
@@ -153,19 +152,19 @@ void DelaySums::find_uneven_cuts() {
         shortest > 0 && (missing > expected / 100 || longest - shortest > longest / 100);
     if (job_.is_cut_unevenly[column]) all.missing += missing;
   }
-  job_.missing_share = fraction(all.missing, all.expected);
+  return fraction(all.missing, all.expected);
 }
 
-void DelaySums::finish() {
+double DelaySums::finish() {
   close_series();
   list_groups();
   list_waits();
-  find_uneven_cuts();
   // Without a partner to compare with, the rank's shortest such op stands for the transfer.
   for (std::size_t rank = 0; const auto& [count, total, shortest] : unpaired_) {
     Nanos& bubble = job_.ranks[rank++].bubble;
     if (count > 0) bubble = saturating_add(bubble, total - (std::min(shortest, total / count) * count));
   }
+  return find_uneven_cuts();
 }
 
 }  // namespace ada

@@ -29,7 +29,8 @@ class DelaySums {
 
   // Those of one kind and step come in a row.
   void add(const Match& match);
-  void finish();
+  // Returns the share of ops that some members of their group lack.
+  double finish();
 
  private:
   // One rank's sums over the current kind and step.
@@ -53,14 +54,15 @@ class DelaySums {
     Nanos in_match = 0;
     Nanos total = 0;
     Nanos of_all = 0;
+    Nanos at_start = 0;
   };
 
   void add_bubble(const Match& match);
-  void add_wait(Groups::Id group, const Arrival& arrival, bool is_last);
+  Wait& add_wait(Groups::Id group, const Arrival& arrival);
   void close_series();
   void list_groups();
   void list_waits();
-  void find_uneven_cuts();
+  double find_uneven_cuts();
 
   Lateness& job_;
   std::span<const OpKind> kinds_;

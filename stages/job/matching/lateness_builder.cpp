@@ -1,15 +1,39 @@
 #include "stages/job/matching/lateness_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/model/limits.hpp"
+#include "core/text/hash.hpp"
+#include "core/text/text.hpp"
 
 namespace ada {
+namespace {
 
-void LatenessBuilder::survey(const RankWork& work) {
+// Of the median wall time.
+constexpr double noise_share = 0.02;
+// What only some ranks captured is not known to be like the rest. So the noise grows by a part of the share
+// of missing ops, up to a limit.
+constexpr double noise_per_missing_share = 0.25;
+constexpr double largest_noise_share = 0.05;
+
+// The same for ranks that run the same types of kernels, as those of one pipeline stage do.
+std::uint64_t op_types_of(const OpList& list) {
+  std::set<std::string_view> types;
+  for (const OpList::Op& op : list.ops) {
+    if (op.is_kernel()) types.insert(list.names[op.owner]);
+  }
+  return types.empty() ? 0 : hash_of(fmt::format("{}", fmt::join(types, "\n")));
+}
+
+}  // namespace
+
+void LatenessBuilder::survey(const RankWork& work, const OpList& ops) {
+  exchange_finder_.survey(ops);
   result_.groups.learn(work.facts);
   result_.world_size = std::max(result_.world_size, work.facts.world_size);
   pipeline_size_ = std::max(pipeline_size_, work.facts.pipeline_size.value_or(0));
@@ -80,10 +104,13 @@ NameId LatenessBuilder::step_id(const std::string& step) {
   return has_nameless_step_ ? no_name : steps_.intern(step);
 }
 
-void LatenessBuilder::add(std::size_t rank, const RankWork& work, std::uint64_t op_types) {
+void LatenessBuilder::add(std::size_t rank, const RankWork& work, const OpList& ops) {
   counters_.clear();
   Lateness::Rank& sums = result_.ranks[rank];
-  sums.op_types = std::max(sums.op_types, op_types);
+  sums.op_types = std::max(sums.op_types, op_types_of(ops));
+  sums.lost_records = sums.lost_records || work.lost_records;
+  exchange_finder_.add(rank, ops);
+  for (const OwnStall& stall : work.stalls) add_stall(sums.rank, stall, !has_nameless_step_, result_.stalls);
   sums.time.add(work.total());
   for (const RankStep& step : work.steps) {
     const NameId id = step_id(step.step);
@@ -145,6 +172,18 @@ void LatenessBuilder::align(const CollectiveBatch& batch, std::span<const OpenSe
   }
 }
 
+// Collectives that were queued behind the first count as first too. A rank that started later is still behind
+// in those, as the others issued them without waiting for it.
+bool LatenessBuilder::Counter::count_and_check_first(const CollectiveBatch::Op& op, Direction direction) {
+  constexpr Nanos longest_queue_gap = 10 * microsecond;
+  const bool is_queued = direction == Direction::collective &&
+                         std::min(op.end, first_ops_end) != CollectiveBatch::unknown &&
+                         op.end - first_ops_end <= saturating_add(op.duration, longest_queue_gap);
+  const bool is_first = ops++ == 0 || is_queued;
+  first_ops_end = is_first ? op.end : CollectiveBatch::unknown;
+  return is_first;
+}
+
 void LatenessBuilder::add(std::size_t rank, const CollectiveBatch& batch) {
   std::vector<OpenSeries> series;
   series.reserve(batch.series.size());
@@ -155,7 +194,7 @@ void LatenessBuilder::add(std::size_t rank, const CollectiveBatch& batch) {
     Counter& counter = *one.counter;
     Arrival arrival = one.pattern;
     arrival.serial = one.counts_anew ? counter.ops : static_cast<std::uint32_t>(op.serial) + counter.shift;
-    arrival.is_first = counter.ops++ == 0 ? 1 : 0;
+    arrival.is_first = counter.count_and_check_first(op, one.direction) ? 1 : 0;
     arrival.duration = op.duration;
     arrival.wait = std::min(static_cast<std::uint64_t>(op.wait), Arrival::most_wait) & Arrival::most_wait;
     arrival.waited_for =
@@ -169,7 +208,29 @@ void LatenessBuilder::add(std::size_t rank, const CollectiveBatch& batch) {
   result_.collectives += std::ssize(batch.ops);
 }
 
-Lateness LatenessBuilder::finish() && {
+// Only its total is stored, so each step gets a part of it, as one op.
+void LatenessBuilder::add_exchange(const ExchangeFinder::Found& found) {
+  Lateness::Rank& rank = result_.ranks[found.rank];
+  const std::uint32_t kind = kind_of(found.type, {result_.groups.of_exchanges(rank.stage), true});
+  std::set<std::size_t> done{DelaySums::no_column};
+  for (std::uint32_t id = 0; id < columns_.size(); ++id) {
+    if (!done.insert(columns_[id]).second || !rank.steps[columns_[id]].is_captured) continue;
+    Lateness::Step& step = rank.steps[columns_[id]];
+    const Nanos time = scaled(found.time, fraction(step.computing, rank.time.computing));
+    step.exchange = saturating_add(step.exchange, time);
+    matcher_.add(
+        {.kind = kind, .step = id, .rank = static_cast<std::uint32_t>(found.rank), .duration = time});
+    ++result_.collectives;
+  }
+  rank.time.exchange = saturating_add(rank.time.exchange, found.time);
+  result_.found_exchanges.insert(valid_utf8(found.type));
+}
+
+Lateness LatenessBuilder::finish(Nanos median_wall) && {
+  result_.noise = scaled(median_wall, noise_share);
+  for (const ExchangeFinder::Found& found : exchange_finder_.find(result_)) add_exchange(found);
+  std::ranges::stable_sort(result_.stalls, std::greater<>(), &JobStall::duration);
+
   std::vector<std::optional<std::int64_t>> stages;
   stages.reserve(result_.ranks.size());
   for (const Lateness::Rank& rank : result_.ranks) stages.push_back(rank.stage);
@@ -177,7 +238,9 @@ Lateness LatenessBuilder::finish() && {
 
   DelaySums sums(result_, kinds_, columns_);
   result_.unmatched = matcher_.match(result_.ranks.size(), [&](const Match& match) { sums.add(match); });
-  sums.finish();
+  const double missing_share = sums.finish();
+  result_.noise = scaled(
+      median_wall, std::min(noise_share + (missing_share * noise_per_missing_share), largest_noise_share));
   for (RankLink& link : result_.links) {
     link.from = result_.groups.member(link.group, link.from.rank);
     link.to = result_.groups.member(link.group, link.to.rank);

@@ -11,6 +11,7 @@
 #include "stages/job/collective_batch.hpp"
 #include "stages/job/lateness.hpp"
 #include "stages/job/matching/delay_sums.hpp"
+#include "stages/job/matching/exchange_finder.hpp"
 #include "stages/job/matching/matcher.hpp"
 #include "stages/job/matching/send_pairer.hpp"
 #include "stages/job/matching/serial_aligner.hpp"
@@ -23,14 +24,14 @@ class LatenessBuilder {
   explicit LatenessBuilder(const Budget& budget) : matcher_(budget), pairer_(budget) {}
 
   // First every rank's work.
-  void survey(const RankWork& work);
+  void survey(const RankWork& work, const OpList& ops);
   // Then their numbers, ascending.
   void set_ranks(std::span<const std::int64_t> ranks);
   // Then the work again, and the collectives. `rank` is a place among those numbers.
-  void add(std::size_t rank, const RankWork& work, std::uint64_t op_types);
+  void add(std::size_t rank, const RankWork& work, const OpList& ops);
   void add(std::size_t rank, const CollectiveBatch& batch);
 
-  Lateness finish() &&;
+  Lateness finish(Nanos median_wall) &&;
 
  private:
   // What numbers some of one rank's ops: their group, or their name where they go by order.
@@ -38,7 +39,10 @@ class LatenessBuilder {
     std::uint32_t ops = 0;
     std::uint32_t shift = 0;  // which wraps around, as serial numbers do
     bool is_aligned = false;
+    Nanos first_ops_end = CollectiveBatch::unknown;
     std::vector<SerialAligner::Op> leading;
+
+    bool count_and_check_first(const CollectiveBatch::Op& op, Direction direction);
   };
   struct OpenSeries {
     Arrival pattern;
@@ -54,11 +58,13 @@ class LatenessBuilder {
   std::uint32_t kind_of(std::string_view name, const OpKind& kind);
   OpenSeries open(std::size_t rank, const CollectiveBatch::Series& series);
   void align(const CollectiveBatch& batch, std::span<const OpenSeries> series);
+  void add_exchange(const ExchangeFinder::Found& found);
 
   Lateness result_;
   Matcher matcher_;
   SendPairer pairer_;
   SerialAligner aligner_;
+  ExchangeFinder exchange_finder_;
   Names steps_;
   bool has_nameless_step_ = false;    // as the only one of a rank
   std::vector<std::size_t> columns_;  // the place in Lateness::steps of each surveyed step

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <utility>
-
-#include "stages/job/excess.hpp"
 
 namespace ada {
 namespace {
@@ -88,9 +87,22 @@ Table kernels_table(const KernelDifference& difference, const std::string& befor
   return table;
 }
 
+Table::Cells link_cells(const Lateness& job, const RankLink& link) {
+  const auto rank = [](const Member& end) { return end.is_global ? Table::Cell(end.rank) : Table::Cell(); };
+  return {rank(link.from),
+          rank(link.to),
+          job.groups[link.group].id,
+          link.transport,
+          link.bytes,
+          link.time,
+          link.bandwidth(),
+          link.usual ? Table::Cell(*link.usual) : Table::Cell(),
+          link.cost()};
+}
+
 }  // namespace
 
-Table late_ranks_table(const Lateness& job, const Bottleneck& bottleneck) {
+Table late_ranks_table(const Lateness& job, const std::vector<RankDelay>& delays) {
   Table table{.key = "late_ranks",
               .title = "Ranks",
               .columns = {{"rank", "rank", Unit::count},
@@ -102,20 +114,18 @@ Table late_ranks_table(const Lateness& job, const Bottleneck& bottleneck) {
                           {"free_us", "free", Unit::time},
                           {"stage", "", Unit::count},
                           {"exchange_us", "", Unit::time},
-                          {"late_start_us", "", Unit::time}}};
+                          {"late_start_us", "", Unit::time},
+                          {"delay_us", "caused delay", Unit::time},
+                          {"stall_us", "", Unit::time}}};
   const std::vector<Nanos> late_starts = late_starts_of(job);
-  std::vector<Nanos> own = own_lateness(job);
-  if (bottleneck.straggler)
-    own[bottleneck.straggler->rank] = bottleneck.straggler->own_lateness;  // that of a slow link too
   for (std::size_t i = 0; const Lateness::Rank& rank : job.ranks) {
     const Table::Cell stage = rank.stage ? Table::Cell(*rank.stage) : Table::Cell();
-    table.rows.push_back({rank.rank, rank.late, own[i], rank.waited, rank.time.computing,
-                          rank.time.communication, rank.time.free, stage, rank.time.exchange,
-                          late_starts[i]});
+    table.rows.push_back({rank.rank, rank.late, delays[i].own_lateness, rank.waited, rank.time.computing,
+                          rank.time.communication, rank.time.free, stage, rank.time.exchange, late_starts[i],
+                          delays[i].delay, rank.time.stall});
     ++i;
   }
-  sort_by_column(table, 1);
-  sort_by_column(table, 2);
+  for (const std::size_t column : {1U, 2U, 10U}) sort_by_column(table, column);
   return table;
 }
 
@@ -139,9 +149,9 @@ Table late_in_steps_table(const Lateness& job) {
 }
 
 std::vector<Table> straggler_tables(const Job& job) {
-  if (!job.lateness || !job.bottleneck.straggler) return {};
+  if (!job.lateness || !job.late_rank) return {};
   const Lateness& lateness = *job.lateness;
-  const Straggler& straggler = *job.bottleneck.straggler;
+  const Straggler& straggler = *job.late_rank;
   const auto name = [&](std::size_t rank) { return fmt::format("rank {}", job.ranks[rank].rank); };
   std::vector<Lateness::InGroup> own;
   std::ranges::copy_if(lateness.in_groups, std::back_inserter(own), [&](const Lateness::InGroup& one) {
@@ -153,9 +163,8 @@ std::vector<Table> straggler_tables(const Job& job) {
                       std::vector(lateness.steps.size(), straggler.rank), false),
           changes_table("computing", "Computing, by op type", job.computing_difference,
                         name(straggler.reference), name(straggler.example)),
-          kernels_table(job.diagnosis ? job.diagnosis->kernels : KernelDifference(),
-                        name(straggler.reference), name(straggler.example)),
-          changes_table("free", "Free time, by source line and cause", job.free_difference,
+          kernels_table(job.kernel_difference, name(straggler.reference), name(straggler.example)),
+          changes_table("free", "Idle time, by source line and cause", job.free_difference,
                         name(straggler.reference), name(straggler.example))};
 }
 
@@ -167,8 +176,60 @@ Table stages_table(const Lateness& job) {
                           {"computing_us", "computing", Unit::time},
                           {"bubble_us", "bubble", Unit::time},
                           {"free_us", "free", Unit::time}}};
-  for (const auto& [number, ranks, time, bubble] : job.stages())
+  for (const auto& [number, ranks, time, bubble, waiting] : job.stages())
     table.rows.push_back({number, ranges_text(job.numbers_of(ranks)), time.computing, bubble, time.free});
+  return table;
+}
+
+Table stalls_table(const Lateness& job) {
+  Table table{.key = "stalls",
+              .title = "Stalls",
+              .columns = {{"rank", "rank", Unit::count},
+                          {"iteration", "iteration", Unit::count},
+                          {"duration_us", "duration", Unit::time},
+                          {"call", "host call", Unit::text},
+                          {"next_kernel", "next kernel", Unit::text}}};
+  const auto text = [](const std::string& name) { return name.empty() ? Table::Cell() : name; };
+  for (const JobStall& stall : job.stalls)
+    table.rows.push_back({stall.rank, stall.iteration ? Table::Cell(*stall.iteration) : Table::Cell(),
+                          stall.duration, text(stall.call), text(stall.next_kernel)});
+  return table;
+}
+
+Table breakdown_table(const Lateness& job, const std::vector<RankDelay>& delays, bool by_stage) {
+  Table table{.key = "breakdown",
+              .title = by_stage ? "Time by pipeline stage (mean of its ranks)" : "Time by rank",
+              .columns = {{"name", by_stage ? "stage" : "rank", Unit::text},
+                          {"computing_us", "computing", Unit::time},
+                          {"exchange_us", "exchanges", Unit::time},
+                          {"bubble_us", "bubble", Unit::time},
+                          {"waiting_us", "waiting", Unit::time},
+                          {"communication_us", "other comm.", Unit::time},
+                          {"idle_us", "idle", Unit::time},
+                          {"stall_us", "stalls", Unit::time}}};
+  const auto add_row = [&](std::string name, const TimeSplit& time, Nanos bubble, Nanos waiting) {
+    bubble = std::min(bubble, time.communication);
+    waiting = std::clamp(waiting, bubble, time.communication);
+    table.rows.push_back({std::move(name), time.own_computing(), time.computing - time.own_computing(),
+                          bubble, waiting - bubble, time.communication - waiting, time.idle(),
+                          time.free - time.idle()});
+  };
+  if (by_stage) {
+    for (const Lateness::Stage& stage : job.stages())
+      add_row(fmt::format("{} ({})", stage.number, ranks_text(job.numbers_of(stage.ranks))), stage.time,
+              stage.bubble, stage.waiting);
+    return table;
+  }
+  std::vector<std::size_t> order(job.ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t rank) {
+    return std::pair(saturating_add(delays[rank].delay, job.ranks[rank].time.stall),
+                     delays[rank].own_lateness);
+  });
+  for (const std::size_t place : order) {
+    const Lateness::Rank& rank = job.ranks[place];
+    add_row(std::to_string(rank.rank), rank.time, rank.stage ? rank.bubble : 0, rank.waiting());
+  }
   return table;
 }
 
@@ -182,8 +243,31 @@ Table waited_for_table(const Lateness& job) {
                           {"captured", "captured", Unit::text}}};
   for (const Lateness::Awaited& one : job.waited_for) {
     table.rows.push_back({fmt::format("{}{}", one.member.is_global ? "" : "member ", one.member.rank),
-                          job.groups.title(one.group), one.wait, one.wait_of_all,
+                          job.groups.title(one.group), one.wait,
+                          saturating_add(one.wait_of_all, one.wait_at_start),
                           one.is_captured ? "yes" : "no"});
+  }
+  return table;
+}
+
+Table links_table(const Lateness& job) {
+  constexpr std::size_t most_rows = 1000;
+  Table table{.key = "slow_links",
+              .title = "Slow links",
+              .columns = {{"from", "from", Unit::count, "from"},
+                          {"to", "to", Unit::count, "to"},
+                          {"group", "", Unit::text, "group"},
+                          {"transport", "transport", Unit::text, "transport"},
+                          {"bytes", "moved", Unit::bytes, "bytes"},
+                          {"time_us", "", Unit::time, "time(us)"},
+                          {"bandwidth_gb_s", "GB/s", Unit::number, "bandwidth(GB/s)"},
+                          {"usual_gb_s", "usual", Unit::number, "usual(GB/s)"},
+                          {"cost_us", "cost", Unit::time, "cost(us)"}},
+              .all_rows = [&job](const Table::RowHandler& handle) {
+                for (const RankLink& link : job.links) handle(link_cells(job, link));
+              }};
+  for (const RankLink& link : job.links) {
+    if (link.is_slow() && table.rows.size() < most_rows) table.rows.push_back(link_cells(job, link));
   }
   return table;
 }

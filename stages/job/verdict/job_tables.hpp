@@ -9,8 +9,10 @@
 // A job's tables. Any may have no rows.
 namespace ada {
 
-// The ranks that caused the most lateness first.
-Table late_ranks_table(const Lateness& job, const Bottleneck& bottleneck);
+// In both, the ranks that caused the longest delay come first. The times of a row of the second add up.
+Table late_ranks_table(const Lateness& job, const std::vector<RankDelay>& delays);
+Table breakdown_table(const Lateness& job, const std::vector<RankDelay>& delays, bool by_stage);
+Table stalls_table(const Lateness& job);
 // The latest rank of each group, and of each step.
 Table late_in_groups_table(const Lateness& job);
 Table late_in_steps_table(const Lateness& job);
@@ -19,9 +21,7 @@ std::vector<Table> straggler_tables(const Job& job);
 Table waited_for_table(const Lateness& job);
 Table stages_table(const Lateness& job);
 
-// These have all_rows, which refers to the job. The rows of the last are the slow links.
-Table ranks_table(const Job& job);
-Table rank_steps_table(const Lateness& job);
+// Its rows are the slow links. Its all_rows refers to the job.
 Table links_table(const Lateness& job);
 
 }  // namespace ada

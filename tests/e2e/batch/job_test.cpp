@@ -52,7 +52,7 @@ TEST_CASE(
   write_rank(site, 0, 100, 500);
   write_rank(site, 1, 550, 50);
   const std::string verdict =
-      "Rank 1 holds the job up: it was 450 µs late, as it computed for 550 µs against 100 µs on rank 0, most "
+      "Rank 1 holds the job up: it was 450 µs late. It computed for 550 µs against 100 µs on rank 0, most "
       "of all in Add (+450 µs). ";
   const Result plain = site.run({"job"});
   CHECK(contains(unwrapped(plain.out), verdict));
@@ -91,14 +91,13 @@ TEST_CASE("a rank with only the vendor's totals gets its verdict from them") {
   const Site site;
   write_rank(site, 1, 550, 50, "5001");
   site.shell("rm job/rank1*/*/kernel_details.csv");
-  CHECK_FALSE(contains(site.run({"job/rank1_ascend_pt"}).out, "on the device"));
+  CHECK_FALSE(contains(site.run({"job/rank1_ascend_pt"}).out, "Computing"));
 
   site.write("job/rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
              "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n1,550.0,50.0,10,400\n");
   for (const char* flag : {"--step=1", "--from=900us"}) {
     const std::string text = site.run({"job/rank1_ascend_pt", flag}).out;
-    for (const char* line : {"step 1: 1 ms on the device", "550 µs  computing", "400 µs  device free",
-                             "50 µs  communication that nothing overlaps"})
+    for (const char* line : {"The step takes 1 ms", "550 µs   55%", "400 µs   40%", "50 µs  5.0%"})
       CHECK(contains(text, line));
   }
   const Result absent = site.run({"job/rank1_ascend_pt", "--step=2"});
@@ -124,6 +123,45 @@ TEST_CASE("a rank with only the vendor's totals takes part, and one with only ra
   const Result merged = site.run({"merge", "out", "--json"});
   CHECK(merged.status == 1);
   CHECK(contains(Json::parse(merged.out)["missing_inputs"].dump(), "rank2_ascend_pt"));
+}
+
+TEST_CASE("a filter that hides tasks gives no verdict on the job, and says so") {
+  const Site site;
+  site.succeed({fixture("jobs/slow"), "-o", "out", "--op=Softmax"});
+  const Json job = Json::parse(site.succeed({"merge", "out", "--json"}));
+  CHECK(job["filter"] == "--op Softmax");
+  CHECK(job["verdict"]["diagnosis"] == "unsure");
+  CHECK(contains(job["verdict"]["text"].get<std::string>(),
+                 "cannot tell which rank holds the job up, because --op Softmax"));
+  CHECK(contains(read_file(site / "out/job_report.html"), "--op Softmax"));
+  CHECK(contains(site.succeed({fixture("jobs/slow"), "-o", "out", "--op=MatMul"}),
+                 "Within --op MatMul: Rank 2 is the straggler"));
+  CHECK(contains(site.succeed({fixture("jobs/slow"), "-o", "out", "--step=12"}), "Rank 2 holds the job up"));
+}
+
+TEST_CASE("a rank whose totals a filter cannot cut is left out of the job") {
+  const Site site;
+  for (const int rank : {0, 1, 2}) write_rank(site, rank, 100, 500, "5001");
+  site.shell("rm job/rank1*/*/kernel_details.csv");
+  site.write("job/rank1_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Free\n,100.0,500.0,0,0\n");
+  for (const char* filter : {"--from=50us", "--min-duration=200us"}) {
+    REQUIRE(site.run({"job", "-o", "out", filter}).status == 0);
+    const Json job = Json::parse(site.succeed({"merge", "out", "--json"}));
+    CHECK(job["straggler"].is_null());
+    CHECK(contains(job["verdict"]["remarks"].dump(), "Left out: rank 1."));
+    CHECK(column(read_csv(site / "out/job_ranks.csv"), "rank") == Strings{"0", "2"});
+  }
+}
+
+TEST_CASE("a job's text fits 40 lines for any number of ranks") {
+  const Site site;
+  for (int rank = 0; rank < 60; ++rank)
+    write_rank(site, rank, rank == 7 ? 550 : 100, rank == 7 ? 50 : 500, "5001");
+  CHECK(lines(site.succeed({"job", "-o", "out"})).size() <= 40);
+  CHECK(lines(site.succeed({"merge", "out"})).size() <= 40);
+  CHECK(lines(site.succeed({"merge", "out", "--top=60"})).size() > 60);
+  CHECK(contains(site.succeed({"merge", "out", "--all-tables"}), "Groups in which rank 7 was late"));
 }
 
 TEST_CASE("simulated captures give their fault, and the same reports for any number of shards") {
@@ -178,7 +216,7 @@ TEST_CASE("a job's page leads with the verdict, and shows steps and slow links" 
     seen.faults = [...await accessibilityFaults(), ...await layoutFaults()];
     return seen)js");
   CHECK(page["first"] == job["verdict"]["text"]);
-  CHECK(page["step"] == Json{"computing", "transfer", "waiting", "free", "late"});
+  CHECK(page["step"] == Json{"computing", "exchanges", "transfer", "waiting", "idle", "late"});
   CHECK(page["link"] == fmt::format("rank {} to rank {}: slow", job["slow_links"][0]["from"].dump(),
                                     job["slow_links"][0]["to"].dump()));
   CHECK(page["faults"] == Json::array());
@@ -197,7 +235,9 @@ TEST_CASE("the late rank of real jobs" * needs_samples()) {
     CHECK(job["straggler"]["rank"] == 1);
     CHECK(late_column(site) == std::vector<std::int64_t>{57, 56'223});
     CHECK(job["warnings"].empty());
-    CHECK(contains(job["verdict"]["text"].get<std::string>(), "for rank 5, which was not captured"));
+    // All four collectives were queued before rank 5 reached the first, so it may only have started later.
+    CHECK(job["verdict"]["culprit"].is_null());
+    CHECK(contains(job["verdict"]["remarks"].dump(), "96.15 ms for rank 5, which was not captured"));
     CHECK(job["waited_for"][0]["rank"] == 5);
     CHECK(job["waited_for"][0]["captured"] == false);
     CHECK(std::lround(job["waited_for"][0]["wait_us"].get<double>() / 1000) == 102);
@@ -209,7 +249,7 @@ TEST_CASE("the late rank of real jobs" * needs_samples()) {
     CHECK(job["straggler"]["diagnosis"] == "heavy_stage");
     CHECK(job["verdict"]["culprit"] == "stage 1");
     CHECK(contains(job["verdict"]["text"].get<std::string>(),
-                   "151936 in their shapes are all of the difference"));
+                   "The extra time is in the LM head and the loss."));
     CHECK(contains(job["verdict"]["remarks"].dump(), "those of rank 2 stand in"));
     CHECK(job["stages"][1]["ranks"] == Json{2, 3});
     CHECK(std::lround(job["stages"][0]["bubble_us"].get<double>() / 1000) == 317);

@@ -70,6 +70,44 @@ TEST_CASE("ranks that wait inside an exchange show the rank whose experts are ho
   CHECK(straggler["time"]["computing_us"] == straggler["compared_time"]["computing_us"]);
 }
 
+TEST_CASE("an exchange is found by its behaviour, whatever the kernels are called") {
+  const Site site;
+  for (const char* renaming :
+       {"s/MoeDistributeCombineV2/Zork/g", "s/MoeDistribute/Zork/g; s/GroupedMatmul/Quux/g",
+        "s/MoeDistributeCombineV2/ZorkAttn/g; s/GroupedMatmul/Quux/g",
+        "s/MoeDistributeCombineV2/ZorkMatMul/g; s/hcom_allReduce/Quux/g"}) {
+    CAPTURE(renaming);
+    site.shell(fmt::format("rm -rf job out; cp -r '{}' job; sed -i '{}' job/*/*/kernel_details.csv",
+                           fixture("job-cases/moe_job").string(), renaming));
+    const Json merged = merged_case(site, "job");
+    CHECK(merged["verdict"]["text"].get<std::string>().starts_with(
+        "Rank 2 holds the job up: it was 4.8 ms late"));
+    CHECK(contains(merged["verdict"]["remarks"].dump(), "counts as an exchange"));
+  }
+  site.shell("rm -r job/rank[03]* out");
+  CHECK(merged_case(site, "job")["verdict"]["culprit"] == "rank 2");
+}
+
+TEST_CASE("a rank that has less work, and waits longer in an unknown kernel, is not blamed") {
+  const Site site;
+  for (int rank = 0; rank < 4; ++rank) {
+    const int work = rank == 2 ? 100 : 900;
+    site.write(
+        fmt::format("job/rank{}_ascend_pt/kernel_details.csv", rank),
+        details_columns() + '\n' + kernel_row("Quux", "Quux", "AI_CORE", "1000", std::to_string(work)) +
+            kernel_row("Zork", "Zork", "AI_CORE", std::to_string(1000 + work), std::to_string(1000 - work)));
+  }
+  CHECK(merged_case(site, "job")["verdict"]["culprit"] != "rank 2");
+}
+
+TEST_CASE("ranks that only began later are passed over with the reason, and a cause is not called a place") {
+  const Json verdict = merged_case(Site(), fixture("job-cases/late_start"))["verdict"];
+  CHECK(verdict["culprit"] == "rank 5");
+  CHECK(contains(verdict["remarks"].dump(), "(ranks 2, 6, 7), but only at their first collective"));
+  CHECK(contains(verdict["text"].get<std::string>(), "came after its kernels were launched"));
+  CHECK_FALSE(contains(verdict["text"].get<std::string>(), "host is slow"));
+}
+
 TEST_CASE("a transfer over RDMA blames nobody") {
   const Json merged = merged_case(Site(), fixture("job-cases/rdma_job"));
   CHECK(merged["straggler"].is_null());

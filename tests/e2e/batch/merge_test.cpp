@@ -115,8 +115,8 @@ TEST_CASE("state that is newer, corrupt or absent is refused") {
   CHECK(contains(refusal("rm manifest"), "no batch has written to out"));
   CHECK(contains(refusal("sed -i s/MatMul/MatMuk/ *.record"),
                  ".record: the batch state is corrupt: a checksum is wrong"));
-  CHECK(contains(refusal("sed -i '1s/3/4/' *.record"), "a newer ada-pa"));
-  CHECK(contains(refusal("sed -i '1s/3/4/' manifest"), "a newer ada-pa"));
+  CHECK(contains(refusal("sed -i '1s/4/5/' *.record"), "a newer ada-pa"));
+  CHECK(contains(refusal("sed -i '1s/4/5/' manifest"), "a newer ada-pa"));
   CHECK(contains(site.run({"logs", "-o", "out", "--resume"}).err, "a newer ada-pa"));
 }
 

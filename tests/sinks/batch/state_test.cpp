@@ -17,14 +17,18 @@ std::string dump_payload() {
   builder.add(std::vector<Row>{{.end = 900, .self = 800, .event = event, .owner = op},
                                {.end = 7, .self = 7, .index = 1, .event = event, .owner = op}});
   const RankWork work{"Level1",
-                      {{{9, 2, 3, 4, 1}, "7", 11}},
+                      {{{9, 2, 3, 4, 1, 3}, "7", 11}},
                       {{"a.py(1)", 4}},
                       {8, 2, {{"g", "dp", {3, 7}}}, {{"g", 0, 1, "HCCS", 5, 6}}},
-                      77};
+                      77,
+                      {{7, 1, 80, 40, 30, "compile", "Mul"}},
+                      {{"loss", 2}},
+                      true,
+                      {{"sync", "It waits.", 0, "Wait less", Finding::Claim{9, 8}}}};
   Load load{.spans = 2, .busy = 807};
   load.phases[index_of(Phase::tiling)] = 807;
   return batch::encode({.rank = 3, .load = load, .reports = {{"a.csv", 12}}, .work = work},
-                       std::move(builder).finish(), std::vector<KernelTime>{{"Mul", "2,3", 4, 5}});
+                       std::move(builder).finish(), Amounts{{{"Mul", "2,3"}, {4, 5}}});
 }
 
 void read_all(const std::string& bytes) {
@@ -51,7 +55,15 @@ TEST_CASE("a stored dump reads back, with fields of later releases too") {
   CHECK(work.start == 77);
   CHECK(work.total().exchange == 1);
   CHECK(work.facts.pipeline_size == 2);
-  CHECK(dump.kernels().at(0).shapes == "2,3");
+  CHECK(dump.kernels().at({"Mul", "2,3"}) == Amount{4, 5});
+  CHECK(work.total().stall == 3);
+  CHECK(work.stalls.at(0).iteration == 7);
+  CHECK(work.stalls.at(0).free == 30);
+  CHECK(work.stalls.at(0).next_kernel == "Mul");
+  CHECK(work.parts == NamedTimes{{"loss", 2}});
+  CHECK(work.lost_records);
+  CHECK(work.findings.at(0).action == "Wait less");
+  CHECK(work.findings.at(0).claim.value_or(Finding::Claim{}).saving == 8);
   OpSums sums;
   sums.add(dump.ops());
   const OpTable table = std::move(sums).finish();

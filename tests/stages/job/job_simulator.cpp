@@ -8,6 +8,7 @@
 #include <numeric>
 #include <optional>
 #include <random>
+#include <set>
 #include <tuple>
 
 #include "core/text/text.hpp"
@@ -28,6 +29,7 @@ class JobSimulator {
     micro_batches_ = 2 + pick(3);
     has_steps_ = pick(3) > 0;
     steps_ = has_steps_ ? 1 + pick(3) : 4 + pick(3);
+    if (fault == Fault::stalls) steps_ = 9;
     has_experts_ = (pick(3) == 0 || fault == Fault::hot_experts) && data_ * tensor_ > 1;
     names_directions_ = pick(2) == 0;
     const double latest_start = pick(2) == 0 ? 1e6 : 100e6;
@@ -101,8 +103,22 @@ class JobSimulator {
     }
   }
 
+  // As when a kernel is compiled again. None is in the first or last step, which a capture may cut.
+  void plant_stalls() {
+    std::set<std::int64_t> ranks;
+    for (std::size_t step = 1 + pick(2), count = 2 + pick(2); count > 0; --count, step += 1 + pick(2)) {
+      const std::size_t rank = pick(size());
+      const Nanos length = nanos(between(5, 10) * 60e6 * static_cast<double>(micro_batches_ * stages_));
+      stalls_[{rank, step, pick(micro_batches_)}] = length;
+      job_.stalled += length;
+      ranks.insert(static_cast<std::int64_t>(rank));
+    }
+    job_.culprits.assign(ranks.begin(), ranks.end());
+  }
+
   void plant_fault() {
-    if (fault_ == Fault::none) return;
+    if (fault_ == Fault::stalls) plant_stalls();
+    if (fault_ == Fault::none || fault_ == Fault::stalls) return;
     job_.culprits = {static_cast<std::int64_t>(pick(size()))};
     const auto [least, most] = fault_ == Fault::hot_experts ? std::pair(2.0, 4.0) : std::pair(1.2, 1.8);
     fault_size_ = fault_ == Fault::slow_link ? between(4, 10) : between(least, most);
@@ -157,7 +173,8 @@ class JobSimulator {
   void add_task(std::size_t rank, std::string name, std::string group, Nanos end, std::string shapes = {}) {
     Device& device = devices_[rank];
     job_.ranks[rank].tasks.push_back({static_cast<int>(step_) + 10, std::move(name), std::move(group),
-                                      device.now + device.skew, end - device.now, std::move(shapes)});
+                                      device.now + device.skew, end - device.now, std::move(shapes),
+                                      static_cast<int>(step_) + 10});
     device.now = end + nanos(pick(200) == 0 ? between(1e6, 3e6) : between(5e3, 2e5));
   }
 
@@ -221,6 +238,8 @@ class JobSimulator {
           stalled_step_.value_or(step_) == step_)
         devices_[rank].now += stall_;
       compute(rank, "MatMul", is_forward ? 10e6 : 20e6);
+      if (const auto stall = stalls_.find({rank, step_, batch_}); is_forward && stall != stalls_.end())
+        devices_[rank].now += stall->second;
       compute(rank, "Softmax", is_forward ? 3e6 : 6e6);
       // A heavy stage has the model's head, or a further layer.
       if (has(Fault::heavy_stage, rank))
@@ -253,6 +272,8 @@ class JobSimulator {
   std::vector<Group> tensor_groups_, data_groups_, pipelines_, expert_groups_;
   std::vector<Device> devices_;
   double fault_size_ = 1;
+  std::map<std::tuple<std::size_t, std::size_t, std::size_t>, Nanos>
+      stalls_;  // by rank, step and micro-batch
   Nanos stall_ = 0;
   std::optional<std::size_t> stalled_step_;
   std::size_t stalled_batch_ = 0;
@@ -285,7 +306,7 @@ void write_captures(const SimulatedJob& job, const std::filesystem::path& folder
         "Formats,Output Shapes,Output Data Types,Output Formats\n",
         has_steps ? "Step Id," : "");
     Json ops;
-    for (const auto& [number_of_step, name, group, start, duration, shapes] : rank.tasks) {
+    for (const auto& [number_of_step, name, group, start, duration, shapes, iteration] : rank.tasks) {
       const std::string step = has_steps ? std::to_string(number_of_step) : "";
       table += fmt::format("{}{}{},{},{},{},{},\"\"\"{}\"\"\",,,,,\n", step, has_steps ? "," : "", name,
                            name.substr(0, name.find("__")), group.empty() ? "AI_CORE" : "HCCL",

@@ -19,7 +19,8 @@ enum class Fault : std::uint8_t {
   slow_link,
   more_tokens,
   hot_experts,
-  heavy_stage
+  heavy_stage,
+  stalls  // two or three, each far longer than an iteration, on any ranks
 };
 
 struct SimulatedTask {
@@ -29,6 +30,7 @@ struct SimulatedTask {
   Nanos start = 0;
   Nanos duration = 0;
   std::string shapes;
+  int iteration = 0;  // with or without steps
 };
 
 struct SimulatedRank {
@@ -39,6 +41,7 @@ struct SimulatedRank {
 struct SimulatedJob {
   std::vector<SimulatedRank> ranks;
   std::vector<std::int64_t> culprits;  // the faulty ranks, or the two ends of the link
+  Nanos stalled = 0;                   // in all, for Fault::stalls
 };
 
 // The seed chooses the shape of the job, of 4 to 32 ranks, and the place and size of the fault.

@@ -1,12 +1,25 @@
 #pragma once
 
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "stages/job/job.hpp"
 #include "stages/job/matching/lateness_builder.hpp"
 
 namespace ada::test {
+
+// It refers to the kernels' names.
+inline OpList ops_of(const Amounts& kernels) {
+  OpList list;
+  for (const auto& [key, amount] : kernels) {
+    OpList::Op& op = list.ops.emplace_back(OpList::Op{.owner = list.names.size(), .phase = Phase::compute});
+    std::tie(op.count, op.total) = std::pair(amount.count, amount.time);
+    list.names.push_back(key.name);
+  }
+  return list;
+}
 
 // A small job of one step, given op by op. Every rank's step lasts 1,000 ms, and what is neither computing
 // nor communication is free.
@@ -43,25 +56,23 @@ class MadeJob {
     for (RankWork& work : works) {
       RankStep& step = work.steps[0];
       step.free = step.span - step.computing - step.communication;
-      builder.survey(work);
+      builder.survey(work, {});
       job.ranks.push_back({{.dumps = 1, .wall = step.span, .busy = step.computing}, std::ssize(numbers)});
       numbers.push_back(job.ranks.back().rank);
     }
     builder.set_ranks(numbers);
     for (std::size_t rank = 0; rank < works.size(); ++rank) {
-      builder.add(rank, works[rank], kernels[rank].empty() ? 0 : 1);
+      builder.add(rank, works[rank], ops_of(kernels[rank]));
       builder.add(rank, batches_[rank]);
     }
     job.weigh_ranks();
-    job.bottleneck = find_bottleneck(job.lateness.emplace(std::move(builder).finish()), job.median_wall());
-    if (const auto& late = job.bottleneck.straggler)
-      job.diagnosis = diagnose(*job.lateness, *late, job.bottleneck.noise, kernels[late->reference],
-                               kernels[late->example]);
+    job.set_lateness(std::move(builder).finish(job.median_wall()));
+    if (job.late_rank) diagnose(job, kernels[job.late_rank->reference], kernels[job.late_rank->example]);
     return job;
   }
 
   std::vector<RankWork> works;
-  std::vector<std::vector<KernelTime>> kernels;
+  std::vector<Amounts> kernels;
 
  private:
   std::vector<CollectiveBatch> batches_;

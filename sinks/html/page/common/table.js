@@ -26,7 +26,7 @@ function cellText(text) {
 
 function tableCell(column, row) {
   const value = row[column.key];
-  const draw = column.draw ?? (isIdentifier(column) ? String : column.key.endsWith("change_us") ? signedTime : unitTexts[column.unit]);
+  const draw = column.draw ?? (isIdentifier(column) ? String : /(^|_)change_us$/.test(column.key) ? signedTime : unitTexts[column.unit]);
   const content = value == null ? "" : draw(value, row);
   const label = { "data-title": value != null && column.title };
   return column.unit === "text"

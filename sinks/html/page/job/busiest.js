@@ -3,17 +3,13 @@
 
 const rankName = ({ rank, inputs }) => `rank ${rank} (${inputs.join("; ")})`;
 
-const busyRanks = ({ rank_rows, median, phases }) =>
-  rank_rows.map(([rank, inputs, dumps, problems, wall, busy, idle, ...times]) => ({
-    rank, input: inputs.join("; "), dumps, problems, wall, busy, idle,
-    excess: median.busy_us ? busy / median.busy_us - 1 : null,
-    ...Object.fromEntries(phases.map((phase, i) => [phase, times[i]])),
-  }));
+const busyRanks = (job) =>
+  ranksOf(job).map((rank) => ({ ...rank, excess: job.median.busy_us ? rank.busy / job.median.busy_us - 1 : null }));
 
-const busiestTiles = ({ straggler, busiest, median, side, ranks, dumps, spans }) =>
+const busiestTiles = ({ straggler, verdict, busiest, median, side, ranks, dumps, spans }) =>
   tiles([
-    ["Straggler", straggler ? `rank ${straggler.rank}` : "none",
-      straggler ? nameText(straggler.inputs.join("; ")) : "no rank stands out"],
+    ["Straggler", straggler ? `rank ${straggler.rank}` : verdict.reason ? "not known" : "none",
+      straggler ? nameText(straggler.inputs.join("; ")) : verdict.reason ?? "no rank stands out"],
     ["Busiest rank", timeText(busiest.busy_us), `${signedTime(busiest.busy_us - median.busy_us)} from the median`],
     ["Median rank", timeText(median.busy_us), `${side} busy time, waits excluded`],
     ["Ranks", countText(ranks), `${counted(dumps, "dump")}, ${counted(spans, "span")}`],
@@ -38,11 +34,11 @@ function busiestSections(job) {
     section("heat-map", "Ranks by phase", "Red is more time than the median rank spends there, and blue less. Waiting is no part of busy time.",
       heatMap(ranks, ["busy", ...job.phases, "idle"], job.straggler?.rank)),
     differenceSection(job),
-    section("ranks", "Ranks", "All of it is in job_ranks.csv.", dataTable({
+    section("ranks", "Ranks", `All of it is in job_ranks.csv. ${ranksRemark(ranks)}`, dataTable({
       screenful: 10,
       view: { sortedBy: "busy" },
       rows: ranks,
-      columns: [countColumn("rank", "rank"), textColumn("input", "input"), timeColumn("busy", "busy"),
+      columns: [rankColumn, textColumn("input", "input"), timeColumn("busy", "busy"),
         { key: "excess", title: "above median", unit: "share" }, ...job.phases.map((phase) => timeColumn(phase, phase)),
         timeColumn("idle", "idle"), countColumn("dumps", "dumps"), countColumn("problems", "problems")],
     })),

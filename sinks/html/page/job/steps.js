@@ -1,7 +1,8 @@
 // Ranks by step: a row for each rank, in which every step is a bar.
 "use strict";
 
-const stepSegments = [["started later", "compile"], ["computing", "compute"], ["transfer", "communication"], ["waiting", "wait"], ["free", "other"]];
+const stepSegments = [["started later", "launch"], ["computing", "compute"], ["exchanges (waiting inside kernels)", "copy"],
+  ["transfer", "communication"], ["waiting", "wait"], ["idle", "other"], ["stalls", "compile"]];
 const rowsAtFirst = 16;
 const mostStepColumns = 100;
 
@@ -33,7 +34,7 @@ function stepsTitle(steps, [first, last]) {
 
 function stepStrip(rank, cells, titles, longest) {
   const linesAt = (x) => [`rank ${rank}, ${titles[x]}`, ...(cells[x]
-    ? [...stepSegments.map(([name, colour], i) => (i > 0 || cells[x][i] > 0) && [swatch(phaseColour(colour)), `${name} ${timeText(cells[x][i])}`]),
+    ? [...stepSegments.map(([name, colour], i) => cells[x][i] > 0 && [swatch(phaseColour(colour)), `${name} ${timeText(cells[x][i])}`]),
       `late by ${timeText(cells[x].at(-1))}`]
     : ["not captured"])];
   const canvas = readable(el("canvas", { width: 2000, height: 1, "data-rank": rank }),
@@ -56,7 +57,7 @@ function stepStrip(rank, cells, titles, longest) {
 // `ranks` are in the order in which to show them, each with its `place` in `step_rows`.
 function ranksByStep({ steps, step_rows }, ranks, marked) {
   const stepCells = cellsOf(step_rows);
-  const hasLateStart = stepCells.some((cells) => cells.some((cell) => cell?.[0] > 0));
+  const usedSegments = stepSegments.filter((_, i) => stepCells.some((cells) => cells.some((cell) => cell?.[i] > 0)));
   let shown = rowsAtFirst;
   const grid = el("div", { class: "rank-steps" });
   const choice = el("select", { "aria-label": "Steps to show", onchange: draw }, el("option", { value: -1 }, "Every step"),
@@ -67,13 +68,13 @@ function ranksByStep({ steps, step_rows }, ranks, marked) {
   function draw() {
     const step = Number(choice.value);
     const columns = step < 0 ? stepColumns(0, steps.length - 1) : [[step, step]];
-    const rows = ranks.slice(0, shown).map(({ rank, place }) =>
-      ({ rank, cells: columns.map(([first, last]) => addCells(stepCells[place].slice(first, last + 1))) }));
+    const rows = ranks.slice(0, shown).map(({ rank, place, page }) =>
+      ({ rank, page, cells: columns.map(([first, last]) => addCells(stepCells[place].slice(first, last + 1))) }));
     const longest = largest(rows.flatMap(({ cells }) => cells.map(cellLength)));
     fill(grid, el("span"), el("span", { class: "faint" }, stepsTitle(steps, [columns[0][0], columns.at(-1)[1]])),
       el("span", { class: "number faint" }, "late"),
-      rows.map(({ rank, cells }) => [
-        el("span", { class: marked.includes(rank) && "marked" }, `rank ${rank}`),
+      rows.map(({ rank, page, cells }) => [
+        el("span", { class: marked.includes(rank) && "marked" }, rankLink({ page }, `rank ${rank}`)),
         stepStrip(rank, cells, columns.map((column) => stepsTitle(steps, column)), longest),
         el("span", { class: "number" }, timeText(sum(cells.map((cell) => cell?.at(-1) ?? 0))))]));
     fill(status, `${countText(rows.length)} of ${counted(ranks.length, "rank")}`);
@@ -82,10 +83,10 @@ function ranksByStep({ steps, step_rows }, ranks, marked) {
 
   draw();
   return [el("div", { class: "controls" }, steps.length > 1 && choice, ranks.length > rowsAtFirst && [status, more]),
-    grid, legend(stepSegments.slice(hasLateStart ? 0 : 1).map(([name, colour]) => [phaseColour(colour), name]))];
+    grid, legend(usedSegments.map(([name, colour]) => [phaseColour(colour), name]))];
 }
 
 const rankStepsSection = (job, ranks) =>
   job.steps.length > 0 && section("rank-steps", "Ranks by step",
-    "The ranks that caused the most lateness come first. Without a timeline of Level1, transfer includes waiting for ranks that were not captured.",
+    "The ranks that caused the longest delay come first. Without a Level1 timeline, transfer includes waiting for ranks that were not captured.",
     ranksByStep(job, ranks, job.verdict.ranks ?? []));

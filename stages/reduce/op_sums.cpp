@@ -1,4 +1,4 @@
-#include "stages/job/op_sums.hpp"
+#include "stages/reduce/op_sums.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "stages/job/inputs/job_split.hpp"
+#include "pipeline/batch/job_split.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

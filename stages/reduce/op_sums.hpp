@@ -19,6 +19,8 @@ struct OpList {
     Phase phase = Phase::other;
     bool is_ranked = true;
     std::size_t buckets_end = 0;  // they begin where those of the op before end
+
+    [[nodiscard]] bool is_kernel() const { return phase == Phase::compute && is_ranked; }
   };
 
   std::vector<std::string_view> names;

@@ -21,7 +21,7 @@ struct CaptureOutline {
 
 struct JobMembers {
   std::string name;
-  Job::Kind kind = Job::Kind::job;
+  JobType type = JobType::job;
   std::vector<std::size_t> captures;  // places, ascending
 };
 

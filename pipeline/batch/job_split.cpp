@@ -1,4 +1,4 @@
-#include "stages/job/inputs/job_split.hpp"
+#include "pipeline/batch/job_split.hpp"
 
 #include <fmt/core.h>
 
@@ -80,7 +80,7 @@ class JobSplitter {
     for (const std::size_t place : runs) {
       const std::vector<std::string> names = names_of(place);
       const auto own = std::ranges::find_if(names, [&](const std::string& name) { return uses[name] == 1; });
-      jobs_.push_back({own == names.end() ? captures_[place].path : *own, Job::Kind::run, {place}});
+      jobs_.push_back({own == names.end() ? captures_[place].path : *own, JobType::run, {place}});
     }
   }
 
@@ -142,12 +142,12 @@ class JobSplitter {
     }
     const std::vector<CapturePlaces> rounds = rounds_of(places);
     if (rounds.size() == 1) {
-      jobs_.push_back({name, Job::Kind::job, places});
+      jobs_.push_back({name, JobType::job, places});
       return;
     }
     for (std::size_t number = 1; const CapturePlaces& round : rounds)
       jobs_.push_back(
-          {joined_job_name(name, ", ", fmt::format("round {}", number++)), Job::Kind::round, round});
+          {joined_job_name(name, ", ", fmt::format("round {}", number++)), JobType::round, round});
   }
 
   // A rank's captures in order of time. Those that overlap are its devices, and stay together.
