@@ -11,18 +11,20 @@
 #include "pipeline/graph/load_ops.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 #include "sinks/batch/diff_json.hpp"
+#include "sinks/html/diff_page.hpp"
 #include "sinks/output/report_files.hpp"
 
 namespace ada::cli {
 namespace {
 
 constexpr const char* diff_examples = R"(Examples:
-  ada-pa diff before.log after.log --skip-first
-  ada-pa diff gpu.json.gz npu_ascend_pt/                   NPU against GPU
-  ada-pa diff main/ branch/ --fail-above 5 -o diff.html    a gate for CI
+  ada-pa diff before.log after.log --skip-first            Two GE logs
+  ada-pa diff gpu.json.gz npu_ascend_pt/                   An NPU against a GPU
+  ada-pa diff main/ branch/ --fail-above 5 -o diff.html    A gate for CI
 
-It judges the median step or iteration of captures, and the busy time of logs.
-With --fail-above, it exits with 1 if it cannot judge.
+Captures are compared by their median step or iteration, and logs by their busy
+time. The gate also fails on stalls that recur. It exits with 1 if it cannot
+judge, for example if the runs do not do the same work.
 )";
 
 double percent_from(const std::string& text) {
@@ -40,20 +42,20 @@ class DiffCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.positional("BEFORE", before_, 1, 1, "A log, a capture, a job's folder or an ops report");
-    arguments.positional("AFTER", after_, 1, 1, "The same of the other run");
-    arguments.flag("--skip-first", skips_first_, "Leave out first calls, which warm up");
-    arguments.option("--fail-above", "PERCENT", "Exit with 3 if the measure grew by more",
+    arguments.positional("AFTER", after_, 1, 1, "The run to compare with it");
+    arguments.flag("--skip-first", skips_first_, "Skip each op's first call, which warms up");
+    arguments.option("--fail-above", "PERCENT", "Exit with 3 if AFTER is slower by more than PERCENT",
                      [this](const std::string& text) { gate_.limit = percent_from(text); });
     arguments.option(
-        "--gate", "MEASURE", "What is judged: step, computing or busy", [this](const std::string& text) {
+        "--gate", "MEASURE", "The time to judge: step, computing or busy", [this](const std::string& text) {
           gate_.measure =
               static_cast<Measure>(choice_from(text, {measure_names.begin(), measure_names.end()}));
         });
-    arguments.flag("--allow-incomplete", gate_.allows_incomplete, "Judge AFTER even if it is cut short");
+    arguments.flag("--allow-incomplete", gate_.allows_incomplete, "Judge a run even if records are missing");
     arguments.flag("--strict", strict_, "Exit with 3 after any warning");
     arguments.flag("--json", json_, "Print all changes as JSON");
     arguments.flag("-q,--quiet", quiet_, "Print only warnings and errors");
-    arguments.option("-o,--output", "FILE.html", "Write a web page too",
+    arguments.option("-o,--output", "FILE.html", "Also write a web page",
                      [this](const std::string& text) { page_ = page_from(text); });
     declare_top(arguments, options_.top);
     declare_filters(arguments, options_);
@@ -70,7 +72,7 @@ class DiffCommand : public Command {
       const Run before = load(before_.front());
       diff = diff_runs(before, load(after_.front()), gate_);
     });
-    for (const std::string& warning : diff.warnings) warn(warning);
+    for (const std::string& warning : diff.warnings) print_warning(warning);
     if (json_) {
       write_diff_json(diff, print);
     } else if (!quiet_) {
@@ -83,21 +85,26 @@ class DiffCommand : public Command {
  private:
   void warn(const std::string& warning) {
     print_warning(warning);
-    has_warned_ = true;
+    input_warnings_.push_back(warning);
   }
 
   Run load(const std::string& path) {
+    const auto report_problems = [this](const std::string& title, const Problems& problems) {
+      warn_of_problems(title, problems);
+      for (const Problem& problem : problems)
+        input_warnings_.push_back(
+            fmt::format("{}: {} ({}): {}", title, problem.kind->key, problem.count, problem.text()));
+    };
     ProgressBar bar(path);
-    Run run = load_run(path, {options_, budget_, skips_first_, warn_of_problems,
-                              [this](const std::string& warning) { warn(warning); },
-                              quiet_ ? ProgressHandler() : bar.handler()});
-    has_warned_ = has_warned_ || run.has_problems;
-    return run;
+    return load_run(path, {options_, budget_, skips_first_, report_problems,
+                           [this](const std::string& warning) { warn(warning); },
+                           quiet_ ? ProgressHandler() : bar.handler()});
   }
 
   void write_page(const std::filesystem::path& path, const Diff& diff) const {
     NamedReport page(path);
-    page.file().write(diff_report(fmt::format("{} → {}", before_.front(), after_.front()), diff));
+    const std::string title = fmt::format("{} → {}", before_.front(), after_.front());
+    page.file().write(diff_page(diff, {.title = title, .warnings = input_warnings_}));
     page.commit();
   }
 
@@ -105,11 +112,11 @@ class DiffCommand : public Command {
     if (diff.obstacle && diff.limit)
       throw Error(fmt::format("--fail-above cannot judge: {}", diff.obstacle->reason), diff.obstacle->advice);
     if (diff.outcome() == Diff::Outcome::failed) {
-      print_note(fmt::format("{} grew by more than the {:g}% that --fail-above allows", diff.measure_title(),
-                             diff.limit.value_or(0) * 100));
+      print_note(diff.outcome_text());
       return Status::check_failed;
     }
-    return strict_ && has_warned_ ? Status::check_failed : Status::ok;
+    const bool has_warned = !input_warnings_.empty() || !diff.warnings.empty();
+    return strict_ && has_warned ? Status::check_failed : Status::ok;
   }
 
   std::vector<std::string> before_;
@@ -122,7 +129,7 @@ class DiffCommand : public Command {
   bool strict_ = false;
   GateOptions gate_;
   std::optional<std::filesystem::path> page_;
-  bool has_warned_ = false;
+  std::vector<std::string> input_warnings_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "core/text/text.hpp"
@@ -58,7 +59,7 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
 }
 
 // `rank` is for a capture that does not state its own.
-void add_input(const Input& input, const OpsRequest& request, Run& run,
+void add_input(const Input& input, const OpsRequest& request, Run& run, IterationTimes& times,
                std::optional<std::int64_t> rank = {}) {
   std::map<std::optional<int>, OpTable> by_rank;
   const auto add_dump = [&](Dump& dump, std::int64_t number) {
@@ -77,13 +78,11 @@ void add_input(const Input& input, const OpsRequest& request, Run& run,
     ++run.dumps;
     run.spans += profile.spans;
     run.filtered_out += profile.filtered_out;
-    run.has_problems = run.has_problems || !dump.problems.empty();
+    run.lost_device_records = run.lost_device_records || dump.problems.lost_device_records();
     run.is_cut = run.is_cut || dump.is_cut;
     if (!dump.device_work) return;
-    OpTable own_ops;
-    own_ops.add(profile);
     if (const std::optional<int> stated = input.rank_of(dump)) rank = *stated;
-    run.add(rank, *dump.device_work, own_ops);
+    run.add(rank, *dump.device_work, times);
   };
   read_dumps(input, request.options, request.budget, add_dump, {.on_progress = request.on_progress});
   ++run.inputs;
@@ -94,13 +93,13 @@ void add_input(const Input& input, const OpsRequest& request, Run& run,
 }
 
 // A job's folder holds its own output beside its captures, so logs count only where there is nothing else.
-Run read_logs_in(const fs::path& folder, const OpsRequest& request) {
+Run read_logs_in(const fs::path& folder, const OpsRequest& request, IterationTimes& times) {
   const Plan plan = make_plan(std::vector{folder.string()}, std::nullopt);
   if (!plan.failures.empty()) throw Error(plan.failures.front());
   Run run;
   for (const Task& task : plan.tasks) {
     try {
-      add_input(task.input, request, run);
+      add_input(task.input, request, run, times);
     } catch (const NoDumpError&) {
       if (task.is_named) throw;
     }
@@ -110,7 +109,8 @@ Run read_logs_in(const fs::path& folder, const OpsRequest& request) {
 }
 
 // One that states no rank has the number in its path, as in a batch.
-Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, const OpsRequest& request) {
+Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, const OpsRequest& request,
+                  IterationTimes& times) {
   std::vector<std::string> paths;
   for (const Input& input : inputs) {
     if (!input.rank) paths.push_back(input.path.lexically_relative(folder));
@@ -118,7 +118,7 @@ Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, cons
   const auto ranks = inputs.size() > 1 && !paths.empty() ? ranks_in_paths(paths) : std::nullopt;
   Run run;
   for (std::size_t i = 0; const Input& input : inputs)
-    add_input(input, request, run, ranks && !input.rank ? std::optional((*ranks)[i++]) : std::nullopt);
+    add_input(input, request, run, times, ranks && !input.rank ? std::optional((*ranks)[i++]) : std::nullopt);
   const auto unknown = std::ranges::count_if(run.ranks, [](const Run::Rank& rank) { return !rank.number; });
   if (run.ranks.size() > 1 && unknown > 0) {
     request.on_warning(
@@ -133,13 +133,16 @@ Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, cons
 
 Run load_run(const fs::path& path, const OpsRequest& request) {
   const std::vector<Input> inputs = find_inputs(path);
-  if (inputs.empty()) return read_logs_in(path, request);
   try {
-    if (inputs.front().is_guess && is_ops_report(path)) return read_ops_report(path, request);
+    if (!inputs.empty() && inputs.front().is_guess && is_ops_report(path))
+      return read_ops_report(path, request);
   } catch (const ContentError& error) {
     throw located(error, path);
   }
-  return read_captures(inputs, path, request);
+  IterationTimes times(request.budget);
+  Run run = inputs.empty() ? read_logs_in(path, request, times) : read_captures(inputs, path, request, times);
+  run.spreads = std::move(times).finish();
+  return run;
 }
 
 }  // namespace ada

@@ -3,9 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cstdlib>
+#include <functional>
 #include <span>
 
-#include "sinks/html/diff_page.hpp"
 #include "sinks/tables/json_views.hpp"
 
 namespace ada {
@@ -18,48 +19,74 @@ Json value_or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
+Json growth_json(BeforeAfter time) {
+  return {{"before_us", to_micros(time.before)},
+          {"after_us", to_micros(time.after)},
+          {"growth", value_or_null(time.growth())}};
+}
+
+std::string_view basis_of(const Diff& diff) {
+  if (!diff.iterations) return "total";
+  if (diff.iterations->kind == whole_run) return "wall";
+  return diff.iterations->has_steps && diff.iterations->kind == IterationKind::unknown ? "device"
+                                                                                       : "iteration";
+}
+
 Json gate_json(const Diff& diff) {
-  std::string_view basis =
-      diff.steps ? StepChange::basis_names[static_cast<std::size_t>(diff.steps->basis)] : "total";
-  if (diff.measure == Measure::computing && basis == "host") basis = "device";
   const std::optional<Diff::Outcome> outcome = diff.outcome();
-  return {{"measure", measure_names[static_cast<std::size_t>(diff.measure)]},
-          {"basis", basis},
-          {"kind", basis == "iteration" && diff.steps ? Json(diff.steps->kind) : Json()},
-          {"before_us", to_micros(diff.before)},
-          {"after_us", to_micros(diff.after)},
-          {"growth", value_or_null(diff.growth())},
-          {"limit", value_or_null(diff.limit)},
-          {"outcome", outcome ? Json(Diff::outcome_names[static_cast<std::size_t>(*outcome)]) : Json()},
-          {"reason", diff.obstacle ? Json(diff.obstacle->reason) : Json()}};
+  Json gate{{"measure", measure_names[static_cast<std::size_t>(diff.measure)]},
+            {"basis", basis_of(diff)},
+            {"kind", nullptr}};
+  if (diff.iterations && basis_of(diff) == "iteration")
+    gate["kind"] = diff.iterations->kind == IterationKind::unknown ? "" : name_of(diff.iterations->kind);
+  gate.update(growth_json(diff.judged));
+  gate.update(
+      {{"mean", diff.iterations && diff.iterations->mean ? growth_json(*diff.iterations->mean) : Json()},
+       {"limit", value_or_null(diff.limit)},
+       {"outcome", outcome ? Json(Diff::outcome_names[static_cast<std::size_t>(*outcome)]) : Json()},
+       {"reason", diff.obstacle ? Json(diff.obstacle->reason) : Json()}});
+  return gate;
 }
 
-Json spreads_json(const StepChange::Spreads* spreads) {
-  if (spreads == nullptr || !spreads->has_several()) return nullptr;
-  const auto side = [](const StepSpread& spread) {
+Json changes_json(const std::vector<Change>& changes) {
+  return json_of(changes_table("", "", changes, "", ""), changes_at_once);
+}
+
+Json part_json(const IterationChange::Part& part) {
+  return {{"part", part.name},
+          {"before_us", to_micros(part.before.time)},
+          {"after_us", to_micros(part.after.time)},
+          {"change_us", to_micros(part.delta())},
+          {"categories", changes_json(part.categories)},
+          {"details", changes_json(part.names)}};
+}
+
+void add_iteration_change(const IterationChange& change, Json& data) {
+  const auto side = [](const Spread& spread) {
     return Json{
-        {"steps", spread.steps}, {"low_us", to_micros(spread.low)}, {"high_us", to_micros(spread.high)}};
+        {"steps", spread.count}, {"low_us", to_micros(spread.low)}, {"high_us", to_micros(spread.high)}};
   };
-  return {{"before", side(spreads->before)},
-          {"after", side(spreads->after)},
-          {"holds_change", spreads->holds_change()}};
-}
+  if (change.has_spread())
+    data["spread"] = {{"before", side(change.spreads[0])},
+                      {"after", side(change.spreads[1])},
+                      {"holds_change", change.is_within_spread()}};
 
-Json named_change_json(const char* key, const Change& change) {
-  return {{key, change.name},
-          {"before_us", to_micros(change.before.time)},
-          {"after_us", to_micros(change.after.time)},
-          {"change_us", to_micros(change.delta())}};
-}
-
-void add_step_change(const StepChange& steps, Json& data) {
-  for (const StepChange::Component& component : steps.components) {
-    Json& details = data["parts"].emplace_back(named_change_json("part", component))["details"] =
-        Json::array();
-    for (const Change& detail :
-         std::span(component.details).first(std::min(component.details.size(), changes_at_once)))
-      details.push_back(named_change_json("name", detail));
+  IterationChange::Part rest{{"other", "", {.time = change.usual.before}, {.time = change.usual.after}}};
+  for (const IterationChange::Part& part : change.parts) {
+    data["parts"].push_back(part_json(part));
+    rest.before.time -= part.before.time;
+    rest.after.time -= part.after.time;
   }
+  data["parts"].push_back(part_json(rest));
+
+  const auto& [computing, communication, free] = change.parts;
+  std::vector<Change> families = computing.categories;
+  if (communication.delta() != 0) families.push_back(communication);
+  std::ranges::stable_sort(families, std::greater<>(),
+                           [](const Change& family) { return std::abs(family.delta()); });
+  data.update({{"by_op", changes_json(change.by_op)},
+               {"by_module", changes_json(change.by_module)},
+               {"by_family", changes_json(families)}});
 }
 
 // All but `changes`.
@@ -67,8 +94,9 @@ Json diff_summary_json(const Diff& diff) {
   Json data = json_of(Comparison{.busy_before = diff.ops.busy_before, .busy_after = diff.ops.busy_after});
   data.erase("changes");
   data.update({{"verdict", diff.verdict()},
+               {"same_work", value_or_null(diff.same_work)},
                {"gate", gate_json(diff)},
-               {"spread", spreads_json(diff.spreads())},
+               {"spread", nullptr},
                {"parts", Json::array()},
                {"ranks", json_of(diff.ranks_table(), ~std::size_t{0})},
                {"remarks", diff.remarks()},
@@ -76,13 +104,14 @@ Json diff_summary_json(const Diff& diff) {
                {"devices", diff.device_before.empty()
                                ? Json()
                                : Json{{"before", diff.device_before}, {"after", diff.device_after}}},
+               {"setup", json_of(diff.setup, changes_at_once)},
                {"by_op", Json::array()},
                {"by_module", Json::array()},
                {"by_family", Json::array()},
+               {"by_shape", json_of(diff.by_shape, changes_at_once)},
                {"warnings", diff.warnings},
                {"change_count", diff.ops.changes.size()}});
-  if (diff.steps) add_step_change(*diff.steps, data);
-  for (const Table& table : diff.tables()) data[table.key] = json_of(table, changes_at_once);
+  if (diff.iterations) add_iteration_change(*diff.iterations, data);
   return data;
 }
 
@@ -104,12 +133,6 @@ void write_diff_json(const Diff& diff, const std::function<void(std::string_view
     write(std::string_view(list).substr(1, list.size() - 2));
   }
   write("]}\n");
-}
-
-std::string diff_report(std::string_view title, const Diff& diff) {
-  Json data = diff_summary_json(diff);
-  data["changes"] = some_changes_json(diff, 0);
-  return diff_page(title, data, diff.tables());
 }
 
 }  // namespace ada

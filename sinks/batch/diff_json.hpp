@@ -1,17 +1,14 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <string_view>
 
 #include "stages/diff/gate.hpp"
 
-// The results of `diff`. docs/reference/diff.md describes the keys.
 namespace ada {
 
-// One line, in pieces: there may be millions of changes.
+// What `diff --json` prints; docs/reference/diff.md describes the keys. It is one line, written in pieces,
+// because there may be millions of changes.
 void write_diff_json(const Diff& diff, const std::function<void(std::string_view)>& write);
-
-std::string diff_report(std::string_view title, const Diff& diff);
 
 }  // namespace ada

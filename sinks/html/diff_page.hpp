@@ -1,15 +1,19 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
-#include "sinks/tables/json_views.hpp"
+#include "stages/diff/gate.hpp"
 
 namespace ada {
 
-// The page of a comparison. `diff` is what `diff --json` prints. Each of `tables` has names, and the columns
-// before_us, after_us and change_us.
-std::string diff_page(std::string_view title, const Json& diff, std::span<const Table> tables = {});
+// What the page says of the command, in addition to its result.
+struct DiffSubject {
+  std::string title;
+  std::string filter;                 // as flags
+  std::vector<std::string> warnings;  // about the inputs
+};
+
+std::string diff_page(const Diff& diff, const DiffSubject& subject);
 
 }  // namespace ada

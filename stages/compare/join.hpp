@@ -78,7 +78,7 @@ std::vector<Change> compare(const NamedTimes& before, const NamedTimes& after);
 
 // Of the changes with the same sign as `direction`, the largest. Null if there is none.
 template <class Changes>
-const typename Changes::value_type* largest_along(const Changes& changes, Nanos direction) {
+const Changes::value_type* largest_along(const Changes& changes, Nanos direction) {
   const auto along = [direction](const Change& one) { return direction > 0 ? one.delta() : -one.delta(); };
   const auto largest = std::ranges::max_element(changes, {}, along);
   return largest == changes.end() || along(*largest) <= 0 ? nullptr : &*largest;

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "stages/diff/step_change.hpp"
+#include "stages/compare/op_changes.hpp"
+#include "stages/diff/iteration_change.hpp"
 
 namespace ada {
 
@@ -31,39 +32,49 @@ struct Diff {
     std::string advice;
   };
 
-  Comparison ops;
-  std::optional<StepChange> steps;  // if both sides are captures
+  Comparison ops;                             // totals of the whole runs
+  bool are_totals_comparable = true;          // the runs are equally long
+  std::optional<IterationChange> iterations;  // of captures, unless busy time is judged
 
-  std::string device_before;  // "GPU"; empty unless both are captures
+  // These are of captures.
+  std::string device_before;  // "GPU"
   std::string device_after;
+  std::optional<bool> same_work;  // if false, the obstacle says why
+  std::string doubt;              // about the same work; it opens the verdict
   bool shapes_differ = false;
+  Table setup;     // what differs in the card, the versions and the environment
+  Table by_shape;  // the time of one call
+  std::vector<std::string> caveats;
 
   Measure measure = Measure::busy;
-  Nanos before = 0;
-  Nanos after = 0;
+  BeforeAfter judged;  // the median, or the busy time
   std::optional<double> limit;
   std::optional<Obstacle> obstacle;
+  bool has_faulty_side = false;  // the obstacle makes the details misleading too
   std::vector<std::string> warnings;
 
-  // As a share of the time before, if there was any.
-  [[nodiscard]] std::optional<double> growth() const;
   // Nothing without a limit.
   [[nodiscard]] std::optional<Outcome> outcome() const;
-  // Null for busy time, which is a total.
-  [[nodiscard]] const StepChange::Spreads* spreads() const;
-  // For people: "step time on the host".
+  [[nodiscard]] bool crosses_vendors() const { return device_before != device_after; }
+
+  // The rest is for people, and lives in diff_wording.cpp.
+  // "median step time"
   [[nodiscard]] std::string measure_title() const;
-  // One sentence.
+  // Empty without a limit.
+  [[nodiscard]] std::string outcome_text() const;
   [[nodiscard]] std::string verdict() const;
+  // Empty with one iteration a side.
+  [[nodiscard]] std::string spread_text() const;
   [[nodiscard]] std::vector<std::string> remarks() const;
-  // By op, module and family, for captures. Any may have no rows.
+  // Those that have rows. In the table "breakdown", the name of a part's detail is indented.
   [[nodiscard]] std::vector<Table> tables() const;
   [[nodiscard]] Table ranks_table() const;
-  // Whether most of the computing is in types that only one side has, so that only families compare.
-  [[nodiscard]] bool runs_other_kernels() const;
-  [[nodiscard]] bool crosses_vendors() const { return device_before != device_after; }
 };
 
 Diff diff_runs(const Run& before, const Run& after, const GateOptions& options);
+
+// In diff_wording.cpp: "decode", "step" or "run", and a sentence on one side's stalls, if it has any.
+std::string noun_of(IterationKind kind, bool has_steps);
+std::string stalls_text(const Run& run, std::string_view side);
 
 }  // namespace ada

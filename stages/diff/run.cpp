@@ -1,10 +1,11 @@
 #include "stages/diff/run.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <utility>
 
-#include "core/model/catalog.hpp"
-#include "stages/compare/op_changes.hpp"
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/operands.hpp"
 #include "stages/structure/structure.hpp"
@@ -12,156 +13,181 @@
 namespace ada {
 namespace {
 
-Nanos sum_of_times(const NamedTimes& times) {
-  Nanos sum = 0;
-  for (const auto& [name, time] : times) sum = saturating_add(sum, time);
-  return sum;
+constexpr std::size_t most_compared_shapes = 20'000;
+
+// A profiler keeps counting steps from round to round. So two captures of a rank with the same steps, or
+// without steps, may be of different runs or roles.
+std::size_t place_of_rank(std::optional<std::int64_t> number, const TimeBreakdown& breakdown, Run& run) {
+  auto rank = number ? std::ranges::find(run.ranks, number, &Run::Rank::number) : run.ranks.end();
+  const bool is_known = rank != run.ranks.end();
+  if (!is_known) rank = run.ranks.insert(rank, {.number = number});
+  const bool has_steps = breakdown.has_steps && breakdown.iterations.size() > 0;
+  StepRange steps{has_steps ? forever : -forever, has_steps ? -forever : forever};
+  for (std::uint64_t i = 0; has_steps && i < breakdown.iterations.size(); ++i)
+    steps = {std::min(steps.first, breakdown.iterations[i].number),
+             std::max(steps.last, breakdown.iterations[i].number)};
+  const auto overlaps = [&](StepRange other) {
+    return other.first <= steps.last && steps.first <= other.last;
+  };
+  if (std::ranges::any_of(rank->rounds, overlaps)) run.repeated_rank = number;
+  rank->rounds.push_back(steps);
+  run.has_steps = run.has_steps && has_steps;
+  return static_cast<std::size_t>(rank - run.ranks.begin());
 }
 
-// Kernels from before the profile began have no launch, and belong to no step.
-NamedTimes times_by_owner(const DeviceWork& work, Nanos outside_steps) {
-  if (std::ranges::all_of(work.device_time,
-                          [](const OwnedTime& time) { return time.op.empty() && time.module.empty(); }))
-    return {};
-  NamedTimes times;
+// Returns the sums of the whole capture.
+TimeParts add_breakdown_rows(const TimeBreakdown& breakdown, Run::Rank& rank, Run& run) {
+  TimeParts whole;
+  for (const BreakdownRow& row : breakdown.rows) {
+    if (row.device != breakdown.device || category::is_left_out(row.category)) continue;
+    TimeParts time{.exchange = row.category == name_of(structure::Family::exchange) ? row.time : 0};
+    time.add(row.part, row.time);
+    whole.add(time);
+    for (const IterationKind kind : std::set{row.kind, whole_run}) {
+      run.rows[kind][static_cast<std::size_t>(row.part)][{row.name, std::string(row.category)}].add(
+          {0, row.time});
+      rank.sums[kind].time.add(time);
+    }
+    if (time.computing > time.exchange && !row.name.empty())
+      add_times({{row.name, row.time}}, rank.kernel_types);
+  }
+  ++rank.sums[whole_run].iterations;
+  for (const IterationSummary& kind : breakdown.kinds) {
+    rank.sums[kind.kind].iterations += kind.count;
+    rank.iterations += kind.count;
+  }
+  return whole;
+}
+
+void add_stalls_of_rank(const TimeBreakdown& breakdown, Run::Rank& rank, Run& run) {
+  for (std::uint64_t i = 0; i < breakdown.stalls.size(); ++i) {
+    const Stall stall = breakdown.stalls[i];
+    if (stall.device != breakdown.device) continue;
+    rank.stalls.add({1, stall.duration});
+    // A stall with little free time was spent waiting for another rank.
+    if (stall.free <= std::max(run.worst_stall.free, stall.duration / 2)) continue;
+    run.worst_stall = {stall.free, rank.number,
+                       std::string(breakdown.names[stall.source != no_name ? stall.source : stall.call]),
+                       std::string(breakdown.names[stall.next_kernel])};
+  }
+}
+
+// Returns the time of the kernels that belong to no step.
+Nanos add_kernel_shapes(const DeviceWork& work, Run::Rank& rank, Run& run) {
+  Nanos outside_steps = 0;
+  for (const KernelTotals& kernel : work.kernels) {
+    const Durations& calls = kernel.durations;
+    rank.kernels += calls.count - std::llround(static_cast<double>(calls.count) *
+                                               fraction(kernel.outside_steps, calls.total));
+    if (kernel.communicates) continue;
+    outside_steps = saturating_add(outside_steps, kernel.outside_steps);
+    const bool has_shapes = kernel.input_shapes.find_first_not_of(';') != std::string::npos;
+    const RowKey key{kernel.type, has_shapes ? kernel.input_shapes : ""};
+    if (run.shapes.size() < most_compared_shapes || run.shapes.contains(key))
+      run.shapes[key].add({calls.count, calls.total});
+  }
+  return outside_steps;
+}
+
+// Ops and modules are known only for a whole capture. Kernels from before the profile began have no launch,
+// and belong to no step. Iterations that the capture cuts count by their share of the computing.
+void add_kernel_owners(const DeviceWork& work, Nanos computing, Nanos outside_steps, Run& run) {
+  if (work.device_time.empty()) return;
+  const TimeBreakdown& breakdown = *work.breakdown;
+  Nanos in_iterations = 0;
+  for (const BreakdownRow& row : breakdown.rows) {
+    if (row.device == breakdown.device && row.part == TimePart::computing &&
+        row.kind != IterationKind::outside)
+      in_iterations = saturating_add(in_iterations, row.time);
+  }
+  const std::int64_t count = breakdown.kinds.empty() ? 0 : breakdown.kinds.front().count;
+  run.owned_iterations += static_cast<double>(count * std::ssize(breakdown.devices)) *
+                          std::max(1.0, fraction(computing - outside_steps, in_iterations));
   for (const OwnedTime& time : work.device_time) {
     const Nanos outside = time.pass.empty() ? std::min(outside_steps, time.total) : 0;
     outside_steps -= outside;
-    if (time.total > outside)
-      times[time.op + Breakdown::module_separator + time.module] += time.total - outside;
+    if (time.total > outside) run.owners[{time.op, time.module}].add({time.count, time.total - outside});
+  }
+}
+
+// The time of matmuls by the elements of their two largest inputs, which are the same on any card.
+using MatmulSizes = std::map<std::pair<double, double>, Nanos>;
+
+MatmulSizes matmul_sizes_of(const Run& run) {
+  MatmulSizes times;
+  for (const auto& [kernel, calls] : run.shapes) {
+    if (structure::family_of(kernel.name) != structure::Family::matmul) continue;
+    std::vector<double> sizes(2);
+    for (const structure::Tensor& tensor : structure::tensors_in(kernel.detail))
+      sizes.push_back(tensor.dims.empty() ? 0 : tensor.elements());
+    std::ranges::sort(sizes, std::greater<>());
+    Nanos& time = times[{sizes[0], sizes[1]}];
+    time = saturating_add(time, calls.time);
   }
   return times;
-}
-
-// The gaps between kernels from before the profile are not of its steps either.
-NamedTimes free_time_in_steps(const DeviceWork& work, const RankWork& kept, bool has_earlier_kernels) {
-  if (!has_earlier_kernels || work.free_time_by_step.size() < kept.steps.size()) return kept.free_time;
-  NamedTimes times;
-  for (const auto& [step, free_time] : work.free_time_by_step) {
-    if (step != no_step) add_times(by_place_and_cause(free_time), times);
-  }
-  return times;
-}
-
-void add_matmul_size(const KernelTotals& kernel, Run& run) {
-  std::vector<double> sizes;
-  for (const structure::Tensor& tensor : structure::tensors_in(kernel.input_shapes))
-    sizes.push_back(tensor.dims.empty() ? 0 : tensor.elements());
-  std::ranges::sort(sizes, std::greater<>());
-  sizes.resize(std::max<std::size_t>(sizes.size(), 2));
-  Nanos& time = run.matmul_sizes[{sizes[0], sizes[1]}];
-  time = saturating_add(time, kernel.durations.total - kernel.outside_steps);
-}
-
-// Returns the time by op and module.
-NamedTimes add_steps_to_run(const DeviceWork& work, const OpTable& ops, const RankWork& kept, Run::Rank& rank,
-                            Run& run) {
-  NamedTimes computing = times_in(Phase::compute, ops);
-  NamedTimes communication = times_in(Phase::communication, ops);
-  NamedTimes families;
-  Nanos outside_steps = 0;
-  std::map<std::string_view, structure::Family> known;
-  for (const KernelTotals& kernel : work.kernels) {
-    const std::string name = spoken_name(kernel.type);
-    NamedTimes& by_type = kernel.communicates ? communication : computing;
-    if (const auto found = by_type.find(name); found != by_type.end())
-      found->second -= std::min(found->second, kernel.outside_steps);
-    const Nanos time = kernel.durations.total - kernel.outside_steps;
-    rank.kernels += scaled(kernel.durations.count,
-                           kernel.outside_steps == 0 ? 1 : fraction(time, kernel.durations.total));
-    if (kernel.communicates) continue;
-    const auto [family, is_new] = known.try_emplace(kernel.type);
-    if (is_new) family->second = structure::family_of(kernel.type);
-    outside_steps += kernel.outside_steps;
-    families[std::string(name_of(family->second))] += time;
-    if (family->second != structure::Family::exchange) rank.computing[name] += time;
-    if (family->second == structure::Family::matmul) add_matmul_size(kernel, run);
-  }
-  if (!communication.empty())
-    families[std::string(name_of(structure::Family::communication))] += sum_of_times(communication);
-
-  NamedTimes owners = times_by_owner(work, outside_steps);
-  const std::int64_t steps = std::ssize(kept.steps);
-  // A rank that lacks kernels or a timeline must not lower the means.
-  if (!ops.entries().empty()) {
-    run.of_steps.computing.add(computing, steps);
-    run.of_steps.communication.add(communication, steps);
-    run.of_steps.families.add(families, steps);
-  }
-  if (!kept.free_time.empty())
-    run.of_steps.free.add(free_time_in_steps(work, kept, outside_steps > 0), steps);
-  if (!owners.empty()) run.of_steps.owners.add(owners, steps);
-  return owners;
-}
-
-void add_iterations_to_run(const structure::Structure& model, NamedTimes owners, Run::Rank& rank, Run& run) {
-  for (std::uint64_t i = 0; i < model.iterations.size(); ++i) {
-    const structure::Iteration one = model.iterations[i];
-    std::vector<RankStep>& alike = rank.iterations[std::string(name_of(one.kind))];
-    alike.push_back(
-        {{one.duration, one.computing, one.communication, one.free}, std::to_string(alike.size())});
-  }
-  for (const structure::KindSummary& kind : model.kinds) {
-    NamedTimes computing;
-    NamedTimes communication;
-    NamedTimes families;
-    for (const structure::TypeTime& type : kind.by_type) {
-      (type.family == structure::Family::communication ? communication : computing)[spoken_name(type.type)] +=
-          type.total;
-      families[std::string(name_of(type.family))] += type.total;
-    }
-    Breakdown& sums = run.of_iterations[std::string(name_of(kind.kind))];
-    sums.computing.add(computing, 1);
-    sums.communication.add(communication, 1);
-    sums.families.add(families, 1);
-    if (!kind.free_time.empty()) sums.free.add(by_place_and_cause(kind.free_time), 1);
-    // Ops and modules are known only for the whole capture, which stands for an iteration if all are alike.
-    if (model.kinds.size() > 1 || owners.empty()) continue;
-    const double share = fraction(sum_of_times(computing), sum_of_times(owners));
-    for (auto& [name, time] : owners) time = scaled(time, share);
-    sums.owners.add(owners, 1);
-  }
 }
 
 }  // namespace
 
-void SummedTimes::add(const NamedTimes& more, std::int64_t more_steps) {
-  add_times(more, times);
-  steps += more_steps;
+void Run::add(std::optional<std::int64_t> rank_number, const DeviceWork& work, IterationTimes& times) {
+  const TimeBreakdown& breakdown = *work.breakdown;
+  device_name = work.device_name;
+  for (const auto& [name, value] : work.setup) setup[name].insert(value);
+  if (!work.level.empty()) setup[std::string(level_setting)].insert(work.level);
+  if (breakdown.devices.empty()) return;
+  has_other_devices = has_other_devices || breakdown.devices.size() > 1;
+
+  const std::size_t place = place_of_rank(rank_number, breakdown, *this);
+  Rank& rank = ranks[place];
+  rank.has_timeline = work.has_timeline;
+  if (work.structure) rank.layers = work.structure->layers;
+  const TimeParts whole = add_breakdown_rows(breakdown, rank, *this);
+  add_stalls_of_rank(breakdown, rank, *this);
+  add_kernel_owners(work, whole.computing, add_kernel_shapes(work, rank, *this), *this);
+
+  times.add(place, {.time = whole, .kind = whole_run});
+  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
+    if (breakdown.iterations[i].device == breakdown.device) times.add(place, breakdown.iterations[i]);
+  }
+  for (const StepTime& step : work.steps) {
+    if (step.host && breakdown.has_steps && breakdown.kinds.size() == 1 &&
+        rank.rounds.back().holds(step.step))
+      times.add(place, {breakdown.kinds.front().kind, Series::Figure::host}, *step.host);
+  }
 }
 
-void Run::add(std::optional<std::int64_t> rank, const DeviceWork& work, const OpTable& own_ops) {
-  device_name = work.device_name;
-  if (!work.level.empty()) levels.insert(work.level);
-  RankWork kept = rank_work_of(work);
-  if (kept.steps.empty()) return;
-  Rank added{.number = rank, .has_timeline = work.has_timeline};
-  NamedTimes owners = add_steps_to_run(work, own_ops, kept, added, *this);
-  if (work.structure) add_iterations_to_run(*work.structure, std::move(owners), added, *this);
-  added.steps = std::move(kept.steps);
-  ranks.push_back(std::move(added));
+std::set<IterationKind> Run::kinds() const {
+  std::set<IterationKind> all;
+  for (const auto& [series, spread] : spreads) all.insert(series.kind);
+  all.erase(whole_run);
+  return all;
+}
+
+Spread Run::spread_of(Series series) const {
+  const auto found = spreads.find(series);
+  return found == spreads.end() ? Spread() : found->second;
 }
 
 bool shapes_differ(const Run& before, const Run& after) {
-  const decltype(Run::matmul_sizes)::key_type unknown{};
-  const auto has_own_sizes = [&](const Run& run, const Run& other) {
+  constexpr MatmulSizes::key_type unknown{};
+  const auto has_own_sizes = [&](const MatmulSizes& times, const MatmulSizes& other) {
     Nanos all = 0;
     Nanos own = 0;
-    for (const auto& [sizes, time] : run.matmul_sizes) {
+    for (const auto& [sizes, time] : times) {
       if (sizes == unknown) continue;
       all = saturating_add(all, time);
-      if (!other.matmul_sizes.contains(sizes)) own = saturating_add(own, time);
+      if (!other.contains(sizes)) own = saturating_add(own, time);
     }
     return own > all / 4;
   };
-  // A side's kernels without shapes, such as a GPU's convolutions, may be those that only the other seems to
+  // Kernels without shapes, such as a GPU's convolutions, may be those that only the other side seems to
   // have.
-  const auto is_whole = [&](const Run& run) {
-    return !run.matmul_sizes.empty() && !run.matmul_sizes.contains(unknown);
-  };
-  const bool only_before = has_own_sizes(before, after);
-  const bool only_after = has_own_sizes(after, before);
-  return (only_before && (only_after || is_whole(after))) || (only_after && is_whole(before));
+  const auto is_whole = [&](const MatmulSizes& times) { return !times.empty() && !times.contains(unknown); };
+  const MatmulSizes old = matmul_sizes_of(before);
+  const MatmulSizes now = matmul_sizes_of(after);
+  const bool only_before = has_own_sizes(old, now);
+  const bool only_after = has_own_sizes(now, old);
+  return (only_before && (only_after || is_whole(now))) || (only_after && is_whole(old));
 }
 
 }  // namespace ada

@@ -1,46 +1,54 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
-#include "stages/job/rank_work.hpp"
+#include "stages/attribute/filter.hpp"
+#include "stages/diff/iteration_times.hpp"
 #include "stages/reduce/op_table.hpp"
 
 namespace ada {
 
-// Times by name, summed over some steps or iterations of all ranks that have them.
-struct SummedTimes {
-  NamedTimes times;
-  std::int64_t steps = 0;
+struct DeviceWork;
 
-  void add(const NamedTimes& more, std::int64_t more_steps);
-};
+// Sides that share no iterations are compared as wholes. So each capture also counts as one iteration of this
+// kind.
+inline constexpr IterationKind whole_run = IterationKind::outside;
 
-// Where the time of steps, or of one kind of iteration, goes.
-struct Breakdown {
-  static constexpr char module_separator = '\n';
-
-  SummedTimes computing;  // by op type
-  SummedTimes communication;
-  SummedTimes free;
-  SummedTimes families;
-  SummedTimes owners;  // by the op and the module that issued the kernels, with the separator between
-};
+inline constexpr std::string_view level_setting = "profiler level";
 
 // One side of a comparison: a log, a capture, an ops report, or all ranks of a job.
 struct Run {
+  // The sums of some iterations, without stalls and waits between requests.
+  struct Sums {
+    std::int64_t iterations = 0;
+    TimeParts time;
+  };
+
   struct Rank {
     std::optional<std::int64_t> number;
-    std::vector<RankStep> steps;
-    std::map<std::string, std::vector<RankStep>> iterations;  // the whole ones, by kind
-    NamedTimes computing;                                     // by op type, without exchanges
-    std::int64_t kernels = 0;                                 // and collectives, in its steps
+    std::vector<StepRange> rounds;  // the profiler's steps in each of its captures
+    std::map<IterationKind, Sums> sums;
+    NamedTimes kernel_types;  // booked time, without exchanges
+    std::int64_t iterations = 0;
+    std::int64_t kernels = 0;  // and collectives, in its steps
+    std::optional<std::int64_t> layers;
+    Amount stalls;
     bool has_timeline = false;
+  };
+
+  // The stall in which a device was free for longest.
+  struct WorstStall {
+    Nanos free = 0;
+    std::optional<std::int64_t> rank;
+    std::string call;
+    std::string next_kernel;
   };
 
   std::string format;  // empty for an ops report
@@ -50,23 +58,34 @@ struct Run {
   std::int64_t dumps = 0;
   std::int64_t spans = 0;  // that the filter kept; of an ops report, its rows
   std::int64_t filtered_out = 0;
-  bool has_problems = false;
   bool is_cut = false;
+  bool lost_device_records = false;
 
-  // Of captures.
+  // The rest is of captures. Of one with several devices, the times are those of the busiest.
   std::string device_name;
+  std::map<std::string, std::set<std::string>> setup;  // as in DeviceWork, with the values of all ranks
   std::vector<Rank> ranks;
-  std::set<std::string> levels;
-  Breakdown of_steps;
-  std::map<std::string, Breakdown> of_iterations;  // the median one of each rank, by kind
-  // The time of matmuls, by the elements of their two largest inputs. Those are the same on any card.
-  std::map<std::pair<double, double>, Nanos> matmul_sizes;
+  std::optional<std::int64_t> repeated_rank;  // it has captures that are not rounds of one run
+  bool has_steps = true;
+  bool has_other_devices = false;
+  std::map<Series, Spread> spreads;  // from IterationTimes::finish()
+  WorstStall worst_stall;
 
-  // `own_ops` are the capture's. They are not added to `ops`.
-  void add(std::optional<std::int64_t> rank, const DeviceWork& work, const OpTable& own_ops);
+  // These are summed over the ranks.
+  std::map<IterationKind, std::array<Amounts, time_part_names.size()>> rows;  // by name and category
+  Amounts shapes;               // kernels by type and input shapes; a bounded number
+  Amounts owners;               // kernels by the op and the module that issued them
+  double owned_iterations = 0;  // how many iterations `owners` cover
+
+  void add(std::optional<std::int64_t> rank, const DeviceWork& work, IterationTimes& times);
+
+  // Without `whole_run`.
+  [[nodiscard]] std::set<IterationKind> kinds() const;
+  // Its count is 0 if there is no such series.
+  [[nodiscard]] Spread spread_of(Series series) const;
 };
 
-// Whether much of a side's matmul time is in sizes that the other lacks. Not so if either has no shapes.
+// Whether much of a side's matmul time is in sizes that the other lacks. False if either has no shapes.
 bool shapes_differ(const Run& before, const Run& after);
 
 }  // namespace ada

@@ -145,6 +145,7 @@ struct DeviceWork {
   Nanos start = 0;    // of its first task, whatever the filters keep
   std::string level;  // of the profiler, if known: "Level1"
   std::string device_name = "NPU";
+  std::map<std::string, std::string> setup;  // the card, versions and environment variables that are recorded
   bool has_timeline = false;
 
   StepIndex step_index;

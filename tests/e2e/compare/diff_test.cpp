@@ -117,6 +117,19 @@ TEST_CASE_FIXTURE(Runs, "dumps are summed, --dump picks one, and --skip-first dr
   CHECK(run({"diff", before, after, "--dump=3"}).status == 1);
 }
 
+TEST_CASE_FIXTURE(Runs, "sums over different numbers of dumps are not judged") {
+  const auto dump = [](Nanos length) { return GeLog().span("Add", "Tiling", 0, length).dump(); };
+  write_file(before, dump(1000) + dump(1000) + dump(1000));
+  write_file(after, dump(1400) + dump(1400));
+  for (const auto& [one, other] : {std::pair(before, after), {after, before}}) {
+    const Result result = run({"diff", one, other, "--fail-above=5"});
+    CHECK(result.status == 1);
+    CHECK(contains(result.err, "--dump N"));
+    CHECK(run({"diff", one, other}).out.starts_with("The runs cannot be judged"));
+  }
+  CHECK(run({"diff", before, after, "--fail-above=5", "--dump=1"}).status == 3);
+}
+
 TEST_CASE_FIXTURE(Runs, "--fail-above ends with 1 and the reason where it cannot judge") {
   const auto refusal = [&](const Path& other, const Strings& flags = {}) {
     Strings arguments{"diff", before, other, "--fail-above=5"};
@@ -179,13 +192,40 @@ TEST_CASE("whole jobs are judged by step time, and the rank that grew is named")
   CHECK(contains(answer["verdict"].get<std::string>(), "above all in MatMul"));
 }
 
+TEST_CASE("a stall on another rank in each of three steps fails the gate, and a single one passes") {
+  const Scratch scratch;
+  // Four ranks compute, and then wait for each other. In step N, rank N may first stall for a second.
+  const auto write_job = [&](const char* name, int stalls) {
+    for (int rank = 0; rank < 4; ++rank) {
+      std::string table = "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us)\n";
+      for (int step = 0, now = 1000; step < 10; ++step) {
+        const int stall = step >= 1 && step <= stalls ? 1'000'000 : 0;
+        const int late = rank == step ? stall : 0;
+        table += fmt::format("{},MatMul,MatMul,AI_CORE,{},90000\n", step, now + late);
+        table += fmt::format("{0},hcom_allReduce__1_{0}_1,hcom_allReduce_,HCCL,{1},{2}\n", step,
+                             now + late + 90'000, 10'000 + stall - late);
+        now += 100'000 + stall;
+      }
+      write_file(scratch / name / fmt::format("rank{}", rank) / "kernel_details.csv", table);
+    }
+    return scratch / name;
+  };
+  const Path healthy = write_job("healthy", 0);
+  CHECK(run({"diff", healthy, write_job("once", 1), "--fail-above=5"}).status == 0);
+  const Result result = run({"diff", healthy, write_job("thrice", 3), "--fail-above=5", "--json"});
+  CHECK(result.status == 3);
+  const Json answer = Json::parse(result.out);
+  CHECK(answer["verdict"].get<std::string>().starts_with("The mean step time grew by 222.2%"));
+  CHECK(answer["remarks"][0].get<std::string>().starts_with("AFTER has 3 stalls of 3.03 s in all."));
+}
+
 TEST_CASE("captures of different levels compare with a warning" * needs_samples()) {
   const Strings arguments{"diff", sample("captures/job-level0/rank0_ascend_pt"),
                           sample("captures/job-level1/rank0_ascend_pt"), "--gate=computing",
                           "--fail-above=5"};
   const Result result = run(arguments);
   CHECK(result.status == 0);
-  CHECK(contains(result.err, "BEFORE is Level0, and AFTER Level1"));
+  CHECK(contains(result.err, "BEFORE is Level0, and AFTER is Level1"));
   CHECK(contains(result.out, "8.827 ms → 8.874 ms"));
 }
 

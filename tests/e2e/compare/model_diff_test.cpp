@@ -1,5 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -18,8 +20,17 @@ Result gated_diff(const Path& before, const Path& after, const Strings& flags = 
 
 std::string verdict_in(const Result& result) { return Json::parse(result.out)["verdict"]; }
 
-// A server's passes over four layers, each as its tokens and the time of a layer's matmul. It has no steps.
-Path write_passes(const Path& path, const std::vector<std::pair<int, int>>& passes) {
+// One pass of a server. The times are in microseconds.
+struct ServerPass {
+  int tokens = 4;
+  int matmul = 100;  // of a layer
+  int gap = 0;       // in its second layer
+  int pause = 0;     // before it
+};
+using ServerPasses = std::vector<ServerPass>;
+
+// The capture has no steps.
+Path write_passes(const Path& path, const ServerPasses& passes, int layers = 4) {
   std::string table =
       "Name,Type,Accelerator Core,Start Time(us),Duration(us),Input Shapes,Input Data Types,Input "
       "Formats,Output Shapes,Output Data Types,Output Formats\n";
@@ -31,15 +42,17 @@ Path write_passes(const Path& path, const std::vector<std::pair<int, int>>& pass
         type, now, time, rows, width);
     now += time;
   };
-  for (const auto& [tokens, matmul] : passes) {
+  for (const auto& [tokens, matmul, gap, pause] : passes) {
+    now += pause;
     add("GatherV2", 10, tokens, 512);
-    for (int layer = 0; layer < 4; ++layer) {
+    for (int layer = 0; layer < layers; ++layer) {
+      if (layer == 1) now += gap;
       add("RmsNorm", 10, tokens, 512);
       add("MatMulV2", matmul, tokens, 1536);
       add("FusedInferAttentionScore", 40, tokens, 512);
       add("MatMulV2", 50, tokens, 512);
     }
-    const int requests = tokens == 4 ? 4 : 1;
+    const int requests = tokens <= 64 ? tokens : 1;
     add("MatMulV2", 80, requests, 32000);
     add("ArgMaxV2", 10, requests, 32000);
   }
@@ -93,7 +106,7 @@ TEST_CASE(
               .status == 0);
   for (const Path& jobs : {fixture("jobs"), scratch / "jobs"}) {
     CHECK(contains(verdict_in(gated_diff(jobs / "slow", jobs / "healthy", {"--json"})),
-                   "the computing of rank 2 fell most (-2.965 ms), above all in MatMul"));
+                   "The computing of rank 2 fell most (-2.965 ms), above all in MatMul"));
   }
   const Result quiet = gated_diff(fixture("jobs/healthy"), fixture("jobs/slow"), {"-q"});
   CHECK(quiet.status == 3);
@@ -134,13 +147,13 @@ TEST_CASE("without steps or iterations, the gate cannot judge profiles of differ
       gated_diff(write_file(scratch / "a/kernel_details.csv", table + "Mul,Mul,AI_CORE,110,10\n"),
                  write_file(scratch / "b/kernel_details.csv", table));
   CHECK(result.status == 1);
-  CHECK(contains(result.err, "BEFORE has 2 kernels where AFTER has 1"));
+  CHECK(contains(result.err, "BEFORE has 2 kernels, and AFTER has 1"));
 }
 
 TEST_CASE("runs without steps compare by iteration, and the kind that grew most is judged") {
   const Scratch scratch;
   const auto serving = [&](const char* name, std::size_t decodes, int prefill_matmul) {
-    std::vector<std::pair<int, int>> passes(decodes, {4, 100});
+    ServerPasses passes(decodes, {4, 100});
     passes.insert(passes.begin() + 2, 2, {2048, prefill_matmul});
     return write_passes(scratch / name, passes);
   };
@@ -157,8 +170,154 @@ TEST_CASE("runs without steps compare by iteration, and the kind that grew most 
         Json{{"name", "matmul"}, {"before_us", 4280}, {"after_us", 6280}, {"change_us", 2000}});
   CHECK(Json::parse(slower.out)["shapes_differ"] == false);
 
-  const Path larger = write_passes(scratch / "larger", std::vector<std::pair<int, int>>(8, {4096, 2000}));
+  const Path larger = write_passes(scratch / "larger", ServerPasses(8, {4096, 2000}));
   CHECK(Json::parse(gated_diff(usual, larger, {"--json"}).out)["shapes_differ"] == true);
+}
+
+TEST_CASE("the gate cannot judge runs with other layers, other tokens or other kinds of iteration") {
+  const Scratch scratch;
+  const Path usual = write_passes(scratch / "usual", ServerPasses(6, {2048, 1000}), 8);
+  const auto verdict_on = [&](const ServerPasses& passes, int layers) {
+    const Result result = gated_diff(usual, write_passes(scratch / "other", passes, layers), {"--json"});
+    CHECK(result.status == 1);
+    CHECK(Json::parse(result.out)["same_work"] == false);
+    return verdict_in(result);
+  };
+  const std::string opening = "The runs do not do the same work: ";
+  CHECK(verdict_on(ServerPasses(6, {2048, 1000}), 6) == opening + "BEFORE has 8 layers, and AFTER has 6.");
+  CHECK(verdict_on(ServerPasses(6, {1024, 500}), 8) ==
+        opening + "the mean prefill has 2,048 tokens in BEFORE, and 1,024 in AFTER.");
+  CHECK(verdict_on(ServerPasses(6), 8) == opening + "BEFORE has no decode, and AFTER has no prefill.");
+  CHECK(Json::parse(gated_diff(usual, usual, {"--json"}).out)["same_work"] == true);
+  CHECK(
+      Json::parse(gated_diff(fixture("sn0.log"), fixture("sn0.log"), {"--json"}).out)["same_work"].is_null());
+}
+
+TEST_CASE("if only one side's tokens are known, the verdict opens with that doubt") {
+  const Scratch scratch;
+  const Path with_shapes = write_passes(scratch / "shapes", ServerPasses(6, {2048, 1000}));
+  std::string bare;
+  for (const std::string& row : lines(read_file(with_shapes)))
+    bare += row.substr(0, std::min(row.find(",\""), row.find(",Input Shapes"))) + '\n';
+  const Result result =
+      gated_diff(with_shapes, write_file(scratch / "bare/kernel_details.csv", bare), {"--json"});
+  CHECK(Json::parse(result.out)["same_work"].is_null());
+  CHECK(verdict_in(result).starts_with("The runs may not do the same work: BEFORE has 2,048 tokens"));
+}
+
+TEST_CASE("a server's iterations are compared at the token counts that both sides have") {
+  const Scratch scratch;
+  const auto serving = [&](const char* name, std::size_t small, std::size_t large, int large_matmul) {
+    ServerPasses passes(small, {4, 100});
+    passes.insert(passes.end(), large, {32, large_matmul});
+    return write_passes(scratch / name, passes);
+  };
+  const Path quiet = serving("quiet", 12, 4, 300);
+  const Path busy = serving("busy", 4, 12, 300);
+  const Result same = gated_diff(quiet, busy, {"--json"});
+  CHECK(same.status == 0);
+  CHECK(Json::parse(same.out)["gate"]["growth"] == 0);
+  CHECK(Json::parse(same.out)["same_work"] == true);
+
+  // Its median decode is a small one, and is faster than that of the busy server.
+  const Result slower = gated_diff(busy, serving("slower", 12, 4, 400), {"--json"});
+  CHECK(slower.status == 3);
+  CHECK(Json::parse(slower.out)["by_shape"][0] == Json{{"type", "MatMulV2"},
+                                                       {"input_shapes", "32,512;1536,512"},
+                                                       {"calls_before", 48},
+                                                       {"calls_after", 16},
+                                                       {"before_us", 300},
+                                                       {"after_us", 400}});
+}
+
+TEST_CASE("one stall passes the gate, stalls that recur fail it, and waits between requests never count") {
+  const Scratch scratch;
+  ServerPasses passes(12);
+  passes[2] = passes[6] = passes[9] = {2048, 1000};
+  const Path healthy = write_passes(scratch / "healthy", passes);
+  ServerPasses waiting = passes;
+  waiting[2].pause = waiting[6].pause = waiting[9].pause = 500'000;
+  CHECK(gated_diff(healthy, write_passes(scratch / "waiting", waiting)).status == 0);
+
+  passes[4].gap = 80'000;
+  const Result once = gated_diff(healthy, write_passes(scratch / "once", passes));
+  CHECK(once.status == 0);
+  CHECK(contains(once.out, "AFTER has 1 stall of 80 ms."));
+  passes[7].gap = 80'000;
+  const Result twice = gated_diff(healthy, write_passes(scratch / "twice", passes), {"--json"});
+  CHECK(twice.status == 3);
+  CHECK(Json::parse(twice.out)["gate"]["growth"] == 0);
+  CHECK(Json::parse(twice.out)["gate"]["mean"]["after_us"] == 900 + (80'000 / 8));
+  CHECK(contains(twice.err, "mean decode time grew by more than the 5%"));
+}
+
+TEST_CASE("a stall in the baseline does not hide slower kernels") {
+  const Scratch scratch;
+  const auto table = [&](const char* name, int gap, int time) {
+    return write_file(scratch / name / "kernel_details.csv",
+                      fmt::format("Name,Type,Accelerator Core,Start Time(us),Duration(us)\n"
+                                  "Add,Add,AI_CORE,100,{0}\nMul,Mul,AI_CORE,{1},{0}\n",
+                                  time, 100 + time + gap));
+  };
+  const Result result = gated_diff(table("a", 12'000, 1000), table("b", 0, 1870), {"--json"});
+  CHECK(result.status == 3);
+  CHECK(verdict_in(result).starts_with("The run is slower by 87.0%: 2 ms → 3.74 ms."));
+}
+
+TEST_CASE("diff gives the median step that the capture's own text gives") {
+  const Scratch scratch;
+  const Path capture = fixture("train_ascend_pt");
+  for (const std::string flag : {"--top=1", "--no-timeline"}) {
+    const std::string verdict = verdict_in(gated_diff(capture, capture, {"--json", flag}));
+    const std::size_t colon = verdict.find(": ");
+    const std::string median = verdict.substr(colon + 2, verdict.size() - colon - 3);
+    CHECK(contains(run({capture, "-o", scratch / "out", flag}, {.env = {"COLUMNS=200"}}).out,
+                   "takes " + median));
+  }
+}
+
+TEST_CASE("the rounds of a rank are one list of steps, and other repeated captures are refused") {
+  const Scratch scratch;
+  const auto write_round = [&](const std::string& name, int step, const std::vector<int>& times) {
+    std::string table = "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us)\n";
+    int now = step * 100'000;
+    for (const int time : times) {
+      table += fmt::format("{},Add,Add,AI_CORE,{},{}\n", step++, now, time);
+      now += time;
+    }
+    write_file(scratch / name / "profiler_info_0.json", "{}");
+    write_file(scratch / name / "ASCEND_PROFILER_OUTPUT/kernel_details.csv", table);
+  };
+  write_round("one/a_ascend_pt", 1, {100, 100, 100});
+  write_round("two/a_ascend_pt", 1, {100, 100, 100});
+  write_round("two/b_ascend_pt", 11, {100, 900});
+  const Result pooled = gated_diff(scratch / "one", scratch / "two", {"--json"});
+  CHECK(pooled.status == 0);
+  CHECK(pooled.err.empty());
+  CHECK(Json::parse(pooled.out)["spread"]["after"]["steps"] == 5);
+  const Result total = gated_diff(scratch / "one", scratch / "two", {"--op=Add"});
+  CHECK(total.status == 1);
+  CHECK(contains(total.err, "BEFORE has 3 steps, and AFTER has 5"));
+
+  write_round("two/c_ascend_pt", 1, {100, 100, 100});
+  const Result repeated = gated_diff(scratch / "one", scratch / "two");
+  CHECK(repeated.status == 1);
+  CHECK(contains(repeated.err, "AFTER has several captures of rank 0"));
+}
+
+TEST_CASE("the gate cannot judge a side that lost device records, whichever side it is") {
+  const Scratch scratch;
+  const Path whole = fixture("jobs/slow/rank0/kernel_details.csv");
+  Strings rows = lines(read_file(whole));
+  rows[4] = "a,damaged,row";
+  const Path damaged =
+      write_file(scratch / "damaged/kernel_details.csv", fmt::format("{}\n", fmt::join(rows, "\n")));
+  const Result before = gated_diff(damaged, whole, {"--gate=computing", "-o", scratch / "diff.html"});
+  CHECK(before.status == 1);
+  CHECK(contains(before.err, "BEFORE lost device records"));
+  CHECK(contains(read_file(scratch / "diff.html"), "wrong_cell_count"));
+  CHECK(contains(gated_diff(whole, damaged).err, "cannot judge: AFTER lost device records"));
+  CHECK(gated_diff(whole, damaged, {"--allow-incomplete"}).status == 0);
 }
 
 TEST_CASE("a GPU's trace against an NPU's names the op that is slower, and its module") {
@@ -168,9 +327,8 @@ TEST_CASE("a GPU's trace against an NPU's names the op that is slower, and its m
                  write_block_trace(scratch / "npu/trace_view.json", false, 350), {"--json"});
   CHECK(result.status == 3);
   CHECK(verdict_in(result) ==
-        "A step is slower by 50.0% on the NPU than on the GPU: 500 µs → 750 µs on the host, most of all in "
-        "computing "
-        "(+240 µs), and there in aten::linear (+250 µs) of Block/Mlp.");
+        "A step is slower by 83.3% on the NPU than on the GPU: 300 µs → 550 µs. The largest increase is in "
+        "computing (+240 µs), above all in aten::linear (+250 µs), mainly from Block/Mlp.");
   const Json answer = Json::parse(result.out);
   CHECK(answer["by_op"][1]["name"] == "aten::scaled_dot_product_attention / npu::npu_fusion_attention");
   CHECK(answer["by_op"][1]["change_us"] == -10);

@@ -1,9 +1,12 @@
 #include "stages/diff/gate.hpp"
 
 #include <array>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/model/device_work.hpp"
 #include "tests/support/checks.hpp"
 
@@ -21,32 +24,41 @@ void add_calls(Run& run, const std::string& op, Phase phase, std::int64_t count,
   run.spans += count;
 }
 
-// Computing, communication and free time, in ms.
-using StepTimes = std::vector<std::array<Nanos, 3>>;
+// Computing, communication and free time, and the host's time if known, in ms.
+using StepTimes = std::vector<std::array<Nanos, 4>>;
+
+DeviceWork work_of_steps(const StepTimes& steps) {
+  DeviceWork work{Budget()};
+  const auto breakdown = std::make_shared<TimeBreakdown>(Budget());
+  breakdown->has_steps = true;
+  breakdown->devices = {0};
+  breakdown->kinds = {{.count = std::ssize(steps)}};
+  work.kernels = {{.type = "MatMul"}};
+  for (StepNumber number = 0; const auto& [computing, communication, free, host] : steps) {
+    const TimeParts time{computing * millisecond, communication * millisecond, free * millisecond};
+    if (host > 0) work.steps.push_back({.step = number, .host = host * millisecond});
+    breakdown->iterations.push_back({.number = number++, .duration = time.total(), .time = time});
+    breakdown->whole.add(time);
+    work.kernels[0].durations.add(time.computing);
+  }
+  const TimeParts& whole = breakdown->whole;
+  const IterationKind kind = IterationKind::unknown;
+  breakdown->rows = {{0, kind, TimePart::computing, "matmul", "MatMul", whole.computing},
+                     {0, kind, TimePart::communication, category::unsplit, "allReduce", whole.communication},
+                     {0, kind, TimePart::free, category::host, "train.py(9): load", whole.free}};
+  work.breakdown = breakdown;
+  return work;
+}
 
 Run captured_run(const std::vector<StepTimes>& ranks) {
   Run run{
       .format = "kernels", .is_about_device = true, .inputs = std::ssize(ranks), .dumps = std::ssize(ranks)};
+  IterationTimes times{Budget()};
   for (std::int64_t rank = 0; const StepTimes& steps : ranks) {
-    DeviceWork work{Budget()};
-    Run own;
-    work.kernels = {{.type = "MatMul"}};
-    work.free_time = {{.cause = FreeCause::not_issued, .source = "train.py(9): load"}};
-    for (const auto& [computing, communication, free] : steps) {
-      work.steps.push_back({.step = std::ssize(work.steps),
-                            .span = (computing + communication + free) * millisecond,
-                            .computing = computing * millisecond,
-                            .communication = communication * millisecond,
-                            .free = free * millisecond});
-      add_calls(own, "MatMul", Phase::compute, 1, computing * millisecond);
-      add_calls(own, "allReduce", Phase::communication, 1, communication * millisecond);
-      work.kernels[0].durations.add(computing * millisecond);
-      work.free_time[0].time += free * millisecond;
-    }
-    run.ops.add(own.ops);
-    run.spans += own.spans;
-    run.add(rank++, work, own.ops);
+    add_calls(run, "MatMul", Phase::compute, 1, millisecond);
+    run.add(rank++, work_of_steps(steps), times);
   }
+  run.spreads = std::move(times).finish();
   return run;
 }
 
@@ -81,8 +93,9 @@ TEST_CASE("a host stall fails the gate on step time, and is traced to its line")
   const Diff diff = gated(captured_run({{{50, 30, 20}}}), captured_run({{{50, 30, 220}}}));
   CHECK(diff.outcome() == Outcome::failed);
   CHECK(diff.verdict() ==
-        "A step is slower by 200.0%: 100 ms → 300 ms on the device, most of all in free time (+200 ms), and "
-        "there in train.py(9): load (not_issued) (+200 ms).");
+        "A step is slower by 200.0%: 100 ms → 300 ms. The largest increase is in idle time (+200 ms), above "
+        "all "
+        "in train.py(9): load (waiting for the host) (+200 ms).");
 }
 
 TEST_CASE("the gate on computing passes noise in communication, and fails growth that waiting hides") {
@@ -93,34 +106,51 @@ TEST_CASE("the gate on computing passes noise in communication, and fails growth
         Outcome::failed);
 }
 
-TEST_CASE("the median step counts, its components add up, and a change within the spread is called so") {
+TEST_CASE("the median step counts, of two the longer, and a change within the spread is called so") {
   const Run before = captured_run({{{900, 0, 0}, {90, 5, 0}, {95, 5, 0}, {100, 5, 0}, {90, 0, 0}}});
-  const Diff noise = gated(before, captured_run({{{98, 5, 0}, {100, 5, 0}}}));
-  CHECK(std::vector{noise.before, noise.after} == std::vector{100 * millisecond, 104 * millisecond});
+  const Diff noise = gated(before, captured_run({{{95, 5, 0}, {99, 5, 0}}}));
+  CHECK(std::vector{noise.judged.before, noise.judged.after} ==
+        std::vector{100 * millisecond, 104 * millisecond});
   CHECK(contains(noise.verdict(), "within the spread"));
-  Nanos sum = 0;
-  for (const StepChange::Component& one : noise.steps.value().components) sum += one.delta();
-  CHECK(sum == 4 * millisecond);
-  CHECK_FALSE(gated(before, captured_run({{{120, 5, 0}}})).spreads()->holds_change());
+  CHECK(contains(noise.spread_text(), "leaves out the fastest and the slowest fifth"));
+  CHECK_FALSE(gated(before, captured_run({{{120, 5, 0}}})).iterations.value().is_within_spread());
 }
 
 TEST_CASE("steps that are all slower are no noise, however much they vary") {
   const Diff diff = gated(captured_run({{{76, 0, 0}, {77, 0, 0}, {78, 0, 0}}}),
                           captured_run({{{100, 0, 0}, {115, 0, 0}, {166, 0, 0}}}));
-  CHECK_FALSE(diff.spreads()->holds_change());
-  CHECK(contains(diff.verdict(), "most of all in computing"));
+  CHECK_FALSE(diff.iterations.value().is_within_spread());
+  CHECK(contains(diff.verdict(), "The largest increase is in computing"));
 }
 
-TEST_CASE("the host's span counts if both sides have it, and the wall time if one has no steps") {
-  Run before = captured_run({{{50, 0, 0}, {50, 0, 0}}});
-  Run after = before;
-  for (RankStep& step : after.ranks[0].steps) step.host = 80 * millisecond;
-  CHECK(gated(before, after).after == 50 * millisecond);
-  for (RankStep& step : before.ranks[0].steps) step.host = 60 * millisecond;
-  CHECK(gated(before, after).after == 80 * millisecond);
-  before.ranks[0].steps = {{{.span = 90 * millisecond}}};
-  CHECK(gated(before, after).after == 100 * millisecond);
-  CHECK(contains(gated(before, after).warnings.at(0), "only one side has steps"));
+TEST_CASE("one slow step passes the gate, and two fail it by the mean") {
+  const Run before = captured_run({StepTimes(5, {100, 0, 0})});
+  StepTimes steps(5, {100, 0, 0});
+  steps[1] = {180, 0, 0};
+  CHECK(gated(before, captured_run({steps})).outcome() == Outcome::passed);
+  steps[3] = {140, 0, 0};
+  for (const Measure measure : {Measure::step, Measure::computing}) {
+    const Diff diff = gated(before, captured_run({steps}), {.measure = measure});
+    CHECK(diff.outcome() == Outcome::failed);
+    CHECK(contains(diff.verdict(), "grew by 10.0%: 100 ms → 110 ms, without the slowest one."));
+  }
+}
+
+TEST_CASE("with a single step, the host's time before the first kernel counts too") {
+  const Diff diff = gated(captured_run({{{50, 0, 0, 60}}}), captured_run({{{50, 0, 0, 90}}}));
+  CHECK(diff.judged.after == 50 * millisecond);
+  CHECK(diff.outcome() == Outcome::failed);
+  CHECK(contains(diff.verdict(), "on the host grew by 50.0%: 60 ms → 90 ms"));
+  CHECK(gated(captured_run({{{50, 0, 0}}}), captured_run({{{50, 0, 0, 90}}})).outcome() == Outcome::passed);
+}
+
+TEST_CASE("more iterations than the budget holds are summarised exactly") {
+  IterationTimes times({.memory = 8 << 20});
+  constexpr Nanos count = 100'000;
+  for (Nanos i = 0; i < count; ++i) times.add(0, {}, (i * 7) % count);
+  const Spread spread = std::move(times).finish().at({});
+  CHECK(std::vector{spread.count, spread.low, spread.median, spread.high} ==
+        std::vector<Nanos>{count, 20'000, 50'000, 79'999});
 }
 
 TEST_CASE("in a job, the rank that grew is named, though the others only wait longer") {
@@ -128,11 +158,11 @@ TEST_CASE("in a job, the rank that grew is named, though the others only wait lo
   const StepTimes waiting{{50, 40, 0}};
   const Run slow = captured_run({waiting, waiting, {{80, 10, 0}}, waiting});
   const Run healthy = captured_run({usual, usual, usual, usual});
-  CHECK(contains(gated(healthy, slow).verdict(), "the computing of rank 2 grew most (+30 ms)"));
+  CHECK(contains(gated(healthy, slow).verdict(), "The computing of rank 2 grew most (+30 ms)"));
   CHECK(gated(slow, healthy)
             .verdict()
-            .ends_with("the computing of rank 2 fell most (-30 ms), above all in MatMul (-30 ms)."));
-  CHECK(gated(healthy, slow, {.measure = Measure::computing}).after == 80 * millisecond);
+            .ends_with("The computing of rank 2 fell most (-30 ms), above all in MatMul (-30 ms)."));
+  CHECK(gated(healthy, slow, {.measure = Measure::computing}).judged.after == 80 * millisecond);
   CHECK(gated(healthy, captured_run({usual, usual, usual})).outcome() == Outcome::undecided);
 }
 
