@@ -62,8 +62,7 @@ class Diagnoser {
   [[nodiscard]] Diagnosis for_idle_time() const {
     const Nanos usual = straggler_.reference_time.idle();
     const Nanos extra = straggler_.time.idle() - usual;
-    if (!is_most_of(extra, lateness_.noise) || (straggler_.is_within_spread && extra < usual))
-      return within_noise();
+    if (extra <= lateness_.noise || (straggler_.is_within_spread && extra < usual)) return within_noise();
     const std::string look = fmt::format("Run ada-pa on the capture of rank {} to see its gaps", rank_.rank);
     if (job_.free_difference.empty())
       return {RankFault::slow_host, "Its host is probably slow. Timelines of both ranks would show where.",

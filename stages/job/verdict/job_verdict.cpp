@@ -128,11 +128,12 @@ void add_rank_findings(const Job& job, JobVerdict& verdict) {
         fmt::format("Rank {}{}: {}{}", finding.example,
                     stage == stages.end() ? "" : fmt::format(" (stage {})", stage->number), finding.text,
                     others.empty() ? "" : fmt::format(" Also on {}.", ranks_text(others)));
-    // The job knows the bubble better, as it has both ends of each send.
-    if (finding.key == "pipeline_bubble" && stage != stages.end() && stage->bubble > 0) {
-      finding.claim = Finding::Claim{stage->bubble, stage->bubble};
+    // The job knows the bubble better, as it has all stages and both ends of each send.
+    const auto emptiest = std::ranges::max_element(stages, {}, &Lateness::Stage::bubble);
+    if (finding.key == "pipeline_bubble" && emptiest != stages.end() && emptiest->bubble > 0) {
+      finding.claim = Finding::Claim{emptiest->bubble, emptiest->bubble};
       finding.text = fmt::format("Stage {} waits {} for other stages. That is the pipeline's bubble.",
-                                 stage->number, duration_text(stage->bubble));
+                                 emptiest->number, duration_text(emptiest->bubble));
     }
     verdict.findings.push_back(std::move(finding));
   }

@@ -118,6 +118,7 @@ TEST_CASE("sends and receives pair across three stages whose clocks differ, and 
   const Json merged = merged_case(Site(), fixture("jobs/pipeline"));
   CHECK(merged["unmatched"] == 0);
   CHECK(merged["verdict"]["culprit"] == "stage 2");
+  CHECK(contains(merged["findings"].dump(), "Stage 1 waits 6.203 ms for other stages"));
   std::vector<double> bubbles;
   for (const Json& stage : merged["stages"]) bubbles.push_back(stage["bubble_us"]);
   CHECK(bubbles ==

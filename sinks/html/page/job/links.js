@@ -61,7 +61,7 @@ function linksSection({ link_rows, link_count }) {
   if (links.length === 0) return null;
   const slow = links.filter((link) => link.slow).length;
   return section("links", "Bandwidth between ranks",
-    `${slow ? `${counted(slow, "link")} moved` : "No link moved"} less than two thirds as fast as those with the same transport and about as many bytes.`,
+    `${slow ? `Found ${counted(slow, "slow link")}` : "No link is slow"}. A slow link has under two thirds of the bandwidth of similar links.`,
     el("div", { class: "links" }, el("div", {}, linkMap(links)), dataTable({ rows: links, screenful: 5,
       columns: [countColumn("from", "from"), countColumn("to", "to"), textColumn("transport", "transport"),
         { key: "bytes", title: "moved", unit: "bytes" }, countColumn("bandwidth", "bandwidth", bandwidthText),

@@ -44,7 +44,7 @@ function changesSection({ findings, verdict }) {
   const item = ({ text, action, saving_us }) =>
     el("li", {}, el("strong", {}, `${action}.`), ` Saves at most ${timeText(saving_us)}.`,
       text !== verdict.text && !verdict.remarks.includes(text) && note(text));
-  return findings.length > 0 && section("changes", "What to change", "The largest saving comes first. Times are for the whole capture.",
+  return findings.length > 0 && section("changes", "What to change", "The largest saving comes first. Savings are for the whole capture.",
     el("ol", { class: "findings" }, findings.map(item)));
 }
 

@@ -55,9 +55,11 @@ function stepStrip(rank, cells, titles, longest) {
 }
 
 // `ranks` are in the order in which to show them, each with its `place` in `step_rows`.
-function ranksByStep({ steps, step_rows }, ranks, marked) {
+function ranksByStep({ steps, step_rows, stages }, ranks, marked) {
   const stepCells = cellsOf(step_rows);
   const usedSegments = stepSegments.filter((_, i) => stepCells.some((cells) => cells.some((cell) => cell?.[i] > 0)));
+  // In a pipeline, every stage is late for another, so the figure would mislead.
+  const showsLateness = stages.length < 2;
   let shown = rowsAtFirst;
   const grid = el("div", { class: "rank-steps" });
   const choice = el("select", { "aria-label": "Steps to show", onchange: draw }, el("option", { value: -1 }, "Every step"),
@@ -72,11 +74,11 @@ function ranksByStep({ steps, step_rows }, ranks, marked) {
       ({ rank, page, cells: columns.map(([first, last]) => addCells(stepCells[place].slice(first, last + 1))) }));
     const longest = largest(rows.flatMap(({ cells }) => cells.map(cellLength)));
     fill(grid, el("span"), el("span", { class: "faint" }, stepsTitle(steps, [columns[0][0], columns.at(-1)[1]])),
-      el("span", { class: "number faint" }, "late"),
+      el("span", { class: "number faint" }, showsLateness && "late"),
       rows.map(({ rank, page, cells }) => [
         el("span", { class: marked.includes(rank) && "marked" }, rankLink({ page }, `rank ${rank}`)),
         stepStrip(rank, cells, columns.map((column) => stepsTitle(steps, column)), longest),
-        el("span", { class: "number" }, timeText(sum(cells.map((cell) => cell?.at(-1) ?? 0))))]));
+        el("span", { class: "number" }, showsLateness && timeText(sum(cells.map((cell) => cell?.at(-1) ?? 0))))]));
     fill(status, `${countText(rows.length)} of ${counted(ranks.length, "rank")}`);
     more.disabled = rows.length === ranks.length;
   }
