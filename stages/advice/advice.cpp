@@ -68,7 +68,7 @@ std::vector<Finding> claiming_findings(const DeviceEvidence& evidence, Ledger& l
     if (rule == nullptr) continue;
     for (Proposal& proposal : rule(evidence)) {
       const Nanos most = std::min(proposal.saving.value_or(forever), proposal.claim.time);
-      if (!proposal.figure && evidence.share_of(most) < worth_a_change) continue;
+      if (!proposal.figure && evidence.weight_of(most) < worth_a_change) continue;
       findings.push_back(finding_of(proposal, evidence));
       ledger.give(proposal.claim, proposal.key);
     }
@@ -102,7 +102,7 @@ std::vector<std::string_view> covered_by_breakdown(const DeviceEvidence& evidenc
     const auto finding = std::ranges::find(findings, key, &Finding::key);
     if (finding == findings.end()) continue;
     const double least = finding->action.empty() ? rules::notable_share : worth_a_change;
-    if (!finding->claim || evidence.share_of(finding->claim->cost) < least) covered.push_back(key);
+    if (!finding->claim || evidence.weight_of(finding->claim->cost) < least) covered.push_back(key);
   }
   // Others say the same: the finding on the time before the first kernel, and those on the host's time.
   const auto has = [&](std::string_view key) { return std::ranges::count(findings, key, &Finding::key) > 0; };

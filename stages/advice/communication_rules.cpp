@@ -180,12 +180,14 @@ std::vector<Proposal> waiting_for_ranks(const DeviceEvidence& evidence) {
     text =
         fmt::format("The device waits {} for other ranks{}.{}", unit.time_with_suffix(claim.time),
                     waits.peer.empty() ? "" : ", mostly for " + waits.peer, largest_part_text(claim, unit));
-    if (waits.is_mostly_in_first_calls)
+    if (waits.is_mostly_in_first_calls) {
       text +=
           " Most is in a group's first collective, so the ranks' profilers may only have started at "
           "different times.";
-    if (!waits.peer.empty())
+      action = "Run ada-pa on the job's folder, with several steps, to see whether a rank is late";
+    } else if (!waits.peer.empty()) {
       action = fmt::format("Run ada-pa on the job's folder, with a capture of {}", waits.peer);
+    }
   }
   return {{"waiting_for_ranks", std::move(claim), std::move(text), std::move(action)}};
 }

@@ -32,6 +32,12 @@ std::string TextUnit::count(std::int64_t over_window, std::string_view noun) con
                  noun);
 }
 
+double DeviceEvidence::weight_of(Nanos time) const {
+  const Nanos left_out =
+      ledger.time_of([](const LedgerEntry& entry) { return category::is_left_out(entry.category); });
+  return fraction(time, breakdown.whole.total() - left_out);
+}
+
 TextUnit DeviceEvidence::unit_of(const Claim& claim) const {
   if (breakdown.kinds.empty() || breakdown.devices.size() > 1) return {};
   const IterationSummary* kind = breakdown.summary_of(claim.main_kind());

@@ -47,6 +47,8 @@ struct DeviceEvidence {
   }
 
   [[nodiscard]] double share_of(Nanos time) const { return fraction(time, breakdown.whole.total()); }
+  // Thresholds go by this, so that a long stall does not hide what the usual iteration spends its time on.
+  [[nodiscard]] double weight_of(Nanos time) const;
   [[nodiscard]] Recommendations recommendations() const { return producer.recommendations(*this); }
   [[nodiscard]] TextUnit unit_of(const Claim& claim) const;
   // The unclaimed entries of one category.

@@ -64,8 +64,8 @@ std::string launch_action(const Launches& launches, const DeviceEvidence& eviden
   if (const std::string_view setting = evidence.recommendations().launch_setting; !setting.empty())
     return std::string(setting);
   if (evidence.is_training())
-    return fmt::format("Launch fewer than {}: fuse ops, or use larger batches", launches.text);
-  return fmt::format("Use graph mode, so that the host need not launch {}", launches.text);
+    return fmt::format("Fuse ops or use larger batches: the host launches {}", launches.text);
+  return fmt::format("Use graph mode: the host launches {}", launches.text);
 }
 
 // The op around a sync tells what it is for.
@@ -158,10 +158,14 @@ std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence)
       [most](const LedgerEntry& entry) { return entry.part == TimePart::free && entry.category == most; });
   const std::string amount = evidence.unit_of(own).time_with_suffix(time);
   if (most == category::launched) {
-    return fmt::format(
-        " For {}, the next kernel was already launched, so the cause is on the device's side: its time to "
-        "start a kernel, or a wait for an event.",
-        amount);
+    Nanos in_long_gaps = 0;
+    for (const LedgerEntry* entry : own.entries)
+      in_long_gaps += entry->reason == IdleReason::long_gap ? entry->sum.time : 0;
+    return fmt::format(" For {}, the next kernel was already launched. {}", amount,
+                       in_long_gaps > time / 2
+                           ? "Most of that is in gaps over 1 ms, so it waited for something that the capture "
+                             "does not show, such as an event."
+                           : "That is mostly the latency of the launches, which falls with their number.");
   }
   if (most == category::unlinked)
     return fmt::format(" For {}, no launch of the next kernel is recorded, so the cause is not known.",

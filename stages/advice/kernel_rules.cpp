@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -140,9 +141,10 @@ std::string family_text(std::string_view category, const Claim& claim, bool is_r
       names.push_back(fmt::format("{} ({})", kernel_text(name), unit.time(own)));
     return fmt::format("Kernels of no known family take {}: {}.", time, fmt::join(names, ", "));
   }
-  std::string text = fmt::format(
-      "{} {} take {}.", is_rest ? "The other" : "The",
-      category == name_of(Family::move) ? "copies and casts" : fmt::format("{} kernels", category), time);
+  const std::string_view label = label_of(TimePart::computing, category);
+  const bool is_a_plural = category == name_of(Family::move) || category == name_of(Family::reduce);
+  std::string text = fmt::format("{} {}{} take {}.", is_rest ? "The other" : "The", label,
+                                 is_a_plural ? "" : " kernels", time);
   if (category == name_of(Family::matmul)) text += rate_sentence(Family::matmul, claim, evidence);
   if (category == name_of(Family::attention)) text += rate_sentence(Family::attention, claim, evidence);
   const LedgerEntry& largest = *claim.entries.front();
@@ -224,8 +226,13 @@ std::vector<Proposal> repeated_runs(const DeviceEvidence& evidence) {
         run_proposal(fmt::format("repeated_run_{}", proposals.size() + 1), id, "The same series", evidence);
     const double runs =
         static_cast<double>(evidence.clues.runs.at(id).count) * evidence.unit_of(proposal.claim).count_factor;
-    if (runs < fewest_runs_of_an_iteration || proposals.size() == most_repeated_runs) continue;
-    proposal.action = "Fuse the kernels of " + names;
+    // The kernels within one op are not the user's to fuse.
+    const auto site = evidence.clues.run_sites.find(id);
+    const bool is_one_op =
+        site != evidence.clues.run_sites.end() && site->second.ops.size() > 1 &&
+        std::ranges::adjacent_find(site->second.ops, std::not_equal_to()) == site->second.ops.end();
+    if (is_one_op || runs < fewest_runs_of_an_iteration || proposals.size() == most_repeated_runs) continue;
+    proposal.action = "Fuse the memory-bound kernels of " + names;
     proposals.push_back(std::move(proposal));
   }
   return proposals;
@@ -235,10 +242,11 @@ std::vector<Proposal> large_families(const DeviceEvidence& evidence) {
   const auto computes = [](const LedgerEntry& entry) { return entry.part == TimePart::computing; };
   std::vector<Proposal> proposals;
   for (const auto& [family, rest] : evidence.ledger.unclaimed(computes).by(&LedgerEntry::category)) {
+    if (category::is_left_out(family)) continue;
     const auto is_own = [&](const LedgerEntry& entry) { return computes(entry) && entry.category == family; };
     const Nanos all = evidence.ledger.time_of(is_own);
     // Where other findings have most of a family, a small rest needs none.
-    if (evidence.share_of(rest > all / 2 ? all : rest) < notable_share) continue;
+    if (evidence.weight_of(rest > all / 2 ? all : rest) < notable_share) continue;
     Claim claim = evidence.ledger.unclaimed(is_own);
     std::string text = family_text(family, claim, rest < all, evidence);
     proposals.push_back({fmt::format("{}_time", family == category::unsplit ? "computing" : family),

@@ -83,7 +83,7 @@ class StretchSweep {
   void book_gap(Nanos until, const Task* next) {
     const Nanos length = until - now_;
     SumKey key{.kind = kind_, .slot = length <= longest_tiny_gap ? Slot::tiny_gap : Slot::short_gap};
-    if (length >= long_gap) {
+    if (length >= shortest_long_gap) {
       key.slot = Slot::long_gap;
       key.signature = next == nullptr ? ~std::uint32_t{0} : next->signature;
     }

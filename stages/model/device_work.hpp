@@ -75,7 +75,7 @@ inline std::string_view name_of(FreeCause cause) { return free_cause_names[stati
 constexpr bool is_on_host(FreeCause cause) { return cause <= FreeCause::queued; }
 
 // Launching a kernel takes the host far less, so a gap of this length has another cause.
-inline constexpr Nanos long_gap = millisecond;
+inline constexpr Nanos shortest_long_gap = millisecond;
 
 // What the host was doing while a device was free.
 struct FreeTime {

@@ -5,9 +5,10 @@
 namespace ada {
 
 void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now) {
-  BlamedTime::Key key{.device = gap.device,
-                      .reason = gap.end - gap.start < long_gap ? IdleReason::short_gap : IdleReason::long_gap,
-                      .labels = labels};
+  BlamedTime::Key key{
+      .device = gap.device,
+      .reason = gap.end - gap.start < shortest_long_gap ? IdleReason::short_gap : IdleReason::long_gap,
+      .labels = labels};
   for (std::uint8_t cause = 0; const Window time : gap.by_cause()) {
     key.cause = static_cast<FreeCause>(cause++);
     if (time.from == time.to) continue;

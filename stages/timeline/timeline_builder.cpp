@@ -12,19 +12,17 @@
 namespace ada {
 namespace {
 
-constexpr ProblemKind kernels_without_row{"kernels_without_row",
-                                          "kernels of the timeline have no row in the kernel table, so the "
-                                          "table was cut or is of another run; the figures by "
-                                          "op type and by step lack them",
-                                          Loss::device};
-constexpr ProblemKind rows_without_kernel{"rows_without_kernel",
-                                          "rows of the kernel table are not in the timeline, so the timeline "
-                                          "was cut or is of another run; its free time is "
-                                          "too long or missing there",
-                                          Loss::both};
+constexpr ProblemKind kernels_without_row{
+    "kernels_without_row",
+    "kernels of the timeline are missing from the kernel table. The table was cut, or is of another run.",
+    Loss::device};
+constexpr ProblemKind rows_without_kernel{
+    "rows_without_kernel",
+    "rows of the kernel table are missing from the timeline. The timeline was cut, or is of another run.",
+    Loss::both};
 constexpr ProblemKind timeline_of_another_run{
     "timeline_of_another_run",
-    "the timeline's tasks ran at another time than the kernel table's, so the timeline is left out"};
+    "the timeline and the kernel table have no time in common. The timeline is left out."};
 
 bool are_of_one_run(const SpanStore& rows, const TimelineRecords& records) {
   const auto is_kernel = [](const KindFacts& kind) { return kind.role == SpanRole::kernel; };
@@ -53,8 +51,8 @@ void check_against_vendor(const DeviceTasks& tasks, std::vector<std::string>& wa
       std::abs(tasks.computing - tasks.vendors_computing) <= tasks.vendors_computing / 100)
     return;
   warnings.push_back(
-      fmt::format("the timeline's kernels compute for {}, but its own Overlap Analysis says {}; it may be "
-                  "cut or have task types that ada-pa does not know, so the free time may be off",
+      fmt::format("the timeline's kernels compute for {}, but its own Overlap Analysis says {}. It may be "
+                  "cut, or have task types that ada-pa does not know.",
                   duration_text(tasks.computing), duration_text(tasks.vendors_computing)));
 }
 

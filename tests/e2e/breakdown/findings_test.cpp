@@ -80,8 +80,7 @@ TEST_CASE("a kernel table alone shows a host that cannot launch fast enough, and
     for (int i = 0; i < 200; ++i) made.add({"MatMulV2", i * (10 + gap), 10, 1 + (i / 50)});
     return CaptureRun(made.write(false));
   };
-  CHECK(with_gaps_of(20).action("short_kernels") ==
-        "Use graph mode, so that the host need not launch 50 kernels per step");
+  CHECK(with_gaps_of(20).action("short_kernels") == "Use graph mode: the host launches 50 kernels per step");
   CHECK_FALSE(contains(with_gaps_of(2).said(), "graph mode"));
 }
 
@@ -97,7 +96,7 @@ TEST_CASE(
   CHECK(run.found("fusable_rms_norm")["cost_us"] == 12 * 60);
   CHECK(run.found("fusable_rms_norm")["saving_us"] == 12 * 50);
   CHECK(run.found("conversions")["cost_us"] == 12 * 10);
-  CHECK(run.action("repeated_run_1") == "Fuse the kernels of Transpose, Tril, Sub");
+  CHECK(run.action("repeated_run_1") == "Fuse the memory-bound kernels of Transpose, Tril, Sub");
 }
 
 TEST_CASE("a launch that blocks is the host's time") {
