@@ -68,6 +68,9 @@ struct Format {
   // Further files that a reader of this input may open. They can be too many to keep in Input::companions.
   void (*list_side_files)(const Input& input, const FileVisitor& visit) = nullptr;
 
+  // Whether an input whose content turns out to be faulty can be read again with ReportOptions::reads_raw.
+  bool (*has_raw_data_instead)(const Input& input, const ReportOptions& options) = nullptr;
+
   bool numbers_dumps = false;           // an input may hold several, so each is called by its number
   bool is_merged_first = false;         // in a batch of several formats
   bool shares_folder = false;           // the inputs in one folder are the devices of one capture

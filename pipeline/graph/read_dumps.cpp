@@ -46,7 +46,8 @@ class InputReading {
                const NumberedDumpHandler& handle, const ReadHooks& hooks)
       : input_(std::move(input)), options_(options), space_(budget), handle_(handle), hooks_(hooks) {}
 
-  void run() {
+  // Returns the fault, if the input is to be read again from its raw data.
+  std::optional<std::string> run() {
     const BackgroundSorting sorting(space_);
     std::filesystem::path current = input_.path;
     try {
@@ -60,15 +61,18 @@ class InputReading {
         if (reader_ && reader_->plans_batches()) {
           Ingest(*reader_, space_.budget()).drain_planned();
         } else if (!read_file(path)) {
-          return;
+          return std::nullopt;
         }
       }
       if (input_.files.size() > 1) current = display_name(input_);
       reader_->finish();
     } catch (const ContentError& error) {
+      const auto has_raw_data = input_.format->has_raw_data_instead;
+      if (!has_handed_over_ && has_raw_data != nullptr && has_raw_data(input_, options_)) return error.what();
       throw located(input_.is_guess ? error : foreign_input(current).value_or(error), display_name(current));
     }
     if (!has_lost_dumps_) counter_.check(input_, options_, stream_head_);
+    return std::nullopt;
   }
 
  private:
@@ -153,6 +157,7 @@ class InputReading {
   }
 
   void hand_over(Dump& dump) {
+    has_handed_over_ = true;
     const std::int64_t number = counter_.next(dump);
     dump.format = input_.format->name;
     dump.holds_first_calls = dump.holds_first_calls && number == 0;
@@ -165,6 +170,7 @@ class InputReading {
   const NumberedDumpHandler& handle_;
   const ReadHooks& hooks_;
   DumpCounter counter_;
+  bool has_handed_over_ = false;
   bool has_lost_dumps_ = false;
   std::string stream_head_;  // as far as it was looked at
   std::unique_ptr<Reader> reader_;
@@ -226,7 +232,16 @@ void DumpCounter::check(const Input& input, const ReportOptions& options,
 
 void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
                 const NumberedDumpHandler& handle, const ReadHooks& hooks) {
-  InputReading(input, options, budget, handle, hooks).run();
+  const std::optional<std::string> fault = InputReading(input, options, budget, handle, hooks).run();
+  if (!fault) return;
+  ReportOptions of_raw_data = options;
+  of_raw_data.reads_raw = true;
+  const NumberedDumpHandler warn_and_handle = [&](Dump& dump, std::int64_t number) {
+    dump.warnings.push_back(
+        fmt::format("its export is incomplete ({}), so its raw data stands in for it", *fault));
+    handle(dump, number);
+  };
+  InputReading(input, of_raw_data, budget, warn_and_handle, hooks).run();
 }
 
 std::string display_name(const Input& input) {

@@ -231,11 +231,15 @@ class KinetoDialect : public chrome_trace::Dialect {
         break;
       }
       case Category::call:
-        timeline.describe(id, HostCall{name,
-                                       name,
-                                       is_sync(name) ? "runtime sync" : "runtime",
-                                       {},
-                                       {.is_of_runtime = true, .is_sync = is_sync(name)}});
+        timeline.describe(id,
+                          HostCall{name,
+                                   name,
+                                   is_sync(name) ? "runtime sync" : "runtime",
+                                   {},
+                                   {.is_of_runtime = true,
+                                    .is_sync = is_sync(name),
+                                    .launches_task = name.find("LaunchKernel") != std::string_view::npos,
+                                    .builds_graph = name.find("BeginCapture") != std::string_view::npos}});
         break;
       case Category::kernel:
       case Category::copy: {

@@ -36,6 +36,11 @@ constexpr TaskId task_id_in(unsigned first, unsigned second, bool has_wide_strea
 // In the order in which those of one instant happen.
 enum class Edge : std::uint8_t { start, sub_task_start, sub_task_end, end };
 
+// By the type of a queue entry, or of a sub-task.
+constexpr bool is_on_core(std::uint8_t type, bool is_sub_task) {
+  return is_sub_task ? type <= 1 || type == 6 || type == 7 || type == 12 : type <= 2;
+}
+
 struct LogRecord {
   std::uint64_t time;
   TaskId id;

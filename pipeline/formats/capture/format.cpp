@@ -138,8 +138,11 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
     add_job_files(folder, options.filter, budget, dump);
     if (!traffic.empty()) dump.device_work->job.traffic = std::move(traffic);
   };
-  DumpHandler handle = [context, files = read.files](Dump& dump) {
-    count_omissions(context.input, files, context.options.skips_timeline, dump);
+  DumpHandler handle = [context, files = read.files, is_export = !raw_data](Dump& dump) {
+    if (is_export) {
+      count_omissions(context.input, files, context.options.skips_timeline, dump);
+      check_export(context.input, context.options, dump);
+    }
     context.handle(dump);
   };
   return make_device_reader(std::move(read), context.space, std::move(handle));
@@ -164,6 +167,7 @@ const Format& format() {
                                   .amend_reported_op = amend_kernel_op,
                                   .begins_stream = chrome_trace::begins_trace,
                                   .list_side_files = list_capture_files,
+                                  .has_raw_data_instead = has_raw_data_instead,
                                   .shares_folder = true,
                                   .has_fixed_report_names = true};
   return description;

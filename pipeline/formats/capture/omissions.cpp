@@ -71,9 +71,6 @@ void check_timeline_slices(std::span<const ProfileFile> read, Dump& dump) {
 }  // namespace
 
 void count_omissions(const Input& input, std::span<const ProfileFile> read, bool skips_timeline, Dump& dump) {
-  // Raw data, which is read as a folder, stands in for the whole export.
-  if (std::error_code means_no; !read.empty() && std::filesystem::is_directory(read.front().path, means_no))
-    return;
   check_table_slices(input, read, dump);
   check_timeline_slices(read, dump);
   for (const std::filesystem::path& file : input.companions) {

@@ -5,6 +5,7 @@
 
 #include "core/io/file.hpp"
 #include "pipeline/discovery/paths.hpp"
+#include "pipeline/formats/capture/info_files.hpp"
 #include "stages/capture/raw/importer.hpp"
 #include "stages/capture/raw/reading/problems.hpp"
 #include "stages/capture/raw/reading/settings.hpp"
@@ -43,12 +44,12 @@ bool is_whole_export(const FoundCapture& found, const raw::Listing& listing) {
 }
 
 // An export may have deleted a part of the raw data, and then has more than what is left.
-bool can_replace_export(const raw::Listing& listing, const FoundCapture& found) {
+bool can_replace_export(const raw::Listing& listing, std::span<const fs::path> files) {
   const auto is_of_torch = [](const fs::path& file) {
     return file.filename().native().starts_with("trace_view");
   };
-  if (!listing.has(raw::Content::logs) ||
-      (std::ranges::any_of(found.files, is_of_torch) && !listing.has(raw::Content::torch_ops)))
+  if (!listing.has(raw::Content::logs) || !listing.more_runs.empty() ||
+      (std::ranges::any_of(files, is_of_torch) && !listing.has(raw::Content::torch_ops)))
     return false;
   try {
     return !raw::Settings::of(listing).devices.empty();
@@ -57,14 +58,36 @@ bool can_replace_export(const raw::Listing& listing, const FoundCapture& found) 
   }
 }
 
+// Empty if there is none, or it cannot be listed.
+raw::Listing raw_data_beside(const Input& input) {
+  try {
+    return input.path == "-" ? raw::Listing() : raw::Listing::of(read_capture_info(input.path).folder);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+// A file that the user has named is read in any case.
+bool may_leave_export(const Input& input, const ReportOptions& options) {
+  std::error_code means_no;
+  return input.is_found && !options.reads_raw && !options.skips_timeline &&
+         !fs::is_directory(input.path, means_no);
+}
+
+bool shows_damaged_export(const Problem& problem) {
+  const std::string_view key = problem.kind->key;
+  return problem.loss != Loss::none || key == "unusable_file" || key == "timeline_of_another_run" ||
+         key == "cut_memory_table";
+}
+
 }  // namespace
 
 void fall_back_on_raw_data(FoundCapture& found) {
   try {
     const raw::Listing listing = raw::Listing::of(found.home);
     if (found.path != found.home) {
-      if (!listing.has_records() || !listing.more_runs.empty() || is_whole_export(found, listing) ||
-          !can_replace_export(listing, found))
+      if (!listing.has_records() || is_whole_export(found, listing) ||
+          !can_replace_export(listing, found.files))
         return;
       found.warnings.emplace_back(
           "its export lacks a whole timeline or a kernel table, so its raw data stands in for them");
@@ -76,6 +99,26 @@ void fall_back_on_raw_data(FoundCapture& found) {
   } catch (const Error&) {
     return;  // an export can do without the raw data, and reading that says what is wrong with it
   }
+}
+
+bool has_raw_data_instead(const Input& input, const ReportOptions& options) {
+  return may_leave_export(input, options) && can_replace_export(raw_data_beside(input), input.files);
+}
+
+void check_export(const Input& input, const ReportOptions& options, Dump& dump) {
+  constexpr Nanos clock_error = millisecond;  // older exporters set the device's clock differently
+  const raw::Listing listing = raw_data_beside(input);
+  if (may_leave_export(input, options) && listing.problems.empty() &&
+      can_replace_export(listing, input.files)) {
+    const auto damage = std::ranges::find_if(dump.problems, shows_damaged_export);
+    if (damage != dump.problems.end()) throw ContentError(std::string(damage->kind->key));
+    const Nanos exported = dump.spans.size() == 0 ? 0 : dump.spans.latest_end();
+    if (raw::end_of_last_kernel(listing, raw::Settings::of(listing)) > exported + clock_error)
+      throw ContentError("it ends before the last kernel");
+  }
+  if (!listing.is_unfinished()) return;
+  dump.problems.add(raw::unfinished_run, 0);
+  dump.is_cut = true;
 }
 
 std::optional<ProfileFile> raw_data_to_read(const Input& input, const fs::path& top,

@@ -13,6 +13,13 @@ namespace ada::capture {
 // read, its path becomes its folder, and its files gain the raw ones.
 void fall_back_on_raw_data(FoundCapture& found);
 
+// Whether raw data can be read in place of an export that turns out to be of no use.
+bool has_raw_data_instead(const Input& input, const ReportOptions& options);
+
+// For an export that has been read. Counts a capture that is unfinished, and throws a ContentError if the
+// raw data can be read instead and has more.
+void check_export(const Input& input, const ReportOptions& options, Dump& dump);
+
 // Nothing if the export is to be read. `top` is the capture's. Throws if raw data is needed and there is
 // none.
 std::optional<ProfileFile> raw_data_to_read(const Input& input, const std::filesystem::path& top,

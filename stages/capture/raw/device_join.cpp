@@ -152,10 +152,6 @@ class DeviceJoin {
                        : task;
   }
 
-  static bool is_on_core(std::uint8_t type, bool is_sub_task) {
-    return is_sub_task ? type <= 1 || type == 6 || type == 7 || type == 12 : type <= 2;
-  }
-
   void start(std::uint64_t key, const Log& log, bool is_sub_task) {
     if (const auto parent = is_sub_task ? running_.find(log.task) : running_.end(); parent != running_.end())
       parent->second.has_sub_tasks = true;

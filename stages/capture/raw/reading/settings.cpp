@@ -279,4 +279,22 @@ Settings Settings::of(const Listing& listing) {
   return settings;
 }
 
+Nanos end_of_last_kernel(const Listing& listing, const Settings& settings) {
+  constexpr std::uint64_t most_logs = 4096;
+  Nanos latest = 0;
+  for (const Series& series : listing.series) {
+    const Layout& layout = *series.layout;
+    if (layout.content != Content::logs) continue;
+    const std::uint64_t records = series.size() / layout.size;
+    std::string tail(std::min(records, most_logs) * layout.size, '\0');
+    series.read((records * layout.size) - tail.size(), tail);
+    for (std::size_t at = 0; at < tail.size(); at += layout.size) {
+      const std::optional<LogRecord> log = decode_log(Fields(&tail[at]), false);
+      if (layout.has_magic(&tail[at]) && log && log->edge == Edge::end && is_on_core(log->type, false))
+        latest = std::max(latest, settings.devices.at(series.device).clock.time_of(log->time));
+    }
+  }
+  return latest < settings.begin ? 0 : latest;
+}
+
 }  // namespace ada::capture::raw

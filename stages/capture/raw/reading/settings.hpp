@@ -91,4 +91,7 @@ struct Settings {
   static Settings of(const Listing& listing);
 };
 
+// When the last kernel of the capture ended, as the ends of the devices' logs show. 0 if they show none.
+Nanos end_of_last_kernel(const Listing& listing, const Settings& settings);
+
 }  // namespace ada::capture::raw

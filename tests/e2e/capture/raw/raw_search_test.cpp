@@ -79,6 +79,50 @@ TEST_CASE("raw data stands in for an export that is not whole, if it is all ther
   CHECK(!has_read_raw_data(CaptureRun(top)));
 }
 
+TEST_CASE("raw data stands in for an export that turns out to be incomplete") {
+  const Scratch folder;
+  const Path top = copy_of_raw_fixture(folder / "a_ascend_pt", true);
+  const Path exported = top / "ASCEND_PROFILER_OUTPUT";
+  const std::string table = read_file(exported / "kernel_details.csv");
+  const Strings steps = CaptureRun(top).rows("step_trace_time.csv");
+  SUBCASE("its table is cut between rows") {
+    write_file(exported / "kernel_details.csv", table.substr(0, table.find('\n', 1000) + 1));
+  }
+  SUBCASE("its table is empty") { write_file(exported / "kernel_details.csv", ""); }
+  SUBCASE("its timeline has no event") { write_file(exported / "trace_view.json", "[]"); }
+  SUBCASE("it is an empty database") {
+    fs::remove_all(exported);
+    write_file(exported / "ascend_pytorch_profiler_0.db", "");
+  }
+  const CaptureRun raw(top, {"--strict"});
+  REQUIRE(raw.result.status == 0);
+  CHECK(contains(raw.result.err, "its raw data stands in"));
+  CHECK(raw.rows("step_trace_time.csv") == steps);
+}
+
+TEST_CASE("raw data stands in for an export that was made before the capture ended") {
+  const Scratch folder;
+  const Path top = copy_of_raw_fixture(folder / "a_ascend_pt", true);
+  CHECK(CaptureRun(top, {"--step", "1"}).result.err == "");
+  fs::remove_all(top / "PROF_000001_20260101000000000_MADE");
+  MadeRaw made = eager_kernels();
+  made.launch(7000, {2, 3}, {"Late", "Late"});
+  made.run({2, 3}, {7500, 8500});
+  REQUIRE(fs::exists(made.write(top)));
+  const CaptureRun raw(top);
+  CHECK(contains(raw.result.err, "it ends before the last kernel"));
+  CHECK(kernel_counts(raw).at(0) == "Late 1");
+}
+
+TEST_CASE("an export does not hide that its capture is unfinished") {
+  const Scratch folder;
+  const Path top = copy_of_raw_fixture(folder / "a_ascend_pt", true);
+  fs::remove(top / "PROF_000001_20260101000000000_MADE/host/end_info");
+  const CaptureRun exported(top);
+  CHECK(!has_read_raw_data(exported));
+  CHECK(problem_counts(exported) == Strings{"unfinished_capture 1"});
+}
+
 TEST_CASE("a capture of the CPU alone takes its clock from profiler_info") {
   const Scratch folder;
   const Path top = copy_of_raw_fixture(folder / "a_ascend_pt", false);
