@@ -1,5 +1,3 @@
-#include "sinks/html/html_calls.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -14,8 +12,7 @@
 #include "core/text/text.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
-#include "stages/overview/event_profile.hpp"
-#include "stages/overview/histogram.hpp"
+#include "sinks/html/html_sections.hpp"
 #include "stages/overview/overview.hpp"
 
 namespace ada {

@@ -1,27 +1,21 @@
-#include "sinks/html/html_model.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "sinks/html/html_list.hpp"
 #include "sinks/html/html_names.hpp"
-#include "sinks/html/html_notes.hpp"
-#include "stages/breakdown/breakdown.hpp"
+#include "sinks/html/html_sections.hpp"
 #include "stages/overview/module_tree.hpp"
 #include "stages/structure/structure.hpp"
 
 namespace ada {
 namespace {
 
-constexpr std::size_t most_iterations = 500;  // of one kind
 constexpr std::size_t layer_room = 100'000;
 constexpr std::size_t most_module_nodes = 1000;
 constexpr std::size_t modules_room = 150'000;
@@ -34,46 +28,6 @@ Json named_times_json(std::span<const std::string_view> names, std::span<const N
     if (times[i] > 0) json[std::string(names[i])] = to_micros(times[i]);
   }
   return json;
-}
-
-Json iteration_json(const structure::Iteration& iteration, Nanos origin) {
-  return {iteration.number,
-          iteration.tokens,
-          to_micros(iteration.start - origin),
-          to_micros(iteration.end() - origin),
-          to_micros(iteration.computing),
-          to_micros(iteration.communication),
-          to_micros(iteration.free)};
-}
-
-// Of each `stride` iterations of the kind, the longest.
-Json iterations_json(const structure::Structure& model, structure::Kind kind, std::size_t stride,
-                     Nanos origin) {
-  std::vector<structure::Iteration> peaks;
-  for (std::uint64_t i = 0, seen = 0; i < model.iterations.size(); ++i) {
-    const structure::Iteration iteration = model.iterations[i];
-    if (iteration.kind != kind) continue;
-    if (seen++ % stride == 0) peaks.push_back(iteration);
-    if (iteration.duration > peaks.back().duration) peaks.back() = iteration;
-  }
-  Json rows = Json::array();
-  for (const structure::Iteration& iteration : peaks) rows.push_back(iteration_json(iteration, origin));
-  return rows;
-}
-
-Json kinds_json(const structure::Structure& model, Nanos origin) {
-  Json kinds = Json::array();
-  for (const structure::KindSummary& kind : model.kinds) {
-    const std::size_t stride = stride_for(static_cast<std::size_t>(kind.count), most_iterations);
-    kinds.push_back({{"kind", name_of(kind.kind)},
-                     {"count", kind.count},
-                     {"stride", stride},
-                     {"passes", kind.passes},
-                     {"median", iteration_json(kind.median, origin)},
-                     {"families_us", named_times_json(structure::family_names, kind.by_family)},
-                     {"rows", iterations_json(model, kind.kind, stride, origin)}});
-  }
-  return kinds;
 }
 
 Json layer_json(const std::vector<structure::LayerKernel>& layer) {
@@ -117,21 +71,13 @@ Json modules_json(std::span<const OwnedTime> device_time) {
 
 }  // namespace
 
-Json model_json(const DeviceWork& work, Nanos origin) {
+Json model_json(const DeviceWork& work) {
   Json json{{"modules", modules_json(work.device_time)}, {"structure", nullptr}};
-  if (!work.structure) return json;
-  const structure::Structure& model = *work.structure;
-  Json verdicts = Json::array();
-  for (const Verdict& verdict : work.breakdown->summary.of_kinds) verdicts.push_back(page_json(verdict));
-  json["structure"] = {{"verdicts", std::move(verdicts)},
-                       {"leads_verdict", false},
-                       {"device", abridged(model.device, 60)},
-                       {"basis", name_of(model.basis)},
-                       {"partial", model.partial},
-                       {"layers", model.layers ? Json(*model.layers) : Json()},
-                       {"kinds", kinds_json(model, origin)},
-                       {"layer", layer_json(model.layer)},
-                       {"rates", rates_json(model.efficiency)}};
+  if (const structure::Structure* model = work.structure.get()) {
+    json["structure"] = {{"layers", model->layers ? Json(*model->layers) : Json()},
+                         {"layer", layer_json(model->layer)},
+                         {"rates", rates_json(model->efficiency)}};
+  }
   return json;
 }
 

@@ -104,9 +104,17 @@ Json page_json(Verdict verdict) {
   return json_of(verdict);
 }
 
-Json page_json(std::span<const Finding> findings) {
-  return list_within(sentences_room, findings,
-                     [](const Finding& finding) { return Json{{"text", abridged(finding.text, 1500)}}; });
+Json page_json(std::span<const Finding> findings, Nanos origin) {
+  return list_within(sentences_room, findings, [&](const Finding& finding) {
+    Json json{{"key", finding.key},
+              {"text", abridged(finding.text, 1500)},
+              {"action", abridged(finding.action, 1500)}};
+    if (const auto& claim = finding.claim) {
+      json["saving"] = claim->saving_text;
+      json["example"] = stretch_json(claim->example_start, claim->example_end, origin);
+    }
+    return json;
+  });
 }
 
 Json page_json(std::span<const Table> tables) {

@@ -10,7 +10,7 @@
 namespace ada {
 
 Json page_json(Verdict verdict);
-Json page_json(std::span<const Finding> findings);
+Json page_json(std::span<const Finding> findings, Nanos origin);
 Json page_json(std::span<const Table> tables);
 // The columns that people are shown, and the first rows as lists of cells, in at most `room` bytes.
 Json table_json(const Table& table, std::size_t room);

@@ -6,13 +6,10 @@
 #include <optional>
 
 #include "core/text/text.hpp"
-#include "sinks/html/html_calls.hpp"
-#include "sinks/html/html_device_work.hpp"
-#include "sinks/html/html_model.hpp"
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_page.hpp"
-#include "sinks/html/html_strip.hpp"
+#include "sinks/html/html_sections.hpp"
 #include "sinks/reporters.hpp"
 #include "stages/overview/overview.hpp"
 #include "stages/reduce/verdict.hpp"
@@ -26,14 +23,6 @@ constexpr std::size_t most_owners = 50;
 constexpr std::size_t most_frames = 3000;
 constexpr std::size_t strip_room = 3'000'000;
 constexpr std::size_t data_room = 4'750'000;  // the rest of 5 MB is for the scripts
-
-// A device's steps are drawn as bars, which say all that their lines would.
-std::vector<Chart> charts_to_draw(const Dump& dump) {
-  std::vector<Chart> charts = dump.notes.charts;
-  if (dump.device_work && !dump.device_work->steps.empty())
-    std::erase_if(charts, [](const Chart& chart) { return chart.axis == "step"; });
-  return charts;
-}
 
 Json ranking_json(Ranking ranking) {
   ranking.findings.clear();
@@ -99,21 +88,24 @@ class HtmlSink : public Sink {
     Json data = page_data(profile, ranking);
     overview_.reset();  // makes room for the strip and the text
     if (context_.dump.device_work) add_device_work(data);
-    file_.write(
-        html_page(context_.title, data, {"charts/", "ops/", "device/", "model/", "timeline/", "report.js"}));
+    file_.write(html_page(context_.title, data,
+                          {"charts/", "ops/", "breakdown/", "device/", "model/", "timeline/", "report.js"}));
   }
 
  private:
-  // The strip needs the analysis's steps and gaps to choose its spans, so it reads the timeline afterwards.
+  // The strip needs the analysis's iterations and gaps to choose its spans, so it reads the timeline
+  // afterwards.
   void add_device_work(Json& data) const {
     const Dump& dump = context_.dump;
     const Nanos origin = context_.filter.origin();
-    data["device_work"] = page_json(*dump.device_work, origin);
-    data["model"] = model_json(*dump.device_work, origin);
+    data["device_work"] = device_work_json(*dump.device_work, origin);
+    data["breakdown"] = breakdown_json(*dump.device_work, origin);
+    data["model"] = model_json(*dump.device_work);
     if (!dump.timeline || !dump.timeline_filter) return;
     const std::size_t room = std::min(strip_room, data_room - std::min(data_room, embedded(data).size()));
-    data["strip"] = strip_json(make_strip(*dump.timeline, *dump.timeline_filter, *dump.device_work),
-                               *dump.timeline->catalog, origin, room);
+    data["strip"] =
+        strip_json(make_strip(*dump.timeline, *dump.timeline_filter, *dump.device_work, dump.notes.findings),
+                   *dump.timeline->catalog, origin, room);
   }
 
   [[nodiscard]] Json page_data(const Profile& profile, const Ranking& ranking) const {
@@ -130,10 +122,10 @@ class HtmlSink : public Sink {
     data["ranking"] = ranking_json(own_ranking);
     data["devices"] = ranking.device_time ? ranking.device_time->devices : 0;
     data["verdict"] = page_json(ranking.verdict);
-    data["findings"] = page_json(findings_beyond_verdict(ranking));
+    data["findings"] = page_json(findings_beyond_verdict(ranking), context_.filter.origin());
     data["problems"] = page_json(dump.problems);
     data["tables"] = page_json(dump.notes.tables);
-    data["charts"] = page_json(charts_to_draw(dump));
+    data["charts"] = page_json(dump.notes.charts);
     data["calls"] = calls_json(profile, own_ranking);
     data["activity"] = activity_json(*overview_, context_.filter.origin());
     data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);

@@ -1,5 +1,3 @@
-#include "sinks/html/html_strip.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 
 #include "sinks/html/html_names.hpp"
 #include "sinks/html/html_page.hpp"
+#include "sinks/html/html_sections.hpp"
 
 namespace ada {
 namespace {

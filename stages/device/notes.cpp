@@ -29,7 +29,6 @@ void add_tables(const DeviceEvidence& evidence, Notes& notes) {
   if (evidence.work->structure)
     add(structure::tables_of(evidence.work->structure, std::max(evidence.top, rows_for_people)));
   notes.file_tables = {op_statistic_table(evidence)};
-  notes.charts = step_charts(*evidence.work);
 }
 
 Table::Cell text_cell(std::string_view text) {

@@ -15,7 +15,6 @@ std::vector<Table> breakdown_tables(const DeviceEvidence& evidence);
 std::vector<Table> kernel_tables(const DeviceEvidence& evidence);
 Table op_statistic_table(const DeviceEvidence& evidence);
 Table step_table(const DeviceEvidence& evidence);
-std::vector<Chart> step_charts(const DeviceWork& work);
 std::vector<Table> timeline_tables(const DeviceEvidence& evidence);
 
 // An empty text is an empty cell.

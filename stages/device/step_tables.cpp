@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "stages/device/notes.hpp"
@@ -62,26 +60,6 @@ Table step_table(const DeviceEvidence& evidence) {
     for (const StepTime& step : work->steps) handle(step_cells(*work, step));
   };
   return table;
-}
-
-std::vector<Chart> step_charts(const DeviceWork& work) {
-  std::vector<Chart> charts;
-  const std::string* device = nullptr;
-  for (const StepTime& step : work.steps) {
-    if (device == nullptr || *device != step.device) {
-      charts.push_back({.title = fmt::format("Steps of {} {}", work.device_name, step.device),
-                        .axis = "step",
-                        .unit = "ms",
-                        .lines = {{"computing"}, {"communication"}, {"overlapped"}, {"free"}}});
-    }
-    device = &step.device;
-    charts.back().labels.push_back(work.step_index.name_of(step.step));
-    for (std::size_t line = 0;
-         const Nanos time : {step.computing, step.communication, step.overlapped, step.free})
-      charts.back().lines[line++].values.push_back(fraction(time, millisecond));
-  }
-  std::erase_if(charts, [](const Chart& chart) { return chart.labels.size() < 2; });
-  return charts;
 }
 
 }  // namespace ada

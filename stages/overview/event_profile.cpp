@@ -1,7 +1,6 @@
-#include "stages/overview/event_profile.hpp"
-
 #include <algorithm>
 
+#include "stages/overview/overview.hpp"
 #include "stages/overview/prominent.hpp"
 
 namespace ada {

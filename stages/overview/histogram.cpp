@@ -1,7 +1,7 @@
-#include "stages/overview/histogram.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "stages/overview/overview.hpp"
 
 namespace ada {
 

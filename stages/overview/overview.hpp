@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "stages/overview/activity.hpp"
 #include "stages/overview/call_tree.hpp"
 #include "stages/overview/prominent.hpp"
+#include "stages/reduce/profile.hpp"
+#include "stages/reduce/sketch.hpp"
 
 namespace ada {
 
@@ -67,5 +70,12 @@ class Overview {
 
 // An event's phase, but `compute` for the device's spans in a log about the host.
 Phase shown_phase(const Catalog& catalog, NameId event);
+
+// The `most` events with the most self time, each summed over all owners. `profile` has sketches.
+Profile summed_over_owners(const Profile& profile, std::size_t most);
+
+// Counts of durations in up to `most_bins` bins that divide log(duration + 1 ns) evenly from `min` to `max`.
+std::vector<std::int64_t> log_histogram(const Sketch& durations, Nanos min, Nanos max,
+                                        std::int64_t most_bins);
 
 }  // namespace ada

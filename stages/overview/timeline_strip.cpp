@@ -5,48 +5,43 @@
 #include <span>
 
 #include "stages/attribute/row_reader.hpp"
-#include "stages/overview/free_by_source.hpp"
+#include "stages/breakdown/breakdown.hpp"
 #include "stages/overview/prominent.hpp"
-#include "stages/structure/structure.hpp"
 
 namespace ada {
 namespace {
 
 constexpr std::size_t spans_of_whole = 40'000;
-constexpr std::size_t spans_of_step = 16'000;
+constexpr std::size_t spans_of_iteration = 16'000;
 constexpr std::size_t detailed_gaps = 100;
 constexpr std::size_t detailed_sources = 50;
 constexpr std::size_t spans_of_gap = 150;
 constexpr std::size_t spans_of_instant = 100;
 
-void add_step_quotas(const std::vector<StepTime>& steps, std::vector<SpanSample::Quota>& quotas) {
-  if (steps.empty()) return;
-  std::vector<const StepTime*> by_time;
-  by_time.reserve(steps.size());
-  for (const StepTime& step : steps) by_time.push_back(&step);
-  std::ranges::stable_sort(by_time, {}, [](const StepTime* step) { return time_of(*step); });
-  const StepTime* median = by_time[(by_time.size() - 1) / 2];
-  quotas.push_back({window_of(*by_time.back()), spans_of_step});
-  if (median != by_time.back()) quotas.push_back({window_of(*median), spans_of_step});
-}
-
-std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work) {
+std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work, std::span<const Finding> findings) {
   std::vector<SpanSample::Quota> quotas{{Window{}, spans_of_whole}};
-  add_step_quotas(work.steps, quotas);
-  if (work.structure && work.structure->basis != structure::Basis::marks) {
-    for (const structure::KindSummary& kind : work.structure->kinds)
-      quotas.push_back({{kind.median.start, kind.median.end()}, spans_of_step});
+  const auto add_around = [&](Nanos start, Nanos end) {
+    const Nanos margin = (end - start) / 2;
+    quotas.push_back({{start - margin, saturating_add(end, margin)}, spans_of_gap});
+  };
+  for (const IterationSummary& kind : work.breakdown->kinds) {
+    quotas.push_back({{kind.median.start, kind.median.end()}, spans_of_iteration});
+    if (&kind == &work.breakdown->kinds.front() && kind.slowest.start != kind.median.start)
+      quotas.push_back({{kind.slowest.start, kind.slowest.end()}, spans_of_iteration});
+  }
+  for (const Finding& finding : findings) {
+    if (finding.claim && finding.claim->example_end > finding.claim->example_start)
+      add_around(finding.claim->example_start, finding.claim->example_end);
   }
   for (const Gap* gap : longest_first(work.longest_gaps, detailed_gaps)) {
-    const Nanos margin = (gap->end - gap->start) / 2;
-    quotas.push_back({{gap->start - margin, saturating_add(gap->end, margin)}, spans_of_gap});
+    add_around(gap->start, gap->end);
     // The launch and its task may be far shorter than all else around the gap.
     quotas.push_back({{gap->end, gap->end}, spans_of_instant});
     if (gap->launch) quotas.push_back({{*gap->launch, *gap->launch}, spans_of_instant});
   }
-  const std::vector<SourceTime> sources = free_by_source(work.free_time);
-  for (const SourceTime& source : std::span(sources).first(std::min(detailed_sources, sources.size())))
-    quotas.push_back({source.longest, spans_of_instant});
+  for (const FreeTime& row :
+       std::span(work.free_time).first(std::min(detailed_sources, work.free_time.size())))
+    quotas.push_back({row.longest, spans_of_instant});
   return quotas;
 }
 
@@ -90,13 +85,14 @@ std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t 
   return longest;
 }
 
-TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work) {
+TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work,
+                         std::span<const Finding> findings) {
   const Catalog& catalog = *timeline.catalog;
   const Filter filter = widened_to_gaps(asked, catalog, work.longest_gaps);
   const std::vector<TimelineStrip::Lane> lanes = strip_lanes(timeline, filter);
   const Window whole{filter.window().clamp(timeline.spans.earliest_start()),
                      filter.window().clamp(timeline.spans.latest_end())};
-  TimelineStrip strip{lanes, SpanSample(strip_quotas(work)),
+  TimelineStrip strip{lanes, SpanSample(strip_quotas(work, findings)),
                       Activity(whole, TimelineStrip::most_slices, lanes.size())};
 
   std::vector<std::size_t> lane_of(catalog.tracks.size(), lanes.size());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "stages/model/device_work.hpp"
@@ -12,7 +13,7 @@
 namespace ada {
 
 // What a page can hold of a timeline of any length. It has the longest spans of all, and more detail where a
-// reader will zoom in: the slowest step, the median step or iterations, and the longest gaps.
+// reader will zoom in: the median and the slowest iteration, the findings' examples and the longest gaps.
 struct TimelineStrip {
   static constexpr std::size_t most_lanes = 48;
   static constexpr std::size_t most_slices = 500;
@@ -30,17 +31,10 @@ struct TimelineStrip {
 };
 
 // Reads the timeline's spans once, or twice if it has too many tracks.
-TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work);
+TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work,
+                         std::span<const Finding> findings);
 
 // At most `most` of the gaps, the longest first.
 std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t most);
-
-// With the host's time before the step's first task.
-inline Window window_of(const StepTime& step) {
-  return {step.start - std::max<Nanos>(0, step.preparing.value_or(0)), step.start + step.span};
-}
-
-// As its user knows it: the host's span, if there is one.
-inline Nanos time_of(const StepTime& step) { return step.host.value_or(step.span); }
 
 }  // namespace ada

@@ -9,22 +9,28 @@ function setFolderApart(heading) {
   if (nameAt > 0) fill(heading, el("small", {}, nameText(title.slice(0, nameAt))), title.slice(nameAt));
 }
 
+// A capture's counts of records tell its reader nothing.
 function summary() {
-  const counts = [counted(data.records, "record"), counted(data.spans, "span")];
-  if (data.instants > 0) counts.push(`${counted(data.instants, "instant")} (in the Perfetto trace only)`);
+  const counts = data.breakdown ? [] : [counted(data.records, "record"), counted(data.spans, "span")];
+  if (data.instants > 0 && !data.breakdown) counts.push(`${counted(data.instants, "instant")} (in the Perfetto trace only)`);
   if (data.filter) counts.push(`${counted(data.filtered_out, "span")} filtered out by ${data.filter}`);
   return el("p", { class: "note", id: "counts" }, counts.join(" · "));
 }
 
-function showDeviceWork(work, { structure, modules }, timeline) {
-  const strip = timeline?.lanes.length > 0 ? timelineStrip(timeline, work.gaps.items) : null;
-  const model = [structure && [iterationsSection(structure, work.totals.devices, strip), layerSection(structure)],
-    modulesSection(modules), structure && ratesSection(structure)].flat().filter(Boolean);
-  show(model.length === 3 ? sideBySide(stacked(model[0], model[2]), model[1]) : [sideBySide(...model.slice(0, 2)), sideBySide(...model.slice(2))]);
-  const { steps, free } = stepSections(work, strip);
-  const collectives = collectivesSection(work, strip);
-  show(free ? sideBySide(stacked(steps, collectives), free) : sideBySide(steps, collectives), strip?.section, memorySection(work.memory, strip));
-  strip?.start();
+// The chart, the iterations and the layer all follow the kind of iteration that was chosen last.
+function showCapture(breakdown, { structure, modules }, strip) {
+  const layer = structure && layerView(structure, breakdown);
+  const showKind = (kind) => [chart, iterations, layer].forEach((view) => view?.showKind(kind));
+  const chart = breakdownChart(breakdown, strip, showKind);
+  const iterations = iterationsView(breakdown, strip, showKind);
+  const [changes, notes] = findingSections(data.findings, breakdown, chart.mark, strip);
+  const [opening, ...sentences] = breakdown.headline;
+  show(!data.about_device && data.spans > 0 && verdictSection(data.verdict, "The host's time"),
+    el("section", { id: "headline" }, el("p", { class: "verdict" }, opening), sentences.length > 0 && el("p", {}, sentences.join(" "))),
+    problemsSection(data.problems),
+    sideBySide(chart.section, changes || notes),
+    sideBySide(stacked(stallsSection(breakdown, strip), iterations?.section), changes && notes), strip?.section);
+  show(sideBySide(layer?.section, stacked(structure && ratesSection(structure), modulesSection(modules))));
 }
 
 function showReport() {
@@ -36,20 +42,27 @@ function showReport() {
   const tooDeep = data.too_deep.spans > 0 &&
     `${counted(data.too_deep.spans, "span")} deeper than ${data.too_deep.levels} levels went to the span at that level.`;
   setFolderApart(document.querySelector("h1"));
-  show(summary(), sideBySide(hasVerdict && verdictSection(data.verdict, data.model?.structure), findingsSection(data.findings)),
-    hasSpans && headlineTiles(data.device_work), problemsSection(data.problems));
-  if (!hasVerdict) {
-    show(section("empty", "No spans",
-      data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."));
+  const work = data.device_work;
+  const strip = data.strip?.lanes.length > 0 ? timelineStrip(data.strip, work.gaps.items) : null;
+  show(summary());
+  if (data.breakdown) {
+    showCapture(data.breakdown, data.model, strip);
+  } else {
+    show(sideBySide(hasVerdict && verdictSection(data.verdict, "Verdict"), findingsSection(data.findings)),
+      hasSpans && rankingTiles(), problemsSection(data.problems),
+      !hasVerdict && section("empty", "No spans",
+        data.filtered_out > 0 ? "The filter left none." : "This input has nothing with both a start and an end."),
+      strip?.section);
   }
-  if (data.device_work) showDeviceWork(data.device_work, data.model, data.strip);
+  show(work && memorySection(work.memory, strip));
+  strip?.start();
   show(chartSections(data.charts), selfTime > 0 && ownersSection(calls.pickOp));
   if (hasSpans) {
     show(activitySection(data.activity, tooDeep,
       data.filtered_out > 0 && "A span that was filtered out shows as the span around it, if there is one."));
   }
   if (selfTime > 0) show(flameSection(data.flame, names, firstView, tooDeep));
-  show(tableSections(data.tables, data.device_work?.free.count > 0 ? ["free_by_source"] : []), hasSpans && calls.sections);
+  show(tableSections(data.tables, data.breakdown ? ["breakdown", "stalls", "free_by_source"] : []), hasSpans && calls.sections);
   show(el("footer", { class: "note" }, "Made by ada-pa.",
     [...names, ...data.calls.by_op.table.rows.items.flat()].some((name) => String(name).includes("…")) &&
       " A … in a name stands for a middle that was too long to keep."));

@@ -19,27 +19,13 @@ Json on_training_page(Strings arguments, const std::string& script, int width = 
   return in_browser(scratch / "kernel_details_report_0.html", script, width);
 }
 
-TEST_CASE("capture page: the tiles agree with the verdict under every filter" * needs_browser()) {
-  for (const Strings& filter :
-       {Strings{}, Strings{"--step=1"}, Strings{"--step=2"}, Strings{"--op=MatMul"},
-        Strings{"--from=5800us", "--to=11440us"}, Strings{"--step=1", "--from=2ms"}}) {
-    INFO(Json(filter).dump());
-    Json page = on_training_page(filter, R"js(
-      const times = (rows) => Object.fromEntries(["computing", "communication", "free"].flatMap((kind) =>
-        rows.filter(([what, time]) => time !== "0 ns" && new RegExp(`^(device )?${kind}`, "i").test(what)).map(([, time]) => [kind, time])));
-      return [times(cells(".tile")), times(cells(".verdict-lines:first-of-type li:not(.detail)").map((row) => row.reverse()))])js");
-    CHECK(page[0].contains("computing"));
-    CHECK(page[0] == page[1]);
-  }
-}
-
 TEST_CASE("capture page: with --step, the gap after the step's last task is in the timeline" *
           needs_browser()) {
   CHECK(on_training_page({"--step=1"}, R"js(
     const whole = texts(".view")[0];
     withText(".gap button", "Zoom").click();
     return [whole, texts(".facts dd")[0], all(".strip .launch").length, hover(all(".strip canvas")[0], 0.7)[0]])js") ==
-        R"(["-3.3 ms to 10 ms.", "NPU 0 was free for 4.3 ms, from 5.7 ms", 1,
+        R"(["-3.3 ms to 10 ms.", "NPU 0 was idle for 4.3 ms, from 5.7 ms", 1,
             "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__"])"_json);
 }
 
@@ -86,7 +72,7 @@ TEST_CASE("capture page: a step's mark lies above its calls, and no label is pai
   for (Nanos depth = 0; depth < 14; ++depth)
     call(fmt::format("a_call_with_a_long_name_at_depth_{}", depth), 100 + (8 * depth), 600 - (8 * depth));
   capture.task("Add", 0, 1000 * microsecond);
-  Json page = in_browser(capture.page(), R"js(
+  Json page = in_browser(capture.summarised_page(), R"js(
     const [host] = all(".strip canvas");
     const pen = host.getContext("2d");
     const labels = [];

@@ -11,57 +11,71 @@
 namespace ada::test {
 namespace {
 
-TEST_CASE("choosing: the timeline's card tells of the step, collective or memory that was chosen" *
-          needs_browser()) {
+TEST_CASE("choosing: the timeline's card tells of the step or memory that was chosen" * needs_browser()) {
   MadeCapture capture;
   Json page = in_browser(page_of_three_steps(capture), R"js(
     const card = () => [...texts(".facts dd").slice(0, 1), ...texts(".gap-place"), all(".strip .launch").length];
     const seen = {};
-    all("#steps .bar-row")[2].click();
+    all("#iterations .bar-row")[2].click();
     seen.step = card();
     withText(".gap button", "Longer").click();
     seen.longer = card();
-    one("#collectives .bar-row").click();
-    seen.collective = [...card(), withText(".gap button", "Zoom").disabled];
     await clickAt(one("#memory .plot"), 0.5);
-    seen.memory = [texts(".facts dt"), texts(".facts dd > *").slice(1)];
+    seen.memory = [texts(".facts dt"), texts(".facts dd > *").slice(1), withText(".gap button", "Zoom").disabled];
     withText(".gap button", "Shorter").click();
     seen.back = card();
     return seen)js");
   CHECK(page["step"] ==
-        R"(["NPU 0 was free for 200 µs, from 1.9 ms", "gap 1 of 1 by length in step 3", 1])"_json);
+        R"(["NPU 0 was idle for 200 µs, from 1.9 ms", "gap 1 of 1 by length in step 3", 1])"_json);
   CHECK(page["longer"] == page["step"]);
-  CHECK(page["collective"] ==
-        R"(["allReduce_1step 1, longest wait for rank 5 of its group", "", 0, true])"_json);
-  CHECK(page["memory"] == R"([["Memory"], ["allocated 3 MiB", "reserved 4 MiB"]])"_json);
-  CHECK(page["back"] == R"(["NPU 0 was free for 600 µs, from 800 µs", "gap 1 of 3 by length", 1])"_json);
+  CHECK(page["memory"] == R"([["Memory"], ["allocated 3 MiB", "reserved 4 MiB"], true])"_json);
+  CHECK(page["back"] == R"(["NPU 0 was idle for 600 µs, from 800 µs", "gap 1 of 3 by length", 1])"_json);
 }
 
-TEST_CASE("choosing: the free time by source line follows the step, and every line can be chosen" *
+TEST_CASE("choosing: showing all steps releases the card, and a source line leads to the timeline" *
           needs_browser()) {
   const Scratch scratch;
   REQUIRE(run({"--reporter=html", source_file("fixtures/train_ascend_pt"), "-o", scratch.path()}).status ==
           0);
   Json page = in_browser(scratch / "kernel_details_report_0.html", R"js(
-    const whole = () => /in the (.*?) that/.exec(texts("#free .note")[0])[1];
-    const seen = { wholes: [whole()] };
-    for (const step of all("#steps .bar-row")) {
-      step.click();
-      seen.wholes.push(whole());
-    }
-    seen.first = cells("#free .bar-row")[0].slice(0, 2);
-    withText("#free button", "Show all steps").click();
-    seen.wholes.push(whole());
-    withText("#free button", "Show more")?.click();
-    seen.inert = all("#free .bar-row:not(.picks)").length;
-    withText("#free .bar-row", "model.py(17)").click();
-    seen.card = texts(".facts dd").slice(0, 2);
+    const card = () => [texts(".gap-place")[0].replace(/of \d+ /, ""), texts(".facts dd")[0]];
+    const seen = { before: card() };
+    all("#iterations .bar-row")[1].click();
+    seen.step = card()[0];
+    withText("#iterations button", "Show all steps").click();
+    seen.after = card();
+    withText("#breakdown button", "waiting for the host").click();
+    withText("#breakdown button", "model.py(17)").click();
+    seen.line = [texts(".facts dt"), texts(".facts dd")[0]];
     return seen)js");
-  CHECK(page["wholes"] == Json::array({"5.7 ms", "5 ms", "700 µs", "5.7 ms"}));
-  CHECK(page["first"] == R"(["aclopCompileAndExecuteno source line", "600 µs"])"_json);
-  CHECK(page["inert"] == 0);
-  CHECK(page["card"][0] == "model.py(17): forward");
-  CHECK(contains(page["card"][1].get<std::string>(), "The device was free for "));
+  CHECK(page["step"] == "gap 1 by length in step 2");
+  CHECK(page["line"] == R"js([["Idle at", "Example"], "model.py(17): forward"])js"_json);
+  CHECK(page["after"] == page["before"]);
+}
+
+TEST_CASE("choosing: a queued gap has the source line of the op that was queued" * needs_browser()) {
+  MadeCapture capture;
+  add_three_steps(capture);
+  Gap& gap = capture.work->longest_gaps[1];
+  gap.largest_part = {"0", FreeCause::queued, "aclopCompileAndExecute", "", 550 * microsecond};
+  gap.launch_source = "model.py(7): forward";
+  CHECK(in_browser(capture.summarised_page(), R"js(return texts(".facts dd")[3])js") ==
+        "model.py(7): forward");
+}
+
+TEST_CASE("choosing: the arrow keys start at the chosen gap, and up and down stay at its time" *
+          needs_browser()) {
+  MadeCapture capture;
+  Json page = in_browser(page_of_three_steps(capture), R"js(
+    await clickAt(all(".strip canvas")[1], 0.05);
+    const seen = [];
+    for (const key of ["ArrowUp", "ArrowUp", "ArrowDown", "ArrowDown"]) {
+      await press(key);
+      seen.push(tipLines().slice(0, 2).join(", "));
+    }
+    return seen)js");
+  CHECK(page == Json::array({"aten::item, 150 µs from 100 µs", "train, 700 µs from 0",
+                             "aten::item, 150 µs from 100 µs", "NPU 0 idle, 200 µs from 100 µs"}));
 }
 
 TEST_CASE("choosing: zooming to a gap shows its launch, however long before" * needs_browser()) {
@@ -69,19 +83,19 @@ TEST_CASE("choosing: zooming to a gap shows its launch, however long before" * n
   add_three_steps(capture);
   capture.work->device_name = "GPU";
   capture.work->longest_gaps[2].launch = second + (100 * microsecond);
-  CHECK(in_browser(capture.page(), R"js(
+  CHECK(in_browser(capture.summarised_page(), R"js(
     return ["Zoom", "Shorter", "Shorter"].map((title) => {
       withText(".gap button", title).click();
       return all(".strip .launch").length;
-    }).concat(texts(".facts dd")[0], /NPU 0 (was )?free/.test(one("main").textContent), (one(".gap .link").click(), texts(".view"))))js") ==
-        R"([1, 1, 1, "GPU 0 was free for 200 µs, from 1.9 ms", false, "1.85 ms to 2.15 ms."])"_json);
+    }).concat(texts(".facts dd")[0], /NPU 0 (was )?idle/.test(one("main").textContent), (one(".gap .link").click(), texts(".view"))))js") ==
+        R"([1, 1, 1, "GPU 0 was idle for 200 µs, from 1.9 ms", false, "1.85 ms to 2.15 ms."])"_json);
 }
 
 TEST_CASE("choosing: a double click fits its gap, though the card changes height" * needs_browser()) {
   MadeCapture capture;
   add_three_steps(capture);
   capture.work->longest_gaps[2].task = std::string(280, 'W');
-  const Path file = capture.page();
+  const Path file = capture.summarised_page();
   for (const int width : {400, 1280}) {
     CHECK(in_browser(file, R"js(
       const lane = all(".strip canvas")[1];

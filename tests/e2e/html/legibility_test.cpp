@@ -77,9 +77,9 @@ TEST_CASE("html: a device's streams are not summed" * needs_browser()) {
       details_columns() +
           ",Stream ID\nA,Add,AI_CORE,0,60,0,48,1\nB,Add,AI_CORE,20,60,0,48,2\nC,Add,AI_CORE,90,10,0,48,1\n");
   REQUIRE(run({"--reporter=html", "kernel_details.csv", "-o", "out"}, {.cwd = scratch.path()}).status == 0);
-  CHECK(
-      in_browser(scratch / "out/kernel_details_report_0.html", R"js(return cells(".tile").slice(1))js") ==
-      R"([["Device computing", "90 µs", "90% of wall time"], ["Device free", "10 µs", "10% of wall time"]])"_json);
+  CHECK(in_browser(scratch / "out/kernel_details_report_0.html",
+                   R"js(return cells("#breakdown .bar-row:has(.strong)"))js") ==
+        R"([["Computing", "90 µs", "90%", ""], ["Idle", "10 µs", "10%", ""]])"_json);
 }
 
 TEST_CASE("html: long shapes open to their whole text" * needs_browser()) {

@@ -2,10 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "stages/breakdown/breakdown.hpp"
+#include "stages/breakdown/summary.hpp"
 #include "stages/model/device_work.hpp"
 #include "tests/e2e/html/device_dump.hpp"
 #include "tests/support/support.hpp"
@@ -17,6 +22,16 @@ struct MadeCapture : DeviceDump {
   MadeCapture() {
     dump.timeline = std::make_unique<Dump>(space, catalog);
     dump.device_work = work;
+    work->breakdown = breakdown;
+    breakdown->devices = {0};
+    breakdown->has_steps = true;
+  }
+
+  Path summarised_page() {
+    for (const IterationKind own : {IterationKind::unknown, IterationKind::decode, IterationKind::prefill})
+      summarise(own);
+    breakdown->summary = summary_of(*breakdown, {work->structure.get(), work->step_index});
+    return page();
   }
 
   void call(std::string_view name, Nanos from, Nanos to) {
@@ -30,8 +45,8 @@ struct MadeCapture : DeviceDump {
 
   // Add runs for 100 µs, the device is free for `free`, MatMul runs for 100 µs and an all-reduce for 300.
   // Gives the step's end.
-  Nanos add_step(Nanos start, Nanos free) {
-    const std::string number = std::to_string(work->steps.size() + 1);
+  Nanos add_step(Nanos start, Nanos free, IterationKind of_kind = IterationKind::unknown) {
+    const std::string number = std::to_string(breakdown->iterations.size() + 1);
     const Nanos resumed = start + (100 * microsecond) + free;
     call("train", start, resumed + (400 * microsecond));
     call("aten::item", start + (100 * microsecond), resumed - (50 * microsecond));
@@ -39,21 +54,17 @@ struct MadeCapture : DeviceDump {
     task("Add", start, start + (100 * microsecond));
     task("MatMul", resumed, resumed + (100 * microsecond));
     task("AllReduce", resumed + (100 * microsecond), resumed + (400 * microsecond), Phase::communication);
-    work->steps.push_back({.device = "0",
-                           .step = work->step_index.named(number),
-                           .start = start,
-                           .span = free + (500 * microsecond),
-                           .computing = 200 * microsecond,
-                           .communication = 300 * microsecond,
-                           .free = free,
-                           .host = free + (500 * microsecond)});
-    work->collectives.push_back({.start = resumed + (100 * microsecond),
-                                 .duration = 300 * microsecond,
-                                 .name_start = work->names.intern("allReduce_" + number),
-                                 .step = work->step_index.named(number),
-                                 .transfer = 60 * microsecond,
-                                 .bytes = 4096,
-                                 .waited_for = 5});
+    const TimeParts time{200 * microsecond, 300 * microsecond, free};
+    breakdown->iterations.push_back({.number = work->step_index.named(number),
+                                     .start = start,
+                                     .duration = time.total(),
+                                     .time = time,
+                                     .kind = of_kind});
+    breakdown->whole.add(time);
+    book({0, of_kind, TimePart::computing, "elementwise", "Add", 100 * microsecond});
+    book({0, of_kind, TimePart::computing, "matmul", "MatMul", 100 * microsecond});
+    book({0, of_kind, TimePart::communication, category::unsplit, "allReduce", 300 * microsecond});
+    book({0, of_kind, TimePart::free, category::host, "aten::item", free});
     work->longest_gaps.push_back(
         {.start = start + (100 * microsecond),
          .end = resumed,
@@ -71,18 +82,39 @@ struct MadeCapture : DeviceDump {
   TrackId stream =
       catalog->add_track({.process = "NPU 0", .title = "Stream 2", .on_device = true, .nests = false});
   std::shared_ptr<DeviceWork> work = std::make_shared<DeviceWork>(space.budget());
+  std::shared_ptr<TimeBreakdown> breakdown = std::make_shared<TimeBreakdown>(space.budget());
+
+ private:
+  void book(const BreakdownRow& row) {
+    const auto same = std::ranges::find_if(breakdown->rows, [&](const BreakdownRow& other) {
+      return other.kind == row.kind && other.name == row.name;
+    });
+    if (same == breakdown->rows.end()) {
+      breakdown->rows.push_back(row);
+    } else {
+      same->time += row.time;
+    }
+  }
+
+  void summarise(IterationKind own) {
+    std::vector<Iteration> all;
+    for (std::uint64_t i = 0; i < breakdown->iterations.size(); ++i) {
+      if (breakdown->iterations[i].kind == own) all.push_back(breakdown->iterations[i]);
+    }
+    if (all.empty()) return;
+    std::ranges::stable_sort(all, {}, [](const Iteration& one) { return one.usual().total(); });
+    breakdown->kinds.push_back({.kind = own,
+                                .count = std::ssize(all),
+                                .fastest = all.front().usual().total(),
+                                .median = all[all.size() / 2],
+                                .slowest = all.back()});
+  }
 };
 
 // Three steps in 2.5 ms, with gaps from 100 to 300, 800 to 1,400 and 1,900 to 2,100 µs.
 inline void add_three_steps(MadeCapture& capture) {
   for (Nanos start = second; const Nanos free : {200 * microsecond, 600 * microsecond, 200 * microsecond})
     start = capture.add_step(start, free);
-  capture.work->free_time = {
-      {"0", FreeCause::not_issued, "aten::item", "main.py(2): <train>", 550 * microsecond},
-      {"0", FreeCause::launched, "", "", 150 * microsecond},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(1): <train>", 150 * microsecond},
-      {"0", FreeCause::not_issued, "aten::item", "main.py(3): <train>", 140 * microsecond},
-      {"0", FreeCause::queued, "aclopCompileAndExecute", "main.py(2): <train>", 10 * microsecond}};
   capture.work->memory = {{second, 1 << 20, 4 << 20},
                           {second + millisecond, 3 << 20, 4 << 20},
                           {second + (1500 * microsecond), 2 << 20, 8 << 20},
@@ -91,7 +123,7 @@ inline void add_three_steps(MadeCapture& capture) {
 
 inline Path page_of_three_steps(MadeCapture& capture) {
   add_three_steps(capture);
-  return capture.page();
+  return capture.summarised_page();
 }
 
 }  // namespace ada::test

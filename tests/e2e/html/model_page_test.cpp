@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstddef>
 #include <memory>
 #include <string>
 
@@ -14,34 +13,16 @@ namespace ada::test {
 namespace {
 
 // The second of three steps is a prefill, and the others are decodes.
-std::shared_ptr<structure::Structure> add_served_model(MadeCapture& capture) {
+void add_served_model(MadeCapture& capture) {
   using enum structure::Family;
-  add_three_steps(capture);
+  Nanos start = capture.add_step(second, 200 * microsecond, IterationKind::decode);
+  start = capture.add_step(start, 600 * microsecond, IterationKind::prefill);
+  capture.add_step(start, 200 * microsecond, IterationKind::decode);
+  capture.breakdown->has_steps = false;
   auto model = std::make_shared<structure::Structure>(capture.space.budget());
   capture.work->structure = model;
-  model->device = "0";
   model->basis = structure::Basis::repetition;
   model->layers = 36;
-  model->partial = 1;
-  model->verdicts = {{"1 prefill and 2 decodes"}, {"a decode takes 700 µs", {{150 * microsecond, "matmul"}}}};
-  for (const StepTime& step : capture.work->steps) {
-    const bool is_prefill = step.step == 2;
-    model->iterations.push_back({.number = step.step,
-                                 .tokens = is_prefill ? 4096 : 32,
-                                 .start = step.start,
-                                 .duration = step.span,
-                                 .computing = step.computing,
-                                 .communication = step.communication,
-                                 .free = step.free,
-                                 .kind = is_prefill ? structure::Kind::prefill : structure::Kind::decode});
-  }
-  model->kinds = {{.kind = structure::Kind::decode, .count = 2, .median = model->iterations[0]},
-                  {.kind = structure::Kind::prefill, .count = 1, .median = model->iterations[1]}};
-  for (structure::KindSummary& kind : model->kinds) {
-    kind.by_family[static_cast<std::size_t>(matmul)] = 150 * microsecond;
-    kind.by_family[static_cast<std::size_t>(elementwise)] = 50 * microsecond;
-    kind.by_family[static_cast<std::size_t>(communication)] = 300 * microsecond;
-  }
   model->layer = {{"forward", "RmsNorm", "32,1024", norm, microsecond},
                   {"forward", "<b>MatMul", "32,1024;1024,1024", matmul, 3 * microsecond},
                   {"backward", "RmsNorm", "4096,1024", norm, 9 * microsecond}};
@@ -54,48 +35,44 @@ std::shared_ptr<structure::Structure> add_served_model(MadeCapture& capture) {
       {"optimizer", "", "aten::add_", "", "", 1, 150 * microsecond},
       {"forward", "Net/MLP/Linear", "aten::linear", "", "a.py(2): f", 1, 100 * microsecond},
       {"forward", "Net/Norm", "aten::pow", "", "", 1, 50 * microsecond}};
-  return model;
 }
 
 TEST_CASE("model page: iterations by kind, the median layer, modules and TFLOPS" * needs_browser()) {
   MadeCapture capture;
   add_served_model(capture);
-  Json page = in_browser(capture.page(), R"js(
+  Json page = in_browser(capture.summarised_page(), R"js(
     const rows = (id) => cells(`#${id} .bar-row`).map((row) => row.slice(0, 3).join("|"));
     const width = (node) => parseFloat(node.style.width);
-    const seen = { verdict: texts("#verdict p, #verdict li").slice(0, 4),
-      kinds: texts("#iterations .views button"), basis: texts("#iterations header .note")[0],
-      decode: [texts("#iterations h3")[0], ...rows("iterations")], second: hover(one("#iterations .plot"), 0.9).slice(0, 3),
-      layer: [...texts("#layer header .note, #layer h3").slice(0, 2), ...rows("layer")], modules: rows("modules"),
+    const pressed = () => texts(":is(#breakdown, #iterations) [aria-pressed=true]");
+    const seen = { kinds: texts("#iterations .views button"), decode: [...pressed(), ...rows("iterations")],
+      layer: [...texts("#layer h2, #layer header .note, #layer h3").slice(0, 3), ...rows("layer")], modules: rows("modules"),
       passes: hover(one("#modules .bar-row")).slice(1), rates: rows("rates"),
       bars: all("#rates .rate").map((rate) => [...rate.children].map(width)),
-      sideBySide: one("#iterations").offsetTop === one("#layer").offsetTop };
-    await clickAt(one("#iterations .plot"), 0.9);
+      sideBySide: one("#rates").offsetTop === one("#layer").offsetTop };
+    await clickAt(all("#iterations .bar-row")[1]);
     seen.chosen = texts(".view, .gap-place");
-    withText("#iterations button", "1 prefill").click();
     withText("#layer button", "backward").click();
-    seen.prefill = [texts("#iterations h3"), rows("layer")];
+    seen.backward = rows("layer");
+    withText("#iterations button", "1 prefill").click();
+    seen.prefill = [...pressed(), texts("#breakdown h3")[0], one("#layer .plot").checkVisibility()];
+    withText("#breakdown button", "per decode").click();
+    seen.again = [...pressed(), one("#layer .plot").checkVisibility()];
     withText("#modules button", "Norm").focus();
     await press("Enter");
     seen.opened = [focused(), rows("modules")[6]];
     await press("Escape");
     seen.faults = [...await accessibilityFaults(), ...await layoutFaults()];
     return seen)js");
-  CHECK(page["verdict"] == R"(["1 prefill and 2 decodes", "a decode takes 700 µs", "150 µsmatmul",
-      "in all, 2.5 ms from the first span to the last"])"_json);
-  CHECK(page["kinds"] == Json::array({"2 decodes", "1 prefill"}));
-  CHECK(page["basis"] ==
-        "They were found from the kernels' order. 1 more that the capture cuts is left out.");
-  CHECK(page["decode"] == R"(["The median decode, of 32 tokens, takes 700 µs Show it in the timeline",
-      "communication that nothing overlaps|300 µs|43%", "device free|200 µs|29%", "matmul|150 µs|21%", "elementwise|50 µs|7.1%"])"_json);
-  CHECK(page["second"] == R"(["decode 3", "32 tokens", "700 µs on the device"])"_json);
+  CHECK(page["kinds"] == Json::array({"1 prefill", "2 decodes"}));
+  CHECK(page["decode"] == Json::array({"per decode", "2 decodes", "decode 1|700 µs|", "decode 3|700 µs|"}));
   CHECK(page["chosen"] == R"(["1.8 ms to 2.5 ms.", "gap 1 of 1 by length in decode 3"])"_json);
   CHECK(
       page["layer"] ==
-      R"(["A forward pass on this device has 36 layers. This is the median of a decode's.", "2 kernels in 4 µs, in the order in which they run",
-      "2. <b>MatMul32,1024;1024,1024|3 µs|75%", "1. RmsNorm32,1024|1 µs|25%"])"_json);
-  CHECK(page["prefill"] == R"([["The prefill, of 4,096 tokens, takes 1.1 ms Show it in the timeline"],
-      ["1. RmsNorm4096,1024|9 µs|100%"]])"_json);
+      R"(["The median layer of a decode", "A forward pass on this device has 36 layers. The layer of other kinds of iteration is not known.", "2 kernels in 4 µs, in the order in which they run",
+      "1. <b>MatMul32,1024;1024,1024|3 µs|75%", "0. RmsNorm32,1024|1 µs|25%"])"_json);
+  CHECK(page["backward"] == Json::array({"0. RmsNorm4096,1024|9 µs|100%"}));
+  CHECK(page["prefill"] == R"(["per prefill", "1 prefill", "Mean time per prefill: 1.1 ms", false])"_json);
+  CHECK(page["again"] == R"(["per decode", "2 decodes", true])"_json);
   CHECK(page["modules"] == R"(["Net|850 µs|85%", "MLP|800 µs|80%", "Linear|800 µs|80%", "aten::mm|500 µs|50%",
       "aten::linear|300 µs|30%", "Norm|50 µs|5.0%", "aten::add_|150 µs|15%"])"_json);
   CHECK(page["passes"] ==
@@ -124,25 +101,24 @@ TEST_CASE("model page: a real pipeline stage shows its layer and its slow matmul
 TEST_CASE("model page: any number of iterations and modules fits, with the slowest and the sums" *
           needs_browser()) {
   MadeCapture capture;
-  const auto model = add_served_model(capture);
+  add_served_model(capture);
   for (StepNumber number = 4; number < 5002; ++number) {
     const Nanos duration = (number == 3333 ? 2100 : 700) * microsecond;
-    model->iterations.push_back(
-        {.number = number, .duration = duration, .free = duration, .kind = structure::Kind::decode});
+    capture.breakdown->iterations.push_back(
+        {.number = number, .duration = duration, .time = {.free = duration}, .kind = IterationKind::decode});
   }
-  model->kinds[0].count = 5000;
   capture.work->device_time.clear();
   for (int i = 0; i < 20'000; ++i)
     capture.work->device_time.push_back(
         {"forward", fmt::format("Net/M{}", i), "aten::mm", "", "", 1, microsecond});
-  const Path file = capture.page();
+  const Path file = capture.summarised_page();
   CHECK(read_file(file).size() < 400'000);
   Json page = in_browser(file, R"js(
     while (withText("#modules button", "others")) withText("#modules button", "others").click();
     const rows = cells("#modules .bar-row").map((row) => row.slice(0, 2));
-    return [texts("#iterations .slowest, #iterations .folded"), rows[0], rows.length, rows.at(-1)])js");
-  CHECK(page == R"([["The slowest is decode 3333: 2.1 ms, 3 times the median. Show it in the timeline",
-      "Each that is drawn is the slowest of 10 in a row."], ["Net", "20 ms"], 501, ["others, too small for this page", "19.5 ms"]])"_json);
+    return [texts("#iterations .slowest-iteration, #iterations .folded"), rows[0], rows.length, rows.at(-1)])js");
+  CHECK(page == R"([["The slowest is decode 3333: 2.1 ms. Show it in the timeline",
+      "Each column is the longest of 5 in a row, of 5,000 in all."], ["Net", "20 ms"], 501, ["others, too small for this page", "19.5 ms"]])"_json);
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
+#include "stages/overview/overview.hpp"
+
 #include <cmath>
 #include <numeric>
 
 #include "stages/overview/activity.hpp"
 #include "stages/overview/call_tree.hpp"
-#include "stages/overview/histogram.hpp"
 #include "tests/support/checks.hpp"
 
 namespace ada::test {

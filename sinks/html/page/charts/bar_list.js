@@ -24,7 +24,7 @@ const stackedBar = (segments, full) =>
     segments.map(({ key, colour, time }) =>
       el("span", { "data-segment": key, style: { width: cssPercent(time / timeOfSegments(segments)), background: colour } })));
 
-// rows: [{name, remark?, segments, lines?, onChoose?}], where `lines` go into the tooltip
+// rows: [{name, remark?, segments, lines?, cells?, onChoose?}], where `lines` go into the tooltip, and `cells` replace the figures and the bar
 // whole: the time that shares are of, if they are shown
 // count, noun: how many there were in all, and of what
 // beyond: where to find those that are not in `rows`
@@ -36,11 +36,11 @@ function barList({ rows, whole, count = rows.length, noun, beyond, screenful = 1
     el("span", { class: "number" }, timeText(time)),
     el("span", { class: "number note" }, whole != null && percentText(fraction(time, whole))),
   ];
-  const row = ({ name, remark, segments, lines = [], onChoose }) =>
+  const row = ({ name, remark, segments, lines = [], cells, onChoose }) =>
     el("div", { class: onChoose ? "bar-row picks" : "bar-row", onclick: onChoose,
       tip: () => [nameText(name), ...lines, ...segmentLines(segments)] },
     el(onChoose ? "button" : "span", { tabindex: 0 }, nameText(name), remark && el("span", { class: "note" }, remark)),
-    figures(timeOfSegments(segments)), el("div", {}, stackedBar(segments, longest)));
+    cells ?? [figures(timeOfSegments(segments)), el("div", {}, stackedBar(segments, longest))]);
 
   function showMore() {
     draw(rows);
@@ -51,9 +51,26 @@ function barList({ rows, whole, count = rows.length, noun, beyond, screenful = 1
     const button = shown.length < rows.length && el("button", { onclick: showMore }, "Show more");
     fill(list, shown.map(row),
       more > 0 && el("div", { class: "bar-row rest" }, el("span", { class: "note" }, counted(more, `more ${noun}`)),
-        figures(whole - sum(shown.map(({ segments }) => timeOfSegments(segments)))), el("div", {}, button)));
+        whole == null ? [el("span"), el("span")] : figures(whole - sum(shown.map(({ segments }) => timeOfSegments(segments)))), el("div", {}, button)));
     fill(cap, foldNote(more > 0 && !button && `This list ends at ${counted(shown.length, noun)}; ${beyond}.`));
   }
   draw(rows.slice(0, screenful));
   return [list, cap];
+}
+
+// Stacked columns for [{number, segments}], on an axis of time up to a little over `most`. `reading` is as for readable().
+function columnChart(columns, most, noun, reading) {
+  const high = 1.05 * most || 1;
+  const levels = roundTicks(0, high, 4).map((time) => [1 - time / high, time ? timeText(time) : "0"]);
+  const width = columns.length <= 150 ? 0.85 : 1;
+  const shapes = columns.map(({ segments }, i) => {
+    let top = 1;
+    return segments.map(({ key, colour, time }) => {
+      const height = Math.min(top, Math.max(0.005, time / high));
+      top -= height;
+      return svg("path", { "data-segment": key, d: columnPath(i + (1 - width) / 2, top + height, height, width), style: { fill: colour } });
+    });
+  });
+  return framed(levels, plot(columns.length, 1, { ...reading, count: columns.length }, gridLines(levels, columns.length), shapes),
+    noun, columnAxis(columns.map(({ number }) => number)));
 }

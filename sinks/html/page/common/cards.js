@@ -26,15 +26,15 @@ function sideBySide(...cards) {
 // Cards that share one side of sideBySide().
 const stacked = (...cards) => cards.some(Boolean) && el("div", { class: "stacked" }, cards);
 
-// Buttons that call `draw(view)` for [[view, title], ...]. The element's method press(view) only marks one.
+// Buttons that call `draw(view)` for [[view, title], ...]. The element's method show(view, ...more) acts as a button does.
 function viewSwitch(views, firstView, draw) {
-  const buttons = views.map(([view, title]) => el("button", { value: view, onclick: () => { press(view); draw(view); } }, title));
-  function press(view) {
+  const buttons = views.map(([view, title]) => el("button", { value: view, onclick: () => show(view) }, title));
+  function show(view, ...more) {
     buttons.forEach((button, i) => button.setAttribute("aria-pressed", views[i][0] === view));
+    draw(view, ...more);
   }
-  press(firstView);
-  draw(firstView);
-  return Object.assign(el("div", { class: "controls views", hidden: views.length < 2 && "" }, buttons), { press });
+  show(firstView);
+  return Object.assign(el("div", { class: "controls views", hidden: views.length < 2 && "" }, buttons), { show });
 }
 
 // Headline figures: [[label, value, remark], ...], of which any may be false.
@@ -42,7 +42,7 @@ const tiles = (figures) =>
   el("div", { class: "tiles" }, figures.filter(Boolean).map(([label, value, remark]) =>
     el("div", { class: "tile" }, el("span", {}, label), el("strong", {}, value), remark && el("span", {}, remark))));
 
-const findingsList = (findings) => el("ul", { class: "findings" }, findings.map(({ text }) => el("li", {}, text)));
+const findingsList = (findings) => el("ul", { class: "findings" }, findings.map(({ text, action }) => el("li", {}, text, action && ` ${action}.`)));
 
 const phaseColour = (phase) => `var(--${phase}, var(--other))`;
 

@@ -48,7 +48,8 @@ function holdTip(showByKeyboard) {
 
 // `linesOf()` is shown while the pointer is over `node`, or the keyboard's focus is in it.
 function tooltip(node, linesOf) {
-  node.addEventListener("pointerleave", hideTip);
+  // Scrolling to the focus can move a node from under a resting pointer, which must not hide the keyboard's tooltip.
+  node.addEventListener("pointerleave", () => tipTarget === node && hideTip());
   node.addEventListener("pointermove", ({ clientX, clientY }) => showTip(node, linesOf(), clientX, clientY));
   node.addEventListener("focusin", ({ target }) =>
     target.matches(":focus-visible") && holdTip(() => showTipBelow(target, linesOf(), 0)));

@@ -17,7 +17,7 @@ function callColumns({ table }) {
   return table.columns.map((column) => ({ ...column, ...extras[column.key] }));
 }
 
-// The scale is that of stages/overview/histogram.hpp.
+// The scale is that of stages/overview/histogram.cpp.
 function histogram({ op, event, phase, count, bins, min_us: min, max_us: max, p50_us, p90_us, p99_us }) {
   const [low, high] = [min, max].map((time) => Math.log1p(time * 1e3));
   const microsAt = (place) => Math.round(Math.expm1(low + place * (high - low))) / 1e3;
@@ -58,8 +58,7 @@ function callSections(calls, firstView) {
   }
   function opSearchHint() {
     const searchByOp = () => {
-      views.press("by_op");
-      draw("by_op");
+      views.show("by_op");
       body.querySelector("input").focus();
     };
     return ["This view has no op names. ", el("button", { class: "link", onclick: searchByOp }, "Search by op")];
@@ -90,8 +89,7 @@ function callSections(calls, firstView) {
       "Calls by duration on a logarithmic scale, for the table's first rows as you sort and search it.", figures),
   ];
   function pickOp(op) {
-    views.press("by_op");
-    draw("by_op", op);
+    views.show("by_op", op);
     sections[0].scrollIntoView();
     body.querySelector(".picked button").focus();
   }

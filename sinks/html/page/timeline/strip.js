@@ -6,20 +6,26 @@ const shortestView = 0.01;
 function stripRemarks(source, lanes, gaps) {
   const [kept, count] = ["kept", "count"].map((key) => sum(lanes.map((lane) => lane[key] ?? 0)));
   return foldNote(
-    kept < count && `The page holds ${countText(kept)} of ${counted(count, "span")}: the longest of all, of the slowest and the median ` +
-      "step, and around the longest gaps. Grey columns show the time in all kernels and collectives.",
+    kept < count && `The page holds ${countText(kept)} of ${counted(count, "span")}: the longest of all, of the median and the slowest ` +
+      "iteration, and around the longest gaps. Grey columns show the time in all kernels and collectives.",
     source.other_tracks > 0 && `It leaves out ${counted(source.other_tracks, "less busy track")} with ${counted(source.other_spans, "span")}.`,
     gaps.length > 0 && `The ${counted(gaps.length, "longest gap")} can be chosen.`);
 }
 
+const stripLegends = (source, gaps) => [
+  legend([...new Map(spanKinds(source).map(({ group, colour }) => [group, colour]))].sort().map(([group, colour]) => [colour, group])),
+  gaps.length > 0 && legend(Object.entries(causeKinds).filter(([cause]) => gaps.some((gap) => gap.causes_us[cause] > 0))
+    .map(([, [name, colour]]) => [colour, `idle: ${name}`])),
+];
+
 // What the view is, and the flags that give a page or a trace of it alone.
-function viewText(view, { losses, from_us, to_us }) {
+function viewText(view, source) {
   const at = (time) => instantText(time, (view.to - view.from) / 100);
   const range = `${at(view.from)} to ${at(view.to)}.`;
-  const longest = longestLeftOut(losses, view);
+  const longest = longestLeftOut(source, view);
   if (longest === null) return range;
   const flags = `${view.from > 0 ? `--from ${Math.floor(view.from)}us ` : ""}--to ${Math.max(1, Math.ceil(view.to))}us`;
-  const advice = view.to - view.from < (to_us - from_us) / 2 ? `; for more, run with ${flags}` : "";
+  const advice = view.to - view.from < (source.to_us - source.from_us) / 2 ? `; for more, run with ${flags}` : "";
   return `${range} Spans of ${timeText(longest)} or less may be missing here${advice}.`;
 }
 
@@ -91,40 +97,49 @@ function timelineStrip(source, gaps) {
       const length = allowedLength((to - from) * (1 + 2 * margin));
       setView((from + to - length) / 2, length);
     },
-    // `period` is the step or iteration to keep to from now on.
-    chooseGap(gap, period) {
+    // `options` are those of the card's showGap().
+    chooseGap(gap, options) {
       marked = gap;
-      card.showGap(gap, period);
+      card.showGap(gap, options);
+      moveKeyboardTo?.(gap);
       fill(overlay, marks());
     },
   };
 
-  function zoomToGap(gap) {
-    strip.chooseGap(gap);
+  function zoomToGap(gap, options) {
+    strip.chooseGap(gap, options);
     const launch = gap.launch ?? gap.end;
     strip.frame(Math.min(gap.start, launch), Math.max(gap.end, launch));
   }
   const button = (title, onclick) => el("button", { onclick }, title);
   const showAll = button("Show all", () => strip.frame(whole.from, whole.to));
   const timeline = section("timeline", "Timeline",
-    "Drag to move, Ctrl and the wheel to zoom, and double-click to fit a span. Choose a gap to see why the device was free. " +
+    "Drag to move, Ctrl and the wheel to zoom, and double-click to fit a span. Choose a gap to see why the device was idle. " +
       "Time 0 is where --from and --to count from.",
     el("div", { class: "strip-and-card" },
       el("div", {},
         el("div", { class: "controls" }, button("Zoom in", () => strip.zoom(0.5)), button("Zoom out", () => strip.zoom(2)),
           button("Earlier", () => strip.pan(-0.5)), button("Later", () => strip.pan(0.5)), showAll),
-        area, status),
+        area, status, stripLegends(source, gaps)),
       card.element),
-    legend([...new Map(spanKinds(source).map(({ group, colour }) => [group, colour]))].sort().map(([group, colour]) => [colour, group])),
     stripRemarks(source, lanes, gaps));
 
   for (const lane of lanes) useMouseIn(lane, strip);
-  useKeyboardIn(area, lanes, strip);
+  const moveKeyboardTo = useKeyboardIn(area, lanes, strip);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 
   function bringIntoView() {
     timeline.scrollIntoView();
     showAll.focus({ preventScroll: true });
+  }
+  // A stretch with its own facts in the card. If it is much the same as a gap of `device`, the card tells of that gap too.
+  function choose({ start, end, device, facts: reason, margin = 0.1 }) {
+    const isSame = (gap) => Math.min(end, gap.end) - Math.max(start, gap.start) > Math.max(end - start, gap.end - gap.start) / 2;
+    const gap = gaps.find((one) => one.device === device && isSame(one));
+    if (gap) return zoomToGap(gap, { reason });
+    marked = { start, end };
+    card.showFacts(reason);
+    strip.frame(start, end, margin);
   }
   return {
     section: timeline,
@@ -136,23 +151,24 @@ function timelineStrip(source, gaps) {
       new ResizeObserver(draw).observe(times);
     },
     bringIntoView,
-    // A step or an iteration, with its longest gap in the card.
+    // A step or an iteration, with its longest gap in the card. Null stands for the whole capture.
     choosePeriod(period) {
-      const [longest] = gapsIn(period, gaps);
+      const [longest] = period ? gapsIn(period, gaps) : gaps;
       marked = null;
-      if (longest) strip.chooseGap(longest, period);
-      else card.showFacts([["Chosen", el("strong", {}, period.name)], ["Gaps", "None of the capture's longest gaps is in it."]]);
-      strip.frame(period.from ?? period.start, period.end, 0);
+      if (longest) strip.chooseGap(longest, { within: period });
+      else card.showFacts([["Chosen", el("strong", {}, period?.name ?? "all of the capture")], ["Gaps", "None of the longest gaps is in it."]]);
+      strip.frame(period?.start ?? whole.from, period?.end ?? whole.to, 0);
     },
-    // Any other stretch, with its own facts in the card.
-    reveal({ start, end, facts: entries, margin = 0.1 }) {
-      marked = { start, end };
-      card.showFacts(entries);
-      strip.frame(start, end, margin);
+    choose,
+    reveal(stretch) {
+      choose(stretch);
       bringIntoView();
     },
-    revealGap(gap) {
-      zoomToGap(gap);
+    // A source line or a call leads to the longest gap that it mostly caused, or else to a shorter example.
+    revealLine({ name, example }) {
+      const gap = gaps.find(({ source, call }) => (source || call) === name);
+      if (gap) zoomToGap(gap, { within: null });
+      else choose({ ...example, margin: 1, facts: [["Idle at", el("strong", {}, nameText(name))], ["Example", stretchText(example.start, example.end)]] });
       bringIntoView();
     },
   };

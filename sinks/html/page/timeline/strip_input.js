@@ -47,20 +47,21 @@ function useMouseIn(lane, strip) {
   }, { passive: false });
 }
 
-// The arrow keys move a mark from span to span.
+// The arrow keys move a mark from span to span. Returns a function that makes them start from a gap.
 function useKeyboardIn(area, lanes, strip) {
   const rows = lanes.flatMap((lane) => lane.levels.map((spans, level) => ({ lane, level, spans })));
-  if (rows.length === 0) return;
+  if (rows.length === 0) return null;
   const mark = el("div", { class: "span-mark" });
   const spoken = el("div", { class: "spoken", "aria-live": "polite" });
   area.append(mark, spoken);
   let rowAt = Math.max(0, rows.findIndex(({ spans }) => spans[0].gap));
   let span = null;
+  let home = null; // the span that moves up and down stay at, as a text cursor keeps its column
 
   const middleOf = ({ from, to }) => (from + to) / 2;
   const isInView = ({ start, end }) => end >= strip.view.from && start <= strip.view.to;
-  const anchor = () => (span && isInView(span)
-    ? middleOf({ from: Math.max(span.start, strip.view.from), to: Math.min(span.end, strip.view.to) }) : middleOf(strip.view));
+  const anchor = () => (home && isInView(home)
+    ? middleOf({ from: Math.max(home.start, strip.view.from), to: Math.min(home.end, strip.view.to) }) : middleOf(strip.view));
 
   function moveTo(target = span) {
     span = target;
@@ -73,15 +74,17 @@ function useKeyboardIn(area, lanes, strip) {
     fill(spoken, lines.filter(Boolean).map((line) => el("p", {}, line)));
     holdTip(() => showTipBelow(mark, lines, 0.5));
   }
-  const along = (step) => () => moveTo(rows[rowAt].spans[rows[rowAt].spans.indexOf(span) + step]);
+  const settleOn = (target = span) => moveTo((home = target));
+  const along = (step) => () => settleOn(rows[rowAt].spans[rows[rowAt].spans.indexOf(span) + step]);
+  // To the next row that has a span at the same time, or else any span in the view.
   const across = (step) => () => {
-    const time = anchor();
-    for (let next = rowAt + step; rows[next]; next += step) {
-      const nearest = nearestSpan(rows[next].spans, time);
-      if (!isInView(nearest)) continue;
-      rowAt = next;
-      return moveTo(nearest);
-    }
+    const next = rows.map(({ spans }, at) => ({ at, nearest: nearestSpan(spans, anchor()) })).filter(({ at }) => (at - rowAt) * step > 0);
+    if (step < 0) next.reverse();
+    const meets = ({ start, end }) => start <= home.end + 1e-4 && end >= home.start - 1e-4;
+    const target = next.find(({ nearest }) => meets(nearest)) ?? next.find(({ nearest }) => isInView(nearest));
+    if (!target) return;
+    rowAt = target.at;
+    moveTo(target.nearest);
   };
   const zoom = (factor) => () => {
     strip.zoom(factor, (anchor() - strip.view.from) / (strip.view.to - strip.view.from));
@@ -90,13 +93,17 @@ function useKeyboardIn(area, lanes, strip) {
   function choose() {
     if (span.gap) strip.chooseGap(span.gap);
     strip.frame(span.start, span.end);
-    moveTo();
+    settleOn();
   }
-  const enter = () => moveTo(nearestSpan(rows[rowAt].spans, anchor()));
+  const enter = () => (span && isInView(span) ? moveTo() : settleOn(nearestSpan(rows[rowAt].spans, middleOf(strip.view))));
   const actions = { ArrowLeft: along(-1), ArrowRight: along(1), ArrowUp: across(-1), ArrowDown: across(1),
     "+": zoom(0.5), "=": zoom(0.5), "-": zoom(2), Enter: choose };
   area.addEventListener("focus", () => area.matches(":focus-visible") && enter());
   // After a click there is no mark yet, and the mouse may have moved the view away from it.
   area.addEventListener("keydown", ({ key }) => Object.hasOwn(actions, key) && !(span && isInView(span)) && enter());
   onKeys(area, actions);
+  return (gap) => {
+    rowAt = rows.findIndex(({ spans }) => spans[0].gap?.device === gap.device);
+    span = home = rows[rowAt].spans.find((one) => one.gap === gap);
+  };
 }

@@ -22,7 +22,7 @@ function levelsOf(numbers, kinds, nests) {
 
 function gapLanes(gaps) {
   return [...new Set(gaps.map(({ device }) => device))].sort((a, b) => a - b).map((device) => ({
-    title: `${deviceTitle(device)} free`,
+    title: `${deviceTitle(device)} idle`,
     levels: [gaps.filter((gap) => gap.device === device).map((gap) => ({ start: gap.start, end: gap.end, gap })).sort((a, b) => a.start - b.start)],
   }));
 }
@@ -65,7 +65,9 @@ function nearestSpan(spans, time) {
 }
 
 // No span in the view that is longer than this was left out of the page. Null if none was.
-function longestLeftOut(losses, { from, to }) {
+// The view may reach beyond the strip's own time, to a launch that a filter dropped.
+function longestLeftOut({ losses, from_us, to_us }, view) {
+  const [from, to] = [view.from, view.to].map((time) => clamp(time, from_us, to_us));
   const limits = losses.filter(([start, end]) => start <= from + 1e-4 && to - 1e-4 <= end).map(([, , longest]) => longest);
-  return limits.includes(null) ? null : Math.min(...limits);
+  return limits.length === 0 || limits.includes(null) ? null : Math.min(...limits);
 }
