@@ -104,7 +104,7 @@ class DiffCommand : public Command {
   void write_page(const std::filesystem::path& path, const Diff& diff) const {
     NamedReport page(path);
     const std::string title = fmt::format("{} → {}", before_.front(), after_.front());
-    page.file().write(diff_page(diff, {.title = title, .warnings = input_warnings_}));
+    page.file().write(diff_page(diff, {title, options_.filter.text(), input_warnings_}));
     page.commit();
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct CaptureInfo : ProfileFacts {
 
   std::filesystem::path folder;              // the capture's top
   std::vector<std::filesystem::path> files;  // that are read beside its tables and timeline
+
+  std::map<std::string, std::string> setup;  // as in DeviceWork
 
   std::filesystem::path gc_record;  // empty if there is none
   gc::Clock clock;

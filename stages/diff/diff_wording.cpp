@@ -155,13 +155,19 @@ std::string median_sentence(const Diff& diff, const IterationChange& change) {
     return fmt::format("The {} {}{}: {}.", diff.measure_title(), is_slower ? "grew" : "fell",
                        growth_phrase(diff.judged), times_phrase(diff.judged));
   const std::string noun = noun_in(change);
-  const std::string_view article = noun.starts_with('i') ? "An" : "A";
-  return fmt::format("{} {} is {}{}{}: {}.", change.kind == whole_run ? "The" : article, noun,
-                     is_slower ? "slower" : "faster", growth_phrase(diff.judged),
-                     diff.crosses_vendors()
-                         ? fmt::format(" on the {} than on the {}", diff.device_after, diff.device_before)
-                         : "",
-                     times_phrase(diff.judged));
+  const std::string_view indefinite = noun.starts_with('i') ? "An" : "A";
+  const std::string_view article = change.kind == whole_run ? "The" : indefinite;
+  // On other work, the times say nothing of which card is faster.
+  if (!diff.doubt.empty() && diff.crosses_vendors()) {
+    return fmt::format("{} {} takes {} on the {}, and {} on the {}.", article, noun,
+                       duration_text(diff.judged.before), diff.device_before,
+                       duration_text(diff.judged.after), diff.device_after);
+  }
+  return fmt::format(
+      "{} {} is {}{}{}: {}.", article, noun, is_slower ? "slower" : "faster", growth_phrase(diff.judged),
+      diff.crosses_vendors() ? fmt::format(" on the {} than on the {}", diff.device_after, diff.device_before)
+                             : "",
+      times_phrase(diff.judged));
 }
 
 std::string change_verdict(const Diff& diff) {

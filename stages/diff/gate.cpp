@@ -35,6 +35,10 @@ std::optional<Obstacle> fault_of_side(const Run& run, std::string_view side, Mea
     return Obstacle{fmt::format("{} lost device records, so kernels may be missing", side),
                     "Copy or profile it again, or give --allow-incomplete."};
   }
+  if (run.ignores_filter) {
+    return Obstacle{fmt::format("{} has a capture with only totals, which the filter cannot cut", side),
+                    "Choose steps with --step, or leave out the filter."};
+  }
   if (!run.repeated_rank) return std::nullopt;
   return Obstacle{
       fmt::format("{} has several captures of rank {}, and their step numbers do not show that they are "

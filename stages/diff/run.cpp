@@ -134,6 +134,7 @@ void Run::add(std::optional<std::int64_t> rank_number, const DeviceWork& work, I
   device_name = work.device_name;
   for (const auto& [name, value] : work.setup) setup[name].insert(value);
   if (!work.level.empty()) setup[std::string(level_setting)].insert(work.level);
+  ignores_filter = ignores_filter || work.job.ignores_filter;
   if (breakdown.devices.empty()) return;
   has_other_devices = has_other_devices || breakdown.devices.size() > 1;
 

@@ -68,6 +68,7 @@ struct Run {
   std::optional<std::int64_t> repeated_rank;  // it has captures that are not rounds of one run
   bool has_steps = true;
   bool has_other_devices = false;
+  bool ignores_filter = false;       // as in JobFacts
   std::map<Series, Spread> spreads;  // from IterationTimes::finish()
   WorstStall worst_stall;
 

@@ -134,7 +134,7 @@ class KinetoDialect : public chrome_trace::Dialect {
   }
 
   void take_key(std::string_view key, std::string_view value) override {
-    if (key == "deviceProperties") read_device_properties(value, target_.memory);
+    if (key == "deviceProperties") read_device_properties(value, target_.memory, *target_.dump.device_work);
     if (key == "distributedInfo")
       target_.dump.rank = target_.facts.rank = read_distributed_info(value, target_.dump.device_work->job);
   }

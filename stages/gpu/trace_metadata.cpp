@@ -25,9 +25,12 @@ nlohmann::json member_of(const nlohmann::json& object, const char* key) {
 
 }  // namespace
 
-void read_device_properties(std::string_view value, MemoryLog& memory) {
+void read_device_properties(std::string_view value, MemoryLog& memory, DeviceWork& work) {
   for (const nlohmann::json& card : parse_metadata(value)) {
     const nlohmann::json id = member_of(card, "id");
+    if (const nlohmann::json name = member_of(card, "name");
+        name.is_string() && !name.get<std::string>().empty())
+      work.setup.try_emplace("card", name.get<std::string>());
     const nlohmann::json bytes = member_of(card, "totalGlobalMem");
     if (id.is_number_integer() && bytes.is_number_integer())
       memory.set_capacity(id.get<std::int64_t>(), bytes.get<std::int64_t>());

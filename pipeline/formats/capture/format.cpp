@@ -132,10 +132,11 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
   read.add_pauses = [&options, info](const ImportTarget& target, SpillArray<Span>& unplaced) {
     add_gc_spans(info, options.gc_threshold, options.filter, target, unplaced);
   };
-  read.add_job_files = [&options, &budget = context.space.budget(), folder = info.folder](Dump& dump) {
+  read.add_job_files = [&options, &budget = context.space.budget(), info](Dump& dump) {
+    dump.device_work->setup = info.setup;
     // Raw data gives the traffic itself, and an export beside it would count that again.
     std::vector<JobFacts::Traffic> traffic = std::exchange(dump.device_work->job.traffic, {});
-    add_job_files(folder, options.filter, budget, dump);
+    add_job_files(info.folder, options.filter, budget, dump);
     if (!traffic.empty()) dump.device_work->job.traffic = std::move(traffic);
   };
   DumpHandler handle = [context, files = read.files, is_export = !raw_data](Dump& dump) {

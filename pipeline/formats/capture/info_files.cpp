@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/io/file.hpp"
 #include "core/model/error.hpp"
@@ -192,6 +193,9 @@ void set_card(CaptureInfo& capture) {
     capture.cores.count = static_cast<int>(*cores);
   capture.cores.megahertz =
       std::max(0.0, csv::parse_real(text_at(info, "/DeviceInfo/0/aic_frequency")).value_or(0));
+  if (capture.cores.count > 0 && capture.cores.megahertz > 0)
+    capture.setup["card"] =
+        fmt::format("{} AI cores at {:g} MHz", capture.cores.count, capture.cores.megahertz);
 }
 
 }  // namespace
@@ -224,6 +228,9 @@ CaptureInfo read_capture_info(const fs::path& file, std::optional<int> rank) {
   for (const char* key : {"wait", "warmup", "skip_first"})
     capture.ran_before |= number_at(info, fmt::format("/config/common_config/schedule/{}", key).c_str()) > 0;
   capture.level = text_at(info, "/config/experimental_config/_profiler_level");
+  for (const auto& [name, key] : {std::pair("CANN", "/cann_version"), {"torch_npu", "/torch_npu_version"}}) {
+    if (std::string version = text_at(info, key); !version.empty()) capture.setup[name] = std::move(version);
+  }
   if (const fs::path record = folder / "FRAMEWORK/torch.gc_record"; is_file(record)) {
     capture.gc_record = record;
     capture.files.push_back(record);

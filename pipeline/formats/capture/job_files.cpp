@@ -132,6 +132,13 @@ class JobFileReader {
         metadata.contains(stages) && metadata[stages].is_number_unsigned() &&
         metadata[stages] <= limits::job_ranks.most)
       dump_.device_work->job.pipeline_size = metadata[stages].get<std::int64_t>();
+    if (const auto variables = metadata.find("ENV_VARIABLES");
+        variables != metadata.end() && variables->is_object()) {
+      for (const auto& variable : variables->items()) {
+        if (const auto* value = variable.value().get_ptr<const std::string*>())
+          dump_.device_work->setup[variable.key()] = value->empty() ? "not set" : *value;
+      }
+    }
     if (const auto groups = metadata.find("parallel_group_info");
         groups != metadata.end() && groups->is_object()) {
       for (const auto& group : groups->items())

@@ -320,6 +320,46 @@ TEST_CASE("the gate cannot judge a side that lost device records, whichever side
   CHECK(gated_diff(whole, damaged, {"--allow-incomplete"}).status == 0);
 }
 
+TEST_CASE("differences of card, versions, level and environment are listed") {
+  const Scratch scratch;
+  const auto capture = [&](const char* name, const char* cann, const char* level, const char* algorithm,
+                           int cores) {
+    const Path folder = scratch / name;
+    write_passes(folder / "ASCEND_PROFILER_OUTPUT", ServerPasses(4));
+    write_file(folder / "profiler_info.json",
+               Json{{"cann_version", cann},
+                    {"torch_npu_version", "2.7.1"},
+                    {"config", {{"experimental_config", {{"_profiler_level", level}}}}}}
+                   .dump());
+    write_file(folder / "profiler_metadata.json", Json{{"ENV_VARIABLES", {{"HCCL_ALGO", algorithm}}}}.dump());
+    write_file(folder / "PROF_1/device_0/info.json.0",
+               fmt::format(R"({{"DeviceInfo": [{{"ai_core_num": {}, "aic_frequency": "1800"}}]}})", cores));
+    return Path(folder);
+  };
+  const Result result = gated_diff(capture("a_ascend_pt", "8.3", "Level1", "", 24),
+                                   capture("b_ascend_pt", "9.1", "Level2", "ring", 20), {"--json"});
+  CHECK(Json::parse(result.out)["setup"] == R"([
+      {"name": "CANN", "before": "8.3", "after": "9.1"},
+      {"name": "HCCL_ALGO", "before": "not set", "after": "ring"},
+      {"name": "card", "before": "24 AI cores at 1800 MHz", "after": "20 AI cores at 1800 MHz"},
+      {"name": "profiler level", "before": "Level1", "after": "Level2"}])"_json);
+}
+
+TEST_CASE("the gate cannot judge a filter that a capture with only totals ignores, and the page names it") {
+  const Scratch scratch;
+  const Path totals = scratch / "totals";
+  write_file(totals / "ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Communication,Free,Stage,Bubble\n"
+             "1,900,50,0,50,50,1000,0\n");
+  write_file(totals / "ASCEND_PROFILER_OUTPUT/communication.json", "{}");
+  write_file(totals / "profiler_info_0.json", "{}");
+  CHECK(gated_diff(totals, totals).status == 0);
+  const Result result = gated_diff(totals, totals, {"--from=10us", "-o", scratch / "diff.html"});
+  CHECK(result.status == 1);
+  CHECK(contains(result.err, "has a capture with only totals"));
+  CHECK(contains(read_file(scratch / "diff.html"), "--from 10"));
+}
+
 TEST_CASE("a GPU's trace against an NPU's names the op that is slower, and its module") {
   const Scratch scratch;
   const Result result =
@@ -349,6 +389,7 @@ TEST_CASE("two GPUs' traces compare without the kernels from before the profile"
   CHECK(answer["by_op"][1]["name"] == "aten::mul");
   CHECK(answer["by_op"][1]["change_us"].get<double>() == near(-2211.6, 0.1));
   CHECK(answer["shapes_differ"] == false);
+  CHECK(answer["same_work"] == true);
 }
 
 TEST_CASE("the ranks of a GPU's job match their collectives by order" * needs_samples()) {
