@@ -72,16 +72,8 @@ void BreakdownBuilder::book(const Filter& filter) {
 void BreakdownBuilder::list_iterations(int device, const Filter& filter) {
   const structure::Structure* model = source_.work.structure.get();
   if (model != nullptr && device == breakdown->device) {
-    for (std::uint64_t i = 0; i < model->iterations.size(); ++i) {
-      const structure::Iteration found = model->iterations[i];
-      breakdown->iterations.push_back({.number = found.number,
-                                       .tokens = found.tokens,
-                                       .start = found.start,
-                                       .duration = found.duration,
-                                       .device = device,
-                                       .kind = static_cast<IterationKind>(found.kind),
-                                       .is_replayed = found.is_replayed});
-    }
+    for (std::uint64_t i = 0; i < model->iterations.size(); ++i)
+      breakdown->iterations.push_back(model->iterations[i]);
     return;
   }
   if (!breakdown->has_steps) return;

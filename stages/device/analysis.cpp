@@ -39,7 +39,8 @@ std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
                      .ranges = timeline ? structure::HostRanges{&timeline->marks, timeline->catalog.get()}
                                         : structure::HostRanges(),
                      .iteration_at = iteration_at_,
-                     .choice = {options.filter.steps, window},
+                     .numbers = options.filter.steps,
+                     .window = window,
                      .card = {options.facts.cores, options.peak_tflops},
                      .lists_layers = options.details.task_labels},
                  budget_);
@@ -62,15 +63,16 @@ void DeviceAnalysis::prepare(Dump& dump, const Filter& filter) {
 void DeviceAnalysis::book_time() {
   builder_->book(*filter_);
   if (!model_) return;
-  for (IterationSummary& kind : builder_->breakdown->kinds) {
-    using enum structure::Family;
-    const structure::KindSummary& found =
-        *model_->structure->summary_of(static_cast<structure::Kind>(kind.kind));
-    kind.parts = found.parts;
-    kind.passes = found.passes;
-    kind.work = found.work;
-    kind.covered_share = fraction(found.work.covered, found.time_of(matmul) + found.time_of(attention) +
-                                                          found.time_of(exchange) + found.time_of(other));
+  std::vector<IterationSummary>& kinds = builder_->breakdown->kinds;
+  std::vector<Iteration> medians(kinds.size());
+  std::ranges::transform(kinds, medians.begin(), &IterationSummary::median);
+  auto kind = kinds.begin();
+  for (structure::IterationContents& contents : model_->describe(medians)) {
+    kind->parts = std::move(contents.parts);
+    kind->passes = contents.passes;
+    kind->work = contents.work;
+    kind->covered_share = fraction(contents.work.covered, contents.work.may_multiply);
+    ++kind;
   }
 }
 

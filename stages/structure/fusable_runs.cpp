@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "stages/structure/families.hpp"
+#include "stages/structure/name_rules.hpp"
 
 namespace ada::structure {
 namespace {
@@ -33,14 +35,11 @@ constexpr char unnamed_letter = '_';
 constexpr char matmul_letter = '\n';
 constexpr char batch_matmul_letter = '\r';
 
-bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
-bool is_word_letter(char letter) { return is_capital(letter) || (letter >= 'a' && letter <= 'z'); }
+bool is_word_letter(char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; }
 
-// ConcatD, SoftmaxV2 and ReduceSumD are Concat, Softmax and ReduceSum.
-std::string_view type_stem(std::string_view type) {
-  if (type.ends_with('D')) type.remove_suffix(1);
-  const bool has_version = type.size() > 2 && type[type.size() - 2] == 'V' && !is_word_letter(type.back());
-  return type.substr(0, type.size() - (has_version ? 2 : 0));
+// ConcatD and ReduceSumD are Concat and ReduceSum with constant arguments.
+std::string type_stem(std::string_view type) {
+  return folded_name(type.substr(0, type.size() - (type.ends_with('D') ? 1 : 0)));
 }
 
 }  // namespace
@@ -50,7 +49,7 @@ FusionMatcher::FusionMatcher() {
     std::string pattern;
     for (std::string_view rest = fusion.pattern; !rest.empty();) {
       const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_letter));
-      if (!word.empty() && letter_of(word) == unnamed_letter) types_.push_back(word);
+      if (!word.empty() && letter_of(word) == unnamed_letter) types_.push_back(type_stem(word));
       if (!word.empty()) {
         pattern += letter_of(word);
       } else if (rest.front() == '.') {
@@ -67,8 +66,8 @@ FusionMatcher::FusionMatcher() {
 FusionMatcher::~FusionMatcher() = default;
 
 char FusionMatcher::letter_of(std::string_view type) const {
-  const std::string_view stem = type_stem(plain_type(type));
-  if (stem == "BatchMatMul") return batch_matmul_letter;
+  const std::string stem = type_stem(plain_type(type));
+  if (stem == "batchmatmul") return batch_matmul_letter;
   if (const auto known = std::ranges::find(types_, stem); known != types_.end())
     return static_cast<char>(first_letter + (known - types_.begin()));
   return family_of(type) == Family::matmul ? matmul_letter : unnamed_letter;

@@ -16,7 +16,7 @@ struct Fusion {
   std::string_view key;
   std::string_view what;  // "RMSNorm"
   std::string_view remedy;
-  // An RE2 pattern with an op type, less its version, for each letter. A dot is any kernel but a matmul.
+  // An RE2 pattern in which each word is one kernel, by its folded name. A dot is any kernel but a matmul.
   std::string_view pattern;
   bool keeps_matmuls = false;  // they lie within the run, but stay as they are
 };
@@ -42,7 +42,7 @@ class FusionMatcher {
   [[nodiscard]] std::vector<FusionMatch> find(std::string_view letters) const;
 
  private:
-  std::vector<std::string_view> types_;                   // that the patterns name
+  std::vector<std::string> types_;                        // that the patterns name
   std::vector<std::unique_ptr<const re2::RE2>> regexes_;  // beside the fusions
 };
 

@@ -43,12 +43,10 @@ Table layer_table(const Structure& structure) {
                           {"input_shapes", "input shapes", Unit::text, "input_shapes"},
                           {"median_us", "median", Unit::time, "median(us)"},
                           {"share", "share", Unit::share, "share"}}};
-  if (!structure.kinds.empty() && structure.kinds.front().kind != Kind::unknown)
-    table.title += fmt::format(" of a {}", structure.kinds.front().kind == Kind::mixed
-                                               ? "mixed batch"
-                                               : name_of(structure.kinds.front().kind));
+  if (const IterationKind kind = structure.layer_kind; kind != IterationKind::unknown)
+    table.title += fmt::format(" of a {}", kind == IterationKind::mixed ? "mixed batch" : name_of(kind));
   if (structure.like_layers < 1)
-    table.title += fmt::format(", which {} of the layers are like", percent_text(structure.like_layers));
+    table.title += fmt::format(" ({} of the layers run these kernels)", percent_text(structure.like_layers));
   std::map<std::string_view, Nanos> totals;
   std::map<std::string_view, std::int64_t> positions;
   for (const LayerKernel& kernel : structure.layer) totals[kernel.pass] += kernel.median;

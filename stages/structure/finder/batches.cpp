@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "stages/structure/finder/iterations.hpp"
+#include "stages/structure/finder/layout.hpp"
 
 namespace ada::structure {
 namespace {
@@ -62,20 +62,20 @@ Batch batch_of(const DeviceView& view, const Layout& layout, AttentionRun pass, 
 }
 
 // It depends on this batch alone, so iterations with the same kernels and shapes get the same kind.
-Kind kind_of_batch(const Batch& batch, bool is_replayed) {
+IterationKind kind_of_batch(const Batch& batch, bool is_replayed) {
   constexpr std::int64_t least_padding = 4;
   constexpr std::int64_t prompt_alignment = 16;
   const auto [tokens, requests, is_sampled, has_two_attentions] = batch;
-  if (tokens == 0 || requests == 0 || requests > tokens) return Kind::unknown;
+  if (tokens == 0 || requests == 0 || requests > tokens) return IterationKind::unknown;
   // A graph is made for a few sizes, and a batch is padded to the next. Without a sampler, a row of logits
   // for each token may be a text that is being scored.
   const auto padded = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(requests)));
   if (tokens == requests || (is_replayed && tokens <= std::max(padded, requests + least_padding)))
-    return is_sampled || tokens == 1 || is_replayed ? Kind::decode : Kind::unknown;
-  if (requests == 1) return Kind::prefill;
-  if (has_two_attentions) return Kind::mixed;
+    return is_sampled || tokens == 1 || is_replayed ? IterationKind::decode : IterationKind::unknown;
+  if (requests == 1) return IterationKind::prefill;
+  if (has_two_attentions) return IterationKind::mixed;
   // Prompts of one length divide evenly. Decodes among them, of one token each, would not.
-  return tokens % (prompt_alignment * requests) == 0 ? Kind::prefill : Kind::unknown;
+  return tokens % (prompt_alignment * requests) == 0 ? IterationKind::prefill : IterationKind::unknown;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ void describe_batch(const DeviceView& view, const Layout& layout, TaskRange task
     if (layout.passes->is_pass(run.count) && passes++ == 0) batch = batch_of(view, layout, run, within.to);
   });
   if (batch.tokens > 0) iteration.tokens = batch.tokens;
-  if (iteration.kind == Kind::unknown && passes == 1 && !layout.sequence.has(training_roles))
+  if (iteration.kind == IterationKind::unknown && passes == 1 && !layout.sequence.has(training_roles))
     iteration.kind = kind_of_batch(batch, iteration.is_replayed);
 }
 

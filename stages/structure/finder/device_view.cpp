@@ -23,6 +23,13 @@ DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks) : inde
   find_side_streams();
 }
 
+TaskRange DeviceView::during(Nanos from, Nanos to) const {
+  const auto first_from = [this](Nanos time) {
+    return first_index(all().to, [&](std::int64_t at) { return (*this)[at].start >= time; });
+  };
+  return {first_from(from), first_from(to)};
+}
+
 void DeviceView::describe_signatures() {
   std::map<NameId, KernelClass> classes;
   // A matmul's type changes with the batch, but its weight does not.

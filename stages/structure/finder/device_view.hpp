@@ -29,6 +29,9 @@ class DeviceView {
     return tasks_[static_cast<std::uint64_t>(at)];
   }
 
+  // The tasks that start within this time.
+  [[nodiscard]] TaskRange during(Nanos from, Nanos to) const;
+
   // Hands over the device's kernels and collectives, each with its index.
   template <class Handler>
   void for_each(TaskRange range, Handler handle) const {

@@ -96,6 +96,10 @@ WorkDone CostModel::work_in(TaskRange tasks) const {
   view_.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
     const Cost& cost = costs_[task.signature];
     const Nanos time = task.end - task.start;
+    const Family family = view_.family_of(task);
+    if (family == Family::matmul || family == Family::attention || family == Family::exchange ||
+        family == Family::other)
+      work.may_multiply += time;
     if (!cost.flops || !view_.computes(task) || !possible_flops(task.signature, static_cast<double>(time)))
       return;
     const std::optional<double> peak = peak_for(task.signature);
@@ -103,7 +107,7 @@ WorkDone CostModel::work_in(TaskRange tasks) const {
     work.covered += time;
     knows_peaks &= peak.has_value();
     at_peak += *cost.flops / peak.value_or(1) / 1e3;
-    if (view_.family_of(task) != Family::matmul || !cost.bytes) return;
+    if (family != Family::matmul || !cost.bytes) return;
     work.matmul_flops += *cost.flops;
     work.matmul_bytes += *cost.bytes;
     work.matmul_time += time;

@@ -34,4 +34,7 @@ struct Layout : ForwardPasses {
 Layout layout_of(const DeviceView& view, const HostRanges& ranges, const std::optional<NamePattern>& pattern,
                  const Budget& budget);
 
+// Sets the iteration's tokens from its shapes, and its kind if it has none yet.
+void describe_batch(const DeviceView& view, const Layout& layout, TaskRange tasks, Iteration& iteration);
+
 }  // namespace ada::structure

@@ -18,7 +18,7 @@ using Extent = IterationStart::Extent;
 // The tasks that the host issued from this time on, until the next such.
 struct HostPeriod {
   Nanos from;
-  Kind kind;
+  IterationKind kind;
   std::int64_t tokens;
 };
 using HostPeriods = LongList<HostPeriod>;
@@ -46,13 +46,14 @@ void read_batch(std::string_view name, HostPeriod& period) {
   std::int64_t prompts = 0;
   std::int64_t decodes = 0;
   if (RE2::PartialMatch(name, requests, &prompts, &decodes)) {
-    if (decodes > 0) period.kind = Kind::decode;
-    if (prompts > 0) period.kind = decodes > 0 ? Kind::mixed : Kind::prefill;
+    if (decodes > 0) period.kind = IterationKind::decode;
+    if (prompts > 0) period.kind = decodes > 0 ? IterationKind::mixed : IterationKind::prefill;
   }
-  if (period.kind == Kind::unknown) {
-    if (name.starts_with("step[DECODE") || name.starts_with("step[TARGET_VERIFY")) period.kind = Kind::decode;
-    if (name.starts_with("step[EXTEND")) period.kind = Kind::prefill;
-    if (name.starts_with("step[MIXED")) period.kind = Kind::mixed;
+  if (period.kind == IterationKind::unknown) {
+    if (name.starts_with("step[DECODE") || name.starts_with("step[TARGET_VERIFY"))
+      period.kind = IterationKind::decode;
+    if (name.starts_with("step[EXTEND")) period.kind = IterationKind::prefill;
+    if (name.starts_with("step[MIXED")) period.kind = IterationKind::mixed;
   }
   if (period.tokens == 0 && !RE2::PartialMatch(name, all_tokens, &period.tokens) &&
       RE2::PartialMatch(name, tokens_by_kind, &prompts, &decodes))
@@ -72,7 +73,7 @@ HostPeriods periods_of(const HostRanges& ranges, Test test, Edge edge, const Bud
     if (!test(name)) continue;
     const bool is_new = span->start >= open_until;
     open_until = std::max(open_until, span->end);
-    HostPeriod period = is_new ? HostPeriod{span->start, Kind::unknown, 0} : periods.back();
+    HostPeriod period = is_new ? HostPeriod{span->start, IterationKind::unknown, 0} : periods.back();
     if (edge == Edge::end) period.from = open_until;
     if (is_a_pass(name)) read_batch(name, period);
     periods.set(periods.size() - (is_new ? 0 : 1), period);
@@ -163,7 +164,7 @@ IterationStarts starts_at_device_marks(const DeviceView& view, const HostRanges&
   if (ranges.spans == nullptr) return starts;
   std::int64_t at = 0;
   for (auto span = ranges.spans->cursor(); span; span.advance()) {
-    const ada::Kind& kind = ranges.catalog->kinds()[span->kind];
+    const Kind& kind = ranges.catalog->kinds()[span->kind];
     const std::optional<StepNumber> number = marked_iteration(ranges.catalog->ops[kind.op]);
     if (!number) continue;
     while (at < view.all().to && view[at].start < span->start) ++at;
@@ -181,7 +182,7 @@ IterationStarts starts_at_ranges(const DeviceView& view, const HostRanges& range
   if (ends.empty()) return starts_in(view, periods_of(ranges, is_a_pass, Edge::start, budget), budget);
 
   HostPeriods periods(budget);
-  periods.push_back({0, Kind::unknown, 0});
+  periods.push_back({0, IterationKind::unknown, 0});
   for (std::int64_t i = 0; i < ends.size(); ++i) periods.push_back(ends[i]);
   IterationStarts starts = starts_in(view, periods, budget);
   if (!starts.empty() && view[starts.back().task].issue >= ends.back().from)

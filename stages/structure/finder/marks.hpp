@@ -22,7 +22,7 @@ struct IterationStart {
   Extent extent = Extent::whole;
   // These three as far as the marks tell.
   StepNumber number = no_step;
-  Kind kind = Kind::unknown;
+  IterationKind kind = IterationKind::unknown;
   std::int64_t tokens = 0;
   bool ends_with_its_tasks = false;  // as the device was not observed from then until the next
 };

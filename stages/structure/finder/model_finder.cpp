@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "stages/structure/finder/layers.hpp"
 #include "stages/structure/operands.hpp"
@@ -13,50 +14,72 @@ namespace ada::structure {
 ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup,
                          const Budget& budget)
     : structure(std::make_shared<Structure>(budget)), view_(index, tasks), costs_(view_, setup.card) {
-  const Layout layout = layout_of(view_, setup.ranges, setup.iteration_at, budget);
+  const Layout& layout = layout_.emplace(layout_of(view_, setup.ranges, setup.iteration_at, budget));
   structure->device = std::to_string(view_.device());
   structure->basis = layout.basis;
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature)
     structure->has_shapes |= has_shapes(index.work_of(signature));
   structure->peak_tflops = costs_.peak_tflops();
   if (layout.passes && layout.passes->has_layers) structure->layers = layout.passes->length;
-  const bool keeps_all = !setup.choice.numbers;
-  for (std::int64_t i = 0; keeps_all && i < layout.starts.size(); ++i)
-    structure->partial += layout.starts[i].extent == IterationStart::Extent::partial ? 1 : 0;
-
-  const LongList<MeasuredIteration> iterations = measure_iterations(view_, layout);
-  for (std::int64_t i = 0; i < iterations.size(); ++i) {
-    const Iteration iteration = iterations[i].figures;
-    if (setup.choice.keeps(iteration)) structure->iterations.push_back(iteration);
-    const std::optional<StepRange>& chosen = setup.choice.numbers;
-    if (i == 0 || i + 1 == iterations.size() ||
-        (chosen && (iteration.number == chosen->first || iteration.number == chosen->last)))
-      outer_iterations[iteration.number] = {iteration.start, iteration.end()};
-  }
-  add_kinds(layout, iterations, setup.choice);
+  list_iterations(layout, setup);
   if (setup.lists_layers) list_layer_times(view_, layout, structure->layer_times);
   if (layout.basis == Basis::none)
     describe_layers(view_, layout, layer_stacks(layout, {0, layout.sequence.size()}), *structure);
 }
 
-void ModelFinder::add_kinds(const Layout& layout, const LongList<MeasuredIteration>& iterations,
-                            const IterationChoice& choice) {
-  std::vector<LayerStack> leading_stacks;
-  Nanos leading_total = -1;
-  for (const Kind kind : {Kind::decode, Kind::prefill, Kind::mixed, Kind::unknown}) {
-    auto [summary, tasks] = summarise(view_, iterations, kind, choice, layout.sequence.budget);
-    if (summary.count == 0) continue;
-    const KernelRange within = layout.kernels_of(tasks);
-    std::vector<LayerStack> stacks = layer_stacks(layout, within);
-    summary.parts = parts_of(view_, layout, stacks, within);
-    summary.passes = std::ranges::count(stacks, LayerStack::Of::forward, &LayerStack::of);
-    summary.work = costs_.work_in(tasks);
-    if (summary.total > leading_total) leading_stacks = std::move(stacks);
-    leading_total = std::max(leading_total, summary.total);
-    structure->kinds.push_back(std::move(summary));
+void ModelFinder::list_iterations(const Layout& layout, const Setup& setup) {
+  using Extent = IterationStart::Extent;
+  const IterationStarts& starts = layout.starts;
+  const std::optional<StepRange>& chosen = setup.numbers;
+  std::optional<Iteration> last;
+  for (std::int64_t i = 0, whole = 0; i < starts.size(); ++i) {
+    const IterationStart start = starts[i];
+    if (start.extent == Extent::partial && !chosen) ++structure->partial;
+    if (start.extent != Extent::whole) continue;
+    const bool is_last = i + 1 == starts.size();
+    const TaskRange tasks{start.task, is_last ? view_.all().to : starts[i + 1].task};
+    Iteration iteration{
+        .tokens = start.tokens, .start = forever, .device = view_.device(), .kind = start.kind};
+    Nanos end = 0;
+    view_.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
+      iteration.start = std::min(iteration.start, task.start);
+      end = std::max(end, task.end);
+      iteration.is_replayed |= task.is_replayed;
+    });
+    if (iteration.start == forever) continue;
+    if (!is_last && !start.ends_with_its_tasks && starts[i + 1].extent != Extent::none)
+      end = view_[tasks.to].start;
+    ++whole;
+    iteration.number = start.number == no_step ? whole : start.number;
+    iteration.duration = end - iteration.start;
+    describe_batch(view_, layout, tasks, iteration);
+
+    if ((!chosen || chosen->holds(iteration.number)) && iteration.start >= setup.window.from &&
+        end <= setup.window.to)
+      structure->iterations.push_back(iteration);
+    if (!last || (chosen && (iteration.number == chosen->first || iteration.number == chosen->last)))
+      outer_iterations[iteration.number] = {iteration.start, end};
+    last = iteration;
   }
-  std::ranges::stable_sort(structure->kinds, std::greater<>(), &KindSummary::total);
-  describe_layers(view_, layout, leading_stacks, *structure);
+  if (last) outer_iterations[last->number] = {last->start, last->end()};
+}
+
+std::vector<IterationContents> ModelFinder::describe(const std::vector<Iteration>& medians) {
+  const Layout layout = std::exchange(layout_, std::nullopt).value();
+  std::vector<IterationContents> contents;
+  for (const Iteration& median : medians) {
+    const TaskRange tasks = view_.during(median.start, median.end());
+    const KernelRange within = layout.kernels_of(tasks);
+    const std::vector<LayerStack> stacks = layer_stacks(layout, within);
+    if (contents.empty()) {
+      structure->layer_kind = median.kind;
+      describe_layers(view_, layout, stacks, *structure);
+    }
+    contents.push_back({parts_of(view_, layout, stacks, within),
+                        std::ranges::count(stacks, LayerStack::Of::forward, &LayerStack::of),
+                        costs_.work_in(tasks)});
+  }
+  return contents;
 }
 
 void ModelFinder::add_totals(const Filter& filter) {
@@ -67,7 +90,7 @@ void ModelFinder::add_totals(const Filter& filter) {
   std::vector<Durations> calls(view_.signatures.size());
   std::array<Durations, family_names.size()> families;
   view_.for_each(view_.all(), [&](const DeviceTask& task, std::int64_t /*at*/) {
-    const ada::Kind& kind = catalog.kinds()[task.kind];
+    const Kind& kind = catalog.kinds()[task.kind];
     const Row row{.start = task.start,
                   .end = task.end,
                   .event = kind.event,

@@ -3,11 +3,19 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "stages/structure/finder/efficiency.hpp"
-#include "stages/structure/finder/iterations.hpp"
+#include "stages/structure/finder/layout.hpp"
 
 namespace ada::structure {
+
+// Where the kernels of one iteration belong in the model, and how much work they do.
+struct IterationContents {
+  std::vector<PartTime> parts;  // the longest first; needs layers
+  std::int64_t passes = 0;      // forward ones, if known
+  WorkDone work;
+};
 
 // Builds a profile's Structure from its tasks.
 class ModelFinder {
@@ -15,7 +23,8 @@ class ModelFinder {
   struct Setup {
     HostRanges ranges;
     std::optional<NamePattern> iteration_at;
-    IterationChoice choice;
+    std::optional<StepRange> numbers;  // of the iterations to keep
+    Window window;                     // in which they must lie
     Card card;
     bool lists_layers = false;
   };
@@ -23,21 +32,22 @@ class ModelFinder {
   // Finds the iterations and the layers.
   ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup, const Budget& budget);
 
+  // Call it once, with the median of each kind of iteration. The first gives the structure its median layer.
+  std::vector<IterationContents> describe(const std::vector<Iteration>& medians);
+
   // Adds the figures of the kernels that the filter keeps. The index must be finished.
   void add_totals(const Filter& filter);
-
-  [[nodiscard]] int device() const { return view_.device(); }
 
   std::shared_ptr<Structure> structure;
   // The first and the last of the whole iterations, and of those that are chosen.
   std::map<StepNumber, Window> outer_iterations;
 
  private:
-  void add_kinds(const Layout& layout, const LongList<MeasuredIteration>& iterations,
-                 const IterationChoice& choice);
+  void list_iterations(const Layout& layout, const Setup& setup);
 
   DeviceView view_;
   CostModel costs_;
+  std::optional<Layout> layout_;  // until describe()
 };
 
 }  // namespace ada::structure

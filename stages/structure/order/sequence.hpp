@@ -24,6 +24,21 @@ inline constexpr KernelRoles training_roles = set_of(KernelRole::backward, Kerne
 // These run only after the last layer of a forward pass.
 inline constexpr KernelRoles pass_end_roles = training_roles | set_of(KernelRole::sampling, KernelRole::loss);
 
+// A binary search for the first of `count` indices from which `is_past` holds.
+template <class Test>
+std::int64_t first_index(std::int64_t count, Test is_past) {
+  std::int64_t low = 0;
+  while (low < count) {
+    const std::int64_t middle = low + (count - low) / 2;
+    if (is_past(middle)) {
+      count = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
 // A list of any length, with signed indices.
 template <class Record>
 class LongList {
@@ -42,19 +57,9 @@ class LongList {
   }
   void push_back(const Record& record) { records_.push_back(record); }
 
-  // The first index from which `is_past` holds.
   template <class Test>
   [[nodiscard]] std::int64_t first_that(Test is_past) const {
-    std::int64_t low = 0;
-    for (std::int64_t high = size(); low < high;) {
-      const std::int64_t middle = low + (high - low) / 2;
-      if (is_past((*this)[middle])) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    return first_index(size(), [&](std::int64_t index) { return is_past((*this)[index]); });
   }
 
  private:

@@ -31,6 +31,12 @@ TEST_CASE("a kernel with Attn in its name that only mixes residuals makes no lay
   CHECK(run.json["tables"]["parts"][2]["total_us"] == 29);
 }
 
+TEST_CASE("experts that run inside an exchange leave no TFLOPS for the iteration") {
+  const CaptureRun run(model_case("fused_experts.csv"));
+  CHECK(run.json["structure"]["layers"] == 6);
+  CHECK_FALSE(contains(run.json["verdict"].dump(), "TFLOPS"));
+}
+
 TEST_CASE("template arguments tell FlashAttention 3 from a matmul") {
   const CaptureRun run(model_case("flash_attention_3.json"));
   CHECK(run.json["structure"] == Json{{"iterations", 4}, {"partial", 0}, {"basis", "ranges"}, {"layers", 4}});

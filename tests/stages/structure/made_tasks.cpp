@@ -4,7 +4,8 @@
 
 namespace ada::test {
 
-std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeKernel>& kernels) {
+std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeKernel>& kernels,
+                                                         structure::IterationContents* first) {
   const Budget budget;
   StepIndex steps;
   TaskIndex index("NPU", 0, steps);
@@ -26,6 +27,7 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
   }
   structure::ModelFinder finder(index, tasks, {.lists_layers = true}, budget);
   index.finish();
+  if (first != nullptr) *first = finder.describe({finder.structure->iterations[0]}).at(0);
   finder.add_totals(Filter({}, *index.catalog, second));
   return finder.structure;
 }

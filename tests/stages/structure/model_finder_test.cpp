@@ -16,13 +16,14 @@ std::string times_over(int count, const std::string& types) {
 }
 
 // Each type is followed by a space. One that ends in ! takes ten times as long.
-std::shared_ptr<const structure::Structure> structure_of_types(const std::string& types) {
+std::shared_ptr<const structure::Structure> structure_of_types(
+    const std::string& types, structure::IterationContents* first = nullptr) {
   std::vector<MadeKernel> kernels;
   for (const std::string& type : split(types, ' ')) {
     kernels.push_back(
         {.type = type.substr(0, type.find('!')), .duration = (type.ends_with('!') ? 100 : 10) * microsecond});
   }
-  return structure_of(kernels);
+  return structure_of(kernels, first);
 }
 
 // "3+1 of 12": whole and partial iterations, and layers.
@@ -154,10 +155,12 @@ TEST_CASE("an image decoder's one attention is not taken for the last layer") {
 }
 
 TEST_CASE("the median layer, the layers that stand out, and what lies around them") {
+  structure::IterationContents first;
   const std::string slow = "RmsNorm MatMul PagedAttention! MatMul RmsNorm MatMul SwiGlu MatMul ";
   const auto found =
       structure_of_types(times_over(3, "GatherV2 " + times_over(2, plain_layer()) + slow +
-                                           times_over(3, plain_layer()) + "RmsNorm MatMul! Cast ArgMaxV2 "));
+                                           times_over(3, plain_layer()) + "RmsNorm MatMul! Cast ArgMaxV2 "),
+                         &first);
   std::string layer;
   for (const structure::LayerKernel& kernel : found->layer) {
     layer += kernel.type + ' ';
@@ -166,7 +169,7 @@ TEST_CASE("the median layer, the layers that stand out, and what lies around the
   CHECK(layer == plain_layer());
   CHECK(found->slow_layers.numbers == std::vector<std::int64_t>{2});
   std::string parts;
-  for (const auto& [name, count, total] : found->kinds.at(0).parts)
+  for (const auto& [name, count, total] : first.parts)
     parts += std::string(name) + ' ' + std::to_string(total / microsecond) + ", ";
   CHECK(parts == "layers 570, LM head 110, sampling 20, embedding 10, ");
 }

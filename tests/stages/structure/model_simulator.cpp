@@ -10,8 +10,6 @@
 namespace ada::test {
 namespace {
 
-using ModelKind = structure::Kind;
-
 constexpr std::int64_t hidden = 1024;
 constexpr std::int64_t vocabulary = 151936;
 
@@ -47,7 +45,7 @@ class RunSimulator {
   struct Extent {
     std::int64_t first;
     std::int64_t end;
-    ModelKind kind;
+    IterationKind kind;
     std::int64_t tokens;
   };
 
@@ -84,7 +82,8 @@ class RunSimulator {
   void attention(std::int64_t layer) {
     if (style_ == Style::linear_attention && layer % 4 != 3) {
       matmul(tokens_, hidden, 6 * hidden);
-      add_all({"CausalConv1d", kind_ == ModelKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule",
+      add_all({"CausalConv1d",
+               kind_ == IterationKind::decode ? "RecurrentGatedDeltaRule" : "ChunkGatedDeltaRule",
                "LayerNormV3"});
       return;
     }
@@ -103,8 +102,8 @@ class RunSimulator {
       add("FusedInferAttentionScore");
       return;
     }
-    if (kind_ != ModelKind::decode) add("UnpadFlashAttentionBF16NdKernel");
-    if (kind_ != ModelKind::prefill) add("PagedAttentionMaskNdKernel");
+    if (kind_ != IterationKind::decode) add("UnpadFlashAttentionBF16NdKernel");
+    if (kind_ != IterationKind::prefill) add("PagedAttentionMaskNdKernel");
   }
 
   void layer(std::int64_t number, bool is_draft = false) {
@@ -143,7 +142,7 @@ class RunSimulator {
     for (std::int64_t number = 0; number < layers; ++number) layer(number, is_draft);
     norm();
     is_replayed_ = false;
-    if (kind_ != ModelKind::decode) add("GatherV3");
+    if (kind_ != IterationKind::decode) add("GatherV3");
     matmul(requests, hidden, vocabulary);
     if (!samples_) return;
     add("Cast");
@@ -155,14 +154,14 @@ class RunSimulator {
     std::int64_t running = one_in(2) ? 0 : between(4, 24);
     for (std::int64_t count = between(4, 9); count > 0; --count) {
       const std::int64_t joining = running == 0 || one_in(5) ? between(1, 3) : 0;
-      kind_ = mixes_ && running > 0 ? ModelKind::mixed : ModelKind::prefill;
-      if (joining == 0) kind_ = ModelKind::decode;
-      const std::int64_t decoding = kind_ == ModelKind::prefill ? 0 : running;
+      kind_ = mixes_ && running > 0 ? IterationKind::mixed : IterationKind::prefill;
+      if (joining == 0) kind_ = IterationKind::decode;
+      const std::int64_t decoding = kind_ == IterationKind::prefill ? 0 : running;
       is_replayed_ = false;
       pause_ = between(100, 3000) * microsecond;
       for (std::int64_t kernels = prepares_ ? between(1, 4) : 0; kernels > 0; --kernels)
         add_all({"Fill", "Cast"});
-      is_replayed_ = has_graphs_ && kind_ == ModelKind::decode && !one_in(8);
+      is_replayed_ = has_graphs_ && kind_ == IterationKind::decode && !one_in(8);
       tokens_ = is_replayed_ ? (decoding + 3) / 4 * 4 : decoding + joining * between(40, 900);
       Extent extent{std::ssize(kernels_), 0, kind_, tokens_};
       infer(layers_, decoding + joining, false);
@@ -170,7 +169,7 @@ class RunSimulator {
       extents_.push_back(extent);
       running += joining;
       for (std::int64_t draft = 0; draft < drafts_; ++draft) {
-        kind_ = ModelKind::decode;
+        kind_ = IterationKind::decode;
         tokens_ = running;
         infer(draft_layers_, running, true);
       }
@@ -216,7 +215,7 @@ class RunSimulator {
       }
       add_all({"LpNormV2", "LpNormV2", "hcom_allReduce_", "Mul"});
       for (int tensor = 0; tensor < 6; ++tensor) add_all({"Sub", optimizer});
-      extents_.push_back({first, std::ssize(kernels_), ModelKind::unknown, tokens_});
+      extents_.push_back({first, std::ssize(kernels_), IterationKind::unknown, tokens_});
       add_all({"Cast", "hcom_allGather_", "ZerosLike"});
     }
   }
@@ -245,7 +244,7 @@ class RunSimulator {
 
   std::vector<MadeKernel> kernels_;
   std::vector<Extent> extents_;
-  ModelKind kind_ = ModelKind::unknown;
+  IterationKind kind_ = IterationKind::unknown;
   std::int64_t tokens_ = 0;
   Nanos pause_ = 0;
   bool is_replayed_ = false;

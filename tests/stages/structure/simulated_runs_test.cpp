@@ -21,10 +21,9 @@ TEST_CASE("of simulated runs, nearly all get their iterations and layers, and no
     if (found->iterations.size() != run.whole.size()) continue;
     right += found->layers ? 1 : 0;
     for (std::size_t i = 0; i < run.whole.size(); ++i) {
-      const structure::Iteration iteration = found->iterations[i];
-      kinds += iteration.kind == structure::Kind::unknown ? 0 : 1;
-      wrong_kinds +=
-          iteration.kind == structure::Kind::unknown || iteration.kind == run.whole[i].kind ? 0 : 1;
+      const Iteration iteration = found->iterations[i];
+      kinds += iteration.kind == IterationKind::unknown ? 0 : 1;
+      wrong_kinds += iteration.kind == IterationKind::unknown || iteration.kind == run.whole[i].kind ? 0 : 1;
       if (iteration.tokens != 0) CHECK(iteration.tokens == run.whole[i].tokens);
     }
   }
