@@ -71,7 +71,15 @@ bool PassChecks::ends_a_pass(AttentionRun run) const {
          sequence_.count_in({boundary.from + tail.size(), boundary.to}, is_any(pass_end_roles)) == 0;
 }
 
-bool PassChecks::hides_a_boundary(AttentionRun run, KernelRoles boundary_roles) const {
+// A router may use an argmax or a lookup too, but then most layers do.
+bool PassChecks::has_in_few_gaps(AttentionRun run, KernelRoles roles) const {
+  std::int64_t gaps = 0;
+  for (std::int64_t index = run.first + 1; index < run.end(); ++index)
+    gaps += attentions_[index].follows(roles) ? 1 : 0;
+  return gaps > 0 && 2 * gaps <= run.count;
+}
+
+bool PassChecks::has_rare_kernels(AttentionRun run) const {
   constexpr int enough_rare_kernels = 3;
   // A model's first layers often differ from the rest, and set up what the rest reuse.
   constexpr std::int64_t special_first_layers = 4;
@@ -85,8 +93,6 @@ bool PassChecks::hides_a_boundary(AttentionRun run, KernelRoles boundary_roles) 
   }
   std::map<std::int64_t, int> rare_by_gap;
   for (const auto& [symbol, counts] : symbols) {
-    // A router may use an argmax, but then most layers do.
-    if ((counts.role & boundary_roles) != 0 && 2 * counts.gaps <= run.count) return true;
     if (counts.gaps * longest_layer_cycle > run.count || counts.last_gap <= special_first_layers) continue;
     if ((counts.role & lookup_roles) != 0 || ++rare_by_gap[counts.last_gap] >= enough_rare_kernels)
       return true;

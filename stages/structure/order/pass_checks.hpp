@@ -14,9 +14,9 @@ class PassChecks {
   [[nodiscard]] bool starts_a_pass(AttentionRun run) const;
   [[nodiscard]] bool ends_a_pass(AttentionRun run) const;
 
-  // Whether a gap within the run may lie between two passes: it has one of these roles, or several rare
-  // kernels.
-  [[nodiscard]] bool hides_a_boundary(AttentionRun run, KernelRoles boundary_roles) const;
+  // Both are signs of a boundary within the run: one of these roles, or one gap with several rare kernels.
+  [[nodiscard]] bool has_in_few_gaps(AttentionRun run, KernelRoles roles) const;
+  [[nodiscard]] bool has_rare_kernels(AttentionRun run) const;
 
   // Whether so many matmuls lie outside the layers that they may be a pass whose attention we do not know.
   [[nodiscard]] bool misses_a_pass(const Passes& passes) const;

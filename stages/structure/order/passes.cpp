@@ -15,13 +15,12 @@ namespace ada::structure {
 namespace {
 
 constexpr std::int64_t most_layers = 512;
+constexpr std::int64_t most_usual_layers = 128;
 constexpr std::size_t most_run_lengths = 5;
 constexpr std::uint32_t most_guessed_symbols = 4096;
 constexpr double least_share_of_passes = 0.25;  // of the attentions; a draft model may run the rest
 constexpr std::int64_t most_lost_attentions = 2;
 constexpr std::int64_t passes_for_each_damaged = 20;
-
-constexpr KernelRoles sampler_and_embedding = set_of(KernelRole::sampling, KernelRole::embedding);
 
 struct RunsOfLength {
   std::int64_t count = 0;
@@ -238,10 +237,14 @@ class PassSearch {
     for_each_boundary(*guess, end_run);
     end_run(attentions_.size());
 
-    // If a sampler and an embedding agree, rare kernels within a pass belong to special layers.
-    const bool has_two_proofs = (guess->roles & sampler_and_embedding) == sampler_and_embedding;
-    const KernelRoles boundary_roles = sampler_and_embedding | (guess->symbol ? lookup_roles : 0);
-    if (!sample || (!has_two_proofs && checks_.hides_a_boundary(*sample, boundary_roles)) ||
+    // Between two embeddings, rare kernels belong to special layers. But a diffusion model embeds its text
+    // once for many passes.
+    const bool trusts_embedding =
+        (guess->roles & set_of(KernelRole::embedding)) != 0 && passes.length <= most_usual_layers;
+    const KernelRoles boundary_roles =
+        set_of(KernelRole::sampling, KernelRole::embedding) | (guess->symbol ? lookup_roles : 0);
+    if (!sample || checks_.has_in_few_gaps(*sample, boundary_roles) ||
+        (!trusts_embedding && checks_.has_rare_kernels(*sample)) ||
         (!sequence_.has(training_roles) && checks_.misses_a_pass(passes)))
       return std::nullopt;
     // Of two large models that take turns, neither is "the" model.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "stages/structure/fusable_runs.hpp"
 #include "tests/stages/structure/model_simulator.hpp"
 #include "tests/support/files.hpp"
 
@@ -174,18 +175,20 @@ TEST_CASE("the median layer, the layers that stand out, and what lies around the
   CHECK(parts == "layers 570, LM head 110, sampling 20, embedding 10, ");
 }
 
-TEST_CASE("fusable runs are found wherever they lie, and once each") {
-  const auto found = structure_of_types(
-      times_over(2000, "Cast Pows ReduceMean Add Rsqrt Mul Cast Mul MatMulV2 Swish MatMulV3! Mul Exp "));
-  REQUIRE(found->fusable.size() == 2);
-  const auto& [fusion, count, kernels, time, saving] = found->fusable[0];
-  CHECK(fusion->key == "rms_norm");
-  CHECK(count == 2000);
-  CHECK(kernels == 16000);
-  CHECK(saving == 140 * millisecond);
-  CHECK(found->fusable[1].time == 40 * millisecond);  // without the matmul
-  CHECK(structure_of_types("BatchMatMulV2 Muls SoftmaxV2 BatchMatMulV2 ")->fusable.size() == 1);
-  CHECK(structure_of_types("BatchMatMulV2 MatMulV2 SoftmaxV2 BatchMatMulV2 ")->fusable.empty());
+TEST_CASE("runs of kernels that a fused op replaces are found by their types") {
+  const structure::FusionMatcher matcher;
+  const auto runs_in = [&](const std::string& types) {
+    std::string letters;
+    for (const std::string& type : split(types, ' ')) letters += matcher.letter_of(type);
+    std::string found;
+    for (const auto& [fusion, first, count] : matcher.find(letters))
+      found += std::string(fusion->key) + ' ' + std::to_string(first) + '+' + std::to_string(count) + ' ';
+    return found;
+  };
+  CHECK(runs_in("Cast Pows ReduceMeanD Add Rsqrt Mul Cast Mul MatMulV2 Swish MatMulV3 Mul Exp ") ==
+        "rms_norm 0+8 swiglu 9+3 ");
+  CHECK(runs_in("BatchMatMulV2 Muls SoftmaxV2 BatchMatMulV2 ") == "attention 0+4 ");
+  CHECK(runs_in("BatchMatMulV2 MatMulV2 SoftmaxV2 BatchMatMulV2 ").empty());
 }
 
 }  // namespace
