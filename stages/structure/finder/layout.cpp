@@ -8,7 +8,7 @@
 namespace ada::structure {
 namespace {
 
-bool is_whole(const IterationStart& start) { return start.extent == IterationStart::Extent::whole; }
+bool is_whole(const IterationStart& start) { return start.extent == Extent::whole; }
 
 bool has_whole(const IterationStarts& starts) {
   for (std::int64_t i = 0; i < starts.size(); ++i) {
@@ -20,7 +20,7 @@ bool has_whole(const IterationStarts& starts) {
 Cuts cuts_of(const IterationStarts& starts, const Sequence& sequence) {
   Cuts cuts(sequence.budget);
   for (std::int64_t i = 0; i < starts.size(); ++i) {
-    if (starts[i].extent != IterationStart::Extent::none)
+    if (starts[i].extent != Extent::none)
       cuts.push_back({sequence.position_of(starts[i].task), is_whole(starts[i])});
   }
   return cuts;
@@ -31,8 +31,7 @@ IterationStarts starts_of(const Cuts& cuts, const Sequence& sequence) {
   for (std::int64_t i = 0; i < cuts.size(); ++i) {
     const auto [at, whole] = cuts[i];
     if (at < sequence.size())
-      starts.push_back({at == 0 ? 0 : sequence[at].task,
-                        whole ? IterationStart::Extent::whole : IterationStart::Extent::partial});
+      starts.push_back({at == 0 ? 0 : sequence[at].task, whole ? Extent::whole : Extent::partial});
   }
   return starts;
 }
@@ -63,7 +62,7 @@ void find_cut_edges(Layout& layout) {
     const bool lacks_layers = layout.passes && attentions(edge) < layout.passes->length;
     if (is_whole(starts[edge]) &&
         (lacks_layers || (layout.basis != Basis::marks && !varies && is_short(edge, matmuls))))
-      starts.set(edge, {starts[edge].task, IterationStart::Extent::partial});
+      starts.set(edge, {starts[edge].task, Extent::partial});
   }
 }
 

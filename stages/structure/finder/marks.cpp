@@ -13,8 +13,6 @@
 namespace ada::structure {
 namespace {
 
-using Extent = IterationStart::Extent;
-
 // The tasks that the host issued from this time on, until the next such.
 struct HostPeriod {
   Nanos from;

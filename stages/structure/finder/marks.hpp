@@ -10,14 +10,15 @@
 // Iterations from what the program or the user says of them.
 namespace ada::structure {
 
+// How much of an iteration the capture has.
+enum class Extent : std::uint8_t {
+  whole,
+  partial,
+  none  // the start only ends the iteration before
+};
+
 // Where an iteration begins. It lasts until the next of these.
 struct IterationStart {
-  enum class Extent : std::uint8_t {
-    whole,
-    partial,
-    none  // it only ends the one before
-  };
-
   std::int64_t task = 0;
   Extent extent = Extent::whole;
   // These three as far as the marks tell.

@@ -28,7 +28,6 @@ ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Se
 }
 
 void ModelFinder::list_iterations(const Layout& layout, const Setup& setup) {
-  using Extent = IterationStart::Extent;
   const IterationStarts& starts = layout.starts;
   const std::optional<StepRange>& chosen = setup.numbers;
   std::optional<Iteration> last;
