@@ -111,8 +111,8 @@ TimeSplit RankWork::total() const {
 RankWork rank_work_of(const DeviceWork& work) {
   RankWork kept{work.level, mean_over_devices(work), by_place_and_cause(work.free_time), work.job,
                 start_of_capture(work)};
-  if (work.structure && !work.structure->kinds.empty()) {
-    for (const structure::PartTime& part : work.structure->kinds.front().parts)
+  if (work.breakdown && !work.breakdown->kinds.empty()) {
+    for (const structure::PartTime& part : work.breakdown->kinds.front().parts)
       kept.parts.emplace(part.name, part.total);
   }
   if (work.breakdown) kept.stalls = own_stalls_of(*work.breakdown);
