@@ -25,7 +25,8 @@ class BookedTableSink : public Sink {
 
   void finish(const Profile& profile, const Ranking& ranking) override {
     const std::vector<Table>& tables = context_.dump.notes.tables;
-    if (std::ranges::find(tables, key_, &Table::key)->rows.empty()) return;
+    const auto table = std::ranges::find(tables, key_, &Table::key);
+    if (table == tables.end() || table->rows.empty()) return;
     make_notes_table_sink(context_, key_)->finish(profile, ranking);
   }
 
@@ -52,7 +53,9 @@ std::unique_ptr<Sink> make_iterations_sink(const ReportContext& context) {
 
 std::unique_ptr<Sink> make_layer_sink(const ReportContext& context) {
   const auto& model = context.dump.device_work->structure;
-  return model_sink(context, "layer", model && !model->layer.empty(), "no transformer's layers were found");
+  // The median layer is known only once the time is booked.
+  if (model && model->layers) return std::make_unique<BookedTableSink>(context, "layer");
+  return model_sink(context, "layer", false, "no transformer's layers were found");
 }
 
 std::unique_ptr<Sink> make_efficiency_sink(const ReportContext& context) {

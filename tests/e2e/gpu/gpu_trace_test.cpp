@@ -28,20 +28,20 @@ TEST_CASE("a GPU's trace gets all that a capture gets") {
   CHECK(run.json["tables"]["shapes"][0]["type"] == "cutlass::Kernel2");
   CHECK(run.json["tables"]["shapes"][0]["input_shapes"] == "4096,4096;4096,4096");
   CHECK(contains(run.finding("memory_peak"), "288 MiB in step 1, in an allocator pool of 512 MiB"));
-  CHECK(contains(run.finding("sync"), "read values back less often"));
+  CHECK(contains(run.action("sync"), "values back less often"));
   for (const char* word : {"NPU", "npu", "ASCEND", "Level1", "CANN"}) CHECK_FALSE(contains(run.said(), word));
 }
 
 TEST_CASE("a Python function that is its own source line is named once") {
   const std::string text = replaced(read_file(gpu_trace()), "queue.py(154): get", "data/images.py(7): load");
-  CHECK(run_on_gpu_text(text, {"--step=1"}).finding("long_gap").ends_with("in data/images.py(7): load"));
-  CHECK(CaptureRun(gpu_trace(), {"--step=1"}).finding("long_gap").ends_with("get, at train.py(38): train"));
+  CHECK(run_on_gpu_text(text, {"--step=1"}).finding("long_gap").ends_with("in data/images.py(7): load."));
+  CHECK(CaptureRun(gpu_trace(), {"--step=1"}).finding("long_gap").ends_with("get, at train.py(38): train."));
 }
 
 TEST_CASE("the table by module and op is shown only if it names one") {
   const Scratch folder;
   const auto text_of = [&](const Json& trace) {
-    return run({write_file(folder / "trace.json", trace.dump()), "-o", folder / "out"}).out;
+    return run({write_file(folder / "trace.json", trace.dump()), "-o", folder / "out", "--all-tables"}).out;
   };
   Json trace{{"traceEvents", Json::array()}};
   const auto add = [&](const char* category, const char* name, int start, int duration) {

@@ -84,8 +84,9 @@ TEST_CASE("the cycles in which mac was busy bear out every formula" * needs_samp
 TEST_CASE("a pipeline's last stage gets its slow matmul and its cross entropy as advice" * needs_samples()) {
   const CaptureRun run(sample("captures/job-pipeline/rank_2_ascend_pt"));
   CHECK(run.json["peak_tflops"].get<double>() == doctest::Approx(270.336));
-  CHECK(contains(run.finding("slow_shape"), "4096,151936;151936,1024 runs at 69 TFLOPS"));
-  CHECK(contains(run.finding("fusable_cross_entropy"), "torch_npu.npu_cross_entropy_loss"));
+  CHECK(contains(run.finding("slow_shape"),
+                 "[4096, 151936] [151936, 1024] takes 36.82 ms per step, at 69.2 TFLOPS"));
+  CHECK(contains(run.action("fusable_cross_entropy"), "torch_npu.npu_cross_entropy_loss"));
   CHECK(CaptureRun(sample("captures/job-pipeline/rank_0_ascend_pt")).finding("slow_shape").empty());
 }
 

@@ -19,8 +19,8 @@ TEST_CASE("a server's iterations and layers are found from its kernel table alon
   const CaptureRun run(prefill_and_decodes().path(), {"--no-timeline", "--peak-tflops=100"});
   CHECK(run.json["structure"] == structure_json(4, 0, "repetition", 3));
   CHECK(run.rows("iterations.csv") ==
-        Strings{"1,prefill,512,1001000,3800,2800,0,1000", "2,decode,1,1004800,3800,2800,0,1000",
-                "3,decode,1,1008600,3800,2800,0,1000", "4,decode,1,1012400,2800,2800,0,0"});
+        Strings{"1,prefill,512,1001000,3800,2800,0,1000,0", "2,decode,1,1004800,3800,2800,0,1000,0",
+                "3,decode,1,1008600,3800,2800,0,1000,0", "4,decode,1,1012400,2800,2800,0,0,0"});
   CHECK(run.rows("layer.csv").size() == 8);
   CHECK(run.rows("layer.csv").at(1) == "forward,1,MatMulV2,\"1,1024;3072,1024\",100,0.125");
   // 2 · 512 · 1024 · 8192 operations in 100 µs.
@@ -31,12 +31,12 @@ TEST_CASE("a server's iterations and layers are found from its kernel table alon
 
 TEST_CASE("a server's verdict begins with its iterations, and says what the host did in a decode") {
   const MadeServer server = prefill_and_decodes();
-  const Scratch out;
-  const std::string text = run({server.path(), "-o", out.path()}, {.env = {"COLUMNS=200"}}).out;
-  CHECK(lines(text).at(2) == "1 prefill and 3 decodes of 3 layers, found from the kernels' order");
-  CHECK(contains(text, "a decode of 1 token takes 3.8 ms (median; the slowest took 3.8 ms)"));
-  CHECK(contains(text, "1 ms  device free: 1 ms waiting for the host"));
-  CHECK(contains(text, "a decode waits for the host for 1 ms of its 3.8 ms, 1 ms of that in schedule"));
+  const CaptureRun run(server.path());
+  const std::string text = run.json["verdict"]["text"];
+  CHECK(text.starts_with("1 prefill and 3 decodes (3 layers)"));
+  CHECK(contains(text, "A decode of 1 token takes 3.8 ms (median"));
+  CHECK(contains(run.finding("decode_waits"), "666.7 µs per decode"));
+  CHECK(contains(run.finding("decode_waits"), "schedule"));
 }
 
 TEST_CASE("decodes that ran without a graph are named, with the batch that a graph would need") {
@@ -44,9 +44,10 @@ TEST_CASE("decodes that ran without a graph are named, with the batch that a gra
   const MadeServer::Batch eager{.tokens = 4, .requests = 4};
   const MadeServer::Batch slow_eager{.tokens = 4, .requests = 4, .slow_attention = 3100};
   const CaptureRun run(MadeServer({{512, 1}, replayed, replayed, slow_eager, replayed, replayed}).path());
-  CHECK(contains(run.json["ranking"]["findings"].dump(),
-                 "1 of 5 decodes ran without a graph (the first is iteration 4), and took a mean of 6.8 ms, "
-                 "against 3.55 ms with one: capture graphs for up to 4 tokens"));
+  CHECK(run.finding("eager_iterations") ==
+        "1 of 5 decodes ran without a graph; the first is iteration 4. They take a mean of 6.8 ms, against "
+        "3.55 ms with a graph.");
+  CHECK(run.action("eager_iterations") == "Capture graphs for up to 4 tokens");
   const CaptureRun all_eager(MadeServer({{512, 1}, eager, eager, slow_eager, eager, eager}).path());
   CHECK_FALSE(contains(all_eager.json.dump(), "eager_iterations"));
 }
@@ -54,9 +55,8 @@ TEST_CASE("decodes that ran without a graph are named, with the batch that a gra
 TEST_CASE("a layer that is much slower than the others is named") {
   const MadeServer::Batch decode{.tokens = 1, .requests = 1, .slow_attention = 900};
   const CaptureRun run(MadeServer({{512, 1}, decode, decode, decode}).path());
-  CHECK(contains(run.json["ranking"]["findings"].dump(),
-                 "in the median decode, layer 1 (counted from 0) computes for 1.6 ms, against 800 µs for the "
-                 "median layer"));
+  CHECK(run.finding("odd_layers") ==
+        "In the median decode, layer 1 (counted from 0) computes for 1.6 ms. The median layer takes 800 µs.");
   CHECK_FALSE(contains(CaptureRun(prefill_and_decodes().path()).json.dump(), "odd_layers"));
 }
 
@@ -90,14 +90,16 @@ TEST_CASE("--iteration-at names a host span or a kernel") {
   }
   const CaptureRun unmatched(server.path(), {"--iteration-at=nothing", "--reporter=iterations"});
   CHECK(unmatched.json["structure"] == structure_json(0, 0, "none", 3));
-  CHECK(contains(unmatched.json["verdict"]["model"][0]["text"].get<std::string>(),
-                 "--iteration-at matches no"));
+  CHECK(contains(unmatched.json["verdict"]["text"].get<std::string>(), "--iteration-at matches no"));
   CHECK(contains(unmatched.result.err, "iterations.csv is not written"));
 }
 
 TEST_CASE("the model's tables and the timeline's are in the database") {
   const CaptureRun run(prefill_and_decodes().path(), {"--reporter=sqlite"});
-  const Path database = run.out / run.json["files"].back().get<std::string>();
+  Path database;
+  for (const Json& file : run.json["files"]) {
+    if (file.get<std::string>().ends_with(".sqlite")) database = run.out / file.get<std::string>();
+  }
   for (const std::string table : {"iterations", "iteration_kinds", "parts", "layer", "families", "efficiency",
                                   "device_time", "free_time"}) {
     CAPTURE(table);
@@ -109,7 +111,7 @@ TEST_CASE("a capture's text fits a screen, and says how to see the rest") {
   const Scratch out;
   const std::string text = run({made_capture(), "-o", out.path()}).out;
   CHECK(lines(text).size() <= 52);
-  CHECK(contains(text, "--all-tables shows the rest"));
+  CHECK(contains(text, "--all-tables shows all tables"));
   CHECK_FALSE(contains(text, "By family"));
   CHECK(contains(run({made_capture(), "-o", out.path(), "--all-tables"}).out, "By family"));
 }

@@ -149,7 +149,7 @@ TEST_CASE("a small model beside a large one of unknown attention is not taken fo
 TEST_CASE("an image decoder's one attention is not taken for the last layer") {
   const std::string denoiser = "GatherV2 " + times_over(19, plain_layer());
   const std::string decoder = "Conv2D GroupNorm MatMul FlashAttentionScore MatMul Conv2D ";
-  CHECK(counts_in(times_over(3, denoiser + decoder)) == "3+0 of ?");
+  CHECK(counts_in(times_over(3, denoiser + decoder)) == "none of ?");
   const std::string linear = "RmsNorm MatMul RecurrentGatedDeltaRule MatMul RmsNorm MatMul SwiGlu MatMul ";
   const std::string hybrid = times_over(2, times_over(7, linear) + plain_layer());
   CHECK(counts_in(times_over(3, "GatherV2 " + hybrid + "ArgMaxV2 ")) == "3+0 of 16");
