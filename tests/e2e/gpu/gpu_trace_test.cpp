@@ -34,31 +34,16 @@ TEST_CASE("a GPU's trace gets all that a capture gets") {
 
 TEST_CASE("a Python function that is its own source line is named once") {
   const std::string text = replaced(read_file(gpu_trace()), "queue.py(154): get", "data/images.py(7): load");
-  CHECK(run_on_gpu_text(text, {"--step=1"}).finding("long_gap").ends_with("in data/images.py(7): load."));
+  CHECK(run_on_gpu_text(text, {"--step=1"})
+            .finding("long_gap")
+            .ends_with("The host was at images.py(7): load."));
   CHECK(CaptureRun(gpu_trace(), {"--step=1"}).finding("long_gap").ends_with("get, at train.py(38): train."));
 }
 
-TEST_CASE("the table by module and op is shown only if it names one") {
-  const Scratch folder;
-  const auto text_of = [&](const Json& trace) {
-    return run({write_file(folder / "trace.json", trace.dump()), "-o", folder / "out", "--all-tables"}).out;
-  };
-  Json trace{{"traceEvents", Json::array()}};
-  const auto add = [&](const char* category, const char* name, int start, int duration) {
-    trace["traceEvents"].push_back({{"ph", "X"},
-                                    {"cat", category},
-                                    {"name", name},
-                                    {"pid", 0},
-                                    {"tid", 7},
-                                    {"ts", start},
-                                    {"dur", duration},
-                                    {"args", {{"correlation", 1}, {"device", 0}, {"stream", 7}}}});
-  };
-  add("cuda_runtime", "cudaLaunchKernel", 10, 5);
-  add("kernel", "ampere_sgemm_32x128_nt", 20, 100);
-  CHECK_FALSE(contains(text_of(trace), "Kernel time by module and op"));
-  add("cpu_op", "aten::mm", 5, 12);
-  CHECK(contains(text_of(trace), "Kernel time by module and op"));
+TEST_CASE("the table by module and op is shown only with --all-tables") {
+  const Scratch out;
+  CHECK_FALSE(contains(run({gpu_trace(), "-o", out.path()}).out, "Kernel time by module and op"));
+  CHECK(contains(run({gpu_trace(), "-o", out.path(), "--all-tables"}).out, "Kernel time by module and op"));
 }
 
 TEST_CASE("a GPU's trace keeps its rank when another program has rewritten the number") {

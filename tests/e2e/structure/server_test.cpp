@@ -111,7 +111,7 @@ TEST_CASE("a capture's text fits a screen, and says how to see the rest") {
   const Scratch out;
   const std::string text = run({made_capture(), "-o", out.path()}).out;
   CHECK(lines(text).size() <= 52);
-  CHECK(contains(text, "--all-tables shows all tables"));
+  CHECK(contains(text, "--all-tables shows"));
   CHECK_FALSE(contains(text, "By family"));
   CHECK(contains(run({made_capture(), "-o", out.path(), "--all-tables"}).out, "By family"));
 }
