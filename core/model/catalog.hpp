@@ -36,8 +36,9 @@ struct Track {
   std::int64_t thread = 0;
   std::string title;  // for people: "Thread 122080"
   bool on_device = false;
-  bool nests = true;  // if not, spans overlap freely and a span's self time is its duration
-  int device = 0;     // tells apart the devices of one dump
+  bool nests = true;        // if not, spans overlap freely and a span's self time is its duration
+  int device = 0;           // tells apart the devices of one dump
+  bool is_summary = false;  // its spans only sum up those of other tracks
 };
 
 // A track within one step. A span has room for only one id, so this stands for both.

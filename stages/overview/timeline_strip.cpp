@@ -45,11 +45,7 @@ std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work, std::span<co
   return quotas;
 }
 
-// Such a track only sums up the others. The page draws free time from the gaps themselves.
-bool is_derived(const Track& track) {
-  return track.process.ends_with(" free time") || track.process.ends_with(" overlap analysis");
-}
-
+// A summary track gets no lane, as the page draws idle time from the gaps themselves.
 std::vector<TimelineStrip::Lane> strip_lanes(const Dump& timeline, const Filter& filter) {
   const std::vector<Track>& tracks = timeline.catalog->tracks;
   const std::vector<bool> chosen =
@@ -57,7 +53,7 @@ std::vector<TimelineStrip::Lane> strip_lanes(const Dump& timeline, const Filter&
           .tracks;
   std::vector<TimelineStrip::Lane> lanes;
   for (TrackId track = 0; track < tracks.size(); ++track) {
-    if (chosen[track] && !is_derived(tracks[track])) lanes.push_back({track});
+    if (chosen[track] && !tracks[track].is_summary) lanes.push_back({track});
   }
   std::ranges::sort(lanes, {},
                     [&](const TimelineStrip::Lane& lane) { return display_key(tracks[lane.track]); });
@@ -106,7 +102,7 @@ TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const Device
       if (!filter.keeps(row)) continue;
       const std::size_t lane = lane_of[row.track];
       if (lane == lanes.size()) {
-        if (is_derived(catalog.tracks[row.track])) continue;
+        if (catalog.tracks[row.track].is_summary) continue;
         lacks_lane[row.track] = true;
         ++strip.other_spans;
         continue;

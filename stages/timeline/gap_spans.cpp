@@ -26,7 +26,8 @@ void add_gap_spans(const GapSorter& gaps, std::string_view device_name, Timeline
                             .title = "Why it is free",
                             .on_device = true,
                             .nests = false,
-                            .device = device})});
+                            .device = device,
+                            .is_summary = true})});
   }
 
   for (auto gap = gaps.cursor(); gap; gap.advance()) {

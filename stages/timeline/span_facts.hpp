@@ -14,7 +14,8 @@ namespace ada {
 // A row of tracks in a trace viewer.
 struct ProcessName {
   std::optional<int> device;
-  std::string name;  // on a device, what follows the device's own: empty for its streams
+  std::string name;         // on a device, what follows the device's own: empty for its streams
+  bool is_summary = false;  // as for a Track
 };
 
 struct TimelineThread {

@@ -63,7 +63,8 @@ void name_tracks_and_sources(TimelineRecords& records, std::string_view device_n
            .title = thread.title.empty() ? fmt::format("Thread {}", thread.number) : thread.title,
            .on_device = thread.process.device.has_value(),
            .nests = thread.nests,
-           .device = thread.process.device.value_or(0)});
+           .device = thread.process.device.value_or(0),
+           .is_summary = thread.process.is_summary});
     }
     catalog.places.push_back({known->second});
   }

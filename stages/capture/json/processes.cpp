@@ -105,7 +105,7 @@ ProcessName Processes::name_of(std::int64_t pid) const {
     case Process::communication:
       return {device->second, "communication"};
     case Process::overlap:
-      return {device->second, "overlap analysis"};
+      return {.device = device->second, .name = "overlap analysis", .is_summary = true};
     default:
       return {device->second, name.empty() ? "(nameless)" : name};
   }
