@@ -88,7 +88,7 @@ bool is_bound_by_computing(const Efficiency& row) {
 }
 
 // " They reach 171 TFLOPS: 63% of the peak of 271."
-std::string rate_sentence(Family family, const Claim& claim, const DeviceEvidence& evidence) {
+std::string rate_sentence(Family family, std::string_view subject, const Claim& claim, const DeviceEvidence& evidence) {
   if (!evidence.work->structure) return {};
   const structure::Structure& model = *evidence.work->structure;
   if (!model.has_shapes) return " A capture with shapes would give their rate.";
@@ -101,9 +101,8 @@ std::string rate_sentence(Family family, const Claim& claim, const DeviceEvidenc
     const auto time = static_cast<double>(work.matmul_time);
     if (kind->kind != IterationKind::decode ||
         work.matmul_flops >= flops_a_byte_bound_by_memory * work.matmul_bytes)
-      return fmt::format(" They reach {} TFLOPS.", rate_text(work.matmul_flops / time / 1e3));
-    return fmt::format(" They read {} GB/s, mostly weights. Only a larger batch or smaller weights can help.",
-                       rate_text(work.matmul_bytes / time));
+      return fmt::format(" {} reach {} TFLOPS.", subject, rate_text(work.matmul_flops / time / 1e3));
+    return fmt::format(" {} read {} GB/s, mostly weights. Only a larger batch or smaller weights can help.", subject, rate_text(work.matmul_bytes / time));
   }
 
   double time = 0;
@@ -120,7 +119,7 @@ std::string rate_sentence(Family family, const Claim& claim, const DeviceEvidenc
       time == 0)
     return {};
   const double tflops = flops / time / 1e3;
-  return fmt::format(" They reach {} TFLOPS{}.", rate_text(tflops),
+  return fmt::format(" {} reach {} TFLOPS{}.", subject, rate_text(tflops),
                      at_peak > 0 ? fmt::format(": {} of the peak of {}", percent_text(at_peak / time),
                                                rate_text(tflops * time / at_peak))
                                  : "");
@@ -145,8 +144,10 @@ std::string family_text(std::string_view category, const Claim& claim, bool is_r
   const bool is_a_plural = category == name_of(Family::move) || category == name_of(Family::reduce);
   std::string text = fmt::format("{} {}{} take {}.", is_rest ? "The other" : "The", label,
                                  is_a_plural ? "" : " kernels", time);
-  if (category == name_of(Family::matmul)) text += rate_sentence(Family::matmul, claim, evidence);
-  if (category == name_of(Family::attention)) text += rate_sentence(Family::attention, claim, evidence);
+  for (const Family family : {Family::matmul, Family::attention}) {
+    if (category == name_of(family))
+      text += rate_sentence(family, is_rest ? fmt::format("All {} kernels", category) : "They", claim, evidence);
+  }
   const LedgerEntry& largest = *claim.entries.front();
   const TaskWork work = evidence.index.work_of(largest.signature);
   if (work.input_shapes.empty() || largest.has_other_shapes) {
