@@ -74,7 +74,7 @@ void add_lead_in(const DeviceEvidence& evidence, std::vector<Finding>& findings)
   Nanos time = 0;
   Nanos loading = 0;
   for (const auto& [key, sum] : evidence.timeline->answers.free_time) {
-    if (key.labels.step != GapLabels::lead_in) continue;
+    if (key.scope != BlamedTime::lead_in) continue;
     time += sum.time;
     loading += key.reason == IdleReason::data_loader ? sum.time : 0;
   }

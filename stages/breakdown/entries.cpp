@@ -74,24 +74,20 @@ LedgerEntry entry_of(const BlamedTime::Key& key, const BlamedTime::Sum& sum, con
 // The tasks decide how much time is free, and the timeline's gaps what it was spent on.
 void add_free_entries(int device, IterationKind kind, LeftOut left_out, Nanos free, const Naming& naming,
                       Ledger& ledger) {
-  std::map<decltype(BlamedTime::Key().fields()), std::pair<BlamedTime::Key, BlamedTime::Sum>> blamed;
+  std::vector<std::pair<BlamedTime::Key, BlamedTime::Sum>> blamed;
   if (naming.timeline != nullptr) {
-    for (const auto& [labelled, sum] : naming.timeline->answers.free_time) {
-      if (labelled.device != device || labelled.labels.step == GapLabels::lead_in ||
-          labelled.labels.scope != scope_of(kind, left_out))
-        continue;
-      BlamedTime::Key key = labelled;
-      key.labels = {};
-      blamed.try_emplace(key.fields(), key, BlamedTime::Sum()).first->second.second.add(sum);
+    for (const auto& [key, sum] : naming.timeline->answers.free_time) {
+      if (key.device == device && key.scope == scope_of(kind, left_out)) blamed.emplace_back(key, sum);
     }
   }
+  std::ranges::sort(blamed, {}, [](const auto& line) { return line.first.fields(); });
   std::vector<LedgerEntry> entries;
   std::vector<Nanos> times;
   Nanos rest = free;
-  for (const auto& [fields, line] : blamed) {
-    entries.push_back(entry_of(line.first, line.second, *naming.timeline->catalog));
-    times.push_back(line.second.time);
-    rest -= line.second.time;
+  for (const auto& [key, sum] : blamed) {
+    entries.push_back(entry_of(key, sum, *naming.timeline->catalog));
+    times.push_back(sum.time);
+    rest -= sum.time;
   }
   if (rest > free / rounding_of_gaps || entries.empty()) {
     entries.push_back({.category = category::unlinked});

@@ -100,7 +100,6 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   if (timeline) {
     add_host_steps();
     work->free_time = timeline->free_time();
-    work->free_time_by_step = timeline->free_time_by_step();
     work->longest_gaps = std::move(timeline->answers.longest_gaps);
     work->device_time = std::move(timeline->answers.device_time);
   }

@@ -38,15 +38,4 @@ std::string DeviceWork::name_of(const Collective& collective) const {
   return fmt::format("{}{}{}", names[collective.name_start], collective.serial, names[collective.name_end]);
 }
 
-TimeOnDevices DeviceWork::sum_of_steps() const {
-  TimeOnDevices sum;
-  for (const StepTime& step : steps) {
-    sum.span = saturating_add(sum.span, step.span);
-    sum.computing = saturating_add(sum.computing, step.computing);
-    sum.communication = saturating_add(sum.communication, step.not_overlapped());
-    sum.free = saturating_add(sum.free, step.free);
-  }
-  return sum;
-}
-
 }  // namespace ada

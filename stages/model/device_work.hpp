@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,8 +17,8 @@
 
 namespace ada {
 
-// One device in one step, from its first task to the next step's first. Without steps, there is one of
-// `no_step`.
+// A row of the vendor's step_trace_time.csv. Unlike the breakdown, it counts a task for its own step even where it
+// runs on into the next. Without steps, there is one of `no_step`.
 struct StepTime {
   std::string device;
   StepNumber step = no_step;
@@ -35,13 +34,6 @@ struct StepTime {
   std::optional<Nanos> preparing;
 
   [[nodiscard]] Nanos not_overlapped() const { return communication - overlapped; }
-};
-
-struct TimeOnDevices {
-  Nanos span = 0;
-  Nanos computing = 0;
-  Nanos communication = 0;  // that no computing overlaps
-  Nanos free = 0;
 };
 
 // A communication op, collective or point to point. Names are in DeviceWork::names, and may be empty.
@@ -140,7 +132,6 @@ struct DeviceWork {
 
   void set_name(Collective& collective, std::string_view name);
   [[nodiscard]] std::string name_of(const Collective& collective) const;
-  [[nodiscard]] TimeOnDevices sum_of_steps() const;
 
   Nanos start = 0;    // of its first task, whatever the filters keep
   std::string level;  // of the profiler, if known: "Level1"
@@ -161,7 +152,6 @@ struct DeviceWork {
   // These need a timeline.
   std::vector<OwnedTime> device_time;                             // the largest first
   std::vector<FreeTime> free_time;                                // the largest first
-  std::map<StepNumber, std::vector<FreeTime>> free_time_by_step;  // likewise, for a bounded number of steps
   std::vector<Gap> longest_gaps;                                  // a bounded number, by start
 
   std::vector<MemorySample> memory;  // of the fullest device; a bounded number, each the peak of its stretch

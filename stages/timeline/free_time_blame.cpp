@@ -4,11 +4,11 @@
 
 namespace ada {
 
-void FreeTimeBlame::add_gap(const DeviceGap& gap, GapLabels labels, Nanos now) {
+void FreeTimeBlame::add_gap(const DeviceGap& gap, std::int32_t scope, Nanos now) {
   BlamedTime::Key key{
       .device = gap.device,
       .reason = gap.end - gap.start < shortest_long_gap ? IdleReason::short_gap : IdleReason::long_gap,
-      .labels = labels};
+      .scope = scope};
   for (std::uint8_t cause = 0; const Window time : gap.by_cause()) {
     key.cause = static_cast<FreeCause>(cause++);
     if (time.from == time.to) continue;
@@ -77,7 +77,7 @@ void FreeTimeBlame::blame(TrackId track, Piece& piece, Nanos until) {
     if (activity.loads_data) overrule(IdleReason::data_loader, no_name);
     if (is_paused) overrule(IdleReason::garbage_collection, no_name);
     blamed.free_time[key].add({time.to - time.from, time});
-    if (activity.is_in_python && key.reason <= IdleReason::sync && key.labels.step != GapLabels::lead_in)
+    if (activity.is_in_python && key.reason <= IdleReason::sync && key.scope != BlamedTime::lead_in)
       blamed.in_python += time.to - time.from;
   }
 }

@@ -15,19 +15,6 @@
 
 namespace ada {
 
-// Where a gap counts, apart from in the whole.
-struct GapLabels {
-  static constexpr std::int32_t none = -1;
-  static constexpr std::int32_t lead_in = -2;
-  static constexpr std::int32_t outside_steps = -3;
-
-  std::int32_t step = none;  // a place in a list of steps, or one of the above
-  std::int32_t scope = 0;    // see TimelineAnalysis::scope_at
-
-  [[nodiscard]] bool is_in_steps() const { return step >= none; }
-  bool operator==(const GapLabels&) const = default;
-};
-
 // Why the next task had not started. Where several reasons hold, the last one counts.
 enum class IdleReason : std::uint8_t {
   short_gap,
@@ -41,6 +28,9 @@ enum class IdleReason : std::uint8_t {
 
 // What the host was doing while the devices were free.
 struct BlamedTime {
+  // The scope of the time from the first step's start to the first task.
+  static constexpr std::int32_t lead_in = -1;
+
   struct Key {
     std::int32_t device;
     FreeCause cause;
@@ -49,11 +39,10 @@ struct BlamedTime {
     NameId source;
     NameId reason_call;  // the call that compiles, or the op around the sync
     NameId sync_source;
-    GapLabels labels;
+    std::int32_t scope;  // see TimelineAnalysis::scope_at
 
     [[nodiscard]] auto fields() const {
-      return std::tuple(device, cause, reason, call, source, reason_call, sync_source, labels.step,
-                        labels.scope);
+      return std::tuple(device, cause, reason, call, source, reason_call, sync_source, scope);
     }
     bool operator==(const Key&) const = default;
     friend std::size_t hash_value(const Key& key) { return NumbersHash()(key.fields()); }
@@ -83,7 +72,7 @@ class FreeTimeBlame {
       : stacks_(stacks), pieces_(catalog.tracks.size()) {}
 
   // In these two, `now` is not after the start of the gap or the pause, and never falls.
-  void add_gap(const DeviceGap& gap, GapLabels labels, Nanos now);
+  void add_gap(const DeviceGap& gap, std::int32_t scope, Nanos now);
   void add_pause(Nanos now, Nanos end);
 
   // That much of the latest gap is due to a sync. None of it has been blamed yet.

@@ -32,9 +32,8 @@ inline void HostSweep::catch_up(Nanos time) {
   for (; gap_ && gap_->start <= time; gap_.advance()) {
     const std::optional<DeviceGap> gap = setup_.clipped(*gap_);
     if (!gap) continue;
-    const GapLabels labels = setup_.labels_of(*gap);
-    blame_.add_gap(*gap, labels, gap_->start);
-    if (labels.is_in_steps()) syncs_.add_gap({gap->start, gap->end});
+    blame_.add_gap(*gap, setup_.scope_of(*gap), gap_->start);
+    if (!gap->is_lead_in) syncs_.add_gap({gap->start, gap->end});
   }
 }
 

@@ -32,7 +32,7 @@ class HostSweep {
     HostProbes& probes;
     Window syncs;
     std::function<std::optional<DeviceGap>(DeviceGap)> clipped;  // as much of a gap as counts
-    std::function<GapLabels(const DeviceGap&)> labels_of;
+    std::function<std::int32_t(const DeviceGap&)> scope_of;
     TaskLaunchers* launchers = nullptr;
   };
 

@@ -5,12 +5,6 @@
 #include <tuple>
 
 namespace ada {
-namespace {
-
-// Further steps share one label, which bounds the rows of blame.
-constexpr std::size_t most_labelled_steps = 100;
-
-}  // namespace
 
 TimelineAnalysis::TimelineAnalysis(TimelineRecords& records, DeviceTasks device_tasks, SortSpace& space,
                                    const TaskIndex& index, const TaskList& task_list)
@@ -35,28 +29,11 @@ bool TimelineAnalysis::start(const Filter& filter) {
   const auto& host_steps = index_.steps.host_steps();
   counts_lead_in_ = options.from == 0 && !host_steps.empty() &&
                     (!options.steps || options.steps->holds(host_steps.begin()->first));
-  list_steps();
   list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
   sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, probes,
                                   filter.window(), [this](DeviceGap gap) { return clipped(gap); },
-                                  [this](const DeviceGap& gap) { return labels_of(gap); }, launchers.get()});
+                                  [this](const DeviceGap& gap) { return scope_of(gap); }, launchers.get()});
   return true;
-}
-
-// On a device, a step lasts from its first task to the next step's, and the last one to its own end.
-void TimelineAnalysis::list_steps() {
-  std::map<int, Nanos> ends;
-  std::map<StepNumber, std::int32_t> labels;
-  for (const auto& [key, time] : index_.steps.device_steps()) labels.try_emplace(key.second);
-  for (auto& [step, label] : labels) {
-    label = static_cast<std::int32_t>(labelled_steps_.size());
-    if (blames_by_step && labelled_steps_.size() < most_labelled_steps) labelled_steps_.push_back(step);
-  }
-  for (const auto& [key, time] : index_.steps.device_steps()) {
-    step_starts_[{key.first, time.from}] = labels[key.second];
-    ends[key.first] = std::max(ends[key.first], time.to);
-  }
-  for (const auto& [device, end] : ends) step_starts_.try_emplace({device, end}, GapLabels::outside_steps);
 }
 
 void TimelineAnalysis::list_issues(const Filter& filter) {
@@ -92,15 +69,10 @@ std::optional<DeviceGap> TimelineAnalysis::clipped(DeviceGap gap) const {
   return gap.start < gap.end ? std::optional(gap) : std::nullopt;
 }
 
-GapLabels TimelineAnalysis::labels_of(const DeviceGap& gap) const {
-  if (gap.is_lead_in) return {.step = GapLabels::lead_in};
-  GapLabels labels{.step = step_starts_.empty() ? GapLabels::none : GapLabels::outside_steps};
-  const auto next = step_starts_.upper_bound({gap.device, gap.start});
-  if (next != step_starts_.begin() && std::prev(next)->first.first == gap.device)
-    labels.step = std::prev(next)->second;
+std::int32_t TimelineAnalysis::scope_of(const DeviceGap& gap) const {
+  if (gap.is_lead_in) return BlamedTime::lead_in;
   // The ends of a gap may be rounded otherwise than those of a table's rows.
-  if (scope_at) labels.scope = scope_at(gap.device, std::midpoint(gap.start, gap.end));
-  return labels;
+  return scope_at ? scope_at(gap.device, std::midpoint(gap.start, gap.end)) : 0;
 }
 
 void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
@@ -119,17 +91,11 @@ void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
   std::ranges::stable_sort(host_calls, std::greater<>(), &HostCallTime::self);
 }
 
-std::vector<FreeTime> TimelineAnalysis::free_time_where(const std::function<bool(GapLabels)>& counts) const {
-  std::vector<BlamedLine> blamed;
-  for (const auto& [key, time] : answers.free_time) {
-    if (counts(key.labels)) blamed.emplace_back(key, time);
-  }
-  return summed(blamed);
-}
-
-std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& blamed) const {
+std::vector<FreeTime> TimelineAnalysis::summed(bool of_lead_in) const {
   std::map<std::tuple<int, FreeCause, NameId, NameId>, BlamedTime::Sum> sums;
-  for (const auto& [key, time] : blamed) sums[{key.device, key.cause, key.call, key.source}].add(time);
+  for (const auto& [key, time] : answers.free_time) {
+ if ((key.scope == BlamedTime::lead_in) == of_lead_in) sums[{key.device, key.cause, key.call, key.source}].add(time);
+}
   std::vector<FreeTime> lines;
   for (const auto& [key, sum] : sums) {
     const auto [device, cause, call, source] = key;
@@ -141,27 +107,6 @@ std::vector<FreeTime> TimelineAnalysis::summed(const std::vector<BlamedLine>& bl
            std::tie(a.time, b.device, b.cause, b.call, b.source);
   });
   return lines;
-}
-
-std::vector<FreeTime> TimelineAnalysis::free_time() const {
-  return free_time_where([](GapLabels labels) { return labels.step != GapLabels::lead_in; });
-}
-
-std::vector<FreeTime> TimelineAnalysis::lead_in() const {
-  return free_time_where([](GapLabels labels) { return labels.step == GapLabels::lead_in; });
-}
-
-std::map<StepNumber, std::vector<FreeTime>> TimelineAnalysis::free_time_by_step() const {
-  std::vector<std::vector<BlamedLine>> blamed(labelled_steps_.size());
-  for (const auto& [key, time] : answers.free_time) {
-    if (key.labels.step >= 0 && key.labels.step < std::ssize(blamed))
-      blamed[static_cast<std::size_t>(key.labels.step)].emplace_back(key, time);
-  }
-  std::map<StepNumber, std::vector<FreeTime>> by_step;
-  for (std::size_t label = 0; label < blamed.size(); ++label) {
-    if (!blamed[label].empty()) by_step[labelled_steps_[label]] = summed(blamed[label]);
-  }
-  return by_step;
 }
 
 }  // namespace ada

@@ -30,9 +30,8 @@ class TimelineAnalysis : public Analysis {
   void finish(Dump& dump, Profile& profile) override;
 
   // Each has the largest first.
-  [[nodiscard]] std::vector<FreeTime> free_time() const;
-  [[nodiscard]] std::vector<FreeTime> lead_in() const;
-  [[nodiscard]] std::map<StepNumber, std::vector<FreeTime>> free_time_by_step() const;
+  [[nodiscard]] std::vector<FreeTime> free_time() const { return summed(false); }
+  [[nodiscard]] std::vector<FreeTime> lead_in() const { return summed(true); }
 
   std::shared_ptr<const Catalog> catalog;
   TimelineContents contents;
@@ -42,8 +41,6 @@ class TimelineAnalysis : public Analysis {
 
   // Under --step: from each device's first task of those steps to the next step's.
   std::map<int, Window> device_windows;
-  // Blame by step takes time and memory, so free_time_by_step() is empty without this.
-  bool blames_by_step = false;
   // Where records of the device are lost, a gap may hold the lost tasks, and so gets no cause.
   bool tells_causes = true;
   // Gives a number for the part of the breakdown that a device's time is in. Its times never fall.
@@ -56,13 +53,10 @@ class TimelineAnalysis : public Analysis {
   std::vector<HostCallTime> host_calls;  // the largest self time first
 
  private:
-  void list_steps();
   void list_issues(const Filter& filter);
   [[nodiscard]] std::optional<DeviceGap> clipped(DeviceGap gap) const;
-  [[nodiscard]] GapLabels labels_of(const DeviceGap& gap) const;
-  using BlamedLine = std::pair<BlamedTime::Key, BlamedTime::Sum>;
-  [[nodiscard]] std::vector<FreeTime> summed(const std::vector<BlamedLine>& blamed) const;
-  [[nodiscard]] std::vector<FreeTime> free_time_where(const std::function<bool(GapLabels)>& counts) const;
+  [[nodiscard]] std::int32_t scope_of(const DeviceGap& gap) const;
+  [[nodiscard]] std::vector<FreeTime> summed(bool of_lead_in) const;
 
   const Budget& budget_;
   const TaskIndex& index_;
@@ -72,8 +66,6 @@ class TimelineAnalysis : public Analysis {
   Durations unlaunched_;
   Window gap_window_;
   bool counts_lead_in_ = true;
-  std::vector<StepNumber> labelled_steps_;
-  std::map<std::pair<int, Nanos>, std::int32_t> step_starts_;  // by device: the steps' labels
   std::optional<HostSweep> sweep_;
 };
 

@@ -91,10 +91,6 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   target.dump.device_work->start = target.tasks.spans.earliest_start();
   const JoinCounts counts = join_tasks(launched, target, tasks);
   if (!has_timeline) return analysis;
-  // A page shows it, and a comparison leaves out the time before the first step.
-  const std::vector<Place>& places = target.index.catalog->places;
-  analysis->blames_by_step =
-      target.details.names || std::ranges::any_of(places, [](Place place) { return place.step == no_step; });
   // A timeline of the host alone says so itself.
   if (analysis->tasks.tasks > 0) count_unmatched(counts, target.dump);
 
