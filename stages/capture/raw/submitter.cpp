@@ -22,7 +22,7 @@ auto details_of(const OpenCall& call) {
 
 }  // namespace
 
-Submission Submitter::submission_of(const PlacedTrack& track, Launch launch) const {
+Submission Submitter::submission_of(const PlacedTrack& track, Launch launch) {
   return {.time = track.time,
           .launch = launch,
           .stream = track.track.stream,
@@ -125,6 +125,17 @@ void Submitter::check_op(const OpenCall& node) {
        is_aclnn && (listing.has(Content::tensors) || (settings.has_op_info() && settings.has_metrics)));
 }
 
+// Its sub-tasks have been gathered.
+void Submitter::check_parts(const OpenCall& hccl) {
+  if (hccl.call.start < metadata_.settings.begin) return;
+  parts_without_track_ = hccl.tracks.empty() ? parts_without_track_ + 1 : 0;
+  if (hccl.tracks.empty()) return;
+  if (metadata_.settings.has_op_info() && details_of<Detail::Part>(hccl).empty()) ++without_part_;
+  for (const PlacedTrack& track : hccl.tracks) {
+    if (track.track.type.use == Use::sub_tasks && sub_tasks_.empty()) ++without_contexts_;
+  }
+}
+
 void Submitter::add_problems(Problems& problems) const {
   problems.add(lacking(Content::tracks, ops_without_track_ + parts_without_track_, "task"));
   problems.add(lacking(Content::nodes, without_node_, "op"));
@@ -181,11 +192,7 @@ void Submitter::submit_parts(const OpenCall& hccl) {
     if (part.context >= first && part.context <= last) sub_tasks_[part.context - first].part = part.work;
     if (part.context == none) whole = part.work;
   }
-  const bool is_in_capture = hccl.call.start >= metadata_.settings.begin;
-  const bool is_checked = is_in_capture && !hccl.tracks.empty();
-  if (is_in_capture) parts_without_track_ = hccl.tracks.empty() ? parts_without_track_ + 1 : 0;
-  if (is_checked && metadata_.settings.has_op_info() && details_of<Detail::Part>(hccl).empty())
-    ++without_part_;
+  check_parts(hccl);
   for (const PlacedTrack& track : hccl.tracks) {
     Submission submission = submission_of(track, {});
     const RuntimeType& type = track.track.type;
@@ -201,7 +208,6 @@ void Submitter::submit_parts(const OpenCall& hccl) {
       collective.model = track.model;
       submitted_.collectives.set(hccl.collective, collective);
     }
-    if (is_checked && type.use == Use::sub_tasks && sub_tasks_.empty()) ++without_contexts_;
     if (type.use == Use::sub_tasks || type.use == Use::unknown) add_sub_tasks(submission);
     submitted_.tasks.add(submission);
   }

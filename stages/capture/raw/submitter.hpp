@@ -39,11 +39,12 @@ class Submitter {
   void add_problems(Problems& problems) const;
 
  private:
-  [[nodiscard]] Submission submission_of(const PlacedTrack& track, Launch launch) const;
+  [[nodiscard]] static Submission submission_of(const PlacedTrack& track, Launch launch);
   [[nodiscard]] TextId kernel_work(Work work, const PlacedTrack& placed) const;
   [[nodiscard]] Work work_of_op(const OpenCall& node, TextId op) const;
   void add_sub_tasks(Submission& submission);
   void check_op(const OpenCall& node);
+  void check_parts(const OpenCall& hccl);
 
   const RawMetadata& metadata_;
   const Texts& texts_;
