@@ -9,7 +9,7 @@
 #include "stages/breakdown/builder.hpp"
 #include "stages/memory/memory_log.hpp"
 #include "stages/tasks/task_sweep.hpp"
-#include "stages/timeline/profile_facts.hpp"
+#include "stages/timeline/records/profile_facts.hpp"
 #include "stages/timeline/timeline_analysis.hpp"
 
 namespace ada {

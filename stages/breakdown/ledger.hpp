@@ -11,7 +11,7 @@
 #include "stages/breakdown/breakdown.hpp"
 #include "stages/breakdown/stretch.hpp"
 #include "stages/tasks/task_index.hpp"
-#include "stages/timeline/free_time_blame.hpp"
+#include "stages/timeline/host/free_time_blame.hpp"
 
 namespace ada {
 

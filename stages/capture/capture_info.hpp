@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stages/capture/gc_pauses.hpp"
-#include "stages/timeline/profile_facts.hpp"
+#include "stages/timeline/records/profile_facts.hpp"
 
 namespace ada::capture {
 

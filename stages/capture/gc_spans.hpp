@@ -2,7 +2,7 @@
 
 #include "core/io/spill_array.hpp"
 #include "stages/capture/capture_info.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

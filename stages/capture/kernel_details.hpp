@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "stages/sort/external_sorter.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

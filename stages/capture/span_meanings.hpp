@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/model/problems.hpp"
-#include "stages/timeline/span_facts.hpp"
+#include "stages/timeline/records/span_facts.hpp"
 
 // What Ascend's spans mean, however they were stored.
 namespace ada::capture {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/chrome_trace/event_batch.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::chrome_trace {
 

@@ -10,7 +10,7 @@
 #include "grammars/chrome_trace/parser.hpp"
 #include "stages/chrome_trace/raw_trace.hpp"
 #include "stages/model/shared_keys.hpp"
-#include "stages/timeline/span_facts.hpp"
+#include "stages/timeline/records/span_facts.hpp"
 
 namespace ada::chrome_trace {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "stages/chrome_trace/event_batch.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::chrome_trace {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "stages/advice/producer.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada {
 

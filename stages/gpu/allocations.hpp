@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/memory/memory_log.hpp"
-#include "stages/timeline/records.hpp"
+#include "stages/timeline/records/records.hpp"
 
 namespace ada::gpu {
 

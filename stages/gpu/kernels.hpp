@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stages/chrome_trace/raw_trace.hpp"
-#include "stages/timeline/records.hpp"
+#include "stages/timeline/records/records.hpp"
 
 namespace ada::gpu {
 

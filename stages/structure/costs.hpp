@@ -5,7 +5,7 @@
 
 #include "stages/structure/families.hpp"
 #include "stages/tasks/task_index.hpp"
-#include "stages/timeline/profile_facts.hpp"
+#include "stages/timeline/records/profile_facts.hpp"
 
 namespace ada::structure {
 

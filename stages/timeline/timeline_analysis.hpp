@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "stages/tasks/task_list.hpp"
-#include "stages/timeline/device_sweep.hpp"
-#include "stages/timeline/host_sweep.hpp"
-#include "stages/timeline/timeline_catalog.hpp"
+#include "stages/timeline/host/host_sweep.hpp"
+#include "stages/timeline/launches/device_sweep.hpp"
+#include "stages/timeline/records/timeline_catalog.hpp"
 
 namespace ada {
 

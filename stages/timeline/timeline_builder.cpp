@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/text/text.hpp"
-#include "stages/timeline/gap_spans.hpp"
-#include "stages/timeline/task_join.hpp"
-#include "stages/timeline/task_rows.hpp"
+#include "stages/timeline/launches/gap_spans.hpp"
+#include "stages/timeline/launches/task_join.hpp"
+#include "stages/timeline/launches/task_rows.hpp"
 
 namespace ada {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 #include "stages/timeline/timeline_analysis.hpp"
 
 namespace ada {

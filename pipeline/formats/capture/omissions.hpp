@@ -3,7 +3,7 @@
 #include <span>
 
 #include "pipeline/formats/format.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

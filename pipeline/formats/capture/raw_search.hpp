@@ -5,7 +5,7 @@
 
 #include "pipeline/formats/capture/search.hpp"
 #include "pipeline/formats/format.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

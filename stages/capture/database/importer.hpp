@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/capture/database/file.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

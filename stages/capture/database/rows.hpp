@@ -9,7 +9,7 @@
 #include "core/io/spill_array.hpp"
 #include "core/text/hash.hpp"
 #include "stages/capture/database/connection.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "stages/chrome_trace/raw_trace.hpp"
-#include "stages/timeline/records.hpp"
+#include "stages/timeline/records/records.hpp"
 
 namespace ada::capture {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture::raw {
 

@@ -9,7 +9,7 @@
 #include "core/text/hash.hpp"
 #include "stages/capture/raw/reading/metadata.hpp"
 #include "stages/capture/raw/tasks.hpp"
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture::raw {
 

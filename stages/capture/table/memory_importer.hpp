@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/timeline/importer.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::capture {
 

@@ -1,8 +1,8 @@
 #include "stages/memory/memory_log.hpp"
 #include "stages/tasks/task_sweep.hpp"
-#include "stages/timeline/collective_splitter.hpp"
-#include "stages/timeline/gap_finder.hpp"
-#include "stages/timeline/source_lines.hpp"
+#include "stages/timeline/launches/collective_splitter.hpp"
+#include "stages/timeline/launches/gap_finder.hpp"
+#include "stages/timeline/records/source_lines.hpp"
 #include "tests/stages/made_rows.hpp"
 
 namespace ada::test {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stages/tasks/task_list.hpp"
+#include "stages/timeline/launches/device_sweep.hpp"
+#include "stages/timeline/records/importer.hpp"
+
+namespace ada {
+
+// Of the kernels that compute.
+struct JoinCounts {
+  std::int64_t joined = 0;
+  std::int64_t only_in_table = 0;
+  std::int64_t only_in_timeline = 0;
+};
+
+// Makes one task of each sorted row and the timeline's task of the same time, and settles its step. The rows
+// then go to the target's dump, and the steps' times to its index. `launched` is empty without a timeline.
+JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList& tasks);
+
+}  // namespace ada

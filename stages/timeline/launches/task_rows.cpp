@@ -1,0 +1,69 @@
+#include "stages/timeline/launches/task_rows.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <algorithm>
+
+#include "core/text/hash.hpp"
+
+namespace ada {
+namespace {
+
+KindId add_kind_of_row(KindId id, const ImportTarget& target) {
+  const TimelineRecords& records = target.timeline;
+  const Catalog& catalog = *records.catalog;
+  const Kind& kind = records.kinds[id];
+  const std::array<NameId, 4>& operands = records.facts[id].operands;
+  TaskIndex& index = target.index;
+  const std::uint32_t signature = index.add_signature(
+      {catalog.ops[kind.owner], records.texts[records.facts[id].core], catalog.details[kind.detail],
+       records.texts[operands[0]], records.texts[operands[1]], records.texts[operands[2]],
+       records.texts[operands[3]], records.facts[id].role == SpanRole::collective,
+       records.facts[id].task == TaskRole::driver});
+  index.contents.shapes |= kind.detail != no_name;
+  if (const auto counters = records.kernel_counters.find(id); counters != records.kernel_counters.end()) {
+    index.signatures[signature].cube.add(counters->second.cube);
+    std::vector<PipeLoad>& loads = index.groups[index.signatures[signature].group].loads;
+    loads.resize(records.pipes.size());
+    for (std::size_t pipe = 0; const PipeLoad& load : counters->second.loads) {
+      loads[pipe].busy += load.busy;
+      loads[pipe++].time += load.time;
+    }
+  }
+  if (!target.details.names) return index.signatures[signature].kind;
+  return index.add_named_kind(signature, catalog.ops[kind.op],
+                              index.catalog->add_arguments(catalog.arguments(kind.arguments)));
+}
+
+}  // namespace
+
+void add_task_rows(const SpillArray<LaunchedTask>& tasks, const ImportTarget& target) {
+  const TimelineRecords& records = target.timeline;
+  TaskIndex& index = target.index;
+  index.contents.is_from_timeline = true;
+  index.contents.steps = !index.steps.host_steps().empty();
+  index.contents.pipes = !records.kernel_counters.empty() && !records.pipes.empty();
+  if (index.contents.pipes) index.pipes = records.pipes;
+
+  std::vector<std::optional<KindId>> kinds(records.kinds.size());
+  boost::unordered_flat_map<std::tuple<PlaceId, StepNumber, TaskRole, bool>, PlaceId, NumbersHash> places;
+  for (std::uint64_t i = 0; i < tasks.size(); ++i) {
+    const LaunchedTask task = tasks[i];
+    const Span& span = task.span;
+    const KindFacts& facts = records.facts[span.kind];
+    if (!kinds[span.kind]) kinds[span.kind] = add_kind_of_row(span.kind, target);
+    const auto [place, is_new] = places.try_emplace({span.place, task.step, facts.task, facts.has_type});
+    if (is_new) {
+      const TimelineThread& thread = records.threads[span.place];
+      place->second = index.add_place({.device = thread.process.device,
+                                       .stream = communicates(facts.task) ? -1 : thread.number,
+                                       .step = task.step,
+                                       .role = facts.task,
+                                       .has_type = facts.has_type});
+    }
+    target.tasks.add({span.start, span.end, *kinds[span.kind], place->second},
+                     records.catalog->ops[records.kinds[span.kind].op]);
+  }
+}
+
+}  // namespace ada

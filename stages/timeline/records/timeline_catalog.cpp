@@ -1,0 +1,80 @@
+#include "stages/timeline/records/timeline_catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "stages/timeline/records/source_lines.hpp"
+
+namespace ada {
+namespace {
+
+void renumber_lone_device(TimelineRecords& records, int number) {
+  std::set<int> devices;
+  for (const TimelineThread& thread : records.threads) {
+    if (thread.process.device && thread.process.name.empty()) devices.insert(*thread.process.device);
+  }
+  if (devices.size() > 1) return;
+  const auto renumber = [&](ProcessName& process) {
+    if (process.device) process.device = number;
+  };
+  for (TimelineThread& thread : records.threads) renumber(thread.process);
+  for (auto& [process, name] : records.counters) renumber(process);
+}
+
+}  // namespace
+
+TimelineContents contents_of(const TimelineRecords& records) {
+  TimelineContents has;
+  for (std::size_t id = 0; id < records.facts.size(); ++id) {
+    const KindFacts& kind = records.facts[id];
+    if (kind.role == SpanRole::host_call) {
+      (kind.call.is_of_runtime ? has.runtime : has.program) = true;
+      has.ops |= kind.call.is_of_framework;
+      has.python_functions |= kind.call.is_python_function;
+      has.queue |= records.catalog->events()[records.kinds[id].event] == "enqueue";
+      has.sources |= records.kinds[id].detail != no_name;
+      has.graph_replays |= kind.call.replays_graph;
+    }
+    const ProcessName& process = records.threads[kind.thread].process;
+    has.device |= kind.role == SpanRole::collective || (process.device && process.name.empty());
+    has.parts |= kind.role == SpanRole::collective_part;
+  }
+  return has;
+}
+
+void name_tracks_and_sources(TimelineRecords& records, std::string_view device_name,
+                             std::optional<int> only_device) {
+  if (only_device) renumber_lone_device(records, *only_device);
+  const auto title_of = [&](const ProcessName& process) {
+    if (!process.device) return process.name;
+    return fmt::format("{} {}{}{}", device_name, *process.device, process.name.empty() ? "" : " ",
+                       process.name);
+  };
+
+  Catalog& catalog = *records.catalog;
+  std::map<std::pair<std::string, std::int64_t>, TrackId> tracks;
+  for (const TimelineThread& thread : records.threads) {
+    const auto [known, is_new] = tracks.try_emplace({title_of(thread.process), thread.number});
+    if (is_new) {
+      known->second = catalog.add_track(
+          {.process = known->first.first,
+           .thread = thread.number,
+           .title = thread.title.empty() ? fmt::format("Thread {}", thread.number) : thread.title,
+           .on_device = thread.process.device.has_value(),
+           .nests = thread.nests,
+           .device = thread.process.device.value_or(0),
+           .is_summary = thread.process.is_summary});
+    }
+    catalog.places.push_back({known->second});
+  }
+  for (const auto& [process, name] : records.counters) catalog.counters.push_back({title_of(process), name});
+
+  const SourceLines lines(records.user_files);
+  for (std::size_t id = 0; id < records.facts.size(); ++id) {
+    if (const NameId frame = records.facts[id].frame; frame != no_name)
+      records.kinds[id].detail = catalog.details.intern(lines.line_of(records.texts[frame]));
+  }
+}
+
+}  // namespace ada
