@@ -62,11 +62,14 @@ class TimeColumns {
   }
 
   // Where a name would be cut to the same text as another, it is shown from where the two differ.
-  [[nodiscard]] std::string distinct_name(const std::string& name, std::span<const BreakdownSummary::Line> all) const {
+  [[nodiscard]] std::string distinct_name(const std::string& name,
+                                          std::span<const BreakdownSummary::Line> all) const {
     constexpr std::size_t room_for_beginning = 12;
     for (const BreakdownSummary::Line& other : all) {
       const std::size_t width = label_width_ - 2;
-      if (other.label == name || shortened(printable(other.label), width) != shortened(printable(name), width)) continue;
+      if (other.label == name ||
+          shortened(printable(other.label), width) != shortened(printable(name), width))
+        continue;
       auto from = std::ranges::mismatch(name, other.label).in1;
       while (from != name.end() && from != name.begin() && continues_character(*from)) --from;
       const std::string beginning = shortened(printable(name), room_for_beginning);
@@ -105,8 +108,10 @@ std::string kernels_text(const DumpReport& report, const ReportOptions& options,
            table_text(types->for_people(), options.top);
   }
   std::string text;
-  const std::vector<BreakdownSummary::Line>& largest = report.dump.device_work->breakdown->summary.kernel_types;
-  for (const auto& line : largest) text += columns.line({columns.distinct_name(line.label, largest), false, line.times}, 2);
+  const std::vector<BreakdownSummary::Line>& largest =
+      report.dump.device_work->breakdown->summary.kernel_types;
+  for (const auto& line : largest)
+    text += columns.line({columns.distinct_name(line.label, largest), false, line.times}, 2);
   return text.empty() ? "" : styled("Largest kernel types", "1") + '\n' + text;
 }
 

@@ -88,7 +88,8 @@ bool is_bound_by_computing(const Efficiency& row) {
 }
 
 // " They reach 171 TFLOPS: 63% of the peak of 271."
-std::string rate_sentence(Family family, std::string_view subject, const Claim& claim, const DeviceEvidence& evidence) {
+std::string rate_sentence(Family family, std::string_view subject, const Claim& claim,
+                          const DeviceEvidence& evidence) {
   if (!evidence.work->structure) return {};
   const structure::Structure& model = *evidence.work->structure;
   if (!model.has_shapes) return " A capture with shapes would give their rate.";
@@ -102,7 +103,8 @@ std::string rate_sentence(Family family, std::string_view subject, const Claim& 
     if (kind->kind != IterationKind::decode ||
         work.matmul_flops >= flops_a_byte_bound_by_memory * work.matmul_bytes)
       return fmt::format(" {} reach {} TFLOPS.", subject, rate_text(work.matmul_flops / time / 1e3));
-    return fmt::format(" {} read {} GB/s, mostly weights. Only a larger batch or smaller weights can help.", subject, rate_text(work.matmul_bytes / time));
+    return fmt::format(" {} read {} GB/s, mostly weights. Only a larger batch or smaller weights can help.",
+                       subject, rate_text(work.matmul_bytes / time));
   }
 
   double time = 0;
@@ -146,7 +148,8 @@ std::string family_text(std::string_view category, const Claim& claim, bool is_r
                                  is_a_plural ? "" : " kernels", time);
   for (const Family family : {Family::matmul, Family::attention}) {
     if (category == name_of(family))
-      text += rate_sentence(family, is_rest ? fmt::format("All {} kernels", category) : "They", claim, evidence);
+      text +=
+          rate_sentence(family, is_rest ? fmt::format("All {} kernels", category) : "They", claim, evidence);
   }
   const LedgerEntry& largest = *claim.entries.front();
   const TaskWork work = evidence.index.work_of(largest.signature);

@@ -17,8 +17,8 @@
 
 namespace ada {
 
-// A row of the vendor's step_trace_time.csv. Unlike the breakdown, it counts a task for its own step even where it
-// runs on into the next. Without steps, there is one of `no_step`.
+// A row of the vendor's step_trace_time.csv. Unlike the breakdown, it counts a task for its own step even
+// where it runs on into the next. Without steps, there is one of `no_step`.
 struct StepTime {
   std::string device;
   StepNumber step = no_step;
@@ -150,9 +150,9 @@ struct DeviceWork {
   std::shared_ptr<const TimeBreakdown> breakdown;         // never null once the dump is analysed
 
   // These need a timeline.
-  std::vector<OwnedTime> device_time;                             // the largest first
-  std::vector<FreeTime> free_time;                                // the largest first
-  std::vector<Gap> longest_gaps;                                  // a bounded number, by start
+  std::vector<OwnedTime> device_time;  // the largest first
+  std::vector<FreeTime> free_time;     // the largest first
+  std::vector<Gap> longest_gaps;       // a bounded number, by start
 
   std::vector<MemorySample> memory;  // of the fullest device; a bounded number, each the peak of its stretch
 

@@ -94,8 +94,9 @@ void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
 std::vector<FreeTime> TimelineAnalysis::summed(bool of_lead_in) const {
   std::map<std::tuple<int, FreeCause, NameId, NameId>, BlamedTime::Sum> sums;
   for (const auto& [key, time] : answers.free_time) {
- if ((key.scope == BlamedTime::lead_in) == of_lead_in) sums[{key.device, key.cause, key.call, key.source}].add(time);
-}
+    if ((key.scope == BlamedTime::lead_in) == of_lead_in)
+      sums[{key.device, key.cause, key.call, key.source}].add(time);
+  }
   std::vector<FreeTime> lines;
   for (const auto& [key, sum] : sums) {
     const auto [device, cause, call, source] = key;
