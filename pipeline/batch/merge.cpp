@@ -7,6 +7,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "core/model/error.hpp"
@@ -97,9 +98,18 @@ class BatchMerger {
     }
   }
 
+  [[nodiscard]] bool has_spans(const std::vector<const Entry*>& inputs) const {
+    bool found = false;
+    const auto look = [&found](const batch::StoredDump& dump) { found = found || dump.load.spans > 0; };
+    for (auto input = inputs.begin(); input != inputs.end() && !found; ++input)
+      batch::read_record(state_, (*input)->id, {.on_dump = look});
+    return found;
+  }
+
+  // A trace without kernels, such as that of vLLM's front end, must not displace the captures beside it.
   void choose_format(const std::optional<std::string>& wanted) {
-    const auto weight = [](const auto& item) {
-      return std::pair(format_named(item.first).is_merged_first, item.second.size());
+    const auto weight = [this](const auto& item) {
+      return std::tuple(has_spans(item.second), format_named(item.first).is_merged_first, item.second.size());
     };
     batch_.format = wanted.value_or(std::ranges::max_element(done_, {}, weight)->first);
     if (!done_.contains(batch_.format)) {

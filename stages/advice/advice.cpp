@@ -42,6 +42,7 @@ std::vector<Rule> rules_of(const Producer& producer) {
           slow_shape,
           repeated_runs,
           producer.conversions,
+          decode_matmuls,
           large_families};
 }
 

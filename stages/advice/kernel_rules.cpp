@@ -242,6 +242,17 @@ std::vector<Proposal> repeated_runs(const DeviceEvidence& evidence) {
   return proposals;
 }
 
+// A decode's matmuls are bound by memory, and so unlike those of any other iteration.
+std::vector<Proposal> decode_matmuls(const DeviceEvidence& evidence) {
+  const std::string_view matmul = name_of(Family::matmul);
+  Claim claim = evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
+    return entry.category == matmul && entry.kind == IterationKind::decode;
+  });
+  if (evidence.weight_of(claim.time) < notable_share) return {};
+  std::string text = family_text(matmul, claim, false, evidence);
+  return {{"decode_matmuls", std::move(claim), std::move(text)}};
+}
+
 std::vector<Proposal> large_families(const DeviceEvidence& evidence) {
   const auto computes = [](const LedgerEntry& entry) { return entry.part == TimePart::computing; };
   std::vector<Proposal> proposals;
@@ -252,7 +263,10 @@ std::vector<Proposal> large_families(const DeviceEvidence& evidence) {
     // Where other findings have most of a family, a small rest needs none.
     if (evidence.weight_of(rest > all / 2 ? all : rest) < notable_share) continue;
     Claim claim = evidence.ledger.unclaimed(is_own);
-    std::string text = family_text(family, claim, rest < all, evidence);
+    const Nanos in_main_kind = evidence.ledger.time_of(
+        [&](const LedgerEntry& entry) { return is_own(entry) && entry.kind == claim.main_kind(); });
+    const bool is_rest = claim.by_kind[static_cast<std::size_t>(claim.main_kind())] < in_main_kind;
+    std::string text = family_text(family, claim, is_rest, evidence);
     proposals.push_back({fmt::format("{}_time", family == category::unsplit ? "computing" : family),
                          std::move(claim), std::move(text)});
   }

@@ -41,6 +41,7 @@ std::vector<Proposal> exposed_communication(const DeviceEvidence& evidence);
 std::vector<Proposal> known_fusions(const DeviceEvidence& evidence);
 std::vector<Proposal> slow_shape(const DeviceEvidence& evidence);
 std::vector<Proposal> repeated_runs(const DeviceEvidence& evidence);
+std::vector<Proposal> decode_matmuls(const DeviceEvidence& evidence);
 std::vector<Proposal> large_families(const DeviceEvidence& evidence);
 
 // The findings that claim no time, the most telling first.

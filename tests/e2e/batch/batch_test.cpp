@@ -179,6 +179,8 @@ TEST_CASE("a trace of the CPU alone is skipped beside a capture, and read by its
   const Json job = Json::parse(site.succeed({"merge", "out", "--json"}));
   CHECK(job["format"] == "kernels");
   CHECK(job["skipped"].size() == 1);
+  site.shell("$ADA_PA profiles/* -o named -q");
+  CHECK(Json::parse(site.succeed({"merge", "named", "--json"}))["format"] == "kernels");
   CHECK(site.run({"diff", "profiles", fixture("raw_ascend_pt"), "--fail-above=0"}).status == 0);
 }
 

@@ -126,6 +126,11 @@ TEST_CASE("a decode has the same free time in every file") {
   CHECK(run.json["ranking"]["device_free_us"] == 429);
 }
 
+TEST_CASE("the matmuls of a decode are judged by the bytes that they read") {
+  CHECK(contains(CaptureRun(fixture("server")).finding("decode_matmuls"),
+                 "662 µs per decode. They read 1,010 GB/s"));
+}
+
 TEST_CASE("real captures have their stall, bubble and transfers" * needs_samples()) {
   const CaptureRun server(sample("gpu/sglang-decode.json.gz"));
   CHECK(std::lround(server.json["tables"]["stalls"][0]["duration_us"].get<double>() / 1000) == 463);

@@ -22,7 +22,7 @@ TEST_CASE("CPU operators are summed by type, and both are sorted by time and the
 
 TEST_CASE("under a filter, only a CPU operator that loses nothing keeps its finer sum") {
   const auto catalog = std::make_shared<Catalog>();
-  cpu_op::Details analysis("0", {}, {{"Whole", 1, 0.0000014}, {"Cut", 2, 8}, {"Gone", 1, 3}});
+  cpu_op::Details analysis("0", {{"Whole", 1, 0.0000014}, {"Cut", 2, 8}, {"Gone", 1, 3}});
   const Filter filter({.from = 1}, *catalog, 0);
   Profile profile;
   for (const auto& [owner, duration] : {std::pair<NameId, Nanos>(1, 1), {2, 5 * millisecond}}) {
