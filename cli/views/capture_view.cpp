@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -115,33 +117,38 @@ std::string kernels_text(const DumpReport& report, const ReportOptions& options,
   return text.empty() ? "" : styled("Largest kernel types", "1") + '\n' + text;
 }
 
-// The first change and the largest cost are always shown. The others follow for as long as they fit.
-std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t room) {
+// The order in which findings get room on the screen.
+enum class Urgency : std::uint8_t { always, leading_change, cost, further_change, remark };
+
+Urgency urgency_of(std::span<const Finding> findings, std::size_t place) {
   const auto cost = [](const Finding& finding) { return finding.claim ? finding.claim->cost : -1; };
-  const auto largest =
-      static_cast<std::size_t>(std::ranges::max_element(findings, {}, cost) - findings.begin());
-  const auto changes = static_cast<std::size_t>(
-      std::ranges::count_if(findings, [](const Finding& one) { return !one.action.empty(); }));
-  const auto turn_of = [&](std::size_t i) {
-    if (i == 0 || i == largest) return 0;
-    if (i < changes) return i < leading_changes ? 1 : 3;
-    return findings[i].claim ? 2 : 4;
-  };
+  const Finding& finding = findings[place];
+  if (place == 0 || &finding == &*std::ranges::max_element(findings, {}, cost)) return Urgency::always;
+  if (!finding.action.empty())
+    return place < leading_changes ? Urgency::leading_change : Urgency::further_change;
+  return finding.claim ? Urgency::cost : Urgency::remark;
+}
+
+std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t room) {
+  std::vector<std::size_t> places(findings.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::stable_sort(places, {}, [&](std::size_t place) { return urgency_of(findings, place); });
   std::vector<bool> chosen(findings.size());
-  for (int turn = 0; turn <= 4; ++turn) {
-    for (std::size_t i = 0; i < findings.size(); ++i) {
-      if (turn_of(i) != turn || (turn > 0 && i < changes && (i >= most_changes || !chosen[i - 1]))) continue;
-      const std::size_t lines = count_lines(i < changes ? numbered_change_text(findings[i], 1)
-                                                        : paragraph(findings[i].text, "  * ", "    "));
-      if (turn > 0 && lines > room) continue;
-      chosen[i] = true;
-      room -= std::min(room, lines);
-    }
+  for (const std::size_t place : places) {
+    const Finding& finding = findings[place];
+    const bool is_change = !finding.action.empty();
+    const std::size_t lines =
+        count_lines(is_change ? numbered_change_text(finding, 1) : paragraph(finding.text, "  * ", "    "));
+    // The list of changes has no holes.
+    if (urgency_of(findings, place) != Urgency::always &&
+        (lines > room || (is_change && (place >= most_changes || !chosen[place - 1]))))
+      continue;
+    chosen[place] = true;
+    room -= std::min(room, lines);
   }
   return chosen;
 }
 
-// As many names as fit on the line.
 std::string closing_text(const DumpReport& report, std::int64_t more_findings, bool shows_all) {
   std::string end;
   if (!shows_all)

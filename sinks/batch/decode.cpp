@@ -137,6 +137,14 @@ Finding decode_finding(std::string_view message) {
   return finding;
 }
 
+void decode_job_fact(const Field& found, JobFacts& facts) {
+  if (found.number == field::work::ignores_filter) facts.ignores_filter = found.flag();
+  if (found.number == field::work::world_size) facts.world_size = found.count();
+  if (found.number == field::work::pipeline_size) facts.pipeline_size = found.count();
+  if (found.number == field::work::group) facts.groups.push_back(decode_group(found.bytes()));
+  if (found.number == field::work::traffic) facts.traffic.push_back(decode_traffic(found.bytes()));
+}
+
 RankWork decode_work(std::string_view message) {
   RankWork work;
   for_each_field(message, [&](const Field& found) {
@@ -147,12 +155,8 @@ RankWork decode_work(std::string_view message) {
     if (found.number == field::work::stall) work.stalls.push_back(decode_stall(found.bytes()));
     if (found.number == field::work::finding) work.findings.push_back(decode_finding(found.bytes()));
     if (found.number == field::work::lost_records) work.lost_records = found.flag();
-    if (found.number == field::work::ignores_filter) work.facts.ignores_filter = found.flag();
-    if (found.number == field::work::world_size) work.facts.world_size = found.count();
     if (found.number == field::work::start) work.start = found.count();
-    if (found.number == field::work::pipeline_size) work.facts.pipeline_size = found.count();
-    if (found.number == field::work::group) work.facts.groups.push_back(decode_group(found.bytes()));
-    if (found.number == field::work::traffic) work.facts.traffic.push_back(decode_traffic(found.bytes()));
+    decode_job_fact(found, work.facts);
   });
   return work;
 }

@@ -67,7 +67,7 @@ std::vector<Finding> claiming_findings(const DeviceEvidence& evidence, Ledger& l
   std::vector<Finding> findings;
   for (const Rule rule : rules_of(evidence.producer)) {
     if (rule == nullptr) continue;
-    for (Proposal& proposal : rule(evidence)) {
+    for (const Proposal& proposal : rule(evidence)) {
       const Nanos most = std::min(proposal.saving.value_or(forever), proposal.claim.time);
       if (!proposal.figure && evidence.weight_of(most) < worth_a_change) continue;
       findings.push_back(finding_of(proposal, evidence));

@@ -75,7 +75,7 @@ std::string kernel_text(std::string_view type, std::string_view input_shapes) {
   if (std::string& name = parts.front(); name.size() > longest_type) {
     std::size_t end = longest_type;
     while (continues_character(name[end])) --end;
-    name.replace(end, std::string::npos, "…");
+    name.erase(end).append("…");
   }
   for (const auto tensor : std::views::split(input_shapes, ';')) {
     if (tensor.empty() || parts.size() > most_tensors) continue;

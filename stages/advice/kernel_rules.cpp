@@ -206,13 +206,13 @@ std::vector<Proposal> slow_shape(const DeviceEvidence& evidence) {
     return entry.part == TimePart::computing && entry.name == slowest->type && !entry.has_other_shapes &&
            evidence.index.work_of(entry.signature).input_shapes == slowest->input_shapes;
   });
-  std::string text = fmt::format("It takes {}, at {} TFLOPS. The best {} here reaches {}.",
+  const std::string kernel = kernel_text(slowest->type, slowest->input_shapes);
+  std::string text = fmt::format("{} takes {}, at {} TFLOPS. The best {} here reaches {}.", kernel,
                                  evidence.unit_of(claim).time_with_suffix(claim.time),
                                  rate_text(slowest->tflops().value_or(0)), name_of(slowest->family),
                                  rate_text(best_rates[{slowest->family, slowest->data_type}]));
-  const std::string kernel = kernel_text(slowest->type, slowest->input_shapes);
   const Nanos saving = std::llround(static_cast<double>(claim.time) * (1 - share_of_best(*slowest)));
-  return {{"slow_shape", std::move(claim), kernel + text.substr(std::size("It") - 1),
+  return {{"slow_shape", std::move(claim), std::move(text),
            fmt::format("Split {}, or change the layout of its operands", kernel), saving}};
 }
 

@@ -32,7 +32,8 @@ std::string collective_name(std::string_view type, NameId group, const Naming& n
   std::string name(type.substr(0, type.find_last_not_of('_') + 1));
   const DeviceWork& work = naming.source.work;
   const auto known = std::ranges::find(work.job.groups, work.names[group], &JobFacts::Group::id);
-  return known == work.job.groups.end() || known->role.empty() ? name : name + ' ' + known->role;
+  if (known != work.job.groups.end() && !known->role.empty()) name += ' ' + known->role;
+  return name;
 }
 
 LedgerEntry entry_of(int device, const SumKey& key, const Sum& sum, const Naming& naming, Ledger& ledger) {

@@ -84,16 +84,18 @@ void Ledger::give(const Claim& claim, std::string_view finding) {
   std::map<const LedgerEntry*, Nanos> taken;
   for (std::size_t i = 0; i < times.size(); ++i) taken[claim.entries[i]] = times[i];
 
-  for (std::size_t i = 0, count = entries_.size(); i < count; ++i) {
-    const auto own = taken.find(&entries_[i]);
+  std::vector<LedgerEntry> rests;
+  for (LedgerEntry& entry : entries_) {
+    const auto own = taken.find(&entry);
     if (own == taken.end() || own->second == 0) continue;
-    LedgerEntry rest = entries_[i];
-    rest.sum.time -= own->second;
-    rest.sum.count = 0;
-    entries_[i].sum.time -= rest.sum.time;
-    entries_[i].finding = keep(finding);
-    add(rest);
+    if (own->second < entry.sum.time) {
+      rests.push_back(entry);
+      rests.back().sum = {entry.sum.time - own->second, 0, entry.sum.longest};
+    }
+    entry.sum.time = own->second;
+    entry.finding = keep(finding);
   }
+  entries_.insert(entries_.end(), rests.begin(), rests.end());
 }
 
 std::vector<BreakdownRow> Ledger::rows() const {

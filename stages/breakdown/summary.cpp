@@ -130,6 +130,7 @@ std::vector<Column> with_totals(std::vector<Column> columns, const TimeBreakdown
 std::vector<Column> columns_of(const TimeBreakdown& breakdown) {
   if (breakdown.kinds.empty() || breakdown.devices.size() > 1) return with_totals({{"in all"}}, breakdown);
   std::vector<Column> columns;
+  columns.reserve(breakdown.kinds.size() + 1);
   for (const IterationSummary& kind : breakdown.kinds)
     columns.push_back({fmt::format("per {}", breakdown.noun_for(kind.kind)), kind.kind});
   columns.push_back({"outside them", IterationKind::outside});

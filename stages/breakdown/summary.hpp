@@ -24,8 +24,8 @@ BreakdownSummary summary_of(const TimeBreakdown& breakdown, const SummarySubject
 // The summary's headline with the times of the whole window.
 Verdict verdict_of(const TimeBreakdown& breakdown, const SummarySubject& subject);
 
-// A category in words: "waiting for the host".
-std::string_view label_of(TimePart part, std::string_view category);
+// The name of a category in words: "waiting for the host".
+std::string_view label_of(TimePart part, std::string_view name);
 
 // 1,710, 17.1 and 0.171.
 std::string rate_text(double rate);

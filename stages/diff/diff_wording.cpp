@@ -115,8 +115,8 @@ std::string busy_verdict(const Diff& diff) {
   const auto largest = std::ranges::find_if(diff.ops.changes, [whole](const OpChange& change) {
     return change.is_busy && (whole > 0 ? change.delta() > 0 : change.delta() < 0);
   });
-  const std::string text = fmt::format("The busy time {}{}: {}.", whole > 0 ? "grew" : "fell",
-                                       growth_phrase(diff.judged), times_phrase(diff.judged));
+  std::string text = fmt::format("The busy time {}{}: {}.", whole > 0 ? "grew" : "fell",
+                                 growth_phrase(diff.judged), times_phrase(diff.judged));
   if (largest == diff.ops.changes.end()) return text;
   return fmt::format(
       "{} The largest {} is in {}.", text, whole > 0 ? "increase" : "decrease",

@@ -18,7 +18,7 @@ namespace {
 using Figure = Series::Figure;
 
 Nanos time_share(Nanos time, double share) {
-  return std::llround(std::min(static_cast<double>(time) * share, static_cast<double>(forever / 2)));
+  return std::llround(std::min(static_cast<double>(time) * share, static_cast<double>(forever) / 2));
 }
 
 // The iterations of one side that are compared.

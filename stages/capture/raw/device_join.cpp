@@ -215,7 +215,7 @@ class DeviceJoin {
     return work;
   }
 
-  void add_table_row(const Running& running) {
+  void add_table_row(const Running& running) const {
     if (running.part.collective == none) {
       targets_.table->add_task(running.task, running.events);
     } else {

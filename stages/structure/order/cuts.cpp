@@ -166,9 +166,8 @@ Cuts cuts_after_optimizer(const Sequence& sequence, const ForwardPasses& forward
   for (Position at = 0; at <= sequence.size(); ++at) {
     const Kernel kernel = sequence[std::min(at, sequence.size() - 1)];
     if (at < sequence.size() && kernel.role == optimizer) open.to = at + 1;
-    if (open.size() == 0 || !(at == sequence.size() ||
-                              (has_backward ? kernel.role == KernelRole::backward : kernel.multiplies())))
-      continue;
+    const bool resumes_training = has_backward ? kernel.role == KernelRole::backward : kernel.multiplies();
+    if (open.size() == 0 || (at < sequence.size() && !resumes_training)) continue;
     steps.push_back(training_step(sequence, forward, open, optimizer));
     open.from = open.to;
   }

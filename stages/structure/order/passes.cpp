@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -146,7 +147,9 @@ class PassSearch {
       is_first_whole |= first.count == edge && (starts_at_mark || checks_.starts_a_pass(first));
       is_last_whole |= last.count == edge && (ends_at_mark || checks_.ends_a_pass(last));
       if (guess.boundaries == 0) is_last_whole &= std::exchange(is_first_whole, false);
-      if (!(is_first_whole && first.count == edge) && !(is_last_whole && last.count == edge)) return false;
+      const bool has_whole_edge =
+          (is_first_whole && first.count == edge) || (is_last_whole && last.count == edge);
+      if (!has_whole_edge) return false;
     }
     if (is_first_whole) guess.add_run(first.count, attentions_[guess.first].follows(pass_end_roles));
     if (is_last_whole) guess.add_run(last.count, ends_in_sampler_);
@@ -163,8 +166,8 @@ class PassSearch {
       for (std::size_t i = 0, count = sets.size(); i < count; ++i) sets.push_back(sets[i] | set_of(role));
     }
     std::vector<BoundaryGuess> guesses;
-    for (auto roles = sets.rbegin(); roles != sets.rend(); ++roles) {
-      BoundaryGuess guess = tallied({.roles = *roles});
+    for (const KernelRoles roles : std::views::reverse(sets)) {
+      BoundaryGuess guess = tallied({.roles = roles});
       if (guess.boundaries > 0 && fits(guess)) guesses.push_back(std::move(guess));
     }
     return guesses;
@@ -217,9 +220,9 @@ class PassSearch {
       // A kernel of prefills may come every few passes.
       if (guess.length > shortest_repeated && guess.whole_passes() < passes_beyond_chance) return true;
       if (guess.length > longest_layer_cycle)
-        return !guess.is_lookup && !(repeats && fraction(guess.kernels, guess.boundaries) > mean_gap);
+        return !guess.is_lookup && (!repeats || fraction(guess.kernels, guess.boundaries) <= mean_gap);
       // So few layers may be one cycle of a longer pass.
-      return !guess.is_lookup || guess.length < longest_repeated || !(repeats || guess.first == guess.length);
+      return !guess.is_lookup || guess.length < longest_repeated || (!repeats && guess.first != guess.length);
     });
     return finest(guesses);
   }

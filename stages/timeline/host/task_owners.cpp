@@ -66,6 +66,11 @@ void TaskOwners::take(const BackwardEnd& end) {
   if (node != open.rend()) node->origin = origin_of_pair_[end.pair];
 }
 
+bool TaskOwners::is_backward(KindId span) const {
+  const CallTraits& traits = facts_[span].call;
+  return traits.is_backward_node || (traits.is_of_framework && is_autograd_node_[span]);
+}
+
 TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
   Owner owner;
   std::uint32_t origin = 0;
@@ -74,8 +79,7 @@ TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
     const CallTraits& traits = facts_[span.kind].call;
     const Kind& names = catalog_.kinds()[span.kind];
     if (traits.is_optimizer_step) owner.pass = Pass::optimizer;
-    if (traits.is_backward_node || (traits.is_of_framework && is_autograd_node_[span.kind]))
-      owner.pass = std::max(owner.pass, Pass::backward);
+    if (is_backward(span.kind)) owner.pass = std::max(owner.pass, Pass::backward);
     if (is_module_[span.kind]) owner.module = inner_module(owner.module, span.kind);
     if (traits.is_range || (traits.is_range_outside_ops && owner.op == no_name)) owner.range = names.owner;
     if (traits.is_op && owner.op == no_name) owner.op = names.owner;

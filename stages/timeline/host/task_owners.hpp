@@ -66,6 +66,7 @@ class TaskOwners {
   void take(const IssuePoint& issue);
   [[nodiscard]] OwnedTime names_of(const OwnerKey& key) const;
   void take(const BackwardEnd& end);
+  [[nodiscard]] bool is_backward(KindId span) const;
   Owner owner_at(TrackId track, Nanos time);
   NameId inner_module(NameId outer, KindId span);
 
