@@ -89,6 +89,7 @@ Json dump_json(const DumpReport& report, std::size_t top) {
                          {"basis", name_of(model->basis)},
                          {"layers", or_null(model->layers)}};
     line["peak_tflops"] = or_null(model->peak_tflops);
+    line["verdict"]["model"] = Json::array();
     for (const Verdict& verdict : dump.device_work->breakdown->summary.of_kinds)
       line["verdict"]["model"].push_back(json_of(verdict));
   }

@@ -94,8 +94,9 @@ void check_outputs_agree(const Path& capture, const Strings& filter, const Captu
   const std::string text = test::run(flags).out;
   CHECK(lines(text).size() <= 40);
   CHECK(contains(without_breaks(text), without_breaks(run.json["verdict"]["text"])));
-  const Json shown = run.json["verdict"].value("model", Json::array({run.json["verdict"]}));
-  for (const Json& line : shown[0]["lines"]) {
+  const Json shown =
+      run.json["verdict"]["model"].empty() ? run.json["verdict"] : run.json["verdict"]["model"][0];
+  for (const Json& line : shown["lines"]) {
     if (line["is_detail"] == false)
       CHECK(contains(without_breaks(text), without_breaks(line["text"].get<std::string>() +
                                                           duration_text(nanos_in(line["time_us"])))));

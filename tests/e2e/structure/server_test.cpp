@@ -120,7 +120,8 @@ TEST_CASE("piped tables never cut different names to the same text") {
   const Scratch folder;
   std::string table = details_columns() + '\n';
   for (const char letter : {'a', 'b', 'c'})
-    table += kernel_row("k", std::string(90, 'X') + letter + std::string(90, 'Y'), "AI_CORE", "100", "10");
+    table += kernel_row("k", std::string(90, 'X') + letter + std::string(90, 'Y'), "AI_CORE",
+                        std::to_string(10 * letter), "10");
   const Path input = write_file(folder / "kernel_details.csv", table);
   for (const std::string width : {"COLUMNS", "COLUMNS=60"}) {
     std::set<std::string> rows;
