@@ -39,7 +39,8 @@ std::string JobsPage::html(const std::string& folder) const {
                     {"details", fits ? std::move(details) : Json()}});
   }
   return html_page(folder.empty() ? "Job report" : "Job: " + abridged(folder), jobs,
-                   {"charts/", "job/", "jobs.js"});
+                   {"charts/axes.js", "charts/bar_list.js", "charts/charts.css", "charts/movements.js",
+                    "job/", "jobs.js"});
 }
 
 }  // namespace ada

@@ -55,6 +55,12 @@ Claim DeviceEvidence::unclaimed(std::string_view category) const {
   return ledger.unclaimed([category](const LedgerEntry& entry) { return entry.category == category; });
 }
 
+std::string_view DeviceEvidence::only_totals_text() const {
+  return index.has_tasks()
+             ? "Run with more reporters than op-statistic to see the details."
+             : "This rank has only the profiler's totals. Its kernel table would show the details.";
+}
+
 bool DeviceEvidence::is_training() const {
   if (std::ranges::any_of(work->device_time, [](const OwnedTime& time) {
         return time.pass == "backward" || time.pass == "optimizer";

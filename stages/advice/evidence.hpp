@@ -53,6 +53,8 @@ struct DeviceEvidence {
   [[nodiscard]] TextUnit unit_of(const Claim& claim) const;
   // The unclaimed entries of one category.
   [[nodiscard]] Claim unclaimed(std::string_view category) const;
+  // Why the breakdown has only its three parts, and how to get more.
+  [[nodiscard]] std::string_view only_totals_text() const;
   // Whether a backward pass or an optimizer ran.
   [[nodiscard]] bool is_training() const;
 };

@@ -170,7 +170,7 @@ std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence)
   if (most == category::unlinked)
     return fmt::format(" For {}, no launch of the next kernel is recorded, so the cause is not known.",
                        amount);
-  if (most == category::unsplit) return " This rank's timeline would show why.";
+  if (most == category::unsplit) return fmt::format(" {}", evidence.only_totals_text());
   if (most == category::host) return {};
   std::string text = fmt::format(" Gaps under 1 ms take {}.", amount);
   if (const auto kernels = own.by(); most == category::long_gaps && !kernels.empty()) {

@@ -132,10 +132,7 @@ std::string family_text(std::string_view category, const Claim& claim, bool is_r
   const TextUnit unit = evidence.unit_of(claim);
   const std::string time = unit.time_with_suffix(claim.time);
   const std::vector<Claim::NamedTime> types = claim.by();
-  if (types.empty())
-    return fmt::format(
-        "Computing takes {}. This rank has only the profiler's totals; its kernel table would show more.",
-        time);
+  if (types.empty()) return fmt::format("Computing takes {}. {}", time, evidence.only_totals_text());
   if (category == name_of(Family::other)) {
     std::vector<std::string> names;
     for (const auto& [name, own] : std::span(types).first(std::min(types.size(), most_unknown_kernels)))

@@ -300,7 +300,7 @@ void BreakdownBuilder::add_totals(int usual_device, Ledger& ledger) {
 
 Ledger BreakdownBuilder::make_ledger(std::string_view collective_prefix, int usual_device) {
   Ledger ledger;
-  if (!source_.index.has_tasks()) add_totals(usual_device, ledger);
+  if (source_.tasks.size() == 0) add_totals(usual_device, ledger);
   for (const auto& [number, device] : devices_)
     booking::add_entries(number, device.booked, {source_, timeline_, collective_prefix, tells_causes_},
                          ledger);

@@ -43,7 +43,7 @@ class BreakdownBuilder {
   // Books the tasks. It comes before the timeline is analysed, as that labels its gaps by the result.
   void book(const Filter& filter);
 
-  // Once the timeline is analysed. For a rank without tasks, the profiler's own totals stand in.
+  // Once the timeline is analysed. Where no tasks are listed, the totals of the steps stand in.
   Ledger make_ledger(std::string_view collective_prefix, int usual_device);
 
   // Once the findings have claimed their time.

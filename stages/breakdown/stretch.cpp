@@ -32,6 +32,7 @@ class StretchSweep {
     const Task* next = stretch_.next ? &*stretch_.next : nullptr;
     advance_to(stretch_.window.to, next);
     close_wait(next);
+    add_short_gaps();
   }
 
  private:
@@ -67,6 +68,7 @@ class StretchSweep {
 
   // Finds the iteration that `now_` is in, or the time outside iterations.
   void enter_scope() {
+    add_short_gaps();
     const std::vector<Iteration>& iterations = stretch_.iterations;
     while (latest_ + 1 < iterations.size() && iterations[latest_ + 1].start <= now_) ++latest_;
     kind_ = IterationKind::outside;
@@ -107,11 +109,20 @@ class StretchSweep {
 
   void book_until(Nanos until, const SumKey& key, bool counts) {
     const Nanos time = until - now_;
-    stretch_.sums[key].add({time, counts ? 1 : 0, {std::exchange(now_, until), until}});
+    const bool is_short_gap = key.slot == Slot::tiny_gap || key.slot == Slot::short_gap;
+    Sum& sum = is_short_gap ? short_gaps_[key.slot == Slot::tiny_gap ? 0 : 1] : stretch_.sums[key];
+    sum.add({time, counts ? 1 : 0, {std::exchange(now_, until), until}});
     if (kind_ == IterationKind::outside) return;
     TimeParts& parts = stretch_.iterations[latest_].time;
     parts.add(part_of(key.slot), time);
     if (key.slot == Slot::exchange) parts.exchange += time;
+  }
+
+  void add_short_gaps() {
+    for (std::size_t i = 0; const Slot slot : {Slot::tiny_gap, Slot::short_gap}) {
+      if (const Sum sum = std::exchange(short_gaps_[i++], {}); sum.count > 0)
+        stretch_.sums[{.kind = kind_, .slot = slot}].add(sum);
+    }
   }
 
   void add_to_wait(const SumKey& key, Nanos time) {
@@ -150,6 +161,7 @@ class StretchSweep {
   std::size_t latest_ = 0;  // of the stretch's iterations
   IterationKind kind_ = IterationKind::outside;
   Nanos scope_end_ = 0;
+  std::array<Sum, 2> short_gaps_;  // of this scope; nearly every task follows one, so they skip the hash map
 
   Wait wait_;  // open if it has pieces
   std::array<Nanos, 2> two_longest_{};

@@ -29,9 +29,7 @@ bool DeviceAnalysis::is_mark(std::string_view name) const {
 }
 
 std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
-  // A run that wants only a table's op statistics does without the model.
-  const bool needs_model = timeline || options.details.shapes || options.filter.steps || iteration_at_;
-  if (tasks.size() == 0 || !needs_model) return {};
+  if (tasks.size() == 0) return {};
   const Nanos origin = tasks[0].start;
   const Window window{saturating_add(origin, options.filter.from), saturating_add(origin, options.filter.to)};
   model_.emplace(index, tasks,
@@ -83,15 +81,16 @@ bool DeviceAnalysis::start(const Filter& filter) {
 
 void DeviceAnalysis::add(std::span<const Row> rows) {
   for (const Row& row : rows) sweep_->add(row);
+  if (model_) model_->add_rows(rows, *filter_);
 }
 
 void DeviceAnalysis::work_beside_rows() {
   if (!timeline) book_time();
-  if (model_) model_->add_totals(*filter_);
 }
 
 void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
   TaskSummary summary = std::move(*sweep_).finish();
+  if (model_) model_->finish();
   count_unplaced_pauses(summary.pauses);
   mark_unlike_calls(summary, profile);
   if (index.has_tasks()) work->steps = std::move(summary.steps);

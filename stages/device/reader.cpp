@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "stages/device/step_choice.hpp"
+#include "stages/structure/families.hpp"
 #include "stages/timeline/host_spans.hpp"
 #include "stages/timeline/timeline_builder.hpp"
 
@@ -66,7 +67,8 @@ class DeviceReader : public Reader {
     end_file();
     if (importer_) finish_importer();
     const DeviceReadOptions& options = analysis_->options;
-    analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_, analysis_->tasks);
+    analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_,
+                                                   needs_task_list() ? &analysis_->tasks : nullptr);
     add_timeline_problems();
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
     choose_steps(analysis_->find_iterations(), *analysis_, dump_);
@@ -76,6 +78,18 @@ class DeviceReader : public Reader {
   }
 
  private:
+  // A run that wants only a table's op statistics does without the model and the booking. A job still needs
+  // its exchanges.
+  [[nodiscard]] bool needs_task_list() const {
+    const DeviceReadOptions& options = analysis_->options;
+    if (has_timeline_ || options.details.shapes || options.filter != FilterOptions() || options.iteration_at)
+      return true;
+    const TaskIndex& index = analysis_->index;
+    return std::ranges::any_of(index.groups, [&](const TaskGroup& group) {
+      return structure::family_of(index.catalog->ops[group.kind.owner]) == structure::Family::exchange;
+    });
+  }
+
   // A damaged timeline has lost no kernel if they still add up to the vendor's own sum.
   void add_timeline_problems() {
     const TimelineAnalysis* timeline = analysis_->timeline.get();

@@ -70,7 +70,7 @@ DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& l
 }  // namespace
 
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
-                                                           bool has_timeline, TaskList& tasks) {
+                                                           bool has_timeline, TaskList* tasks) {
   TimelineRecords& records = target.timeline;
   SpillArray<LaunchedTask> launched(target.space.budget(), Budget::Cache::results);
   std::shared_ptr<TimelineAnalysis> analysis;
@@ -80,7 +80,7 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   }
   if (has_timeline) {
     analysis = std::make_shared<TimelineAnalysis>(records, launch_tasks(target, launched), target.space,
-                                                  target.index, tasks);
+                                                  target.index, *tasks);
     check_against_vendor(analysis->tasks, target.dump.warnings);
   }
   if (has_timeline && !has_table) {

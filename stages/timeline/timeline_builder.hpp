@@ -8,9 +8,10 @@
 namespace ada {
 
 // Once all is imported: sorts a profile's tasks, joins them with their launches, and lists them.
-// With `has_timeline`, the target's dump gets its Dump::timeline, whose analysis is the result.
+// `tasks` may be null without a timeline. With `has_timeline`, the target's dump gets its Dump::timeline,
+// whose analysis is the result.
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
-                                                           bool has_timeline, TaskList& tasks);
+                                                           bool has_timeline, TaskList* tasks);
 
 // Finds where a device's records are lost, by the calls that launched them. The last layer's spans are
 // sorted.

@@ -32,6 +32,9 @@ class DeviceView {
   // The tasks that start within this time.
   [[nodiscard]] TaskRange during(Nanos from, Nanos to) const;
 
+  // Whether a place holds the device's kernels or collectives. Those of the host are added later.
+  [[nodiscard]] bool counts(PlaceId place) const { return place < counts_.size() && counts_[place]; }
+
   // Hands over the device's kernels and collectives, each with its index.
   template <class Handler>
   void for_each(TaskRange range, Handler handle) const {

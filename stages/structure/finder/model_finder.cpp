@@ -13,7 +13,10 @@ namespace ada::structure {
 
 ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup,
                          const Budget& budget)
-    : structure(std::make_shared<Structure>(budget)), view_(index, tasks), costs_(view_, setup.card) {
+    : structure(std::make_shared<Structure>(budget)),
+      view_(index, tasks),
+      costs_(view_, setup.card),
+      calls_(view_.signatures.size()) {
   const Layout& layout = layout_.emplace(layout_of(view_, setup.ranges, setup.iteration_at, budget));
   structure->device = std::to_string(view_.device());
   structure->basis = layout.basis;
@@ -81,31 +84,28 @@ std::vector<IterationContents> ModelFinder::describe(const std::vector<Iteration
   return contents;
 }
 
-void ModelFinder::add_totals(const Filter& filter) {
+void ModelFinder::add_rows(std::span<const Row> rows, const Filter& filter) {
   const Catalog& catalog = *view_.index.catalog;
   const bool needs_step = filter.options().steps &&
                           view_.index.steps.origin != StepIndex::Origin::iterations &&
                           view_.index.contents.steps;
-  std::vector<Durations> calls(view_.signatures.size());
-  std::array<Durations, family_names.size()> families;
-  view_.for_each(view_.all(), [&](const DeviceTask& task, std::int64_t /*at*/) {
-    const Kind& kind = catalog.kinds()[task.kind];
-    const Row row{.start = task.start,
-                  .end = task.end,
-                  .event = kind.event,
-                  .op = kind.op,
-                  .owner = kind.owner,
-                  .place = task.place};
-    if (!filter.keeps(row) || (needs_step && catalog.places[task.place].step == no_step)) return;
-    families[static_cast<std::size_t>(view_.family_of(task))].add(filter.clipped(row).duration());
-    if (!view_.computes(task)) return;
-    calls[task.signature].add(row.duration());  // whole, as its work is
-  });
+  for (const Row& row : rows) {
+    if (!view_.counts(row.place) || (!filter.keeps_all() && !filter.keeps(row)) ||
+        (needs_step && catalog.places[row.place].step == no_step))
+      continue;
+    const std::uint32_t signature = view_.index.signature_of_kind[row.kind];
+    const bool computes = view_.index.places[row.place].role == TaskRole::computing;
+    const Family family = computes ? view_.signatures[signature].family : Family::communication;
+    families_[static_cast<std::size_t>(family)].add(filter.clipped(row).duration());
+    if (computes) calls_[signature].add(row.duration());  // whole, as its work is
+  }
+}
 
-  structure->efficiency = costs_.efficiency(calls);
-  for (std::size_t family = 0; family < families.size(); ++family) {
-    if (families[family].count > 0)
-      structure->families.push_back({family_names[family], families[family].count, families[family].total});
+void ModelFinder::finish() {
+  structure->efficiency = costs_.efficiency(calls_);
+  for (std::size_t family = 0; family < families_.size(); ++family) {
+    if (families_[family].count > 0)
+      structure->families.push_back({family_names[family], families_[family].count, families_[family].total});
   }
   std::ranges::stable_sort(structure->families, std::greater<>(), &PartTime::total);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "stages/structure/finder/efficiency.hpp"
@@ -35,8 +37,10 @@ class ModelFinder {
   // Call it once, with the median of each kind of iteration. The first gives the structure its median layer.
   std::vector<IterationContents> describe(const std::vector<Iteration>& medians);
 
-  // Adds the figures of the kernels that the filter keeps. The index must be finished.
-  void add_totals(const Filter& filter);
+  // Sums the rows that the filter keeps. It may run beside describe().
+  void add_rows(std::span<const Row> rows, const Filter& filter);
+  // Gives the structure the figures of those rows.
+  void finish();
 
   std::shared_ptr<Structure> structure;
   // The first and the last of the whole iterations, and of those that are chosen.
@@ -47,6 +51,8 @@ class ModelFinder {
 
   DeviceView view_;
   CostModel costs_;
+  std::vector<Durations> calls_;  // by signature
+  std::array<Durations, family_names.size()> families_;
   std::optional<Layout> layout_;  // until describe()
 };
 

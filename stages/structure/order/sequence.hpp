@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -57,13 +58,28 @@ class LongList {
   }
   void push_back(const Record& record) { records_.push_back(record); }
 
+  // A binary search. Most searches end near the one before, so it widens from there: one over the whole list
+  // would read a page of the spill file at every step.
   template <class Test>
   [[nodiscard]] std::int64_t first_that(Test is_past) const {
-    return first_index(size(), [&](std::int64_t index) { return is_past((*this)[index]); });
+    std::int64_t low = std::min(latest_found_, size());
+    std::int64_t high = low;
+    for (std::int64_t step = 1; low > 0 && is_past((*this)[low - 1]); step *= 2) {
+      high = low - 1;
+      low = std::max<std::int64_t>(0, low - step);
+    }
+    for (std::int64_t step = 1; high < size() && !is_past((*this)[high]); step *= 2) {
+      low = high + 1;
+      high = std::min(size(), high + step);
+    }
+    latest_found_ =
+        low + first_index(high - low, [&](std::int64_t index) { return is_past((*this)[low + index]); });
+    return latest_found_;
   }
 
  private:
   SpillArray<Record> records_;
+  mutable std::int64_t latest_found_ = 0;
 };
 
 struct Kernel {

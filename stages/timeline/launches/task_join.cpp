@@ -94,7 +94,7 @@ void cover_steps(const std::vector<Window>& extents, TaskIndex& index) {
 
 }  // namespace
 
-JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList& tasks) {
+JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList* tasks) {
   TaskIndex& index = target.index;
   StepIndex& steps = index.steps;
   const bool has_own_steps = index.contents.steps && !index.contents.is_from_timeline;
@@ -120,7 +120,7 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
       row.place = place_in_step(row, task, has_own_steps, index);
       target.dump.spans.add(row);
     }
-    tasks.push_back(task_of(row, task, index));
+    if (tasks != nullptr) tasks->push_back(task_of(row, task, index));
     if (row.place >= extents.size()) extents.resize(row.place + 1, {forever, 0});
     extents[row.place].widen({row.start, row.end});
   }

@@ -87,7 +87,7 @@ TEST_CASE("a real pipeline gets its ranks' changes beside its own, on one screen
   CHECK_FALSE(contains(job["findings"].dump(), "Run ada-pa"));
   const std::string text = site.succeed({"merge", "out"});
   for (const char* change :
-       {"2 micro-batches", "Launch fewer", "cross_entropy", "Overlap", "Move layers from stage 1"})
+       {"2 micro-batches", "the host launches", "cross_entropy", "Overlap", "Move layers from stage 1"})
     CHECK_MESSAGE(contains(text, change), change);
   CHECK(lines(text).size() <= 40);
 }

@@ -11,6 +11,7 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
   TaskIndex index("NPU", 0, steps);
   TaskList tasks(budget);
   std::map<std::pair<int, TaskRole>, PlaceId> places;
+  std::vector<Row> rows;
   Nanos now = second;
   for (const MadeKernel& kernel : kernels) {
     const TaskRole role = kernel.type.starts_with("hcom") ? TaskRole::communication : TaskRole::computing;
@@ -24,11 +25,14 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
     task.place = place->second & 0x7FFF'FFFFU;
     task.is_replayed = kernel.is_replayed;
     tasks.push_back(task);
+    Row& row = rows.emplace_back(Row{.start = task.start, .end = task.end, .place = place->second});
+    row.kind = task.kind;
   }
   structure::ModelFinder finder(index, tasks, {.lists_layers = true}, budget);
   index.finish();
   if (first != nullptr) *first = finder.describe({finder.structure->iterations[0]}).at(0);
-  finder.add_totals(Filter({}, *index.catalog, second));
+  finder.add_rows(rows, Filter({}, *index.catalog, second));
+  finder.finish();
   return finder.structure;
 }
 
