@@ -67,8 +67,8 @@ inline constexpr std::array load_numbers{&Load::spans, &Load::problems, &Load::w
                                          &Load::busy,  &Load::waiting,  &Load::idle};
 inline constexpr std::array<std::int64_t Calls::*, 7> op_numbers{
     &Calls::count, &Calls::total, &Calls::self, &Calls::min, &Calls::max, &Calls::first, &Calls::first_self};
-inline constexpr std::array step_times{&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
-                                       &TimeSplit::free};
+inline constexpr std::array<Nanos TimeSplit::*, 4> step_times{&TimeSplit::span, &TimeSplit::computing,
+                                                              &TimeSplit::communication, &TimeSplit::free};
 inline constexpr std::array stall_numbers{&OwnStall::order, &OwnStall::start, &OwnStall::duration,
                                           &OwnStall::free};
 inline constexpr std::array traffic_numbers{&JobFacts::Traffic::from, &JobFacts::Traffic::to,

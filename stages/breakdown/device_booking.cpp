@@ -54,6 +54,7 @@ DeviceSums book_device(const TaskSource& source, const RunFinder& runs, const Ex
   };
   const auto sweep = [&](Message message) {
     message->runs = runs.mark(message->stretch);
+    message->stretch.sums.reserve(std::min(message->stretch.tasks.size(), source.families.size()));
     book(message->stretch, search);
     return message;
   };

@@ -122,6 +122,7 @@ bool StretchReader::is_good_cut(const Task& task, std::size_t size) {
 
 bool StretchReader::read(Stretch& stretch) {
   if (has_ended_) return false;
+  stretch.tasks.reserve(2 * usual_tasks);
   stretch.tasks = running_;
   stretch.carried = running_.size();
   for (; ahead_ && ahead_->start < extent_.limit.to; ahead_ = next_task()) {

@@ -45,7 +45,7 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
       devices.push_back(0);
     }
     RankStep& step = steps[place->second];
-    step.add({time.span, time.computing, std::max<Nanos>(0, time.not_overlapped()), time.free});
+    step.add({{time.computing, std::max<Nanos>(0, time.not_overlapped()), time.free}, time.span});
     step.host = std::max(step.host, time.host);
     ++devices[place->second];
     by_start[time.start] = place->second;
@@ -53,7 +53,7 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
   for (std::uint64_t i = 0; i < work.exchanges.size(); ++i) {
     const Collective exchange = work.exchanges[i];
     if (const auto place = places.find(exchange.step); place != places.end())
-      steps[place->second].add({.exchange = exchange.duration});
+      steps[place->second].add({{.exchange = exchange.duration}});
   }
   for (std::uint64_t i = 0; work.breakdown && i < work.breakdown->stalls.size(); ++i) {
     const Stall stall = work.breakdown->stalls[i];
@@ -82,9 +82,9 @@ std::string label_of(const FreeTime& time) {
 }  // namespace
 
 void TimeSplit::add(const TimeSplit& other) {
-  for (const auto time : {&TimeSplit::span, &TimeSplit::computing, &TimeSplit::communication,
-                          &TimeSplit::free, &TimeSplit::exchange, &TimeSplit::stall})
-    this->*time = saturating_add(this->*time, other.*time);
+  TimeParts::add(other);
+  span = saturating_add(span, other.span);
+  stall = saturating_add(stall, other.stall);
 }
 
 Nanos scaled(Nanos time, double factor) {
@@ -93,13 +93,14 @@ Nanos scaled(Nanos time, double factor) {
 }
 
 TimeSplit TimeSplit::scaled(double factor) const {
-  return {ada::scaled(span, factor), ada::scaled(computing, factor), ada::scaled(communication, factor),
-          ada::scaled(free, factor), ada::scaled(exchange, factor),  ada::scaled(stall, factor)};
+  const auto scale = [&](Nanos time) { return ada::scaled(time, factor); };
+  return {{scale(computing), scale(communication), scale(free), scale(exchange)}, scale(span), scale(stall)};
 }
 
 TimeSplit TimeSplit::divided_by(std::int64_t count) const {
-  return {span / count, computing / count, communication / count,
-          free / count, exchange / count,  stall / count};
+  return {{computing / count, communication / count, free / count, exchange / count},
+          span / count,
+          stall / count};
 }
 
 TimeSplit RankWork::total() const {

@@ -12,6 +12,7 @@
 #include "core/model/notes.hpp"
 #include "stages/compare/join.hpp"
 #include "stages/job/stalls.hpp"
+#include "stages/model/iteration.hpp"
 #include "stages/model/job_facts.hpp"
 
 // What is kept of a device's profile to compare it with other ranks and other runs.
@@ -21,13 +22,9 @@ struct DeviceWork;
 struct FreeTime;
 
 // Computing, communication and free time add up to the span.
-struct TimeSplit {
+struct TimeSplit : TimeParts {
   Nanos span = 0;
-  Nanos computing = 0;
-  Nanos communication = 0;  // that no computing overlaps
-  Nanos free = 0;
-  Nanos exchange = 0;  // of `computing`: in kernels that wait for other ranks
-  Nanos stall = 0;     // of `free`
+  Nanos stall = 0;  // of `free`
 
   // A rank with only communication.json has neither computing nor free time.
   [[nodiscard]] bool is_split() const { return computing > 0 || free > 0; }

@@ -70,7 +70,7 @@ TEST_CASE("the cause is the kind of time in which the straggler differs most") {
     made.works[1].steps[0].span += more.span;
     return verdict_of(made.finish()).text;
   };
-  CHECK(headline({.computing = 200 * millisecond})
+  CHECK(headline({{.computing = 200 * millisecond}})
             .starts_with("Rank 1 holds the job up: it was 200 ms late. It computed for 300 ms against 100 "
                          "ms on rank 0."));
   CHECK(contains(headline({}), "was idle for 800 ms against 600 ms"));

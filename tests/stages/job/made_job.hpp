@@ -33,8 +33,7 @@ class MadeJob {
   };
 
   explicit MadeJob(std::size_t ranks) : works(ranks), kernels(ranks), batches_(ranks) {
-    for (RankWork& work : works)
-      work.steps.push_back({{.span = second, .computing = 100 * millisecond}, "1"});
+    for (RankWork& work : works) work.steps.push_back({{{.computing = 100 * millisecond}, second}, "1"});
   }
 
   MadeJob& op(const std::string& group, const std::vector<Side>& sides) {
