@@ -12,6 +12,7 @@
 #include "cli/views/ranking_view.hpp"
 #include "core/text/text.hpp"
 #include "stages/breakdown/breakdown.hpp"
+#include "stages/model/device_work.hpp"
 #include "stages/reduce/verdict.hpp"
 #include "stages/structure/structure.hpp"
 

@@ -9,9 +9,11 @@
 
 namespace ada {
 
-std::size_t Catalog::KindHash::operator()(const Kind& kind) const { return XXH3_64bits(&kind, sizeof kind); }
+std::size_t Catalog::KindHash::operator()(const SpanKind& kind) const {
+  return XXH3_64bits(&kind, sizeof kind);
+}
 
-KindId Catalog::add_kind(const Kind& kind) {
+KindId Catalog::add_kind(const SpanKind& kind) {
   const auto [place, is_new] = kind_ids_.try_emplace(kind, static_cast<KindId>(kinds_.size()));
   if (is_new) {
     kinds_.push_back(kind);

@@ -21,14 +21,14 @@ struct EventTraits {
 };
 
 // What spans have in common apart from their time and track.
-struct Kind {
+struct SpanKind {
   NameId op = no_name;     // no_name: attributed from the spans around it
   NameId owner = no_name;  // what the ranking books the op's time to
   NameId event = no_name;
   NameId detail = no_name;     // such as a kernel's shapes
   NameId arguments = no_name;  // from Catalog::add_arguments()
 
-  bool operator==(const Kind&) const = default;
+  bool operator==(const SpanKind&) const = default;
 };
 
 struct Track {
@@ -82,11 +82,11 @@ class Catalog {
     if (id == traits_.size()) traits_.push_back(traits_of(name));
     return id;
   }
-  KindId add_kind(const Kind& kind);
+  KindId add_kind(const SpanKind& kind);
   TrackId add_track(Track track);
 
   // For a format that learns what its spans are only after it has stored them.
-  void set_kinds(std::vector<Kind> kinds) { kinds_ = std::move(kinds); }
+  void set_kinds(std::vector<SpanKind> kinds) { kinds_ = std::move(kinds); }
 
   // Those without a value are left out.
   NameId add_arguments(std::span<const Argument> arguments);
@@ -97,20 +97,20 @@ class Catalog {
 
   [[nodiscard]] const Names& events() const { return events_; }
   [[nodiscard]] const EventTraits& traits(NameId event) const { return traits_[event]; }
-  [[nodiscard]] const std::vector<Kind>& kinds() const { return kinds_; }
+  [[nodiscard]] const std::vector<SpanKind>& kinds() const { return kinds_; }
 
  private:
   struct KindHash {
     using is_avalanching = void;
-    std::size_t operator()(const Kind& kind) const;
+    std::size_t operator()(const SpanKind& kind) const;
   };
 
   Names events_;
   Names argument_texts_;
   Names argument_lists_;  // each is the bytes of ids in `argument_texts_`: name, value, name...
   std::vector<EventTraits> traits_{EventTraits{}};
-  std::vector<Kind> kinds_;
-  boost::unordered_flat_map<Kind, KindId, KindHash> kind_ids_;
+  std::vector<SpanKind> kinds_;
+  boost::unordered_flat_map<SpanKind, KindId, KindHash> kind_ids_;
 };
 
 // An op as people say it: AsStrided for [AsStrided].

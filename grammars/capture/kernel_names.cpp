@@ -42,7 +42,7 @@ std::optional<TableName> parse_table_name(std::string_view file_name) {
 }
 
 std::optional<TimelineName> parse_timeline_name(std::string_view file_name) {
-  using enum TimelineName::Kind;
+  using enum TimelineName::Format;
   const auto number = +digit;
   if (file_name == "trace_view.json") return TimelineName{torch_json};
   if (matches(file_name,

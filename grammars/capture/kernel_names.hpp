@@ -16,9 +16,9 @@ struct TableName {
 std::optional<TableName> parse_table_name(std::string_view file_name);
 
 struct TimelineName {
-  enum class Kind : std::uint8_t { torch_json, torch_database, msprof_json, msprof_database };
+  enum class Format : std::uint8_t { torch_json, torch_database, msprof_json, msprof_database };
 
-  Kind kind;
+  Format format;
   bool is_part = false;  // a slice, or one iteration of a 2023 export
 };
 

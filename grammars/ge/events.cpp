@@ -35,22 +35,22 @@ constexpr auto rules = std::to_array<PhaseRule>({
      "UpdateAicpuIoAddr UpdateSqeArg PrepareHcomKernel"},
 });
 
-constexpr auto roles = std::to_array<std::pair<std::string_view, Role>>({
-    {"[Execute]", Role::execute},
-    {"[SyncStream]", Role::sync},
-    {"[LaunchKernelWithFlag]", Role::aicore_launch},
-    {"[LaunchKernelWithHandle]", Role::aicore_launch},
-    {"[LaunchMixKernelWithFlag]", Role::aicore_launch},
-    {"[LaunchMixKernelWithHandle]", Role::aicore_launch},
-    {"[AtomicLaunchKernelWithFlag]", Role::atomic_launch},
-    {"[AtomicLaunchKernelWithHandle]", Role::atomic_launch},
-    {"[AicpuLaunchCCKernel]", Role::aicpu_launch},
-    {"[AicpuLaunchTfKernel]", Role::aicpu_launch},
-    {"[LaunchHcomKernel]", Role::other_launch},
-    {"[StarsTaskLaunchKernel]", Role::other_launch},
-    {"[LaunchFFTSPlusTask]", Role::other_launch},
-    {"[LaunchFFTSPlusTaskNoCopy]", Role::other_launch},
-    {"[ExecuteOpLaunch]", Role::other_launch},
+constexpr auto roles = std::to_array<std::pair<std::string_view, EventRole>>({
+    {"[Execute]", EventRole::execute},
+    {"[SyncStream]", EventRole::sync},
+    {"[LaunchKernelWithFlag]", EventRole::aicore_launch},
+    {"[LaunchKernelWithHandle]", EventRole::aicore_launch},
+    {"[LaunchMixKernelWithFlag]", EventRole::aicore_launch},
+    {"[LaunchMixKernelWithHandle]", EventRole::aicore_launch},
+    {"[AtomicLaunchKernelWithFlag]", EventRole::atomic_launch},
+    {"[AtomicLaunchKernelWithHandle]", EventRole::atomic_launch},
+    {"[AicpuLaunchCCKernel]", EventRole::aicpu_launch},
+    {"[AicpuLaunchTfKernel]", EventRole::aicpu_launch},
+    {"[LaunchHcomKernel]", EventRole::other_launch},
+    {"[StarsTaskLaunchKernel]", EventRole::other_launch},
+    {"[LaunchFFTSPlusTask]", EventRole::other_launch},
+    {"[LaunchFFTSPlusTaskNoCopy]", EventRole::other_launch},
+    {"[ExecuteOpLaunch]", EventRole::other_launch},
 });
 
 Phase phase_of(std::string_view event) {
@@ -73,9 +73,9 @@ EventTraits traits_of(std::string_view event) {
   return {.phase = phase_of(event), .on_device = event == "[Compute]"};
 }
 
-Role role_of(std::string_view event) {
-  const auto* known = std::ranges::find(roles, event, &std::pair<std::string_view, Role>::first);
-  return known == roles.end() ? Role::none : known->second;
+EventRole role_of(std::string_view event) {
+  const auto* known = std::ranges::find(roles, event, &std::pair<std::string_view, EventRole>::first);
+  return known == roles.end() ? EventRole::none : known->second;
 }
 
 }  // namespace ada::ge

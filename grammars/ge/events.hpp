@@ -10,7 +10,7 @@
 namespace ada::ge {
 
 // The part that an event plays in an execution.
-enum class Role : std::uint8_t {
+enum class EventRole : std::uint8_t {
   none,
   execute,
   sync,
@@ -35,6 +35,6 @@ inline constexpr std::array<std::string_view, 4> whole_events{"[AclCompileAndExe
 
 // `event` has its brackets.
 EventTraits traits_of(std::string_view event);
-Role role_of(std::string_view event);
+EventRole role_of(std::string_view event);
 
 }  // namespace ada::ge

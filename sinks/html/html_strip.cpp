@@ -38,7 +38,7 @@ Json choice_json(const TimelineStrip& strip, const SpanSample::Choice& choice, c
   PageNames names;
   Json kinds = Json::array();
   for (const SpanSample::Item& span : choice.spans) {
-    const Kind& kind = catalog.kinds()[span.kind];
+    const SpanKind& kind = catalog.kinds()[span.kind];
     const auto [place, is_new] =
         kind_places.try_emplace({kind.op, kind.event, kind.detail}, std::ssize(kinds));
     if (is_new) {

@@ -27,10 +27,10 @@ EscapedNames ranks_and_steps(const Catalog& catalog, std::optional<int> rank) {
           }};
 }
 
-// The end of a line, by Kind::arguments.
+// The end of a line, by SpanKind::arguments.
 EscapedNames types_and_pipes(const Catalog& catalog) {
   NameId last = no_name;
-  for (const Kind& kind : catalog.kinds()) last = std::max(last, kind.arguments);
+  for (const SpanKind& kind : catalog.kinds()) last = std::max(last, kind.arguments);
   return {ids_below(last + 1), [&](NameId id) {
             const std::vector<Argument> arguments = catalog.arguments(id);
             const auto cell = [&](std::string_view name) {
@@ -76,7 +76,7 @@ class SpansSink : public RowTextSink {
       for (const Nanos time : {row.start, row.duration(), row.self}) {
         out = put(put_integer(out, static_cast<std::uint64_t>(time)), ",");
       }
-      const Kind& kind = catalog_.kinds()[row.kind];
+      const SpanKind& kind = catalog_.kinds()[row.kind];
       out = put(put(out, details_[kind.detail]), ",");
       out = put_if(out, '-', row.start < origin_);
       out = put_integer(out, static_cast<std::uint64_t>(std::abs(row.start - origin_)));

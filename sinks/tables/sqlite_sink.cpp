@@ -61,7 +61,7 @@ class ReferredTables {
     return track_count_;
   }
 
-  std::uint32_t add_kind(const Kind& kind, const Catalog& catalog) {
+  std::uint32_t add_kind(const SpanKind& kind, const Catalog& catalog) {
     const std::vector<Argument> arguments = catalog.arguments(kind.arguments);
     const auto value_of = [&](std::string_view name) {
       const auto found = std::ranges::find(arguments, name, &Argument::name);

@@ -136,7 +136,7 @@ Uuid DumpWriter::uuid_of(TrackId track, std::size_t lane) {
 std::string_view DumpWriter::label_of(const Row& row) {
   std::string_view& label = labels_[row.kind];
   if (!label.empty()) return label;
-  const Kind& kind = catalog_.kinds()[row.kind];
+  const SpanKind& kind = catalog_.kinds()[row.kind];
   std::vector<Argument> arguments = catalog_.arguments(kind.arguments);
   if (kind.detail != no_name)
     arguments.push_back(

@@ -22,12 +22,12 @@ RowReader::RowReader(const SpanStore& spans, const Catalog& catalog)
 }
 
 inline void RowReader::fill(std::span<Row> rows, std::span<const Span> spans) {
-  const std::span<const Kind> kinds = catalog_.kinds();
+  const std::span<const SpanKind> kinds = catalog_.kinds();
   const std::span<const Place> places = catalog_.places;
   const std::uint64_t first_index = std::exchange(next_index_, next_index_ + spans.size());
   for (std::size_t i = 0; i < spans.size(); ++i) {
     fetch_ahead(&kinds[item_ahead(spans, i, 48).kind]);
-    const Kind& kind = kinds[spans[i].kind];
+    const SpanKind& kind = kinds[spans[i].kind];
     const PlaceId place = spans[i].place;
     rows[i] = {.start = spans[i].start,
                .end = spans[i].end,

@@ -124,7 +124,7 @@ void add_entries(int device, const DeviceSums& booked, const Naming& naming, Led
       continue;
     }
     SumKey common = key;
-    Kind kind{};
+    SpanKind kind{};
     if (key.slot == Slot::kernel && sum.time < rare) {
       common.signature = TaskIndex::no_signature;
       kind = index.groups[index.signatures[key.signature].group].kind;

@@ -163,7 +163,7 @@ void DeviceAnalysis::add_host_steps() const {
 void DeviceAnalysis::count_unplaced_pauses(Durations& pauses) const {
   for (std::uint64_t i = 0; i < unplaced_pauses.size(); ++i) {
     const Span pause = unplaced_pauses[i];
-    const Kind& kind = index.catalog->kinds()[pause.kind];
+    const SpanKind& kind = index.catalog->kinds()[pause.kind];
     if (filter_->selects({.start = pause.start,
                           .end = pause.end,
                           .event = kind.event,
@@ -216,7 +216,7 @@ void DeviceAnalysis::keep_exchanges() const {
 void DeviceAnalysis::keep_kernels(const TaskSummary& summary) const {
   const Catalog& catalog = *index.catalog;
   for (std::size_t i = 0; i < index.groups.size(); ++i) {
-    const Kind& kind = index.groups[i].kind;
+    const SpanKind& kind = index.groups[i].kind;
     if (summary.groups[i].count == 0 || index.is_driver(index.groups[i])) continue;
     work->kernels.push_back({std::string(catalog.ops[kind.owner]), std::string(catalog.events()[kind.event]),
                              std::string(catalog.details[kind.detail]),
@@ -233,7 +233,7 @@ void DeviceAnalysis::keep_kernels(const TaskSummary& summary) const {
 void DeviceAnalysis::mark_unlike_calls(const TaskSummary& summary, Profile& profile) const {
   std::map<std::pair<NameId, NameId>, int> shape_counts;
   for (std::size_t i = 0; i < index.groups.size(); ++i) {
-    const Kind& kind = index.groups[i].kind;
+    const SpanKind& kind = index.groups[i].kind;
     if (summary.groups[i].count > 0) shape_counts[{kind.owner, kind.event}] += kind.detail == no_name ? 2 : 1;
   }
   for (OpTotals& totals : profile.ops) {

@@ -9,7 +9,7 @@ using Unit = Table::Unit;
 
 // The groups that one line of a ranking is about.
 struct RankedLine {
-  Kind kind;
+  SpanKind kind;
   std::int64_t count = 0;
   Nanos total = 0;
   std::vector<std::size_t> groups;
@@ -19,7 +19,7 @@ std::vector<RankedLine> ranked_lines(const DeviceEvidence& evidence, bool by_sha
   std::vector<RankedLine> lines;
   boost::unordered_flat_map<std::tuple<NameId, NameId, NameId>, std::size_t> known;
   for (std::size_t i = 0; i < evidence.index.groups.size(); ++i) {
-    const Kind& kind = evidence.index.groups[i].kind;
+    const SpanKind& kind = evidence.index.groups[i].kind;
     const Durations& durations = evidence.summary.groups[i];
     if (durations.count == 0 || (by_shape && kind.detail == no_name) ||
         evidence.index.is_driver(evidence.index.groups[i]))

@@ -15,7 +15,7 @@ CatalogBuilder::CatalogBuilder() { catalog_->whole_events = whole_events; }
   if (key >= meanings_.size()) meanings_.resize(key + 1, {.kind = unknown});
 
   const KeyParts parts = split_key(keys.names.text(key));
-  Kind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
+  SpanKind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
   kind.owner = parts.owner.empty() ? kind.op : catalog_->ops.intern(std::string(parts.owner) + ']');
   meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
 }

@@ -14,9 +14,9 @@ ExecutionRule::ExecutionRule(const Attributor::Setup& setup, RowOutput& output)
 }
 
 void ExecutionRule::open_with_role(const Row& row) {
-  const Role role = roles_[row.event];
-  close_executions(row.track, (role == Role::execute ? row.end : row.start) - 1);
-  if (role == Role::execute) {
+  const EventRole role = roles_[row.event];
+  close_executions(row.track, (role == EventRole::execute ? row.end : row.start) - 1);
+  if (role == EventRole::execute) {
     open_[row.track].push_back({.row = row});
   } else if (Execution* execution = containing(row)) {
     execution->launches.add(role, row.owner);

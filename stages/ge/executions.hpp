@@ -15,11 +15,11 @@ class ExecutionRule {
   ExecutionRule(const Attributor::Setup& setup, RowOutput& output);
 
   void open(const Row& row) {
-    if (roles_[row.event] != Role::none) open_with_role(row);
+    if (roles_[row.event] != EventRole::none) open_with_role(row);
   }
 
   void close(const Row& row) {
-    if (roles_[row.event] == Role::execute) {
+    if (roles_[row.event] == EventRole::execute) {
       containing(row)->row = row;
     } else if (row.owner == model_) {
       hold_or_emit(row);
@@ -57,7 +57,7 @@ class ExecutionRule {
   void emit(const Execution& done);
 
   RowOutput& output_;
-  std::vector<Role> roles_;  // by event
+  std::vector<EventRole> roles_;  // by event
   NameId model_;
   std::vector<std::vector<Execution>> open_;  // by track; each contains the next
   SpillArray<HeldRow> held_;

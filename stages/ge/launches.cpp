@@ -2,14 +2,14 @@
 
 namespace ada::ge {
 
-void Launches::add(Role role, NameId owner) {
-  if (role == Role::sync) {
+void Launches::add(EventRole role, NameId owner) {
+  if (role == EventRole::sync) {
     syncs_ = true;
     return;
   }
-  aicore_ += static_cast<int>(role == Role::aicore_launch);
-  atomic_ += static_cast<int>(role == Role::atomic_launch);
-  aicpu_ += static_cast<int>(role == Role::aicpu_launch);
+  aicore_ += static_cast<int>(role == EventRole::aicore_launch);
+  atomic_ += static_cast<int>(role == EventRole::atomic_launch);
+  aicpu_ += static_cast<int>(role == EventRole::aicpu_launch);
   add_owner(owner);
 }
 

@@ -21,7 +21,7 @@ enum class ExecutionType : std::uint8_t {
 // What an execution has launched, which decides its type and its owner.
 class Launches {
  public:
-  void add(Role role, NameId owner);
+  void add(EventRole role, NameId owner);
   void add(const Launches& inner);
 
   [[nodiscard]] bool empty() const { return !first_owner_; }

@@ -31,7 +31,7 @@ std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
                            .on_device = true};
       });
   const NameId core = labels.intern(core_name);
-  const Kind kind{
+  const SpanKind kind{
       .op = type, .owner = type, .event = event, .detail = catalog->details.intern(work.input_shapes)};
   const auto [group, is_new_group] =
       group_ids_.try_emplace({type, event, core, kind.detail}, static_cast<std::uint32_t>(groups.size()));
@@ -48,7 +48,7 @@ std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
 
 TaskWork TaskIndex::work_of(std::uint32_t signature) const {
   const TaskGroup& group = groups[signatures[signature].group];
-  const Kind& kind = group.kind;
+  const SpanKind& kind = group.kind;
   const std::array<NameId, 4>& operands = signatures[signature].operands;
   return {catalog->ops[kind.owner],
           labels[group.core],
@@ -62,7 +62,7 @@ TaskWork TaskIndex::work_of(std::uint32_t signature) const {
 }
 
 KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments) {
-  Kind kind = groups[signatures[signature].group].kind;
+  SpanKind kind = groups[signatures[signature].group].kind;
   kind.arguments = arguments;
   kind.op = catalog->ops.intern(name);
   const auto [known, is_new] = named_kinds_.try_emplace({signature, kind.op, arguments});
@@ -70,9 +70,9 @@ KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name,
   return known->second;
 }
 
-KindId TaskIndex::add_host_kind(const Kind& kind) { return add_kind(kind, no_signature); }
+KindId TaskIndex::add_host_kind(const SpanKind& kind) { return add_kind(kind, no_signature); }
 
-KindId TaskIndex::add_kind(const Kind& kind, std::uint32_t signature) {
+KindId TaskIndex::add_kind(const SpanKind& kind, std::uint32_t signature) {
   kinds_.push_back(kind);
   signature_of_kind.push_back(signature);
   limits::distinct_names.check(kinds_.size());

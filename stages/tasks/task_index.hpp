@@ -79,8 +79,8 @@ struct CubeCounters {
 
 // The kernels of one type and input shape on one core.
 struct TaskGroup {
-  Kind kind;    // with the type as its op and owner, the core as its event, the shapes as its detail
-  NameId core;  // in TaskIndex::labels; a driver's too
+  SpanKind kind;  // with the type as its op and owner, the core as its event, the shapes as its detail
+  NameId core;    // in TaskIndex::labels; a driver's too
   std::vector<PipeLoad> loads;  // by the pipe's place in TaskIndex::pipes; may be shorter
 };
 
@@ -122,7 +122,7 @@ class TaskIndex {
 
   std::uint32_t add_signature(const TaskWork& work);
   KindId add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments);
-  KindId add_host_kind(const Kind& kind);
+  KindId add_host_kind(const SpanKind& kind);
   PlaceId add_place(const TaskPosition& position);
   PlaceId add_host_place(Track track, StepNumber step = no_step);
   PlaceId in_step(PlaceId place, StepNumber step);
@@ -153,13 +153,13 @@ class TaskIndex {
   TaskContents contents;
 
  private:
-  KindId add_kind(const Kind& kind, std::uint32_t signature);
+  KindId add_kind(const SpanKind& kind, std::uint32_t signature);
   TrackId add_track(Track track);
 
   std::string device_name_;
   int usual_device_;
   Names operands_;
-  std::vector<Kind> kinds_;  // the catalog would take two for one if only their signatures differ
+  std::vector<SpanKind> kinds_;  // the catalog would take two for one if only their signatures differ
   boost::unordered_flat_map<std::array<NameId, 4>, std::uint32_t> group_ids_;
   boost::unordered_flat_map<std::array<NameId, 5>, std::uint32_t> signature_ids_;
   boost::unordered_flat_map<std::array<NameId, 3>, KindId> named_kinds_;

@@ -26,7 +26,7 @@ struct DeviceTask {
 
 // For a filter to judge. `catalog` is that of the TaskIndex.
 inline Row row_of(const DeviceTask& task, const Catalog& catalog) {
-  const Kind& kind = catalog.kinds()[task.kind];
+  const SpanKind& kind = catalog.kinds()[task.kind];
   return {.start = task.start,
           .end = task.end,
           .event = kind.event,

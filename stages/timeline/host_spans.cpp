@@ -6,7 +6,7 @@ void add_host_spans(Dump& profile, const TimelineAnalysis& timeline, TaskIndex& 
   const Catalog& from = *timeline.catalog;
   std::vector<std::optional<KindId>> kinds(from.kinds().size());
   std::map<std::pair<TrackId, StepNumber>, PlaceId> places;
-  const auto copy_kind = [&](const Kind& kind) {
+  const auto copy_kind = [&](const SpanKind& kind) {
     Catalog& to = *index.catalog;
     return index.add_host_kind(
         {.op = to.ops.intern(from.ops[kind.op]),

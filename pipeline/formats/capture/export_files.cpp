@@ -42,8 +42,8 @@ void pick_tables(std::span<const fs::path> files, ExportFiles& exported) {
 
 // Of several exports, the last by name is the newest.
 void pick_timelines(std::span<const fs::path> files, ExportFiles& exported) {
-  using enum TimelineName::Kind;
-  std::map<TimelineName::Kind, ExportFiles::Paths> whole;
+  using enum TimelineName::Format;
+  std::map<TimelineName::Format, ExportFiles::Paths> whole;
   std::map<std::string, fs::path> parts;  // by their name without the time of their export
   for (const fs::path& file : files) {
     const std::string text = counted_name(file, files);
@@ -52,7 +52,7 @@ void pick_timelines(std::span<const fs::path> files, ExportFiles& exported) {
     if (name->is_part) {
       parts[text.starts_with("msprof_slice_") ? text.substr(0, text.rfind('_')) : text] = file;
     } else {
-      whole[name->kind] = {file};
+      whole[name->format] = {file};
     }
   }
   exported.is_from_torch = whole.contains(torch_json) || whole.contains(torch_database);
@@ -114,13 +114,13 @@ ExportFiles::Paths ExportFiles::files_to_read(bool prefers_database) const {
 }
 
 ExportFiles::Paths ExportFiles::packed_and_needed() const {
-  using enum TimelineName::Kind;
+  using enum TimelineName::Format;
   const auto is_needed = [this](const fs::path& file) {
     const std::string name = unpacked_name(file);
     if (const std::optional<TableName> table = parse_table_name(name))
       return tables.empty() ? databases.empty() : table->slice.has_value();
     if (const std::optional<TimelineName> timeline = parse_timeline_name(name)) {
-      if (timeline->kind == torch_json || timeline->kind == torch_database) return !is_from_torch;
+      if (timeline->format == torch_json || timeline->format == torch_database) return !is_from_torch;
       return !has_timeline() || (timeline->is_part && databases.empty() && !is_from_torch);
     }
     return !is_memory_table(name) || !is_from_torch || !json_timelines.empty();

@@ -259,14 +259,14 @@ void DatabaseRows::take_range(Cells row) {
 void DatabaseRows::take_kernel_info(Cells row) {
   if (!is_id(row[0])) return;
   tasks_.set(static_cast<std::uint64_t>(row[0]),
-             {.kind = TaskInfo::Kind::kernel,
+             {.table = TaskInfo::Table::kernel,
               .kernel = {row[1], row[2], row[3], row[4], row[5], row[6], row[7], row[8], row[9]}});
 }
 
 void DatabaseRows::take_part_info(Cells row) {
   if (!is_id(row[0])) return;
   tasks_.set(static_cast<std::uint64_t>(row[0]),
-             {.kind = TaskInfo::Kind::part, .part = {row[1], row[2], row[3], row[4], row[5], row[6]}});
+             {.table = TaskInfo::Table::part, .part = {row[1], row[2], row[3], row[4], row[5], row[6]}});
 }
 
 void DatabaseRows::take_counter(Cells row) {
@@ -283,7 +283,7 @@ void DatabaseRows::take_task(Cells row) {
   const auto [start, end] = std::pair(row[0], row[1]);
   if (!is_span(start, end)) return;
   const TaskInfo info = is_id(row[4]) ? tasks_[static_cast<std::uint64_t>(row[4])] : TaskInfo{};
-  if (info.kind == TaskInfo::Kind::part) {
+  if (info.table == TaskInfo::Table::part) {
     add_part(info.part, row[2], start, end);
     return;
   }
@@ -293,7 +293,7 @@ void DatabaseRows::take_task(Cells row) {
   const auto make_task = [&] {
     return timeline_.add_kind(stream, stream_task(text_view(row[5]), {}, row[7]));
   };
-  const KindId kind = info.kind == TaskInfo::Kind::kernel
+  const KindId kind = info.table == TaskInfo::Table::kernel
                           ? kernel_kind(info.kernel, stream, row)
                           : kind_of({stream_row, stream, row[5]}, make_task).id;
   timeline_.add_span(start, end, kind);

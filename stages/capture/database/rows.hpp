@@ -73,7 +73,7 @@ class DatabaseRows {
     std::int64_t type, group, plane, own_rank, peer, bytes;
   };
   struct TaskInfo {
-    enum class Kind : std::uint8_t { none, kernel, part } kind;
+    enum class Table : std::uint8_t { none, kernel, part } table;
     union {
       KernelInfo kernel;
       PartInfo part;

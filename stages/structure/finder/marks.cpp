@@ -162,7 +162,7 @@ IterationStarts starts_at_device_marks(const DeviceView& view, const HostRanges&
   if (ranges.spans == nullptr) return starts;
   std::int64_t at = 0;
   for (auto span = ranges.spans->cursor(); span; span.advance()) {
-    const Kind& kind = ranges.catalog->kinds()[span->kind];
+    const SpanKind& kind = ranges.catalog->kinds()[span->kind];
     const std::optional<StepNumber> number = marked_iteration(ranges.catalog->ops[kind.op]);
     if (!number) continue;
     while (at < view.all().to && view[at].start < span->start) ++at;

@@ -14,7 +14,7 @@ void CallStacks::open(const Row& row) {
 }
 
 HostActivity CallStacks::within(HostActivity outer, Nanos end, KindId kind) const {
-  const Kind& names = catalog_.kinds()[kind];
+  const SpanKind& names = catalog_.kinds()[kind];
   const CallTraits& traits = facts_[kind].call;
   return {.call = names.owner,
           .source = names.detail == no_name ? outer.source : names.detail,

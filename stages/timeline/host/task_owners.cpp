@@ -16,7 +16,7 @@ TaskOwners::TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts,
       issue_(issues.cursor()),
       backward_(backward.cursor()),
       origin_of_pair_(budget, Budget::Cache::links) {
-  for (const Kind& kind : catalog.kinds()) {
+  for (const SpanKind& kind : catalog.kinds()) {
     is_module_.push_back(!torch::module_class(catalog.ops[kind.op]).empty());
     is_autograd_node_.push_back(torch::is_autograd_node(catalog.ops[kind.op]));
   }
@@ -77,7 +77,7 @@ TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
   for (const CallStacks::OpenSpan& span : stacks_.open_on(track)) {
     if (span.end <= time) continue;
     const CallTraits& traits = facts_[span.kind].call;
-    const Kind& names = catalog_.kinds()[span.kind];
+    const SpanKind& names = catalog_.kinds()[span.kind];
     if (traits.is_optimizer_step) owner.pass = Pass::optimizer;
     if (is_backward(span.kind)) owner.pass = std::max(owner.pass, Pass::backward);
     if (is_module_[span.kind]) owner.module = inner_module(owner.module, span.kind);

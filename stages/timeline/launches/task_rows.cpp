@@ -12,7 +12,7 @@ namespace {
 KindId add_kind_of_row(KindId id, const ImportTarget& target) {
   const TimelineRecords& records = target.timeline;
   const Catalog& catalog = *records.catalog;
-  const Kind& kind = records.kinds[id];
+  const SpanKind& kind = records.kinds[id];
   const std::array<NameId, 4>& operands = records.facts[id].operands;
   TaskIndex& index = target.index;
   const std::uint32_t signature = index.add_signature(

@@ -104,7 +104,7 @@ void TimelineRecords::describe(KindId id, const HostCall& call) {
 
 void TimelineRecords::describe(KindId id, const StreamTask& task) {
   using enum StreamTask::Role;
-  Kind& kind = kinds[id];
+  SpanKind& kind = kinds[id];
   KindFacts& fact = facts[id];
   const TaskWork& work = task.work;
   if (task.role == kernel || task.role == driver) fact.role = SpanRole::kernel;

@@ -25,8 +25,8 @@ enum class SpanRole : std::uint8_t {
   vendors_computing
 };
 
-// What a kind of span is, beyond its Kind. There, a host call's owner is its plain name, and its detail the
-// user's source line. Texts are in TimelineRecords::texts.
+// What a kind of span is, beyond its SpanKind. There, a host call's owner is its plain name, and its detail
+// the user's source line. Texts are in TimelineRecords::texts.
 struct KindFacts {
   PlaceId thread = 0;
   SpanRole role = SpanRole::other;
@@ -158,7 +158,7 @@ class TimelineRecords {
   Names texts;
   std::vector<TimelineThread> threads;  // by PlaceId
   std::vector<std::pair<ProcessName, std::string>> counters;
-  std::vector<Kind> kinds;
+  std::vector<SpanKind> kinds;
   std::vector<KindFacts> facts;  // beside `kinds`
 
  private:

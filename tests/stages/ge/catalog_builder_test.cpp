@@ -17,7 +17,7 @@ TEST_CASE("a key becomes an op, its owner and an event, and all nameless ops are
   ge::Keys keys(0);
   const KindId id = meaning_of(builder, keys, "[Add_in_0] [Tiling]").kind;
   const Catalog& catalog = *builder.catalog();
-  const Kind kind = catalog.kinds().at(id);
+  const SpanKind kind = catalog.kinds().at(id);
   CHECK(catalog.ops[kind.op] == "[Add_in_0]");
   CHECK(catalog.ops[kind.owner] == "[Add]");
   CHECK(catalog.traits(kind.event).phase == Phase::tiling);

@@ -7,16 +7,16 @@
 namespace ada::test {
 namespace {
 
-ge::ExecutionType type_with(std::initializer_list<ge::Role> roles) {
+ge::ExecutionType type_with(std::initializer_list<ge::EventRole> roles) {
   ge::Launches launches;
-  for (const ge::Role role : roles) launches.add(role, 1);
+  for (const ge::EventRole role : roles) launches.add(role, 1);
   return launches.type();
 }
 
 }  // namespace
 
 TEST_CASE("launches decide an execution's type") {
-  using enum ge::Role;
+  using enum ge::EventRole;
   using Type = ge::ExecutionType;
   CHECK(type_with({}) == Type::others);
   CHECK(type_with({atomic_launch}) == Type::others);
@@ -32,16 +32,16 @@ TEST_CASE("launches decide an execution's type") {
 
 TEST_CASE("an execution has an owner while all its launches, and those of inner ones, are of one op") {
   ge::Launches outer;
-  outer.add(ge::Role::sync, 9);
+  outer.add(ge::EventRole::sync, 9);
   CHECK(outer.empty());
 
   ge::Launches inner;
-  inner.add(ge::Role::aicore_launch, 4);
+  inner.add(ge::EventRole::aicore_launch, 4);
   outer.add(inner);
   CHECK(outer.only_owner() == 4);
   CHECK(outer.type() == ge::ExecutionType::aicore_type_3);
 
-  outer.add(ge::Role::other_launch, 5);
+  outer.add(ge::EventRole::other_launch, 5);
   CHECK_FALSE(outer.only_owner());
 }
 
