@@ -17,7 +17,7 @@ std::string dump_payload() {
   builder.add(std::vector<Row>{{.end = 900, .self = 800, .event = event, .owner = op},
                                {.end = 7, .self = 7, .index = 1, .event = event, .owner = op}});
   const RankWork work{"Level1",
-                      {{{9, 2, 3, 4, 1, 3}, "7", 11}},
+                      {{{{2, 3, 4, 1}, 9, 3}, "7", 11}},
                       {{"a.py(1)", 4}},
                       {8, 2, {{"g", "dp", {3, 7}}}, {{"g", 0, 1, "HCCS", 5, 6}}},
                       77,
