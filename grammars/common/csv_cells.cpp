@@ -147,6 +147,9 @@ std::string_view unguarded(std::string_view cell) {
 std::optional<std::int64_t> parse_integer(std::string_view cell) { return parse_number<plain_integer>(cell); }
 
 [[gnu::flatten]] std::optional<double> parse_real(std::string_view cell) {
+  // Most of a kernel table's numbers are ratios, written as 0.123.
+  if (cell.size() == 5 && cell.starts_with("0.") && std::ranges::all_of(cell.substr(2), grammar::is_digit))
+    return (((cell[2] - '0') * 100) + ((cell[3] - '0') * 10) + (cell[4] - '0')) / 1000.0;
   // Up to 15 digits and their scale are both exact as doubles, so one division rounds correctly.
   if (grammar::UsualNumber number; number.read(cell) && number.whole < 100'000'000) {
     return static_cast<double>((number.whole * number.scale()) + number.decimals.value) /

@@ -169,6 +169,6 @@ class StretchSweep {
 
 }  // namespace
 
-void book(Stretch& stretch, WaitSearch search) { StretchSweep(stretch, search).run(); }
+[[gnu::flatten]] void book(Stretch& stretch, WaitSearch search) { StretchSweep(stretch, search).run(); }
 
 }  // namespace ada::booking

@@ -54,12 +54,13 @@ StretchReader::StretchReader(const TaskSource& source, const Extent& extent,
     is_own_.push_back((role == TaskRole::computing || communicates(role)) &&
                       source.index.device_of(place) == extent.device);
   }
-  ahead_ = next_task();
+  advance();
   has_ended_ = seen_.from == forever;
   from_ = extent_.limit.clamp(seen_.from);
 }
 
-std::optional<Task> StretchReader::next_task() {
+// Fills `ahead_` in place, as copying a task that was just written stalls the CPU.
+void StretchReader::advance() {
   while (task_ < source_.tasks.size()) {
     const DeviceTask listed = source_.tasks[task_++];
     if (!is_own_[listed.place]) continue;
@@ -72,20 +73,20 @@ std::optional<Task> StretchReader::next_task() {
     if (listed.end <= std::max(listed.start, extent_.limit.from)) continue;
 
     const TaskClass task_class = class_of_kernel(source_.families[listed.signature]);
-    Task task{.start = listed.start,
-              .end = listed.end,
-              .transfer_from = listed.end,
-              .index = task_ - 1,
-              .signature = listed.signature,
-              .group = no_name,
-              .task_class = task_class,
-              .slot = task_class == TaskClass::exchange ? Slot::exchange : Slot::kernel,
-              .is_first = is_first};
+    Task& task = ahead_.emplace();
+    task.start = listed.start;
+    task.end = task.transfer_from = listed.end;
+    task.index = task_ - 1;
+    task.signature = listed.signature;
+    task.group = no_name;
+    task.task_class = task_class;
+    task.slot = task_class == TaskClass::exchange ? Slot::exchange : Slot::kernel;
+    task.is_first = is_first;
     if (const TaskRole role = source_.index.places[listed.place].role; communicates(role))
       split_collective(task, role);
-    return task;
+    return;
   }
-  return std::nullopt;
+  ahead_.reset();
 }
 
 // A collective waits until all its ranks have come, and then moves its data.
@@ -125,7 +126,7 @@ bool StretchReader::read(Stretch& stretch) {
   stretch.tasks.reserve(2 * usual_tasks);
   stretch.tasks = running_;
   stretch.carried = running_.size();
-  for (; ahead_ && ahead_->start < extent_.limit.to; ahead_ = next_task()) {
+  for (; ahead_ && ahead_->start < extent_.limit.to; advance()) {
     if (is_good_cut(*ahead_, stretch.tasks.size() - stretch.carried)) break;
     stretch.tasks.push_back(*ahead_);
   }

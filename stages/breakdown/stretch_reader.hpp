@@ -47,7 +47,7 @@ class StretchReader {
   [[nodiscard]] Nanos longest_task() const { return longest_task_; }
 
  private:
-  std::optional<Task> next_task();
+  void advance();
   void split_collective(Task& task, TaskRole role);
   bool is_good_cut(const Task& task, std::size_t size);
   void add_iterations(Stretch& stretch);
