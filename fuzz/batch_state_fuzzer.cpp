@@ -22,7 +22,7 @@ void try_payload(std::string_view payload) {
   attempt([&] { batch::decode_head(payload); });
   attempt([&] { batch::decode_collectives(payload); });
   attempt([&] {
-    const batch::StoredDump dump = batch::decode_dump(payload);
+    const batch::StoredRecording dump = batch::decode_recording(payload);
     compare_kernels(dump.kernels(), 1, dump.kernels(), 2);
     OpSums sums;
     sums.add(dump.ops());

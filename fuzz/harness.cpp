@@ -8,8 +8,8 @@
 #include <stdexcept>
 
 #include "core/text/hash.hpp"
-#include "pipeline/graph/read_dumps.hpp"
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/read_recordings.hpp"
+#include "pipeline/graph/report_recording.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 
 namespace ada::fuzz {
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 std::string digest(const Input& input, const Budget& budget) {
   std::string text;
   try {
-    read_dumps(input, {}, budget, [&](Dump& dump, std::int64_t /*number*/) {
+    read_recordings(input, {}, budget, [&](Recording& dump, std::int64_t /*number*/) {
       const Profile profile = analyse(dump, prepare(dump, {}), budget);
       const Ranking ranking = rank_owners(profile, 3);
       text += fmt::format("{} {} {} {} {};", dump.records, profile.spans, ranking.self, ranking.idle,
@@ -38,8 +38,8 @@ void write_every_report(const Input& input) {
   const Budget budget;
   fs::remove_all(scratch_folder() / "out");
   ReportFolder folder(scratch_folder() / "out", input, options);
-  read_dumps(input, options, budget, [&](Dump& dump, std::int64_t number) {
-    report_dump(dump, number, {.input = input, .options = options, .budget = budget, .folder = folder});
+  read_recordings(input, options, budget, [&](Recording& dump, std::int64_t number) {
+    report_recording(dump, number, {.input = input, .options = options, .budget = budget, .folder = folder});
   });
 }
 

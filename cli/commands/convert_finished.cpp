@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "cli/commands/dump_printer.hpp"
+#include "cli/commands/report_printer.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
@@ -170,7 +170,7 @@ class FinishedConversion {
   }
 
   Epilogue work(const Task& task, const Worker& worker) {
-    std::vector<DumpPrinter::Message> messages;
+    std::vector<ReportPrinter::Message> messages;
     ConversionRequest request{.task = task,
                               .options = settings_.options,
                               .budget = worker.budget,
@@ -178,7 +178,7 @@ class FinishedConversion {
                               .is_state_kept = folder_.has_value(),
                               .resume = settings_.resume,
                               .hooks = {.listeners = {.pass_text = printer_.text_passer()}}};
-    request.on_report = [&](const DumpReport& report) {
+    request.on_report = [&](const RecordingReport& report) {
       messages.push_back(printer_.describe(report));
       if (worker.is_alone || messages.size() == most_messages_held) show(std::exchange(messages, {}));
     };
@@ -192,9 +192,9 @@ class FinishedConversion {
     };
   }
 
-  void show(const std::vector<DumpPrinter::Message>& messages) {
+  void show(const std::vector<ReportPrinter::Message>& messages) {
     const std::scoped_lock lock(printing_);
-    for (const DumpPrinter::Message& message : messages) printer_.show(message);
+    for (const ReportPrinter::Message& message : messages) printer_.show(message);
   }
 
   void count(const Conversion& conversion) {
@@ -225,7 +225,7 @@ class FinishedConversion {
   std::optional<batch::ScratchStore> scratch_;
   batch::Store* state_ = nullptr;  // one of those two, if any
   std::mutex printing_;
-  DumpPrinter printer_;
+  ReportPrinter printer_;
   ProgressBar bar_{"the batch"};
   std::int64_t done_ = 0;
   Tally tally_;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cli/commands/dump_printer.hpp"
+#include "cli/commands/report_printer.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/signals.hpp"
@@ -80,14 +80,14 @@ class LiveConversion {
       if (!std::filesystem::exists(path, reported_on_reading) && !reported_on_reading)
         note(fmt::format("waiting for {} to appear", path));
     }
-    follow(
-        settings_.paths, settings_.output, settings_.options, settings_.budget,
-        {.on_dump = [this](const Task& task, Dump& dump, std::int64_t number) { take(task, dump, number); },
-         .listeners = [this](const Task& task) { return hooks_for(task).listeners; },
-         .on_failure = [this](const std::exception& error) { fail(error); },
-         .on_note = [this](const std::string& text) { note(text); },
-         .on_idle = [this] { status_.draw(); },
-         .should_stop = [this] { return should_stop(); }});
+    follow(settings_.paths, settings_.output, settings_.options, settings_.budget,
+           {.on_recording = [this](const Task& task, Recording& dump,
+                                   std::int64_t number) { take(task, dump, number); },
+            .listeners = [this](const Task& task) { return hooks_for(task).listeners; },
+            .on_failure = [this](const std::exception& error) { fail(error); },
+            .on_note = [this](const std::string& text) { note(text); },
+            .on_idle = [this] { status_.draw(); },
+            .should_stop = [this] { return should_stop(); }});
   }
 
   void read_pipe() {
@@ -96,9 +96,9 @@ class LiveConversion {
     for (const Task& task : plan.tasks) {
       status_.draw();
       try {
-        read_dumps(
+        read_recordings(
             task.input, settings_.options, settings_.budget,
-            [&](Dump& dump, std::int64_t number) { take(task, dump, number); }, hooks_for(task));
+            [&](Recording& dump, std::int64_t number) { take(task, dump, number); }, hooks_for(task));
       } catch (const NoDumpError&) {
         if (!should_stop()) throw;
       }
@@ -112,7 +112,7 @@ class LiveConversion {
   }
 
   // No failure leaves this: it would end the watch, and the broken pipe would end the job.
-  void take(const Task& task, Dump& dump, std::int64_t number) {
+  void take(const Task& task, Recording& dump, std::int64_t number) {
     has_problems_ = has_problems_ || !dump.problems.empty();
     Input input = task.input;
     input.format = &format_named(dump.format);  // a pipe's format is known only from its first bytes
@@ -121,14 +121,14 @@ class LiveConversion {
       ReportFolder& folder =
           folders_.try_emplace(task.folder / input.stem, task.folder, task.input, settings_.options)
               .first->second;
-      const DumpReport report =
-          report_dump(dump, number,
-                      {.input = input,
-                       .options = settings_.options,
-                       .budget = settings_.budget,
-                       .folder = folder,
-                       .on_progress = settings_.quiet ? ProgressHandler() : bar.handler()});
-      DumpPrinter::Message message = printer_.describe(report);
+      const RecordingReport report =
+          report_recording(dump, number,
+                           {.input = input,
+                            .options = settings_.options,
+                            .budget = settings_.budget,
+                            .folder = folder,
+                            .on_progress = settings_.quiet ? ProgressHandler() : bar.handler()});
+      ReportPrinter::Message message = printer_.describe(report);
       if (printer_.is_for_people()) message.text += movements_.text_for(report, settings_.options.top);
       printer_.show(message);
       status_.count_dump();
@@ -153,7 +153,7 @@ class LiveConversion {
   }
 
   const ConvertSettings& settings_;
-  DumpPrinter printer_;
+  ReportPrinter printer_;
   LiveStatus status_;
   Movements movements_;
   std::map<std::string, ReportFolder> folders_;  // by folder and stem

@@ -5,7 +5,7 @@
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/diff_view.hpp"
-#include "cli/views/dump_view.hpp"
+#include "cli/views/report_view.hpp"
 #include "core/model/error.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/graph/load_ops.hpp"

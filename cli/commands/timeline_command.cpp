@@ -8,10 +8,10 @@
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/dump_view.hpp"
+#include "cli/views/report_view.hpp"
 #include "core/text/text.hpp"
 #include "pipeline/discovery/plan.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 #include "sinks/trace/perfetto_sink.hpp"
 
@@ -83,32 +83,32 @@ class TimelineCommand : public Command {
   void add_input(perfetto::Trace& trace, const Task& task) {
     ProgressBar bar(display_name(task.input));
     const ProgressHandler on_progress = quiet_ ? ProgressHandler() : bar.handler();
-    const auto add_dump = [&](Dump& dump, std::int64_t number) {
-      const Filter filter = prepare(dump, options_.filter);
-      const auto sink = perfetto::make_sink(trace, dump, filter, budget_, label_of(task, dump));
+    const auto add_recording = [&](Recording& recording, std::int64_t number) {
+      const Filter filter = prepare(recording, options_.filter);
+      const auto sink = perfetto::make_sink(trace, recording, filter, budget_, label_of(task, recording));
       AnalysisRequest request{.on_progress = on_progress};
       if (Sink* timeline = sink->timeline_sink()) {
         request.timeline_sinks = {timeline};
       } else {
         request.row_sinks = {sink.get()};
       }
-      sink->finish(analyse(dump, filter, budget_, request), {});
-      warn_of_problems(title_of(task.input, dump, number), dump.problems);
-      has_problems_ = has_problems_ || !dump.problems.empty();
+      sink->finish(analyse(recording, filter, budget_, request), {});
+      warn_of_problems(title_of(task.input, recording, number), recording.problems);
+      has_problems_ = has_problems_ || !recording.problems.empty();
       ++dumps_;
     };
     for (const std::string& warning : task.input.warnings)
       print_warning(fmt::format("{}: {}", display_name(task.input), warning));
     try {
-      read_dumps(task.input, options_, budget_, add_dump, {.on_progress = on_progress});
+      read_recordings(task.input, options_, budget_, add_recording, {.on_progress = on_progress});
     } catch (const NoDumpError&) {
       if (task.is_named) throw;
       ++skipped_;
     }
   }
 
-  [[nodiscard]] std::string label_of(const Task& task, const Dump& dump) const {
-    const std::optional<int> rank = task.input.rank_of(dump);
+  [[nodiscard]] std::string label_of(const Task& task, const Recording& recording) const {
+    const std::optional<int> rank = task.input.rank_of(recording);
     if (!rank) return task.name;
     // Any log may turn out to hold this rank too.
     const auto may_have_rank = [&](const Task& other) {

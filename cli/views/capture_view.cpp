@@ -85,7 +85,7 @@ class TimeColumns {
   std::size_t label_width_ = least_label;
 };
 
-std::string opening_text(const DumpReport& report, const BreakdownSummary& summary,
+std::string opening_text(const RecordingReport& report, const BreakdownSummary& summary,
                          const TimeColumns& columns) {
   std::string text = styled(shortened(printable(report.title), screen_width()), "1") + '\n' +
                      paragraph(fmt::format("{}", fmt::join(summary.headline, " "))) + columns.titles();
@@ -97,8 +97,9 @@ std::string opening_text(const DumpReport& report, const BreakdownSummary& summa
 }
 
 // With a filter on kernels, or with --top, the table of op types says what was asked.
-std::string kernels_text(const DumpReport& report, const ReportOptions& options, const TimeColumns& columns) {
-  const std::vector<Table>& tables = report.dump.notes.tables;
+std::string kernels_text(const RecordingReport& report, const ReportOptions& options,
+                         const TimeColumns& columns) {
+  const std::vector<Table>& tables = report.recording.notes.tables;
   const std::string selection = selection_text(report.ranking);
   if (const auto types = std::ranges::find(tables, "op_types", &Table::key);
       types != tables.end() && !options.shows_all_tables &&
@@ -111,7 +112,7 @@ std::string kernels_text(const DumpReport& report, const ReportOptions& options,
   }
   std::string text;
   const std::vector<BreakdownSummary::Line>& largest =
-      report.dump.device_work->breakdown->summary.kernel_types;
+      report.recording.device_work->breakdown->summary.kernel_types;
   for (const auto& line : largest)
     text += columns.line({columns.distinct_name(line.label, largest), false, line.times}, 2);
   return text.empty() ? "" : styled("Largest kernel types", "1") + '\n' + text;
@@ -149,7 +150,7 @@ std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t
   return chosen;
 }
 
-std::string closing_text(const DumpReport& report, std::int64_t more_findings, bool shows_all) {
+std::string closing_text(const RecordingReport& report, std::int64_t more_findings, bool shows_all) {
   std::string end;
   if (!shows_all)
     end = more_findings > 0
@@ -186,13 +187,13 @@ std::string numbered_change_text(const Finding& finding, std::size_t number) {
          (finding.text.empty() ? "" : styled(paragraph(finding.text, "     ", "     "), "2"));
 }
 
-bool has_breakdown(const DumpReport& report) {
-  return report.dump.device_work && report.dump.notes.verdict.has_value();
+bool has_breakdown(const RecordingReport& report) {
+  return report.recording.device_work && report.recording.notes.verdict.has_value();
 }
 
-std::string capture_text(const DumpReport& report, const ReportOptions& options) {
+std::string capture_text(const RecordingReport& report, const ReportOptions& options) {
   constexpr std::size_t lines_around_findings = 6;  // two titles, and the blank lines
-  const BreakdownSummary& summary = report.dump.device_work->breakdown->summary;
+  const BreakdownSummary& summary = report.recording.device_work->breakdown->summary;
   const TimeColumns columns(summary);
   std::string text = opening_text(report, summary, columns);
   const std::string kernels = kernels_text(report, options, columns);
@@ -212,7 +213,7 @@ std::string capture_text(const DumpReport& report, const ReportOptions& options)
   if (!changes.empty()) text += changes_title_text("Saves at most") + changes;
   if (!kernels.empty()) text += kernels.starts_with('\n') ? kernels : '\n' + kernels;
   if (!notes.empty()) text += '\n' + styled("Notes", "1") + '\n' + notes;
-  for (const Table& table : report.dump.notes.tables) {
+  for (const Table& table : report.recording.notes.tables) {
     if (options.shows_all_tables && !table.rows.empty())
       text += '\n' + table_text(table.for_people(), options.top);
   }

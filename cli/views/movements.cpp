@@ -14,10 +14,10 @@ constexpr std::size_t changes_shown = 3;
 
 }  // namespace
 
-std::string Movements::text_for(const DumpReport& report, std::size_t top) {
+std::string Movements::text_for(const RecordingReport& report, std::size_t top) {
   // Its missing records would look like a gain.
-  if (report.dump.is_cut) return {};
-  const auto key = std::pair(report.input.path.string(), report.dump.rank);
+  if (report.recording.is_cut) return {};
+  const auto key = std::pair(report.input.path.string(), report.recording.rank);
   const auto earlier = latest_.extract(key);
   if (earlier) entries_ -= earlier.mapped().ops.entries().size();
   if (entries_ + report.profile.ops.size() > most_entries) return {};

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/report_recording.hpp"
 #include "stages/reduce/op_table.hpp"
 
 namespace ada::cli {
@@ -12,7 +12,7 @@ namespace ada::cli {
 class Movements {
  public:
   // Empty for a first dump, and for a cut one, with which no later dump is compared either.
-  std::string text_for(const DumpReport& report, std::size_t top);
+  std::string text_for(const RecordingReport& report, std::size_t top);
 
  private:
   struct Latest {

@@ -37,7 +37,7 @@ struct Track {
   std::string title;  // for people: "Thread 122080"
   bool on_device = false;
   bool nests = true;        // if not, spans overlap freely and a span's self time is its duration
-  int device = 0;           // tells apart the devices of one dump
+  int device = 0;           // tells apart the devices of one recording
   bool is_summary = false;  // its spans only sum up those of other tracks
 };
 
@@ -62,7 +62,7 @@ struct Counter {
   std::string name;
 };
 
-// The names and tracks that one dump's spans refer to.
+// The names and tracks that one recording's spans refer to.
 class Catalog {
  public:
   Names ops;

@@ -14,7 +14,7 @@ struct Durations {
   Nanos min = forever;
   Nanos max = 0;
 
-  // A dump's durations have a bounded sum, so this cannot overflow.
+  // A recording's durations have a bounded sum, so this cannot overflow.
   void add(Nanos duration) {
     ++count;
     total += duration;

@@ -9,7 +9,7 @@
 
 #include "core/io/staged_file.hpp"
 #include "core/text/hash.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "sinks/batch/frames.hpp"
 
 namespace ada::batch {

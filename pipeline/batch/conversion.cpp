@@ -41,7 +41,8 @@ std::uint64_t stamp_of(const Input& input) {
 
 // Its size, and a hash of samples of its bytes, which tells a file that a power cut has left with zeros.
 // Nothing if it cannot be read.
-std::optional<batch::DumpFacts::Report> describe_report(const fs::path& folder, const std::string& name) {
+std::optional<batch::RecordingFacts::Report> describe_report(const fs::path& folder,
+                                                             const std::string& name) {
   constexpr std::uintmax_t sample_size = 4096;
   constexpr std::uintmax_t most_samples = 8;
   std::error_code failure;
@@ -70,7 +71,7 @@ std::string batch_folder_name(const Task& task) {
   return folder.filename();
 }
 
-Load load_of(const DumpReport& report, const std::optional<RankWork>& work) {
+Load load_of(const RecordingReport& report, const std::optional<RankWork>& work) {
   const Ranking& ranking = report.ranking;
   Load load{.dumps = 1,
             .spans = report.profile.spans,
@@ -83,24 +84,25 @@ Load load_of(const DumpReport& report, const std::optional<RankWork>& work) {
     const TimeSplit time = work->total();
     std::tie(load.wall, load.busy, load.idle) = std::tuple(time.span, time.computing, time.free);
   }
-  for (const Problem& problem : report.dump.problems)
+  for (const Problem& problem : report.recording.problems)
     load.problems = saturating_add(load.problems, problem.count);
   return load;
 }
 
-void record_dump(const DumpReport& report, bool lists_reports, batch::RecordWriter& record) {
-  const DeviceWork* work = report.dump.device_work.get();
-  batch::DumpFacts facts{.rank = report.input.rank_of(report.dump),
-                         .is_about_device = report.dump.catalog->ranks_device || work != nullptr};
+void store_recording(const RecordingReport& report, bool lists_reports, batch::RecordWriter& record) {
+  const DeviceWork* work = report.recording.device_work.get();
+  batch::RecordingFacts facts{.rank = report.input.rank_of(report.recording),
+                              .is_about_device = report.recording.catalog->ranks_device || work != nullptr};
   if (work != nullptr) {
     RankWork& kept = facts.work.emplace(rank_work_of(*work));
-    kept.lost_records = report.dump.problems.lost_device_records();
-    kept.findings = findings_for_job(report.dump.notes.findings);
+    kept.lost_records = report.recording.problems.lost_device_records();
+    kept.findings = findings_for_job(report.recording.notes.findings);
   }
   facts.load = load_of(report, facts.work);
   for (const std::string& name : lists_reports ? report.files : std::vector<std::string>())
-    facts.reports.push_back(describe_report(report.folder, name).value_or(batch::DumpFacts::Report{name}));
-  record.set_format(report.dump.format);
+    facts.reports.push_back(
+        describe_report(report.folder, name).value_or(batch::RecordingFacts::Report{name}));
+  record.set_format(report.recording.format);
   record.add(facts, report.profile, work != nullptr ? own_kernels_of(*work) : Amounts(), report.folder);
   if (work != nullptr) for_each_batch(*work, [&](const CollectiveBatch& batch) { record.add(batch); });
 }
@@ -109,16 +111,16 @@ void record_dump(const DumpReport& report, bool lists_reports, batch::RecordWrit
 std::optional<Conversion> find_current(const ConversionRequest& request, const batch::Head& now) {
   Conversion earlier{.was_current = true};
   bool is_complete = true;
-  const auto is_whole = [&](const batch::DumpFacts::Report& report) {
+  const auto is_whole = [&](const batch::RecordingFacts::Report& report) {
     return describe_report(request.task.folder, report.name) == report;
   };
-  const auto check = [&](const batch::StoredDump& dump) {
-    earlier.has_problems = earlier.has_problems || dump.load.problems > 0;
-    is_complete = is_complete && std::ranges::all_of(dump.reports, is_whole);
+  const auto check = [&](const batch::StoredRecording& recording) {
+    earlier.has_problems = earlier.has_problems || recording.load.problems > 0;
+    is_complete = is_complete && std::ranges::all_of(recording.reports, is_whole);
   };
   std::optional<batch::Head> head;
   try {
-    head = batch::read_record(*request.state, now.id, {.on_dump = check});
+    head = batch::read_record(*request.state, now.id, {.on_recording = check});
   } catch (const batch::NewerVersionError&) {
     throw;
   } catch (const Error&) {
@@ -143,15 +145,15 @@ Conversion write_reports(const ConversionRequest& request, std::uint64_t stamp, 
                               .sketches = request.is_state_kept,
                               .on_progress = request.hooks.on_progress};
   Conversion conversion;
-  const auto take = [&](Dump& dump, std::int64_t number) {
-    const DumpReport report = report_dump(dump, number, reports);
-    conversion.has_problems = conversion.has_problems || !dump.problems.empty();
-    if (record != nullptr) record_dump(report, request.is_state_kept, *record);
+  const auto take = [&](Recording& recording, std::int64_t number) {
+    const RecordingReport report = report_recording(recording, number, reports);
+    conversion.has_problems = conversion.has_problems || !recording.problems.empty();
+    if (record != nullptr) store_recording(report, request.is_state_kept, *record);
     request.on_report(report);
   };
   try {
     try {
-      read_dumps(input, request.options, request.budget, take, request.hooks);
+      read_recordings(input, request.options, request.budget, take, request.hooks);
       if (record != nullptr) record->commit();
     } catch (const NoDumpError& error) {
       conversion.outcome = request.task.is_named ? Outcome::failed : Outcome::no_dump;

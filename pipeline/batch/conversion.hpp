@@ -2,8 +2,8 @@
 
 #include "pipeline/batch/records.hpp"
 #include "pipeline/discovery/placement.hpp"
-#include "pipeline/graph/read_dumps.hpp"
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/read_recordings.hpp"
+#include "pipeline/graph/report_recording.hpp"
 
 namespace ada {
 
@@ -15,7 +15,7 @@ struct ConversionRequest {
   bool is_state_kept = false;     // for --resume and merge, and not only for this run's verdict
   bool resume = false;
   ReadHooks hooks;
-  std::function<void(const DumpReport&)> on_report;
+  std::function<void(const RecordingReport&)> on_report;
 };
 
 // What became of one input.
@@ -27,7 +27,7 @@ struct Conversion {
   std::vector<std::string> warnings;
 };
 
-// Writes the reports of all of an input's dumps. A fault of the input or its reports is no exception.
+// Writes the reports of all of an input's recordings. A fault of the input or its reports is no exception.
 Conversion convert(const ConversionRequest& request);
 
 }  // namespace ada

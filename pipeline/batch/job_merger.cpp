@@ -23,15 +23,16 @@ void put_excess_first(Changes& changes) {
 }
 
 // Version 1 of the state did not store the collectives of the formats that report them.
-bool lacks_collectives(const Format& format, const batch::DumpFacts& dump) {
-  return !dump.work && dump.load.phases[index_of(Phase::communication)] > 0 &&
+bool lacks_collectives(const Format& format, const batch::RecordingFacts& recording) {
+  return !recording.work && recording.load.phases[index_of(Phase::communication)] > 0 &&
          std::ranges::count(format.basic_reporters, "collectives") > 0;
 }
 
-CaptureOutline outline_of(const JobMerger::Entry& input, const batch::DumpFacts& dump, const RankWork& work) {
+CaptureOutline outline_of(const JobMerger::Entry& input, const batch::RecordingFacts& recording,
+                          const RankWork& work) {
   const TimeSplit time = work.total();
-  return {input.name, dump.rank,
-          dump.load.phases[index_of(Phase::communication)] > 0 || time.with_peers() > 0, work.start,
+  return {input.name, recording.rank,
+          recording.load.phases[index_of(Phase::communication)] > 0 || time.with_peers() > 0, work.start,
           time.span};
 }
 
@@ -44,12 +45,12 @@ batch::Head JobMerger::read(const Entry& input, const batch::RecordHandlers& han
   return *head;
 }
 
-// Only the dumps that have its label.
+// Only the recordings that have its label.
 void JobMerger::read(const RankInput& source, const batch::RecordHandlers& handlers) const {
   bool belongs = false;
-  batch::RecordHandlers chosen{.on_dump = [&](const batch::StoredDump& dump) {
-    belongs = dump.rank == source.label;
-    if (belongs) handlers.on_dump(dump);
+  batch::RecordHandlers chosen{.on_recording = [&](const batch::StoredRecording& recording) {
+    belongs = recording.rank == source.label;
+    if (belongs) handlers.on_recording(recording);
   }};
   if (handlers.on_collectives) {
     chosen.on_collectives = [&](const CollectiveBatch& batch) {
@@ -60,9 +61,9 @@ void JobMerger::read(const RankInput& source, const batch::RecordHandlers& handl
 }
 
 // An input's reports lie in the folder of its id, or in a folder of that name if inputs share the first.
-std::string JobMerger::page_of(const Entry& input, const batch::DumpFacts& dump) const {
+std::string JobMerger::page_of(const Entry& input, const batch::RecordingFacts& recording) const {
   const std::filesystem::path id = input.id;
-  for (const batch::DumpFacts::Report& report : dump.reports) {
+  for (const batch::RecordingFacts::Report& report : recording.reports) {
     if (!options_.output || !report.name.ends_with(".html")) continue;
     for (const std::filesystem::path& page : {id.parent_path() / report.name, id / report.name}) {
       if (std::error_code absent; std::filesystem::is_regular_file(*options_.output / page, absent))
@@ -74,23 +75,25 @@ std::string JobMerger::page_of(const Entry& input, const batch::DumpFacts& dump)
 
 void JobMerger::add(const Entry& input) {
   std::map<std::optional<std::int64_t>, RankInput> by_label;
-  const auto add_dump = [&](const batch::StoredDump& dump) {
+  const auto add_recording = [&](const batch::StoredRecording& recording) {
     RankInput& source =
-        by_label.try_emplace(dump.rank, RankInput{&input, dump.rank, dump.rank.value_or(0)}).first->second;
-    source.load.add(dump.load);
-    if (source.page.empty()) source.page = page_of(input, dump);
+        by_label.try_emplace(recording.rank, RankInput{&input, recording.rank, recording.rank.value_or(0)})
+            .first->second;
+    source.load.add(recording.load);
+    if (source.page.empty()) source.page = page_of(input, recording);
     limits::job_ranks.check(sources_.size() + by_label.size());
-    job_.is_about_device = dump.is_about_device;
-    job_.lacks_collectives = job_.lacks_collectives || lacks_collectives(format_, dump);
-    const OpList ops = options_.sums_ops || dump.work ? dump.ops() : OpList();
+    job_.is_about_device = recording.is_about_device;
+    job_.lacks_collectives = job_.lacks_collectives || lacks_collectives(format_, recording);
+    const OpList ops = options_.sums_ops || recording.work ? recording.ops() : OpList();
     if (options_.sums_ops) ops_.add(ops);
-    if (!dump.work) return;
-    source.ignores_filter = dump.work->facts.ignores_filter;
+    if (!recording.work) return;
+    source.ignores_filter = recording.work->facts.ignores_filter;
     if (!lateness_) lateness_.emplace(options_.budget);
-    if (!source.ignores_filter) lateness_->survey(*dump.work, ops);
-    if (captures_.size() == sources_.size()) captures_.push_back(outline_of(input, dump, *dump.work));
+    if (!source.ignores_filter) lateness_->survey(*recording.work, ops);
+    if (captures_.size() == sources_.size())
+      captures_.push_back(outline_of(input, recording, *recording.work));
   };
-  const batch::Head head = read(input, {.on_dump = add_dump});
+  const batch::Head head = read(input, {.on_recording = add_recording});
   job_.filter = head.filter;
   job_.filter_hides_tasks = head.filter_hides_tasks;
   for (auto& [label, source] : by_label) {
@@ -160,13 +163,13 @@ void JobMerger::find_lateness(LatenessBuilder& builder) {
   builder.set_ranks(numbers);
   for (std::size_t rank = 0; const RankInput& source : sources_) {
     if (source.rank != numbers[rank]) ++rank;
-    const auto add_dump = [&](const batch::StoredDump& dump) {
-      if (!dump.work) return;
-      builder.add(rank, *dump.work, dump.ops());
-      for (const Finding& finding : dump.work->findings)
+    const auto add_recording = [&](const batch::StoredRecording& recording) {
+      if (!recording.work) return;
+      builder.add(rank, *recording.work, recording.ops());
+      for (const Finding& finding : recording.work->findings)
         add_rank_finding(source.rank, finding, job_.rank_findings);
     };
-    read(source, {add_dump, [&](const CollectiveBatch& batch) { builder.add(rank, batch); }});
+    read(source, {add_recording, [&](const CollectiveBatch& batch) { builder.add(rank, batch); }});
   }
   Lateness lateness = std::move(builder).finish(job_.median_wall());
   warn_of_unknown_groups(lateness);
@@ -191,19 +194,19 @@ void JobMerger::warn_of_unknown_groups(const Lateness& lateness) {
 JobMerger::Details JobMerger::details_of(std::size_t rank) const {
   OpSums ops;
   Details details;
-  const auto add_dump = [&](const batch::StoredDump& dump) {
-    ops.add(dump.ops());
-    if (!dump.work) return;
-    add_times(dump.work->free_time, details.free_time);
-    add_times(dump.work->parts, details.parts);
-    for (const auto& [key, amount] : dump.kernels()) {
+  const auto add_recording = [&](const batch::StoredRecording& recording) {
+    ops.add(recording.ops());
+    if (!recording.work) return;
+    add_times(recording.work->free_time, details.free_time);
+    add_times(recording.work->parts, details.parts);
+    for (const auto& [key, amount] : recording.kernels()) {
       if (!job_.lateness || !job_.lateness->found_exchanges.contains(key.name))
         details.kernels[key].add(amount);
     }
   };
   for (const RankInput& source :
        std::ranges::equal_range(sources_, job_.ranks[rank].rank, {}, &RankInput::rank))
-    read(source, {.on_dump = add_dump});
+    read(source, {.on_recording = add_recording});
   details.ops = std::move(ops).finish();
   return details;
 }

@@ -27,7 +27,7 @@ class JobMerger {
   Job finish() &&;
 
  private:
-  // The dumps of one input that have the same label, or none.
+  // The recordings of one input that have the same label, or none.
   struct RankInput {
     const Entry* input;
     std::optional<std::int64_t> label;
@@ -46,7 +46,7 @@ class JobMerger {
 
   [[nodiscard]] batch::Head read(const Entry& input, const batch::RecordHandlers& handlers) const;
   void read(const RankInput& source, const batch::RecordHandlers& handlers) const;
-  [[nodiscard]] std::string page_of(const Entry& input, const batch::DumpFacts& dump) const;
+  [[nodiscard]] std::string page_of(const Entry& input, const batch::RecordingFacts& recording) const;
   void rank_by_paths();
   void leave_out_unfiltered_ranks();
   void gather_ranks();

@@ -100,9 +100,11 @@ class BatchMerger {
 
   [[nodiscard]] bool has_spans(const std::vector<const Entry*>& inputs) const {
     bool found = false;
-    const auto look = [&found](const batch::StoredDump& dump) { found = found || dump.load.spans > 0; };
+    const auto look = [&found](const batch::StoredRecording& recording) {
+      found = found || recording.load.spans > 0;
+    };
     for (auto input = inputs.begin(); input != inputs.end() && !found; ++input)
-      batch::read_record(state_, (*input)->id, {.on_dump = look});
+      batch::read_record(state_, (*input)->id, {.on_recording = look});
     return found;
   }
 

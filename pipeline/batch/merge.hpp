@@ -23,7 +23,7 @@ struct MergeOptions {
 // Gets the jobs of a batch one at a time, in order of their start. Only the last tells what the batch lacks.
 using JobHandler = std::function<void(const Job&, bool is_last)>;
 
-// Adds up what a batch stored, one dump at a time. If no input is done, there is one job without a rank.
+// Adds up what a batch stored, one recording at a time. If no input is done, there is one job without a rank.
 void merge_batch(const batch::Store& state, const batch::Manifest& manifest, const MergeOptions& options,
                  const JobHandler& take);
 // The same for the latest batch in an output folder.

@@ -3,7 +3,7 @@
 #include <istream>
 #include <utility>
 
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "sinks/batch/frames.hpp"
 
 namespace ada::batch {
@@ -16,10 +16,10 @@ std::optional<Head> read_record(const Store& store, const std::string& id, const
     FrameReader frames(bytes, store.name_of_record(id));
     Head head = decode_head(frames.next());
     if (head.id != id) refuse_corrupt("it is the record of another input");
-    if (!handlers.on_dump) return head;
+    if (!handlers.on_recording) return head;
     for (std::string_view payload = frames.next(); !payload.empty(); payload = frames.next()) {
       if (!holds_collectives(payload)) {
-        handlers.on_dump(decode_dump(payload));
+        handlers.on_recording(decode_recording(payload));
       } else if (handlers.on_collectives) {
         handlers.on_collectives(decode_collectives(payload));
       }
@@ -33,9 +33,9 @@ std::optional<Head> read_record(const Store& store, const std::string& id, const
 RecordWriter::RecordWriter(Store& store, const Head& head)
     : draft_(store.begin_record(head.id)), head_(head) {}
 
-void RecordWriter::add(const DumpFacts& facts, const Profile& profile, const Amounts& kernels,
+void RecordWriter::add(const RecordingFacts& facts, const Profile& profile, const Amounts& kernels,
                        const std::filesystem::path& folder) {
-  for (const DumpFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
+  for (const RecordingFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
   add_frame(encode(facts, profile, kernels));
 }
 

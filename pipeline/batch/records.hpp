@@ -34,9 +34,9 @@ class Store {
   [[nodiscard]] virtual std::size_t count_records() const = 0;
 };
 
-// Each gets one at a time. A dump's collectives follow it.
+// Each gets one at a time. A recording's collectives follow it.
 struct RecordHandlers {
-  std::function<void(const StoredDump&)> on_dump;
+  std::function<void(const StoredRecording&)> on_recording;
   std::function<void(const CollectiveBatch&)> on_collectives;
 };
 
@@ -49,11 +49,11 @@ class RecordWriter {
  public:
   RecordWriter(Store& store, const Head& head);
 
-  // Before the first dump. The format of a pipe is known only once it is read.
+  // Before the first recording. The format of a pipe is known only once it is read.
   void set_format(std::string_view format) { head_.format = format; }
 
   // The reports of `facts` are in `folder`.
-  void add(const DumpFacts& facts, const Profile& profile, const Amounts& kernels,
+  void add(const RecordingFacts& facts, const Profile& profile, const Amounts& kernels,
            const std::filesystem::path& folder);
   void add(const CollectiveBatch& collectives);
   void commit();

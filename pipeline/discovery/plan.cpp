@@ -126,7 +126,7 @@ class Planner {
 Plan make_plan(std::span<const std::string> paths, const std::optional<fs::path>& output) {
   limits::batch_inputs.check(paths.size());
   Planner planner(paths, output);
-  // Named files come first: unlike a found one, they fail if they hold no dump.
+  // Named files come first: unlike a found one, they fail if they hold no recording.
   std::vector<std::string> folders;
   for (const std::string& path : paths) {
     std::error_code reported_on_reading;

@@ -33,7 +33,9 @@ struct Input {
   std::vector<std::filesystem::path> skipped;  // host-only traces in the folder that was searched
 
   // A label in the log beats what the capture says.
-  [[nodiscard]] std::optional<int> rank_of(const Dump& dump) const { return dump.rank ? dump.rank : rank; }
+  [[nodiscard]] std::optional<int> rank_of(const Recording& recording) const {
+    return recording.rank ? recording.rank : rank;
+  }
 };
 
 // What a reader is made with. The references outlive the reader.
@@ -41,7 +43,7 @@ struct ReadContext {
   const Input& input;
   const ReportOptions& options;
   SortSpace& space;
-  DumpHandler handle;
+  RecordingHandler handle;
   ReadListeners listeners;
 };
 

@@ -12,21 +12,21 @@
 namespace ada {
 namespace {
 
-Analysis& analysis_of(const Dump& dump) {
+Analysis& analysis_of(const Recording& recording) {
   static Analysis none;
-  return dump.analysis ? *dump.analysis : none;
+  return recording.analysis ? *recording.analysis : none;
 }
 
 // Attributes and reduces rows beside the sinks that write them.
 class Reducer : public Sink {
  public:
-  Reducer(const Dump& dump, const Filter& filter, const Budget& budget, bool sketches,
+  Reducer(const Recording& recording, const Filter& filter, const Budget& budget, bool sketches,
           AttributionStore* store)
-      : catalog_(*dump.catalog),
+      : catalog_(*recording.catalog),
         filter_(filter),
         store_(store),
-        builder_(dump.catalog, sketches),
-        attributor_(analysis_of(dump).make_attributor(
+        builder_(recording.catalog, sketches),
+        attributor_(analysis_of(recording).make_attributor(
             {catalog_, filter.window(), budget, [this](auto rows) { reduce(rows); }})) {
     stage = "self time";
     if (catalog_.ranks_device) devices_.emplace(catalog_);
@@ -86,81 +86,85 @@ class AnalysisSink : public Sink {
   Analysis& analysis_;
 };
 
-// One pass over a dump's rows. `amend`, if set, may change and remove rows before the sinks get them.
-void run_pass(const Dump& dump, const Budget& budget, std::span<Sink* const> sinks, std::string_view step,
-              const ProgressHandler& on_progress, const std::function<void(std::vector<Row>&)>& amend,
+// One pass over a recording's rows. `amend`, if set, may change and remove rows before the sinks get them.
+void run_pass(const Recording& recording, const Budget& budget, std::span<Sink* const> sinks,
+              std::string_view step, const ProgressHandler& on_progress,
+              const std::function<void(std::vector<Row>&)>& amend,
               const std::function<void()>& other_work = {}) {
-  // Compressed frames are cut at batches, so their length depends on the dump alone.
-  const Catalog& catalog = *dump.catalog;
+  // Compressed frames are cut at batches, so their length depends on the recording alone.
+  const Catalog& catalog = *recording.catalog;
   const std::size_t row_text =
       96 + catalog.ops.longest() + catalog.events().longest() + catalog.details.longest();
   const std::size_t length = std::clamp<std::size_t>((320 << 10) / row_text, 8, 2048);
   const std::size_t batch_bytes =
       length * (sizeof(Row) + (row_text * std::max<std::size_t>(sinks.size(), 2) / 2));
 
-  RowReader reader(dump.spans, catalog);
+  RowReader reader(recording.spans, catalog);
   const auto supply = [&](std::vector<Row>& rows) {
     if (!reader.read(rows, length)) return false;
     if (on_progress)
-      on_progress({step, static_cast<double>(rows.back().index) / static_cast<double>(dump.spans.size())});
+      on_progress(
+          {step, static_cast<double>(rows.back().index) / static_cast<double>(recording.spans.size())});
     if (amend) amend(rows);
     return true;
   };
   run_row_graph(supply, sinks, budget.in_flight(batch_bytes), other_work);
 }
 
-Profile reduce(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request,
-               std::vector<Sink*> sinks, AttributionStore* store) {
-  Reducer reducer(dump, filter, budget, request.sketches, store);
+Profile reduce(Recording& recording, const Filter& filter, const Budget& budget,
+               const AnalysisRequest& request, std::vector<Sink*> sinks, AttributionStore* store) {
+  Reducer reducer(recording, filter, budget, request.sketches, store);
   const std::string_view step = sinks.empty() ? "analysing" : "writing";
   sinks.push_back(&reducer);
-  Analysis& analysis = analysis_of(dump);
+  Analysis& analysis = analysis_of(recording);
   AnalysisSink own_stage(analysis);
   if (analysis.start(filter)) sinks.push_back(&own_stage);
-  run_pass(dump, budget, sinks, step, request.on_progress, {}, [&] { analysis.work_beside_rows(); });
+  run_pass(recording, budget, sinks, step, request.on_progress, {}, [&] { analysis.work_beside_rows(); });
   Profile profile = std::move(reducer).result();
-  profile.filtered_out = static_cast<std::int64_t>(dump.spans.size()) - profile.spans;
-  profile.holds_first_calls = dump.holds_first_calls && filter.window().from <= dump.spans.earliest_start();
-  analysis.finish(dump, profile);
+  profile.filtered_out = static_cast<std::int64_t>(recording.spans.size()) - profile.spans;
+  profile.holds_first_calls =
+      recording.holds_first_calls && filter.window().from <= recording.spans.earliest_start();
+  analysis.finish(recording, profile);
   return profile;
 }
 
 }  // namespace
 
-Filter prepare(Dump& dump, const FilterOptions& options) {
-  dump.spans.finish();
-  dump.instants.finish();
-  dump.link_ends.finish();
-  dump.counters.finish();
-  if (options.steps && !dump.step_window) {
+Filter prepare(Recording& recording, const FilterOptions& options) {
+  recording.spans.finish();
+  recording.instants.finish();
+  recording.link_ends.finish();
+  recording.counters.finish();
+  if (options.steps && !recording.step_window) {
     throw ContentError(
         "--step needs a capture that has steps",
         "Profile with a schedule, and call prof.step(). For other profiles use --from and --to, or --dump.");
   }
-  const Nanos origin = dump.origin.value_or(dump.spans.earliest_start());
-  if (dump.timeline) {
+  const Nanos origin = recording.origin.value_or(recording.spans.earliest_start());
+  if (recording.timeline) {
     FilterOptions both_sides = options;
     both_sides.side.reset();
-    dump.timeline->origin = origin;
-    dump.timeline_filter = prepare(*dump.timeline, both_sides);
+    recording.timeline->origin = origin;
+    recording.timeline_filter = prepare(*recording.timeline, both_sides);
   }
-  return {options, *dump.catalog, origin, dump.step_window.value_or(Window{})};
+  return {options, *recording.catalog, origin, recording.step_window.value_or(Window{})};
 }
 
-Profile analyse(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request) {
-  analysis_of(dump).prepare(dump, filter);
-  if (dump.timeline) {
-    analyse(*dump.timeline, *dump.timeline_filter, budget,
+Profile analyse(Recording& recording, const Filter& filter, const Budget& budget,
+                const AnalysisRequest& request) {
+  analysis_of(recording).prepare(recording, filter);
+  if (recording.timeline) {
+    analyse(*recording.timeline, *recording.timeline_filter, budget,
             {.row_sinks = request.timeline_sinks, .on_progress = request.on_progress});
   }
 
   // A filter looks at owners, so it too needs attributed rows.
   if (request.row_sinks.empty() || (!request.attributed_rows && filter.keeps_all())) {
-    return reduce(dump, filter, budget, request, request.row_sinks, nullptr);
+    return reduce(recording, filter, budget, request, request.row_sinks, nullptr);
   }
-  AttributionStore store(dump.catalog->tracks.size(), budget);
-  Profile profile = reduce(dump, filter, budget, request, {}, &store);
-  run_pass(dump, budget, request.row_sinks, "writing", request.on_progress, [&](std::vector<Row>& rows) {
+  AttributionStore store(recording.catalog->tracks.size(), budget);
+  Profile profile = reduce(recording, filter, budget, request, {}, &store);
+  run_pass(recording, budget, request.row_sinks, "writing", request.on_progress, [&](std::vector<Row>& rows) {
     store.apply(rows);
     if (!filter.keeps_all()) std::erase_if(rows, [&](const Row& row) { return !filter.keeps(row); });
   });

@@ -18,16 +18,17 @@ using ProgressHandler = std::function<void(const Progress&)>;
 
 struct AnalysisRequest {
   std::vector<Sink*> row_sinks;       // the caller finishes them
-  std::vector<Sink*> timeline_sinks;  // likewise, for the rows of Dump::timeline
+  std::vector<Sink*> timeline_sinks;  // likewise, for the rows of Recording::timeline
   bool attributed_rows = false;
   bool sketches = false;
   ProgressHandler on_progress;
 };
 
-// Reduces a dump's spans, and feeds its rows to the sinks and to its own analysis on the way.
-Profile analyse(Dump& dump, const Filter& filter, const Budget& budget, const AnalysisRequest& request = {});
+// Reduces a recording's spans, and feeds its rows to the sinks and to its own analysis on the way.
+Profile analyse(Recording& recording, const Filter& filter, const Budget& budget,
+                const AnalysisRequest& request = {});
 
-// Sorts what is left to sort, as a filter counts from the first span. Also sets Dump::timeline_filter.
-Filter prepare(Dump& dump, const FilterOptions& options);
+// Sorts what is left to sort, as a filter counts from the first span. Also sets Recording::timeline_filter.
+Filter prepare(Recording& recording, const FilterOptions& options);
 
 }  // namespace ada

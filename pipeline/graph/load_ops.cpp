@@ -11,8 +11,8 @@
 #include "grammars/common/ops_csv.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/discovery/plan.hpp"
-#include "pipeline/graph/read_dumps.hpp"
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/read_recordings.hpp"
+#include "pipeline/graph/report_recording.hpp"
 #include "stages/job/inputs/path_ranks.hpp"
 
 namespace ada {
@@ -62,29 +62,30 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
 void add_input(const Input& input, const OpsRequest& request, Run& run, IterationTimes& times,
                std::optional<std::int64_t> rank = {}) {
   std::map<std::optional<int>, OpTable> by_rank;
-  const auto add_dump = [&](Dump& dump, std::int64_t number) {
-    const Filter filter = prepare(dump, request.options.filter);
+  const auto add_recording = [&](Recording& recording, std::int64_t number) {
+    const Filter filter = prepare(recording, request.options.filter);
     // Over all dumps of a log, an op's first call is in the first dump that has it.
-    if (!request.options.dump && number > 0) dump.holds_first_calls = true;
-    const Profile profile = analyse(dump, filter, request.budget, {.on_progress = request.on_progress});
-    (request.skips_first ? by_rank[dump.rank] : run.ops).add(profile);
+    if (!request.options.dump && number > 0) recording.holds_first_calls = true;
+    const Profile profile = analyse(recording, filter, request.budget, {.on_progress = request.on_progress});
+    (request.skips_first ? by_rank[recording.rank] : run.ops).add(profile);
 
-    const std::string title = title_of(input, dump, number);
-    request.on_problems(title, dump.problems);
-    for (const std::string& warning : dump.warnings)
+    const std::string title = title_of(input, recording, number);
+    request.on_problems(title, recording.problems);
+    for (const std::string& warning : recording.warnings)
       request.on_warning(fmt::format("{}: {}", title, warning));
-    run.format = dump.format;
-    run.is_about_device = dump.catalog->ranks_device || dump.device_work;
+    run.format = recording.format;
+    run.is_about_device = recording.catalog->ranks_device || recording.device_work;
     ++run.dumps;
     run.spans += profile.spans;
     run.filtered_out += profile.filtered_out;
-    run.lost_device_records = run.lost_device_records || dump.problems.lost_device_records();
-    run.is_cut = run.is_cut || dump.is_cut;
-    if (!dump.device_work) return;
-    if (const std::optional<int> stated = input.rank_of(dump)) rank = *stated;
-    run.add(rank, *dump.device_work, times);
+    run.lost_device_records = run.lost_device_records || recording.problems.lost_device_records();
+    run.is_cut = run.is_cut || recording.is_cut;
+    if (!recording.device_work) return;
+    if (const std::optional<int> stated = input.rank_of(recording)) rank = *stated;
+    run.add(rank, *recording.device_work, times);
   };
-  read_dumps(input, request.options, request.budget, add_dump, {.on_progress = request.on_progress});
+  read_recordings(input, request.options, request.budget, add_recording,
+                  {.on_progress = request.on_progress});
   ++run.inputs;
   for (auto& [label, table] : by_rank) {
     table.skip_first_calls();

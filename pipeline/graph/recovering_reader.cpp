@@ -136,19 +136,19 @@ void RecoveringReader::start_reader() {
     if (hooks_.listeners.on_open_dumps) hooks_.listeners.on_open_dumps(dumps);
   }};
   if (hooks_.listeners.pass_text) listeners.pass_text = [this](std::string_view text) { pass_text(text); };
-  reader_ = hooks_.make_reader([this](Dump& dump) { hand_over(dump); }, std::move(listeners));
+  reader_ = hooks_.make_reader([this](Recording& dump) { hand_over(dump); }, std::move(listeners));
   ++generation_;
   lines_before_reader_ = lines_;
 }
 
-void RecoveringReader::hand_over(Dump& dump) {
+void RecoveringReader::hand_over(Recording& dump) {
   if (has_had_fault()) {
     const bool is_first = back_in_step_.emplace(dump.rank, dump.process).second;
     if (is_first && !dump.declared) return;  // with no header, it is the rest of a lost dump
     dump.holds_first_calls = false;
   }
   dump.problems = moved_down(dump.problems, lines_before_reader_);
-  (is_discarding_ ? hooks_.on_lost_dump : hooks_.on_dump)(dump);
+  (is_discarding_ ? hooks_.on_lost_dump : hooks_.on_recording)(dump);
 }
 
 // Text that cannot be written is no reason to lose a dump.

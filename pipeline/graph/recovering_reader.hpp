@@ -20,9 +20,9 @@ namespace ada {
 class RecoveringReader : public Reader {
  public:
   struct Hooks {
-    std::function<std::unique_ptr<Reader>(DumpHandler, ReadListeners)> make_reader;
-    DumpHandler on_dump;
-    DumpHandler on_lost_dump;  // gets what was read of it, so that it can keep its number
+    std::function<std::unique_ptr<Reader>(RecordingHandler, ReadListeners)> make_reader;
+    RecordingHandler on_recording;
+    RecordingHandler on_lost_dump;  // gets what was read of it, so that it can keep its number
     std::function<void(const std::exception&)> on_fault;
     std::function<void(const std::exception&)> on_text_fault;  // the first time that pass_text throws
     ReadListeners listeners;
@@ -49,7 +49,7 @@ class RecoveringReader : public Reader {
   void take_piece(Block piece, OwnBatch& batch);
   void recover(const std::exception& fault);
   void start_reader();
-  void hand_over(Dump& dump);
+  void hand_over(Recording& dump);
   void pass_text(std::string_view text);
 
   Hooks hooks_;

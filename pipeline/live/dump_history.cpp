@@ -6,7 +6,7 @@
 
 namespace ada {
 
-std::optional<DumpHistory::Name> DumpHistory::name_of(const Dump& dump, Origin& origin) {
+std::optional<DumpHistory::Name> DumpHistory::name_of(const Recording& dump, Origin& origin) {
   // A dump with no records is known by the one before it.
   std::uint64_t& key = origin.latest[dump.rank];
   key =

@@ -8,7 +8,7 @@
 #include <map>
 #include <optional>
 
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 
 namespace ada {
 
@@ -31,7 +31,7 @@ class DumpHistory {
   };
 
   // Nothing for a dump that has been reported. One that was cut keeps its name if more of it comes.
-  std::optional<Name> name_of(const Dump& dump, Origin& origin);
+  std::optional<Name> name_of(const Recording& dump, Origin& origin);
 
  private:
   struct CutDump {
@@ -39,7 +39,7 @@ class DumpHistory {
     std::int64_t records;
   };
 
-  std::map<std::size_t, DumpCounter> counters_;  // by log
+  std::map<std::size_t, RecordingCounter> counters_;  // by log
   boost::unordered_flat_set<std::uint64_t> whole_;
   std::map<std::uint64_t, CutDump> cut_;
 };

@@ -6,12 +6,12 @@
 #include <string>
 
 #include "pipeline/discovery/placement.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 
 namespace ada {
 
 struct FollowHooks {
-  std::function<void(const Task&, Dump&, std::int64_t number)> on_dump;
+  std::function<void(const Task&, Recording&, std::int64_t number)> on_recording;
   std::function<ReadListeners(const Task&)> listeners;    // for each new reader
   std::function<void(const std::exception&)> on_failure;  // following goes on
   std::function<void(const std::string&)> on_note;

@@ -101,12 +101,12 @@ void LogFile::start_reading() {
   }
   RecoveringReader::Hooks hooks{
       .make_reader =
-          [this, task](DumpHandler handle, ReadListeners own) {
+          [this, task](RecordingHandler handle, ReadListeners own) {
             return task->input.format->make_reader(
                 {task->input, context_.options, context_.space, std::move(handle), std::move(own)});
           },
-      .on_dump = [this](Dump& dump) { take(dump); },
-      .on_lost_dump = [this](const Dump& dump) { context_.history.name_of(dump, origin_); },
+      .on_recording = [this](Recording& dump) { take(dump); },
+      .on_lost_dump = [this](const Recording& dump) { context_.history.name_of(dump, origin_); },
       .on_fault =
           [this, task](const std::exception& fault) {
             context_.hooks.on_failure(lost_dump_error(fault, display_name(task->input)));
@@ -129,13 +129,13 @@ void LogFile::rest_if_crowded() {
   reading_.reset();
 }
 
-void LogFile::take(Dump& dump) {
+void LogFile::take(Recording& dump) {
   const std::optional<DumpHistory::Name> name = context_.history.name_of(dump, origin_);
   if (!name || context_.options.dump.value_or(name->number) != name->number) return;
   const Task task = context_.names[name->log].task();
   dump.format = task.input.format->name;
   dump.holds_first_calls = dump.holds_first_calls && name->number == 0;
-  context_.hooks.on_dump(task, dump, name->number);
+  context_.hooks.on_recording(task, dump, name->number);
 }
 
 }  // namespace ada

@@ -34,7 +34,7 @@ class LogFile {
   void drain();
   void start_reading();
   void rest_if_crowded();
-  void take(Dump& dump);
+  void take(Recording& dump);
 
   FollowContext& context_;
   FollowedFile file_;

@@ -24,8 +24,8 @@ Manifest::Entry decode_entry(std::string_view message) {
   return entry;
 }
 
-DumpFacts::Report decode_report(std::string_view message) {
-  DumpFacts::Report report;
+RecordingFacts::Report decode_report(std::string_view message) {
+  RecordingFacts::Report report;
   for_each_field(message, [&](const Field& found) {
     if (found.number == field::report::name) report.name = found.bytes();
     if (found.number == field::report::size) report.size = found.count();
@@ -196,11 +196,11 @@ void decode_kernel(std::string_view message, Amounts& kernels) {
 
 }  // namespace
 
-[[gnu::flatten]] OpList StoredDump::ops() const {
+[[gnu::flatten]] OpList StoredRecording::ops() const {
   OpList list;
   for_each_field(payload, [&](const Field& found) {
-    if (found.number == field::dump::op) decode_op(PackedNumbers(found.bytes()), phases, list);
-    if (found.number == field::dump::name) {
+    if (found.number == field::recording::op) decode_op(PackedNumbers(found.bytes()), phases, list);
+    if (found.number == field::recording::name) {
       limits::name_length.check(found.bytes().size());
       list.names.push_back(found.bytes());
     }
@@ -208,10 +208,10 @@ void decode_kernel(std::string_view message, Amounts& kernels) {
   return list;
 }
 
-Amounts StoredDump::kernels() const {
+Amounts StoredRecording::kernels() const {
   Amounts kernels;
   for_each_field(payload, [&](const Field& list) {
-    if (list.number != field::dump::kernels) return;
+    if (list.number != field::recording::kernels) return;
     for_each_field(list.bytes(), [&](const Field& found) {
       if (found.number == field::kernels::kernel) decode_kernel(found.bytes(), kernels);
     });
@@ -254,25 +254,26 @@ Head decode_head(std::string_view payload) {
   return head;
 }
 
-StoredDump decode_dump(std::string_view payload) {
-  StoredDump dump;
-  dump.payload = payload;
+StoredRecording decode_recording(std::string_view payload) {
+  StoredRecording recording;
+  recording.payload = payload;
   const auto default_phases = [&] {
-    if (dump.phases.empty())
-      std::ranges::transform(field::phases_of_version_1, std::back_inserter(dump.phases), phase_named);
+    if (recording.phases.empty())
+      std::ranges::transform(field::phases_of_version_1, std::back_inserter(recording.phases), phase_named);
   };
   for_each_field(payload, [&](const Field& found) {
-    if (found.number == field::dump::rank) dump.rank = found.count(0, std::numeric_limits<int>::max());
-    if (found.number == field::dump::is_about_device) dump.is_about_device = found.flag();
-    if (found.number == field::dump::phase) dump.phases.push_back(phase_named(found.bytes()));
-    if (found.number == field::dump::report) dump.reports.push_back(decode_report(found.bytes()));
-    if (found.number == field::dump::work) dump.work = decode_work(found.bytes());
-    if (found.number == field::dump::load) {
+    if (found.number == field::recording::rank)
+      recording.rank = found.count(0, std::numeric_limits<int>::max());
+    if (found.number == field::recording::is_about_device) recording.is_about_device = found.flag();
+    if (found.number == field::recording::phase) recording.phases.push_back(phase_named(found.bytes()));
+    if (found.number == field::recording::report) recording.reports.push_back(decode_report(found.bytes()));
+    if (found.number == field::recording::work) recording.work = decode_work(found.bytes());
+    if (found.number == field::recording::load) {
       default_phases();
-      decode_load(PackedNumbers(found.bytes()), dump.phases, dump.load);
+      decode_load(PackedNumbers(found.bytes()), recording.phases, recording.load);
     }
   });
-  return dump;
+  return recording;
 }
 
 CollectiveBatch decode_collectives(std::string_view payload) {

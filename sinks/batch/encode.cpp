@@ -13,17 +13,17 @@ namespace {
 using protobuf::Writer;
 
 void add_load(Writer& message, const Load& load) {
-  Writer numbers(message, field::dump::load);
+  Writer numbers(message, field::recording::load);
   for (const auto number : field::load_numbers) numbers.add_element(load.*number);
   for (const Nanos time : load.phases) numbers.add_element(time);
 }
 
 void add_names(Writer& message, const Names& names) {
-  for (NameId id = 0; id < names.size(); ++id) message.add_bytes(field::dump::name, names[id]);
+  for (NameId id = 0; id < names.size(); ++id) message.add_bytes(field::recording::name, names[id]);
 }
 
 void add_op(Writer& message, const Catalog& catalog, const OpTotals& totals, const Sketch& durations) {
-  Writer numbers(message, field::dump::op);
+  Writer numbers(message, field::recording::op);
   numbers.add_element(totals.owner);
   numbers.add_element(std::ssize(catalog.ops) + totals.event);
   numbers.add_element(static_cast<std::int64_t>(catalog.traits(totals.event).phase));
@@ -82,8 +82,8 @@ void add_stored_finding(Writer& message, const Finding& finding) {
   entry.add_varint(field::finding::saving, finding.claim ? finding.claim->saving : 0);
 }
 
-void add_work(Writer& dump, const RankWork& work) {
-  Writer message(dump, field::dump::work);
+void add_work(Writer& recording, const RankWork& work) {
+  Writer message(recording, field::recording::work);
   message.add_bytes(field::work::level, work.level);
   if (work.start) message.add_varint(field::work::start, *work.start);
   for (const RankStep& step : work.steps) {
@@ -103,8 +103,8 @@ void add_work(Writer& dump, const RankWork& work) {
   add_facts(message, work.facts);
 }
 
-void add_kernels(Writer& dump, const Amounts& kernels) {
-  Writer message(dump, field::dump::kernels);
+void add_kernels(Writer& recording, const Amounts& kernels) {
+  Writer message(recording, field::recording::kernels);
   for (const auto& [key, amount] : kernels) {
     Writer entry(message, field::kernels::kernel);
     entry.add_bytes(field::kernel::type, key.name);
@@ -161,17 +161,17 @@ std::string encode(const Head& head) {
   return bytes;
 }
 
-std::string encode(const DumpFacts& facts, const Profile& profile, const Amounts& kernels) {
+std::string encode(const RecordingFacts& facts, const Profile& profile, const Amounts& kernels) {
   std::string bytes;
   Writer message(bytes);
-  if (facts.rank) message.add_varint(field::dump::rank, *facts.rank);
-  message.add_varint(field::dump::is_about_device, facts.is_about_device);
-  for (const std::string_view name : phase_names) message.add_bytes(field::dump::phase, name);
+  if (facts.rank) message.add_varint(field::recording::rank, *facts.rank);
+  message.add_varint(field::recording::is_about_device, facts.is_about_device);
+  for (const std::string_view name : phase_names) message.add_bytes(field::recording::phase, name);
   add_load(message, facts.load);
   if (facts.work) add_work(message, *facts.work);
   if (!kernels.empty()) add_kernels(message, kernels);
-  for (const DumpFacts::Report& report : facts.reports) {
-    Writer entry(message, field::dump::report);
+  for (const RecordingFacts::Report& report : facts.reports) {
+    Writer entry(message, field::recording::report);
     entry.add_bytes(field::report::name, report.name);
     entry.add_varint(field::report::size, report.size);
     entry.add_fixed64(field::report::sample_hash, report.sample_hash);

@@ -18,7 +18,7 @@ namespace head {
 inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6, program = 7,
                      path = 8, filter = 9, filter_hides_tasks = 10, folder = 11;
 }
-namespace dump {
+namespace recording {
 inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6, phase = 7,
                      work = 8, kernels = 9;
 }
@@ -54,7 +54,7 @@ inline constexpr int id = 1, role = 2, members = 3;
 namespace traffic {
 inline constexpr int group = 1, transport = 2, numbers = 3;
 }
-// A frame of collectives begins with `series`, a number that no field of a dump has.
+// A frame of collectives begins with `series`, a number that no field of a recording has.
 namespace collectives {
 inline constexpr int series = 100, ops = 101, ends = 102;
 }
@@ -74,7 +74,7 @@ inline constexpr std::array stall_numbers{&OwnStall::order, &OwnStall::start, &O
 inline constexpr std::array traffic_numbers{&JobFacts::Traffic::from, &JobFacts::Traffic::to,
                                             &JobFacts::Traffic::bytes, &JobFacts::Traffic::time};
 
-// A dump of version 1 does not name its phases.
+// A recording of version 1 does not name its phases.
 inline constexpr std::array<std::string_view, 10> phases_of_version_1{
     "compile", "shape", "tiling", "memory", "launch", "copy", "wait", "other", "compute", "communication"};
 

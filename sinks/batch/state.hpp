@@ -30,7 +30,7 @@ struct Manifest {
 
 enum class Outcome : std::uint8_t { converted, no_dump, failed };
 
-// The first frame of an input's record. A frame for each dump follows, and after each, frames with its
+// The first frame of an input's record. A frame for each recording follows, and after each, frames with its
 // collectives.
 struct Head {
   std::string id;
@@ -47,7 +47,7 @@ struct Head {
   std::string folder;  // the name of the one that holds all inputs
 };
 
-struct DumpFacts {
+struct RecordingFacts {
   struct Report {
     std::string name;
     std::int64_t size = 0;
@@ -64,11 +64,11 @@ struct DumpFacts {
 };
 
 // Refers to the payload.
-struct StoredDump : DumpFacts {
+struct StoredRecording : RecordingFacts {
   std::string_view payload;
   std::vector<Phase> phases;  // by their stored numbers
 
-  // Decoded only when wanted, as they are most of a dump.
+  // Decoded only when wanted, as they are most of a recording.
   [[nodiscard]] OpList ops() const;
   // Before version 3, those of each type, without shapes.
   [[nodiscard]] Amounts kernels() const;
@@ -76,13 +76,13 @@ struct StoredDump : DumpFacts {
 
 std::string encode(const Manifest& manifest);
 std::string encode(const Head& head);
-std::string encode(const DumpFacts& facts, const Profile& profile, const Amounts& kernels = {});
+std::string encode(const RecordingFacts& facts, const Profile& profile, const Amounts& kernels = {});
 std::string encode(const CollectiveBatch& batch);
 
 // Any bytes are safe: each throws a ContentError for what is not valid.
 Manifest decode_manifest(std::string_view payload);
 Head decode_head(std::string_view payload);
-StoredDump decode_dump(std::string_view payload);
+StoredRecording decode_recording(std::string_view payload);
 CollectiveBatch decode_collectives(std::string_view payload);
 // Tells those two apart.
 bool holds_collectives(std::string_view payload);

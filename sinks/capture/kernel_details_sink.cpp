@@ -158,9 +158,9 @@ class KernelDetailsWriter {
   KernelDetailsWriter(const KernelDetails& table, const ReportContext& context)
       : table_(table),
         filter_(context.filter),
-        facts_(context.dump.result<DeviceAnalysis>().options.facts),
+        facts_(context.recording.result<DeviceAnalysis>().options.facts),
         is_brief_(facts_.profiler == profilers::torch_npu && facts_.level == "Level0"),
-        steps_(context.dump.device_work->step_index),
+        steps_(context.recording.device_work->step_index),
         counters_(table.counter_columns, facts_),
         cells_(table.texts, [](std::string_view text) { return text.empty() ? "N/A" : csv_cell(text); }),
         shape_cells_(table.texts,
@@ -269,7 +269,7 @@ class KernelDetailsSink : public Sink {
  public:
   // It opens the file at once, so that a refusal to replace the vendor's comes before the long work.
   explicit KernelDetailsSink(const ReportContext& context)
-      : context_(context), table_(KernelDetails::of(context.dump)) {
+      : context_(context), table_(KernelDetails::of(context.recording)) {
     if (table_ != nullptr && table_->rows.size() > 0) {
       file_ = &context.files.open_vendor_named(kernel_details_file);
       return;

@@ -37,7 +37,7 @@ class CpuOpSink : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_cpu_op_sink(const ReportContext& context) {
-  return std::make_unique<CpuOpSink>(context.files, context.dump.result<cpu_op::Details>());
+  return std::make_unique<CpuOpSink>(context.files, context.recording.result<cpu_op::Details>());
 }
 
 }  // namespace ada

@@ -24,7 +24,7 @@ class BookedTableSink : public Sink {
   BookedTableSink(const ReportContext& context, std::string_view key) : context_(context), key_(key) {}
 
   void finish(const Profile& profile, const Ranking& ranking) override {
-    const std::vector<Table>& tables = context_.dump.notes.tables;
+    const std::vector<Table>& tables = context_.recording.notes.tables;
     const auto table = std::ranges::find(tables, key_, &Table::key);
     if (table == tables.end() || table->rows.empty()) return;
     make_notes_table_sink(context_, key_)->finish(profile, ranking);
@@ -46,20 +46,20 @@ std::unique_ptr<Sink> make_stalls_sink(const ReportContext& context) {
 }
 
 std::unique_ptr<Sink> make_iterations_sink(const ReportContext& context) {
-  const auto& model = context.dump.device_work->structure;
+  const auto& model = context.recording.device_work->structure;
   return model_sink(context, "iterations", model && model->iterations.size() > 0,
                     "no whole iteration was found; try --iteration-at");
 }
 
 std::unique_ptr<Sink> make_layer_sink(const ReportContext& context) {
-  const auto& model = context.dump.device_work->structure;
+  const auto& model = context.recording.device_work->structure;
   // The median layer is known only once the time is booked.
   if (model && model->layers) return std::make_unique<BookedTableSink>(context, "layer");
   return model_sink(context, "layer", false, "no transformer's layers were found");
 }
 
 std::unique_ptr<Sink> make_efficiency_sink(const ReportContext& context) {
-  const auto& model = context.dump.device_work->structure;
+  const auto& model = context.recording.device_work->structure;
   return model_sink(context, "efficiency", model && model->has_shapes,
                     "the profile has no shapes of kernels");
 }

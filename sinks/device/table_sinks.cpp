@@ -15,7 +15,7 @@ class NotesTableSink : public Sink {
  public:
   NotesTableSink() = default;
   NotesTableSink(const ReportContext& context, std::string_view key, const std::string& name)
-      : notes_(&context.dump.notes), key_(key), file_(&context.files.open_vendor_named(name)) {}
+      : notes_(&context.recording.notes), key_(key), file_(&context.files.open_vendor_named(name)) {}
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
     if (file_ == nullptr) return;
@@ -34,14 +34,14 @@ class NotesTableSink : public Sink {
 std::unique_ptr<Sink> make_timeline_sink(const ReportContext& context, std::string_view reporter,
                                          std::string_view key) {
   const std::string name = std::string(key) + ".csv";
-  if (context.dump.timeline) return std::make_unique<NotesTableSink>(context, key, name);
+  if (context.recording.timeline) return std::make_unique<NotesTableSink>(context, key, name);
   if (std::ranges::count(context.options.reporters, reporter) > 0)
     context.warnings.push_back(name + " is not written, as it needs a timeline");
   return std::make_unique<NotesTableSink>();
 }
 
 std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
-  const auto& analysis = context.dump.result<DeviceAnalysis>();
+  const auto& analysis = context.recording.result<DeviceAnalysis>();
   const TaskIndex& index = analysis.index;
   const bool has_table = !analysis.options.files.empty() && !index.contents.is_from_timeline;
   if (index.contents.types || (index.groups.empty() && has_table))

@@ -33,7 +33,7 @@ class SingleOpSink : public Sink {
         add(all_, row);
       }
       const auto [place, is_new] = group.places.try_emplace(row.event, group.events.size());
-      if (is_new) group.events.push_back({std::string(context_.dump.catalog->events()[row.event])});
+      if (is_new) group.events.push_back({std::string(context_.recording.catalog->events()[row.event])});
       add(group.events[place->second], row);
     }
   }

@@ -7,7 +7,7 @@
 #include "stages/overview/timeline_strip.hpp"
 #include "stages/reduce/ranking.hpp"
 
-// The data of a dump's page, as the scripts in sinks/html/page/ read it. Times count from `origin`.
+// The data of a recording's page, as the scripts in sinks/html/page/ read it. Times count from `origin`.
 namespace ada {
 
 // The table of ops and events, by op and summed over ops. A reader can choose one of `ranking.owners` to see

@@ -79,7 +79,7 @@ class HtmlSink : public Sink {
   explicit HtmlSink(const ReportContext& context)
       : context_(context),
         file_(context.files.open(context.files.name("report", ".html"))),
-        overview_(std::in_place, context.dump, context.filter) {}
+        overview_(std::in_place, context.recording, context.filter) {}
 
   void take(RowBatch batch, Piece& /*piece*/) override { overview_->add(batch.rows); }
 
@@ -87,7 +87,7 @@ class HtmlSink : public Sink {
     overview_->finish();
     Json data = page_data(profile, ranking);
     overview_.reset();  // makes room for the strip and the text
-    if (context_.dump.device_work) add_device_work(data);
+    if (context_.recording.device_work) add_device_work(data);
     file_.write(html_page(context_.title, data,
                           {"charts/", "ops/", "breakdown/", "device/", "model/", "timeline/", "report.js"}));
   }
@@ -96,40 +96,40 @@ class HtmlSink : public Sink {
   // The strip needs the analysis's iterations and gaps to choose its spans, so it reads the timeline
   // afterwards.
   void add_device_work(Json& data) const {
-    const Dump& dump = context_.dump;
+    const Recording& recording = context_.recording;
     const Nanos origin = context_.filter.origin();
-    data["device_work"] = device_work_json(*dump.device_work, origin);
-    data["breakdown"] = breakdown_json(*dump.device_work, origin);
-    data["model"] = model_json(*dump.device_work);
-    if (!dump.timeline || !dump.timeline_filter) return;
+    data["device_work"] = device_work_json(*recording.device_work, origin);
+    data["breakdown"] = breakdown_json(*recording.device_work, origin);
+    data["model"] = model_json(*recording.device_work);
+    if (!recording.timeline || !recording.timeline_filter) return;
     const std::size_t room = std::min(strip_room, data_room - std::min(data_room, embedded(data).size()));
-    data["strip"] =
-        strip_json(make_strip(*dump.timeline, *dump.timeline_filter, *dump.device_work, dump.notes.findings),
-                   *dump.timeline->catalog, origin, room);
+    data["strip"] = strip_json(make_strip(*recording.timeline, *recording.timeline_filter,
+                                          *recording.device_work, recording.notes.findings),
+                               *recording.timeline->catalog, origin, room);
   }
 
   [[nodiscard]] Json page_data(const Profile& profile, const Ranking& ranking) const {
-    const Dump& dump = context_.dump;
+    const Recording& recording = context_.recording;
     PageNames names;
     Json data;
-    data["records"] = dump.records;
+    data["records"] = recording.records;
     data["spans"] = profile.spans;
-    data["instants"] = dump.instants.size();
+    data["instants"] = recording.instants.size();
     data["filter"] = abridged(context_.options.filter.text(), 800);
     data["filtered_out"] = profile.filtered_out;
-    data["about_device"] = dump.catalog->ranks_device;
+    data["about_device"] = recording.catalog->ranks_device;
     const Ranking own_ranking = rank_owners(profile, most_owners);  // --top does not change a report
     data["ranking"] = ranking_json(own_ranking);
     data["devices"] = ranking.device_time ? ranking.device_time->devices : 0;
     data["verdict"] = page_json(ranking.verdict);
     data["findings"] = page_json(findings_beyond_verdict(ranking), context_.filter.origin());
-    data["problems"] = page_json(dump.problems);
-    data["tables"] = page_json(dump.notes.tables);
-    data["charts"] = page_json(dump.notes.charts);
+    data["problems"] = page_json(recording.problems);
+    data["tables"] = page_json(recording.notes.tables);
+    data["charts"] = page_json(recording.notes.charts);
     data["calls"] = calls_json(profile, own_ranking);
     data["activity"] = activity_json(*overview_, context_.filter.origin());
-    data["flame"]["by_op"] = frames_json(overview_->by_owner(), *dump.catalog, names);
-    data["flame"]["by_event"] = frames_json(overview_->by_event(), *dump.catalog, names);
+    data["flame"]["by_op"] = frames_json(overview_->by_owner(), *recording.catalog, names);
+    data["flame"]["by_event"] = frames_json(overview_->by_event(), *recording.catalog, names);
     data["flame"]["most_names"] = Overview::most_names;
     data["too_deep"] = {{"spans", overview_->too_deep()}, {"levels", Overview::most_levels}};
     data["names"] = std::move(names).texts();

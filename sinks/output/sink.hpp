@@ -11,7 +11,7 @@
 #include "core/text/text_buffer.hpp"
 #include "sinks/output/report_files.hpp"
 #include "sinks/output/report_options.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 #include "stages/reduce/ranking.hpp"
 
 namespace ada {
@@ -38,8 +38,8 @@ class Sink {
   virtual void format(RowBatch /*batch*/, Piece& /*piece*/) const {}
   // Serial, in report order, with what format() made of the batch.
   virtual void take(RowBatch /*batch*/, Piece& /*piece*/) {}
-  // For a report that shows Dump::timeline: the sink for its rows, which are filtered but not attributed.
-  // They all come before the dump's own. Nothing finishes that sink but this one.
+  // For a report that shows Recording::timeline: the sink for its rows, which are filtered but not
+  // attributed. They all come before the recording's own. Nothing finishes that sink but this one.
   virtual Sink* timeline_sink() { return nullptr; }
 
   virtual void finish(const Profile& profile, const Ranking& ranking) = 0;
@@ -49,7 +49,7 @@ class Sink {
 
 // What a sink is made with. It outlives the sink.
 struct ReportContext {
-  const Dump& dump;
+  const Recording& recording;
   const ReportOptions& options;
   const Filter& filter;
   std::string title;  // for people: "sn0.log, rank 3, dump 0"

@@ -45,7 +45,7 @@ class StepSink : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> make_step_sink(const ReportContext& context) {
-  return std::make_unique<StepSink>(context, context.dump.result<step::Details>());
+  return std::make_unique<StepSink>(context, context.recording.result<step::Details>());
 }
 
 }  // namespace ada

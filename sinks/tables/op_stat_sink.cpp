@@ -12,8 +12,8 @@ class OpStatSink : public RowTextSink {
  public:
   explicit OpStatSink(const ReportContext& context)
       : RowTextSink({context, "op_stat", ".csv"}),
-        ops_(context.dump.catalog->ops, csv_cell),
-        events_(context.dump.catalog->events(),
+        ops_(context.recording.catalog->ops, csv_cell),
+        events_(context.recording.catalog->events(),
                 [](std::string_view event) { return fmt::format(",{},", csv_cell(event)); }) {
     file().write("name,event,duration(us)\r\n");
   }

@@ -46,7 +46,7 @@ class SpansSink : public RowTextSink {
  public:
   explicit SpansSink(const ReportContext& context)
       : RowTextSink({context, "spans", ".csv"}),
-        catalog_(*context.dump.catalog),
+        catalog_(*context.recording.catalog),
         tracks_(
             catalog_.tracks,
             [](const Track& track) { return fmt::format("{},{},", csv_cell(track.process), track.thread); }),

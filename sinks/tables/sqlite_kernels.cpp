@@ -80,15 +80,15 @@ void add_launchers(const TaskLaunchers& launchers, DatabaseWriter& database) {
 
 }  // namespace
 
-void add_kernels_view(const Dump& dump, const Filter& filter, DatabaseWriter& database) {
-  const auto* analysis = dynamic_cast<const DeviceAnalysis*>(dump.analysis.get());
+void add_kernels_view(const Recording& recording, const Filter& filter, DatabaseWriter& database) {
+  const auto* analysis = dynamic_cast<const DeviceAnalysis*>(recording.analysis.get());
   if (analysis == nullptr) return;
   database.execute(kernel_schema);
-  if (!dump.device_work->structure) return;  // there are no kernels
+  if (!recording.device_work->structure) return;  // there are no kernels
 
   const TaskLaunchers* launchers = analysis->timeline ? analysis->timeline->launchers.get() : nullptr;
   if (launchers != nullptr) add_launchers(*launchers, database);
-  const structure::Structure& model = *dump.device_work->structure;
+  const structure::Structure& model = *recording.device_work->structure;
   const TaskIndex& index = analysis->index;
   PeriodCursor iterations(model.iterations);
   PeriodCursor layers(model.layer_times);

@@ -2,7 +2,7 @@
 
 #include "sinks/tables/database.hpp"
 #include "stages/attribute/filter.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada {
 
@@ -11,6 +11,6 @@ namespace ada {
 //
 // The dump must be analysed, and the database must have its table `dump`. A profile of the host alone gets no
 // such view.
-void add_kernels_view(const Dump& dump, const Filter& filter, DatabaseWriter& database);
+void add_kernels_view(const Recording& recording, const Filter& filter, DatabaseWriter& database);
 
 }  // namespace ada

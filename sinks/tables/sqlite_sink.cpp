@@ -40,7 +40,7 @@ FROM timeline_rows r LEFT JOIN tracks t ON t.id = r.track LEFT JOIN kinds k ON k
   LEFT JOIN names op ON op.id = r.op;
 )";
 
-// The tables that the rows of a dump and of its timeline both refer to.
+// The tables that the rows of a recording and of its timeline both refer to.
 class ReferredTables {
  public:
   explicit ReferredTables(DatabaseWriter& database)
@@ -138,22 +138,22 @@ DatabaseWriter open_database(const ReportContext& context) {
   const std::string name = context.files.name("profile", ".sqlite");
   DatabaseWriter database(context.files.open(name).draft(), context.files.folder() / name);
   database.execute(span_schema);
-  database.inserter("dump", 4).insert(context.title, context.dump.format,
+  database.inserter("dump", 4).insert(context.title, context.recording.format,
                                       std::optional<std::int64_t>(context.rank), context.filter.origin());
   return database;
 }
 
-// One database with a dump's spans, its timeline and all its tables.
+// One database with a recording's spans, its timeline and all its tables.
 class SqliteSink : public Sink {
  public:
   explicit SqliteSink(const ReportContext& context)
-      : dump_(context.dump),
+      : recording_(context.recording),
         filter_(context.filter),
         database_(open_database(context)),
         referred_(database_),
-        spans_(database_, referred_, *dump_.catalog, context.filter.origin(), false) {
-    if (dump_.timeline)
-      timeline_.emplace(database_, referred_, *dump_.timeline->catalog, context.filter.origin(), true);
+        spans_(database_, referred_, *recording_.catalog, context.filter.origin(), false) {
+    if (recording_.timeline)
+      timeline_.emplace(database_, referred_, *recording_.timeline->catalog, context.filter.origin(), true);
   }
 
   Sink* timeline_sink() override { return timeline_ ? &*timeline_ : nullptr; }
@@ -162,16 +162,16 @@ class SqliteSink : public Sink {
   void finish(const Profile& profile, const Ranking& ranking) override {
     spans_.finish(profile, ranking);
     if (timeline_) timeline_->finish(profile, ranking);
-    add_kernels_view(dump_, filter_, database_);
+    add_kernels_view(recording_, filter_, database_);
     database_.add_table(ops_table(profile));
     database_.add_table(summary_table(profile));
-    for (const Table& table : dump_.notes.tables) database_.add_table(table);
-    for (const Table& table : dump_.notes.file_tables) database_.add_table(table);
+    for (const Table& table : recording_.notes.tables) database_.add_table(table);
+    for (const Table& table : recording_.notes.file_tables) database_.add_table(table);
     database_.finish();
   }
 
  private:
-  const Dump& dump_;
+  const Recording& recording_;
   const Filter& filter_;
   DatabaseWriter database_;
   ReferredTables referred_;

@@ -8,20 +8,22 @@ namespace {
 
 std::pair<std::uint64_t, Nanos> id_and_time(const LinkEnd& end) { return {end.id, end.time}; }
 
-// The dump's own sorters still hold their part of the budget.
+// The recording's own sorters still hold their part of the budget.
 constexpr std::size_t budget_parts = 4;
 
 }  // namespace
 
-Flows::Flows(const Dump& dump, Window window, const Budget& budget, FlowId& last_id)
-    : space_(budget.share(budget_parts)), ends_(pair_up(dump, window, last_id)), cursor_(ends_.cursor()) {}
+Flows::Flows(const Recording& recording, Window window, const Budget& budget, FlowId& last_id)
+    : space_(budget.share(budget_parts)),
+      ends_(pair_up(recording, window, last_id)),
+      cursor_(ends_.cursor()) {}
 
 // A target belongs to the latest source of its id before it. If the clocks of host and device differ so that
 // there is none, it belongs to the first.
-Flows::Ends Flows::pair_up(const Dump& dump, Window window, FlowId& last_id) {
+Flows::Ends Flows::pair_up(const Recording& recording, Window window, FlowId& last_id) {
   ExternalSorter<LinkEnd, ByKey<id_and_time>> sources(space_);
   ExternalSorter<LinkEnd, ByKey<id_and_time>> targets(space_);
-  for (auto end = dump.link_ends.cursor(); end && end->time < window.to; end.advance())
+  for (auto end = recording.link_ends.cursor(); end && end->time < window.to; end.advance())
     (end->is_source ? sources : targets).add(*end);
   sources.finish();
   targets.finish();

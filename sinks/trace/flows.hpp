@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sinks/trace/perfetto_packets.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada::perfetto {
 
@@ -17,12 +17,12 @@ struct FlowEnd {
   bool is_in_window;  // and so is the other end
 };
 
-// A dump's links as flows, handed out in order of time. A link's source may have many targets or none, and
-// its id may be another rank's too. A flow has one source, one target and an id of its own.
+// A recording's links as flows, handed out in order of time. A link's source may have many targets or none,
+// and its id may be another rank's too. A flow has one source, one target and an id of its own.
 class Flows {
  public:
   // Ids count on from `last_id`. Leaves out flows that end after the window.
-  Flows(const Dump& dump, Window window, const Budget& budget, FlowId& last_id);
+  Flows(const Recording& recording, Window window, const Budget& budget, FlowId& last_id);
 
   // The time of the earliest end that is left.
   [[nodiscard]] std::optional<Nanos> next_time() const;
@@ -34,7 +34,7 @@ class Flows {
  private:
   using Ends = ExternalSorter<FlowEnd, ByKey<&FlowEnd::time>>;
 
-  Ends pair_up(const Dump& dump, Window window, FlowId& last_id);
+  Ends pair_up(const Recording& recording, Window window, FlowId& last_id);
 
   SortSpace space_;
   Ends ends_;

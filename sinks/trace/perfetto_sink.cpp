@@ -9,12 +9,13 @@ namespace ada {
 namespace perfetto {
 namespace {
 
-class DumpSink : public Sink {
+class RecordingSink : public Sink {
  public:
-  DumpSink(Trace& trace, const Dump& dump, const Filter& filter, const Budget& budget, std::string label)
-      : has_timeline_(dump.timeline != nullptr),
-        writer_(trace, {.dump = has_timeline_ ? *dump.timeline : dump,
-                        .filter = dump.timeline_filter ? *dump.timeline_filter : filter,
+  RecordingSink(Trace& trace, const Recording& recording, const Filter& filter, const Budget& budget,
+                std::string label)
+      : has_timeline_(recording.timeline != nullptr),
+        writer_(trace, {.recording = has_timeline_ ? *recording.timeline : recording,
+                        .filter = recording.timeline_filter ? *recording.timeline_filter : filter,
                         .budget = budget,
                         .label = std::move(label),
                         .is_timeline = has_timeline_}) {}
@@ -27,15 +28,15 @@ class DumpSink : public Sink {
 
  private:
   bool has_timeline_;
-  DumpWriter writer_;
+  RecordingWriter writer_;
 };
 
-// A trace of one dump, in a file of its own.
+// A trace of one recording, in a file of its own.
 class TraceReport : public Sink {
  public:
   explicit TraceReport(const ReportContext& context)
       : trace_({context, "trace", ".pftrace"}),
-        sink_(trace_, context.dump, context.filter, context.budget, "") {}
+        sink_(trace_, context.recording, context.filter, context.budget, "") {}
 
   Sink* timeline_sink() override { return sink_.timeline_sink(); }
   void take(RowBatch batch, Piece& piece) override { sink_.take(batch, piece); }
@@ -46,14 +47,14 @@ class TraceReport : public Sink {
 
  private:
   Trace trace_;
-  DumpSink sink_;
+  RecordingSink sink_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_sink(Trace& trace, const Dump& dump, const Filter& filter, const Budget& budget,
-                                std::string label) {
-  return std::make_unique<DumpSink>(trace, dump, filter, budget, std::move(label));
+std::unique_ptr<Sink> make_sink(Trace& trace, const Recording& recording, const Filter& filter,
+                                const Budget& budget, std::string label) {
+  return std::make_unique<RecordingSink>(trace, recording, filter, budget, std::move(label));
 }
 
 }  // namespace perfetto

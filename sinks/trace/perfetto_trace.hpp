@@ -10,14 +10,14 @@
 
 namespace ada::perfetto {
 
-// A trace file that any number of dumps are written to, one after another.
+// A trace file that any number of recordings are written to, one after another.
 class Trace {
  public:
   explicit Trace(const GrowingFile& file) : file_(file) {}
 
-  // Dumps share a group of the same title.
+  // Recordings share a group of the same title.
   Group group(const std::string& title, bool is_process);
-  // For a track that is in use during `time`. Dumps share it if the earlier one has ended by then.
+  // For a track that is in use during `time`. Recordings share it if the earlier one has ended by then.
   Uuid first_lane(const Track& track, const Group& group, Window time);
 
   // To be called between events.

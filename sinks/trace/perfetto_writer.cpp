@@ -6,18 +6,18 @@
 
 namespace ada::perfetto {
 
-DumpWriter::DumpWriter(Trace& trace, Setup setup)
+RecordingWriter::RecordingWriter(Trace& trace, Setup setup)
     : trace_(trace),
       setup_(std::move(setup)),
-      catalog_(*setup_.dump.catalog),
+      catalog_(*setup_.recording.catalog),
       sequence_(trace.packets),
-      flows_(setup_.dump, setup_.filter.window(), setup_.budget, trace.last_flow),
+      flows_(setup_.recording, setup_.filter.window(), setup_.budget, trace.last_flow),
       labels_(catalog_.kinds().size()),
-      instant_reader_(setup_.dump.instants, catalog_) {
+      instant_reader_(setup_.recording.instants, catalog_) {
   for (const Track& track : catalog_.tracks) tracks_.push_back({.lanes = Lanes(track.nests)});
 }
 
-void DumpWriter::take(RowBatch batch, Piece& /*piece*/) {
+void RecordingWriter::take(RowBatch batch, Piece& /*piece*/) {
   for (const Row& row : batch.rows) {
     add_instants_until(row.start - 1);
     add_span(row);
@@ -25,13 +25,13 @@ void DumpWriter::take(RowBatch batch, Piece& /*piece*/) {
   trace_.spans += std::ssize(batch.rows);
 }
 
-void DumpWriter::finish(const Profile& /*profile*/, const Ranking& /*ranking*/) {
+void RecordingWriter::finish(const Profile& /*profile*/, const Ranking& /*ranking*/) {
   add_instants_until(forever);
   end_slices_until(forever);
   add_counters();
 }
 
-void DumpWriter::add_span(const Row& row) {
+void RecordingWriter::add_span(const Row& row) {
   end_slices_until(row.start);
   const Uuid lane = uuid_of(row.track, tracks_[row.track].lanes.place(row.start, row.end));
   span_flows_.clear();
@@ -41,8 +41,8 @@ void DumpWriter::add_span(const Row& row) {
   trace_.write_if_full();
 }
 
-// The dump's own instants, and those for the ends of flows at which no span began.
-void DumpWriter::add_instants_until(Nanos time) {
+// The recording's own instants, and those for the ends of flows at which no span began.
+void RecordingWriter::add_instants_until(Nanos time) {
   for (;; trace_.write_if_full()) {
     const Row* instant = next_instant();
     const std::optional<Nanos> flow_time = flows_.next_time();
@@ -57,7 +57,7 @@ void DumpWriter::add_instants_until(Nanos time) {
   }
 }
 
-void DumpWriter::add_instant(const Row& instant) {
+void RecordingWriter::add_instant(const Row& instant) {
   if (!setup_.filter.keeps(instant)) return;
   end_slices_until(instant.start);
   const Uuid lane = uuid_of(instant.track, 0);
@@ -65,7 +65,7 @@ void DumpWriter::add_instant(const Row& instant) {
 }
 
 // An end whose span the filter may have removed is left out. Perfetto then ignores the other end.
-void DumpWriter::add_flow_instant(const FlowEnd& end) {
+void RecordingWriter::add_flow_instant(const FlowEnd& end) {
   const FilterOptions& filter = setup_.filter.options();
   if (!end.is_in_window || filter.selects_spans() || (filter.steps && !end.is_source)) return;
   end_slices_until(end.time);
@@ -75,7 +75,7 @@ void DumpWriter::add_flow_instant(const FlowEnd& end) {
                         {&end.id, 1});
 }
 
-void DumpWriter::end_slices_until(Nanos time) {
+void RecordingWriter::end_slices_until(Nanos time) {
   for (; !open_slices_.empty() && open_slices_.top().first <= time; open_slices_.pop()) {
     sequence_.end_slice(open_slices_.top().first, open_slices_.top().second);
     trace_.write_if_full();
@@ -83,8 +83,8 @@ void DumpWriter::end_slices_until(Nanos time) {
 }
 
 // A value holds until the next, so each counter enters the window with its last value before it.
-void DumpWriter::add_counters() {
-  if (setup_.dump.counters.size() == 0) return;
+void RecordingWriter::add_counters() {
+  if (setup_.recording.counters.size() == 0) return;
   Sequence sequence(trace_.packets);
   std::vector<Uuid> uuids(catalog_.counters.size());
   const auto set = [&](Nanos time, std::size_t id, double value) {
@@ -96,7 +96,7 @@ void DumpWriter::add_counters() {
 
   const Window window = setup_.filter.window();
   std::vector<std::optional<double>> at_start(catalog_.counters.size());
-  auto sample = setup_.dump.counters.cursor();
+  auto sample = setup_.recording.counters.cursor();
   for (; sample && sample->time <= window.from; sample.advance()) at_start[sample->counter] = sample->value;
   for (std::size_t id = 0; const std::optional<double>& value : at_start) {
     if (value) set(window.from, id, *value);
@@ -106,9 +106,9 @@ void DumpWriter::add_counters() {
     set(sample->time, sample->counter, sample->value);
 }
 
-const Row* DumpWriter::next_instant() {
+const Row* RecordingWriter::next_instant() {
   if (instants_taken_ == instants_.size()) {
-    if (instants_read_ == setup_.dump.instants.size()) return nullptr;
+    if (instants_read_ == setup_.recording.instants.size()) return nullptr;
     instant_reader_.read(instants_, 1024);
     instants_read_ += instants_.size();
     instants_taken_ = 0;
@@ -116,24 +116,24 @@ const Row* DumpWriter::next_instant() {
   return &instants_[instants_taken_];
 }
 
-Group DumpWriter::group_of(const std::string& process) {
+Group RecordingWriter::group_of(const std::string& process) {
   return trace_.group(setup_.label.empty() ? process : fmt::format("{}: {}", setup_.label, process),
                       setup_.is_timeline);
 }
 
 // Tracks are described when they are first used, so that a filter leaves no empty ones.
-Uuid DumpWriter::uuid_of(TrackId track, std::size_t lane) {
+Uuid RecordingWriter::uuid_of(TrackId track, std::size_t lane) {
   std::vector<Uuid>& uuids = tracks_[track].uuids;
   if (lane < uuids.size()) return uuids[lane];
   const Track& described = catalog_.tracks[track];
   const Group group = group_of(described.process);
-  const SpanStore& spans = setup_.dump.spans;
+  const SpanStore& spans = setup_.recording.spans;
   return uuids.emplace_back(
       lane == 0 ? trace_.first_lane(described, group, {spans.earliest_start(), spans.latest_end()})
                 : trace_.packets.add_track(fmt::format("{} (lane {})", described.title, lane + 1), group));
 }
 
-std::string_view DumpWriter::label_of(const Row& row) {
+std::string_view RecordingWriter::label_of(const Row& row) {
   std::string_view& label = labels_[row.kind];
   if (!label.empty()) return label;
   const SpanKind& kind = catalog_.kinds()[row.kind];

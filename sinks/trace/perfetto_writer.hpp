@@ -14,11 +14,11 @@
 
 namespace ada::perfetto {
 
-// Writes one dump's spans, instants and flows as events in order of time, and then its counters.
-class DumpWriter : public Sink {
+// Writes one recording's spans, instants and flows as events in order of time, and then its counters.
+class RecordingWriter : public Sink {
  public:
   struct Setup {
-    const Dump& dump;
+    const Recording& recording;
     const Filter& filter;
     Budget budget;
     std::string label;  // leads the titles of groups
@@ -26,7 +26,7 @@ class DumpWriter : public Sink {
     bool is_timeline = false;
   };
 
-  DumpWriter(Trace& trace, Setup setup);
+  RecordingWriter(Trace& trace, Setup setup);
 
   void take(RowBatch batch, Piece& piece) override;
   void finish(const Profile& profile, const Ranking& ranking) override;

@@ -26,7 +26,7 @@ std::string after_name(const Track& track) {
 // Viewers read `ts` as a double, which is exact to the nanosecond only for small values.
 Nanos base_time(const ReportContext& context) {
   if (context.options.absolute_time || context.options.trace_as_array) return 0;
-  return context.dump.spans.earliest_start() / day * day;
+  return context.recording.spans.earliest_start() / day * day;
 }
 
 // Chrome's JSON trace format.
@@ -35,9 +35,9 @@ class TraceSink : public RowTextSink {
   explicit TraceSink(const ReportContext& context)
       : RowTextSink({context, "tracing", ".json"}),
         context_(context),
-        ops_(context.dump.catalog->ops, json_escaped),
-        events_(context.dump.catalog->events(), json_escaped),
-        tracks_(context.dump.catalog->tracks, after_name),
+        ops_(context.recording.catalog->ops, json_escaped),
+        events_(context.recording.catalog->events(), json_escaped),
+        tracks_(context.recording.catalog->tracks, after_name),
         base_(base_time(context)) {
     file().write(context.options.trace_as_array
                      ? "["

@@ -25,7 +25,7 @@ struct StepRange {
 };
 
 struct FilterOptions {
-  Nanos from = 0;  // after the dump's first span
+  Nanos from = 0;  // after the recording's first span
   Nanos to = forever;
   Nanos min_duration = 0;
   std::optional<std::string> op;  // RE2 patterns
@@ -63,7 +63,7 @@ struct Window {
   void widen(Window other) { *this = {std::min(from, other.from), std::max(to, other.to)}; }
 };
 
-// Decides which attributed rows of one dump the reports get.
+// Decides which attributed rows of one recording the reports get.
 class Filter {
  public:
   // --from and --to count from `origin`. `step_window` is the time of the options' steps.

@@ -19,21 +19,23 @@ void add_gc_spans(const CaptureInfo& info, Nanos threshold, const FilterOptions&
       {.op = op, .owner = op, .event = catalog.add_event("GC", [](auto) { return EventTraits{}; })});
   const std::string process = is_rough ? "Python GC (rough clock)" : "Python GC";
   std::map<std::int64_t, PlaceId> places;
-  gc::read_pauses(info.gc_record, info.clock, threshold, target.dump.problems, [&](const gc::Pause& pause) {
-    ++target.dump.records;
-    if (!are_placed) {
-      unplaced.push_back({pause.start, pause.end, kind, 0});
-      return;
-    }
-    const auto [place, is_new] = places.try_emplace(pause.pid);
-    if (is_new) {
-      place->second = target.index.add_host_place({.process = process,
-                                                   .thread = pause.pid,
-                                                   .title = fmt::format("{}, process {}", process, pause.pid),
-                                                   .nests = false});
-    }
-    target.dump.spans.add({pause.start, pause.end, kind, place->second});
-  });
+  gc::read_pauses(
+      info.gc_record, info.clock, threshold, target.recording.problems, [&](const gc::Pause& pause) {
+        ++target.recording.records;
+        if (!are_placed) {
+          unplaced.push_back({pause.start, pause.end, kind, 0});
+          return;
+        }
+        const auto [place, is_new] = places.try_emplace(pause.pid);
+        if (is_new) {
+          place->second =
+              target.index.add_host_place({.process = process,
+                                           .thread = pause.pid,
+                                           .title = fmt::format("{}, process {}", process, pause.pid),
+                                           .nests = false});
+        }
+        target.recording.spans.add({pause.start, pause.end, kind, place->second});
+      });
 }
 
 }  // namespace ada::capture

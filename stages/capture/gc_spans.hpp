@@ -6,8 +6,8 @@
 
 namespace ada::capture {
 
-// Adds the pauses of torch.gc_record that last at least `threshold` to the target's dump or, if their clock
-// is not tied to the kernels', to `unplaced`.
+// Adds the pauses of torch.gc_record that last at least `threshold` to the target's recording or, if their
+// clock is not tied to the kernels', to `unplaced`.
 void add_gc_spans(const CaptureInfo& info, Nanos threshold, const FilterOptions& filter,
                   const ImportTarget& target, SpillArray<Span>& unplaced);
 

@@ -36,12 +36,13 @@ std::string column_of_counter(std::string_view name) {
 }  // namespace
 
 KernelDetails* KernelDetails::begin(const ImportTarget& target) {
-  if (target.details.vendor_table) target.dump.format_data = std::make_shared<KernelDetails>(target.space);
-  return of(target.dump);
+  if (target.details.vendor_table)
+    target.recording.format_data = std::make_shared<KernelDetails>(target.space);
+  return of(target.recording);
 }
 
-KernelDetails* KernelDetails::of(const Dump& dump) {
-  const auto* table = std::any_cast<std::shared_ptr<KernelDetails>>(&dump.format_data);
+KernelDetails* KernelDetails::of(const Recording& recording) {
+  const auto* table = std::any_cast<std::shared_ptr<KernelDetails>>(&recording.format_data);
   return table == nullptr ? nullptr : table->get();
 }
 

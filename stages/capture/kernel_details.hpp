@@ -54,10 +54,10 @@ class KernelDetails {
 
   explicit KernelDetails(SortSpace& space) : rows(space) {}
 
-  // Gives the dump a table, if the report is asked for. Otherwise it returns null.
+  // Gives the recording a table, if the report is asked for. Otherwise it returns null.
   static KernelDetails* begin(const ImportTarget& target);
   // Null if no importer has filled one.
-  static KernelDetails* of(const Dump& dump);
+  static KernelDetails* of(const Recording& recording);
 
   // Returns the id for its rows, or nothing for a task that the vendor's table leaves out.
   std::optional<std::uint32_t> describe(const Description<std::string_view>& description);

@@ -19,7 +19,7 @@ void BatchTaker::take(EventBatch& batch) {
     limits::threads.check(
         std::max({trace.process_names.size(), trace.process_labels.size(), trace.thread_names.size()}));
   }
-  target_.timeline.dump->problems.add(damaged_events, 0, batch.damaged);
+  target_.timeline.recording->problems.add(damaged_events, 0, batch.damaged);
   batch.clear();
 }
 
@@ -93,7 +93,7 @@ void BatchTaker::take_counter(const Record& record) {
     trace.counter_processes.push_back(keys::value_in<std::int64_t>(keys::next_text(texts)));
     return target_.timeline.add_counter({}, std::string(keys::next_text(texts)));
   });
-  target_.timeline.dump->counters.add({record.start, std::bit_cast<double>(record.value), counter});
+  target_.timeline.recording->counters.add({record.start, std::bit_cast<double>(record.value), counter});
 }
 
 BatchTaker::Subject BatchTaker::add_subject(std::string_view key) {

@@ -32,8 +32,8 @@ class TraceImporter : public Importer {
   TraceImporter(std::unique_ptr<Dialect> dialect, const ImportTarget& target)
       : dialect_(std::move(dialect)),
         selection_(selection_for(*dialect_, target.details)),
-        dump_(target.dump),
-        problems_(target.timeline.dump->problems),
+        recording_(target.recording),
+        problems_(target.timeline.recording->problems),
         taker_(*dialect_, keys_, target),
         split_events_(*dialect_, selection_, keys_) {}
 
@@ -77,7 +77,7 @@ class TraceImporter : public Importer {
     problems_.add(damaged_events, 0, faults.damaged_events);
     problems_.add(joined_timelines, 0, faults.further_documents);
     if (faults.is_unclosed) problems_.add(unclosed_timeline, 0);
-    taker_.trace.is_cut = dump_.is_cut = dump_.is_cut || faults.is_unclosed;
+    taker_.trace.is_cut = recording_.is_cut = recording_.is_cut || faults.is_unclosed;
     if (faults.is_empty) refusal.emplace("the timeline is an empty file", "Check that the export finished.");
     if (faults.is_other_json)
       refusal.emplace("this is no timeline: it has no array of trace events",
@@ -89,7 +89,7 @@ class TraceImporter : public Importer {
   void finish() override {
     taker_.finish();
     refusal = dialect_->finish(taker_.trace);
-    taker_.stacks.warn(dump_);
+    taker_.stacks.warn(recording_);
   }
 
  private:
@@ -109,7 +109,7 @@ class TraceImporter : public Importer {
 
   std::unique_ptr<Dialect> dialect_;
   Selection selection_;
-  Dump& dump_;
+  Recording& recording_;
   Problems& problems_;  // of the timeline
   mutable EventKeys keys_;
   BatchTaker taker_;

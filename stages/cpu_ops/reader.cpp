@@ -19,8 +19,8 @@ struct CallBatch : Reader::Batch {
 
 class CallReader : public Reader {
  public:
-  CallReader(SortSpace& space, DumpHandler handle, std::string id)
-      : handle_(std::move(handle)), id_(std::move(id)), dump_(space, catalog_) {}
+  CallReader(SortSpace& space, RecordingHandler handle, std::string id)
+      : handle_(std::move(handle)), id_(std::move(id)), recording_(space, catalog_) {}
 
   Cut cut(std::string_view pending, Flow /*flow*/) override { return cpu_op::cut(pending); }
 
@@ -34,9 +34,9 @@ class CallReader : public Reader {
     const Parsed& parsed = dynamic_cast<CallBatch&>(batch).parsed;
     std::span<const Call> runs = parsed.runs;
     for (const Line& line : parsed.lines) {
-      dump_.problems.add(damaged_runs, first_line_ + line.number, line.damaged_runs);
+      recording_.problems.add(damaged_runs, first_line_ + line.number, line.damaged_runs);
       if (line.name.empty()) {
-        dump_.problems.add(damaged_lines, first_line_ + line.number);
+        recording_.problems.add(damaged_lines, first_line_ + line.number);
       } else {
         add_calls(line.name, runs.first(line.runs));
       }
@@ -46,13 +46,13 @@ class CallReader : public Reader {
   }
 
   void finish() override {
-    if (dump_.records == 0) {
+    if (recording_.records == 0) {
       throw ContentError(
           "no run of an operator found",
           "Each line should read name;HostCpuOps;start,duration start,duration ..., in UTF-8.");
     }
-    dump_.analysis = std::make_shared<Details>(id_, std::move(operators_));
-    handle_(dump_);
+    recording_.analysis = std::make_shared<Details>(id_, std::move(operators_));
+    handle_(recording_);
   }
 
  private:
@@ -64,11 +64,11 @@ class CallReader : public Reader {
     if (op > operators_.size()) operators_.push_back({.name = catalog_->ops[op]});
     Total& total = operators_[op - 1];
     for (const Call& call : runs) {
-      dump_.spans.add({call.start, call.end, kind, track_of(call.thread)});
+      recording_.spans.add({call.start, call.end, kind, track_of(call.thread)});
       total.milliseconds += call.milliseconds;
     }
     total.runs += std::ssize(runs);
-    dump_.records += std::ssize(runs);
+    recording_.records += std::ssize(runs);
   }
 
   TrackId track_of(std::int64_t thread) {
@@ -82,10 +82,10 @@ class CallReader : public Reader {
     return place->second;
   }
 
-  DumpHandler handle_;
+  RecordingHandler handle_;
   std::string id_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
-  Dump dump_;
+  Recording recording_;
   std::vector<Total> operators_;  // by their id, less 1
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
   std::uint64_t first_line_ = 1;  // of the next block
@@ -93,7 +93,7 @@ class CallReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, std::string id) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, std::string id) {
   return std::make_unique<CallReader>(space, std::move(handle), std::move(id));
 }
 

@@ -4,7 +4,7 @@
 
 namespace ada::cpu_op {
 
-// Gives one dump, with cpu_op::Details. `id` is the device or rank in the file's name.
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, std::string id);
+// Gives one recording, with cpu_op::Details. `id` is the device or rank in the file's name.
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, std::string id);
 
 }  // namespace ada::cpu_op

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "grammars/cpu_ops/calls.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada::cpu_op {
 namespace {
@@ -38,7 +38,7 @@ bool Details::start(const Filter& filter) {
   return false;
 }
 
-void Details::finish(Dump& dump, Profile& profile) {
+void Details::finish(Recording& recording, Profile& profile) {
   if (!filter_->keeps_all()) {
     std::vector<Total> kept;
     for (const OpTotals& calls : profile.ops) {
@@ -52,8 +52,8 @@ void Details::finish(Dump& dump, Profile& profile) {
     operators_ = std::move(kept);
   }
   totals = Totals(std::move(operators_));
-  dump.notes.tables.push_back(totals.type_table());
-  dump.notes.file_tables.push_back(totals.operator_table());
+  recording.notes.tables.push_back(totals.type_table());
+  recording.notes.file_tables.push_back(totals.operator_table());
 }
 
 Table Totals::operator_table() const {

@@ -11,7 +11,7 @@
 
 namespace ada::cpu_op {
 
-// The runs of an operator, or of all operators of a type. The name lies in the dump's catalog.
+// The runs of an operator, or of all operators of a type. The name lies in the recording's catalog.
 struct Total {
   std::string_view name;
   std::int64_t runs = 0;
@@ -46,7 +46,7 @@ class Details : public Analysis {
       : id(std::move(device)), operators_(std::move(by_id)) {}
 
   bool start(const Filter& filter) override;
-  void finish(Dump& dump, Profile& profile) override;
+  void finish(Recording& recording, Profile& profile) override;
 
   std::string id;  // the device or rank in the file's name
   Totals totals;   // once it has finished

@@ -46,13 +46,13 @@ std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
   return model_->outer_iterations;
 }
 
-void DeviceAnalysis::prepare(Dump& dump, const Filter& filter) {
+void DeviceAnalysis::prepare(Recording& recording, const Filter& filter) {
   filter_ = &filter;
   work->level = options.facts.level;
   if (timeline && options.details.task_labels) timeline->launchers = std::make_unique<TaskLaunchers>(budget_);
   keep_collectives();
-  if (options.add_job_files) options.add_job_files(dump);
-  builder_.emplace(index, tasks, *work, timeline.get(), !dump.problems.lost_device_records(), budget_);
+  if (options.add_job_files) options.add_job_files(recording);
+  builder_.emplace(index, tasks, *work, timeline.get(), !recording.problems.lost_device_records(), budget_);
   work->breakdown = builder_->breakdown;
   // A timeline's gaps are blamed by the result. Otherwise the booking can run beside the rows.
   if (timeline) book_time();
@@ -88,7 +88,7 @@ void DeviceAnalysis::work_beside_rows() {
   if (!timeline) book_time();
 }
 
-void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
+void DeviceAnalysis::finish(Recording& recording, Profile& profile) {
   TaskSummary summary = std::move(*sweep_).finish();
   if (model_) model_->finish();
   count_unplaced_pauses(summary.pauses);
@@ -103,14 +103,14 @@ void DeviceAnalysis::finish(Dump& dump, Profile& profile) {
     work->device_time = std::move(timeline->answers.device_time);
   }
   check_chosen_totals(*this);
-  write_notes(dump, summary);
+  write_notes(recording, summary);
   if (profile.device_time && !filter_->options().selects_spans()) {
     profile.device_time->busy = work->breakdown->whole.computing;
     profile.device_time->free = work->breakdown->whole.free;
   }
 }
 
-void DeviceAnalysis::write_notes(Dump& dump, const TaskSummary& summary) {
+void DeviceAnalysis::write_notes(Recording& recording, const TaskSummary& summary) {
   const std::optional<MemoryPeak> peak = memory.peak_within(filter_->window());
   if (peak) work->memory = peak->over_time;
   TimeBreakdown& breakdown = *builder_->breakdown;
@@ -118,7 +118,7 @@ void DeviceAnalysis::write_notes(Dump& dump, const TaskSummary& summary) {
   const DeviceEvidence evidence{summary,
                                 index,
                                 options.facts,
-                                dump.problems,
+                                recording.problems,
                                 *options.producer,
                                 *filter_,
                                 work,
@@ -128,7 +128,7 @@ void DeviceAnalysis::write_notes(Dump& dump, const TaskSummary& summary) {
                                 options.top,
                                 timeline.get(),
                                 peak ? &*peak : nullptr};
-  Notes& notes = dump.notes;
+  Notes& notes = recording.notes;
   notes = {.findings = findings_of(evidence, ledger), .replaces_owners = index.catalog->ranks_device};
   builder_->finish(ledger);
   add_tables(evidence, notes);
@@ -139,7 +139,7 @@ void DeviceAnalysis::write_notes(Dump& dump, const TaskSummary& summary) {
                                .rank = options.facts.rank,
                                .has_window = filter_->options().has_window() && index.has_tasks(),
                                .has_pattern = iteration_at_.has_value(),
-                               .has_lost_tasks = dump.problems.lost_device_records(),
+                               .has_lost_tasks = recording.problems.lost_device_records(),
                                .in_unseen_graphs = timeline ? timeline->answers.in_unseen_graphs : 0};
   breakdown.summary = summary_of(breakdown, subject);
   // With --side host, the ranking of the host's calls is the verdict.

@@ -23,11 +23,11 @@ class DeviceAnalysis : public Analysis {
   // Once the tasks are listed. Gives the times of as many iterations as --step needs, by their numbers.
   std::map<StepNumber, Window> find_iterations();
 
-  void prepare(Dump& dump, const Filter& filter) override;
+  void prepare(Recording& recording, const Filter& filter) override;
   bool start(const Filter& filter) override;
   void add(std::span<const Row> rows) override;
   void work_beside_rows() override;
-  void finish(Dump& dump, Profile& profile) override;
+  void finish(Recording& recording, Profile& profile) override;
 
   DeviceReadOptions options;
   std::shared_ptr<DeviceWork> work;
@@ -40,7 +40,7 @@ class DeviceAnalysis : public Analysis {
 
  private:
   void book_time();
-  void write_notes(Dump& dump, const TaskSummary& summary);
+  void write_notes(Recording& recording, const TaskSummary& summary);
   void count_unplaced_pauses(Durations& pauses) const;
   void add_host_steps() const;
   void keep_collectives() const;

@@ -26,7 +26,7 @@ Table::Column device_column(const DeviceEvidence& evidence);
 // How many of a table's rows are worth keeping for people. The title says so if that is not all.
 std::size_t shown_rows(std::size_t rows, std::size_t top, std::string_view which, Table& table);
 
-// People get the first rows, and files all of them. `cells_of` lasts as long as the dump.
+// People get the first rows, and files all of them. `cells_of` lasts as long as the recording.
 template <class CellsOf>
 void fill_rows(Table& table, std::size_t count, std::size_t top, std::string_view which,
                const CellsOf& cells_of) {

@@ -25,8 +25,8 @@ struct DeviceReadOptions {
   // If set, it adds Python's GC pauses from a record of their own. Those whose clock is not tied to the
   // kernels' go to the array.
   std::function<void(const ImportTarget&, SpillArray<Span>&)> add_pauses;
-  // If set, it gets the dump once its DeviceWork has all that the tables and the timeline give.
-  std::function<void(Dump&)> add_job_files;
+  // If set, it gets the recording once its DeviceWork has all that the tables and the timeline give.
+  std::function<void(Recording&)> add_job_files;
 };
 
 }  // namespace ada

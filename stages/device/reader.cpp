@@ -20,21 +20,21 @@ constexpr ProblemKind unusable_file{
 // Gives each file to its importer.
 class DeviceReader : public Reader {
  public:
-  DeviceReader(DeviceReadOptions options, SortSpace& space, DumpHandler handle)
+  DeviceReader(DeviceReadOptions options, SortSpace& space, RecordingHandler handle)
       : handle_(std::move(handle)),
         analysis_(std::make_shared<DeviceAnalysis>(std::move(options), space)),
-        dump_(space, analysis_->index.catalog),
+        recording_(space, analysis_->index.catalog),
         timeline_(space),
         target_{space,
                 analysis_->options.details,
-                dump_,
+                recording_,
                 analysis_->options.facts,
                 analysis_->index,
                 analysis_->store,
                 timeline_,
                 analysis_->memory} {
-    dump_.analysis = analysis_;
-    dump_.device_work = analysis_->work;
+    recording_.analysis = analysis_;
+    recording_.device_work = analysis_->work;
     timeline_.is_mark = [this](std::string_view name) { return analysis_->is_mark(name); };
   }
 
@@ -71,10 +71,10 @@ class DeviceReader : public Reader {
                                                    needs_task_list() ? &analysis_->tasks : nullptr);
     add_timeline_problems();
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
-    choose_steps(analysis_->find_iterations(), *analysis_, dump_);
-    if (dump_.timeline) show_host();
+    choose_steps(analysis_->find_iterations(), *analysis_, recording_);
+    if (recording_.timeline) show_host();
     analysis_->index.finish();
-    handle_(dump_);
+    handle_(recording_);
   }
 
  private:
@@ -96,9 +96,9 @@ class DeviceReader : public Reader {
     const bool has_all_kernels =
         timeline != nullptr && timeline->tasks.vendors_computing > 0 &&
         std::abs(timeline->tasks.computing - timeline->tasks.vendors_computing) < microsecond;
-    for (Problem problem : (dump_.timeline ? dump_.timeline : timeline_.dump)->problems) {
+    for (Problem problem : (recording_.timeline ? recording_.timeline : timeline_.recording)->problems) {
       if (has_all_kernels && problem.loss == Loss::both) problem.loss = Loss::host;
-      dump_.problems.add(problem);
+      recording_.problems.add(problem);
     }
   }
 
@@ -113,7 +113,7 @@ class DeviceReader : public Reader {
     importer->finish();
     const bool has_refused = std::exchange(has_refused_, false);
     if (file_->content != ProfileFile::Content::timeline) return;
-    has_timeline_ = !importer->refusal && timeline_.dump->records > 0;
+    has_timeline_ = !importer->refusal && timeline_.recording->records > 0;
     if (has_timeline_ || has_refused) return;
     do_without(importer->refusal.value_or(
         ContentError("the timeline has no whole span",
@@ -124,22 +124,23 @@ class DeviceReader : public Reader {
   void do_without(const ContentError& refusal) {
     if (!has_table_ && file_->content != ProfileFile::Content::memory) throw refusal;
     has_refused_ = true;
-    dump_.problems.add(unusable_file, 0);
-    dump_.warnings.push_back(
+    recording_.problems.add(unusable_file, 0);
+    recording_.warnings.push_back(
         fmt::format("{} is left out: {}", file_->path.filename().string(), refusal.what()));
   }
 
   // --from and --to count from the first kernel, whichever side is shown.
   void show_host() {
-    dump_.origin = (dump_.spans.size() > 0 ? dump_ : *dump_.timeline).spans.earliest_start();
+    recording_.origin =
+        (recording_.spans.size() > 0 ? recording_ : *recording_.timeline).spans.earliest_start();
     const Side side = analysis_->options.filter.side.value_or(Side::device);
-    if (side != Side::device) add_host_spans(dump_, *analysis_->timeline, analysis_->index);
+    if (side != Side::device) add_host_spans(recording_, *analysis_->timeline, analysis_->index);
     analysis_->index.catalog->ranks_device = side != Side::host;
   }
 
-  DumpHandler handle_;
+  RecordingHandler handle_;
   std::shared_ptr<DeviceAnalysis> analysis_;
-  Dump dump_;
+  Recording recording_;
   TimelineRecords timeline_;
   ImportTarget target_;
   const ProfileFile* file_ = nullptr;  // the latest
@@ -152,7 +153,8 @@ class DeviceReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_device_reader(DeviceReadOptions options, SortSpace& space, DumpHandler handle) {
+std::unique_ptr<Reader> make_device_reader(DeviceReadOptions options, SortSpace& space,
+                                           RecordingHandler handle) {
   return std::make_unique<DeviceReader>(std::move(options), space, std::move(handle));
 }
 

@@ -5,7 +5,8 @@
 
 namespace ada {
 
-// All files of a profile make one dump, whose analysis is a DeviceAnalysis.
-std::unique_ptr<Reader> make_device_reader(DeviceReadOptions options, SortSpace& space, DumpHandler handle);
+// All files of a profile make one recording, whose analysis is a DeviceAnalysis.
+std::unique_ptr<Reader> make_device_reader(DeviceReadOptions options, SortSpace& space,
+                                           RecordingHandler handle);
 
 }  // namespace ada

@@ -16,7 +16,8 @@ bool chooses_among_totals(const DeviceAnalysis& analysis) {
 
 }  // namespace
 
-void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis, Dump& dump) {
+void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis& analysis,
+                  Recording& recording) {
   StepIndex& index = analysis.index.steps;
   const auto& extents = index.device_steps();
   std::map<StepNumber, Window> steps = index.host_steps();
@@ -29,8 +30,8 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   }
   const bool has_first_step =
       steps.empty() || (steps.begin()->first <= 1 && (!chosen || chosen->holds(steps.begin()->first)));
-  dump.holds_first_calls = has_first_step && !analysis.options.facts.ran_before;
-  if (chooses_among_totals(analysis)) dump.step_window = Window();
+  recording.holds_first_calls = has_first_step && !analysis.options.facts.ran_before;
+  if (chooses_among_totals(analysis)) recording.step_window = Window();
   if (!chosen || steps.empty()) return;
 
   Window window{forever, 0};
@@ -44,9 +45,9 @@ void choose_steps(const std::map<StepNumber, Window>& iterations, DeviceAnalysis
   for (const auto& [key, extent] : extents) {
     if (chosen->holds(key.second)) window.to = std::max(window.to, saturating_add(extent.to, 1));
   }
-  dump.step_window = window;
-  if (!dump.timeline) return;
-  dump.timeline->step_window = window;
+  recording.step_window = window;
+  if (!recording.timeline) return;
+  recording.timeline->step_window = window;
   analysis.timeline->device_windows = index.time_of(*chosen);
 }
 

@@ -14,7 +14,7 @@ class LogAnalysis : public Analysis {
     return std::make_unique<SelfTimeSweep<ExecutionRule>>(setup);
   }
 
-  void finish(Dump& /*dump*/, Profile& profile) override {
+  void finish(Recording& /*dump*/, Profile& profile) override {
     const std::optional<NameId> execute = profile.catalog->events().find("[Execute]");
     Nanos total = 0;
     Nanos self = 0;

@@ -57,7 +57,7 @@ inline void OpenDump::add_record(const Record& record, std::uint64_t line, Catal
 }
 
 inline void OpenDump::add_end(const Record& end, std::uint64_t line, CatalogBuilder::Meaning meaning) {
-  Dump& dump = part_->dump;
+  Recording& dump = part_->dump;
   const std::optional<OpenStart> start = pairer_.close(meaning.kind, end.thread);
   if (!start) {
     dump.problems.add(problems::unpaired_ends, line);
@@ -87,7 +87,7 @@ bool OpenDump::add_end_marker() {
   return ++part_->end_markers >= part_->headers;
 }
 
-void OpenDump::close(const DumpHandler& handle) {
+void OpenDump::close(const RecordingHandler& handle) {
   if (!latest_part_is_whole()) join_parts();
   for (const std::uint64_t line : pairer_.open_lines()) {
     const auto later = std::ranges::upper_bound(parts_, line, {}, &Part::first_line);
@@ -103,8 +103,8 @@ void OpenDump::close(const DumpHandler& handle) {
 [[gnu::noinline]] void OpenDump::start_part(std::uint64_t line) {
   limits::open_headers.check(parts_.size() + 1);
   part_ = parts_
-              .emplace_back(
-                  std::make_unique<Part>(Part{.dump = Dump(space_, names_.catalog()), .first_line = line}))
+              .emplace_back(std::make_unique<Part>(
+                  Part{.dump = Recording(space_, names_.catalog()), .first_line = line}))
               .get();
   part_->dump.rank = rank_;
   part_->dump.process = process_;
@@ -133,7 +133,7 @@ void OpenDump::join_parts() {
 }
 
 void OpenDump::count_problems(Part& part) const {
-  Dump& dump = part.dump;
+  Recording& dump = part.dump;
   if (dump.declared) {
     dump.problems.add(problems::missing_records, part.first_line, *dump.declared - dump.records);
     dump.problems.add(problems::extra_records, part.first_line, dump.records - *dump.declared);

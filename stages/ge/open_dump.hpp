@@ -31,14 +31,14 @@ class OpenDump {
   // Returns whether it closes the dump.
   bool add_end_marker();
   // Hands over one dump or, after a restart, several.
-  void close(const DumpHandler& handle);
+  void close(const RecordingHandler& handle);
 
   [[nodiscard]] std::optional<int> rank() const { return rank_; }
-  [[nodiscard]] const Dump& latest_part() const { return part_->dump; }
+  [[nodiscard]] const Recording& latest_part() const { return part_->dump; }
 
  private:
   struct Part {
-    Dump dump;
+    Recording dump;
     std::uint64_t first_line;
     std::int64_t headers = 0;
     std::int64_t end_markers = 0;

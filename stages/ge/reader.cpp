@@ -39,7 +39,7 @@ struct LogBatch : Reader::Batch {
 
 class LogReader : public Reader {
  public:
-  LogReader(SortSpace& space, DumpHandler handle, ReadListeners listeners)
+  LogReader(SortSpace& space, RecordingHandler handle, ReadListeners listeners)
       : space_(space), handle_(std::move(handle)), listeners_(std::move(listeners)) {}
 
   Cut cut(std::string_view pending, Flow flow) override { return ge::cut(pending, flow); }
@@ -183,7 +183,7 @@ class LogReader : public Reader {
     const std::size_t still_open = order.size();
     if (still_open == 0) opening_order_.erase(open->rank());
     // A dump after a restart is only now known to be one, so it counts as the latest to open.
-    open->close([&](Dump& dump) {
+    open->close([&](Recording& dump) {
       dump.overtaken = std::exchange(overtaken, still_open);
       handle_(dump);
     });
@@ -225,7 +225,7 @@ class LogReader : public Reader {
   }
 
   SortSpace& space_;
-  DumpHandler handle_;
+  RecordingHandler handle_;
   ReadListeners listeners_;
   mutable std::mutex keys_mutex_;
   mutable std::shared_ptr<Keys> keys_;
@@ -239,7 +239,7 @@ class LogReader : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReadListeners listeners) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, ReadListeners listeners) {
   return std::make_unique<LogReader>(space, std::move(handle), std::move(listeners));
 }
 

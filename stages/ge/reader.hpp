@@ -7,6 +7,6 @@
 namespace ada::ge {
 
 // Sends each line to the dump of its rank or process.
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReadListeners listeners = {});
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, ReadListeners listeners = {});
 
 }  // namespace ada::ge

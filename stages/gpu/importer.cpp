@@ -119,7 +119,7 @@ class KinetoDialect : public chrome_trace::Dialect {
         kernels_.add_matmul_op(record.start, record.end, kind);
         break;
       case Own::untimed_task:
-        target_.dump.problems.add(untimed_tasks, 0);
+        target_.recording.problems.add(untimed_tasks, 0);
         break;
       case Own::kernel:
         kernels_.add({record.start, record.end, record.value, kind});
@@ -134,9 +134,11 @@ class KinetoDialect : public chrome_trace::Dialect {
   }
 
   void take_key(std::string_view key, std::string_view value) override {
-    if (key == "deviceProperties") read_device_properties(value, target_.memory, *target_.dump.device_work);
+    if (key == "deviceProperties")
+      read_device_properties(value, target_.memory, *target_.recording.device_work);
     if (key == "distributedInfo")
-      target_.dump.rank = target_.facts.rank = read_distributed_info(value, target_.dump.device_work->job);
+      target_.recording.rank = target_.facts.rank =
+          read_distributed_info(value, target_.recording.device_work->job);
   }
 
   std::optional<ContentError> finish(chrome_trace::RawTrace& trace) override {

@@ -14,8 +14,8 @@
 
 namespace ada {
 
-// Where the time of one or more dumps went. A device is busy while it computes and idle while it is free;
-// the times of a host are sums over its threads.
+// Where the time of one or more recordings went. A device is busy while it computes and idle while it is
+// free; the times of a host are sums over its threads.
 struct Load {
   std::int64_t dumps = 0;
   std::int64_t spans = 0;

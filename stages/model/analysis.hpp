@@ -9,10 +9,10 @@
 
 namespace ada {
 
-struct Dump;
+struct Recording;
 
-// A format's own stage in the graph. It sees a dump's rows beside the reports, and leaves tables and findings
-// in Dump::notes. What else it holds is the typed result that the format's own reports get.
+// A format's own stage in the graph. It sees a recording's rows beside the reports, and leaves tables and
+// findings in Recording::notes. What else it holds is the typed result that the format's own reports get.
 class Analysis {
  public:
   virtual ~Analysis() = default;
@@ -22,8 +22,8 @@ class Analysis {
     return std::make_unique<SelfTimeSweep<NoOwnerRule>>(setup);
   }
 
-  // Comes before the dump's timeline is analysed. `filter` lasts until finish().
-  virtual void prepare(Dump& /*dump*/, const Filter& /*filter*/) {}
+  // Comes before the recording's timeline is analysed. `filter` lasts until finish().
+  virtual void prepare(Recording& /*recording*/, const Filter& /*filter*/) {}
 
   // Returns whether it wants the rows.
   virtual bool start(const Filter& /*filter*/) { return false; }
@@ -34,7 +34,7 @@ class Analysis {
   // What needs no row, and runs at the same time as add().
   virtual void work_beside_rows() {}
 
-  virtual void finish(Dump& /*dump*/, Profile& /*profile*/) {}
+  virtual void finish(Recording& /*recording*/, Profile& /*profile*/) {}
 };
 
 }  // namespace ada

@@ -147,7 +147,7 @@ struct DeviceWork {
   SpillArray<Collective> exchanges;
   std::vector<KernelTotals> kernels;                      // the longest first
   std::shared_ptr<const structure::Structure> structure;  // iterations and layers; null without kernels
-  std::shared_ptr<const TimeBreakdown> breakdown;         // never null once the dump is analysed
+  std::shared_ptr<const TimeBreakdown> breakdown;         // never null once the recording is analysed
 
   // These need a timeline.
   std::vector<OwnedTime> device_time;  // the largest first

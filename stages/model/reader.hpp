@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "grammars/common/framing.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada {
 
-// Gets each dump the moment it is complete.
-using DumpHandler = std::function<void(Dump&)>;
+// Gets each recording the moment it is complete.
+using RecordingHandler = std::function<void(Recording&)>;
 
 // The dumps that have begun and not ended, summed over a log's ranks.
 struct OpenDumps {
@@ -29,7 +29,7 @@ struct ReadListeners {
   std::function<void(const OpenDumps&)> on_open_dumps;  // after each block
 };
 
-// One format's way from bytes to dumps, in the steps that the graph runs.
+// One format's way from bytes to recordings, in the steps that the graph runs.
 class Reader {
  public:
   // What one block was parsed into. Batches are used again and again, so they keep their memory.

@@ -17,8 +17,9 @@ std::vector<Overview::Lane> lanes_of(const Catalog& catalog, const Prominent& pr
   return lanes;
 }
 
-Window covered_window(const Dump& dump, const Filter& filter) {
-  return {filter.window().clamp(dump.spans.earliest_start()), filter.window().clamp(dump.spans.latest_end())};
+Window covered_window(const Recording& recording, const Filter& filter) {
+  return {filter.window().clamp(recording.spans.earliest_start()),
+          filter.window().clamp(recording.spans.latest_end())};
 }
 
 }  // namespace
@@ -29,12 +30,12 @@ Phase shown_phase(const Catalog& catalog, NameId event) {
                                                                                    : traits.phase;
 }
 
-Overview::Overview(const Dump& dump, const Filter& filter)
-    : catalog_(*dump.catalog),
-      prominent_(find_prominent(dump, filter, most_names, most_tracks)),
+Overview::Overview(const Recording& recording, const Filter& filter)
+    : catalog_(*recording.catalog),
+      prominent_(find_prominent(recording, filter, most_names, most_tracks)),
       lanes_(lanes_of(catalog_, prominent_)),
       tracks_(catalog_.tracks.size()),
-      activity_(covered_window(dump, filter), most_slices, lanes_.size()) {
+      activity_(covered_window(recording, filter), most_slices, lanes_.size()) {
   for (std::size_t id = 0; id < tracks_.size(); ++id) {
     const auto lane = std::ranges::find(lanes_.begin(), lanes_.end() - 1, &catalog_.tracks[id], &Lane::track);
     tracks_[id].lane = static_cast<std::size_t>(lane - lanes_.begin());

@@ -26,7 +26,7 @@ class Overview {
     std::int64_t tracks = 0;       // that have rows
   };
 
-  Overview(const Dump& dump, const Filter& filter);
+  Overview(const Recording& recording, const Filter& filter);
 
   // Attributed rows in report order. A span whose parent was filtered out hangs from the next one around it.
   void add(std::span<const Row> rows);

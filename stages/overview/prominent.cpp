@@ -27,14 +27,14 @@ std::vector<bool> heaviest_names(const Names& names, const std::vector<Nanos>& w
   return heaviest(weights, most, [&](NameId id) { return names[id]; });
 }
 
-Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t most_names,
+Prominent find_prominent(const Recording& recording, const Filter& filter, std::size_t most_names,
                          std::size_t most_tracks) {
-  const Catalog& catalog = *dump.catalog;
+  const Catalog& catalog = *recording.catalog;
   std::vector<Nanos> owners(catalog.ops.size(), 0);
   std::vector<Nanos> events(catalog.events().size(), 0);
   std::vector<Nanos> tracks(catalog.tracks.size(), 0);
   if (std::max(owners.size(), events.size()) > most_names || tracks.size() > most_tracks) {
-    RowReader reader(dump.spans, catalog);
+    RowReader reader(recording.spans, catalog);
     for (std::vector<Row> rows; reader.read(rows, 1024);) {
       for (const Row& row : rows) {
         if (!filter.keeps(row)) continue;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "stages/attribute/filter.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada {
 
@@ -16,8 +16,8 @@ struct Prominent {
 };
 
 // Those whose spans last longest. Choosing them before the rows are added up keeps every figure exact.
-// Reads the dump's spans only if there are too many of something.
-Prominent find_prominent(const Dump& dump, const Filter& filter, std::size_t most_names,
+// Reads the recording's spans only if there are too many of something.
+Prominent find_prominent(const Recording& recording, const Filter& filter, std::size_t most_names,
                          std::size_t most_tracks);
 
 // Marks the `most` names of the largest weight.

@@ -46,7 +46,7 @@ std::vector<SpanSample::Quota> strip_quotas(const DeviceWork& work, std::span<co
 }
 
 // A summary track gets no lane, as the page draws idle time from the gaps themselves.
-std::vector<TimelineStrip::Lane> strip_lanes(const Dump& timeline, const Filter& filter) {
+std::vector<TimelineStrip::Lane> strip_lanes(const Recording& timeline, const Filter& filter) {
   const std::vector<Track>& tracks = timeline.catalog->tracks;
   const std::vector<bool> chosen =
       find_prominent(timeline, filter, std::numeric_limits<std::size_t>::max(), TimelineStrip::most_lanes)
@@ -81,7 +81,7 @@ std::vector<const Gap*> longest_first(const std::vector<Gap>& gaps, std::size_t 
   return longest;
 }
 
-TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work,
+TimelineStrip make_strip(const Recording& timeline, const Filter& asked, const DeviceWork& work,
                          std::span<const Finding> findings) {
   const Catalog& catalog = *timeline.catalog;
   const Filter filter = widened_to_gaps(asked, catalog, work.longest_gaps);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stages/model/device_work.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 #include "stages/overview/activity.hpp"
 #include "stages/overview/span_sample.hpp"
 
@@ -31,7 +31,7 @@ struct TimelineStrip {
 };
 
 // Reads the timeline's spans once, or twice if it has too many tracks.
-TimelineStrip make_strip(const Dump& timeline, const Filter& asked, const DeviceWork& work,
+TimelineStrip make_strip(const Recording& timeline, const Filter& asked, const DeviceWork& work,
                          std::span<const Finding> findings);
 
 // At most `most` of the gaps, the longest first.

@@ -11,7 +11,7 @@
 
 namespace ada {
 
-// The totals of one dump, with no allocation for a single op.
+// The totals of one recording, with no allocation for a single op.
 struct OpList {
   struct Op : Calls {
     std::size_t owner = 0;  // both in `names`
@@ -28,7 +28,7 @@ struct OpList {
   std::vector<Sketch::Bucket> buckets;
 };
 
-// Adds up the ops of thousands of dumps. Unlike an OpTable, it compares a name once for each dump.
+// Adds up the ops of thousands of recordings. Unlike an OpTable, it compares a name once for each recording.
 class OpSums {
  public:
   void add(const OpList& list);

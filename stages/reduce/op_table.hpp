@@ -8,8 +8,8 @@
 
 namespace ada {
 
-// Totals by the names of owner and event, which unlike a Profile outlive their dump and add up over dumps,
-// ranks and files.
+// Totals by the names of owner and event, which unlike a Profile outlive their recording and add up over
+// recordings, ranks and files.
 class OpTable {
  public:
   using Key = std::pair<std::string, std::string>;  // owner and event, as valid UTF-8

@@ -29,14 +29,14 @@ struct OpTotals : Calls {
   bool are_alike = true;  // they do the same work, so a first call that is slower has warmed up
 };
 
-// Summed over a dump's devices, but never over a device's streams.
+// Summed over a recording's devices, but never over a device's streams.
 struct DeviceTime {
   std::int64_t devices = 0;
   Nanos busy = 0;  // at least one stream computes
   Nanos free = 0;  // between the first task and the last, nothing runs
 };
 
-// All that a dump's spans reduce to.
+// All that a recording's spans reduce to.
 struct Profile {
   std::shared_ptr<const Catalog> catalog;
   std::vector<OpTotals> ops;     // in no meaningful order
@@ -44,7 +44,7 @@ struct Profile {
   std::vector<TrackTime> tracks;
   std::int64_t spans = 0;  // that the filter kept
   std::int64_t filtered_out = 0;
-  // Of a dump that ranks the device.
+  // Of a recording that ranks the device.
   std::optional<DeviceTime> device_time;
   // If a filter selects spans by what they are: the ranked self time that there is without it.
   std::optional<Nanos> unselected_self;

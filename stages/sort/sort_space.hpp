@@ -39,7 +39,7 @@ class Allowance {
   std::size_t left_;
 };
 
-// The memory and the spill file that all sorters share, however many ranks have a dump open.
+// The memory and the spill file that all sorters share, however many ranks have a recording open.
 // For one thread at a time; it outlives the sorters.
 class SortSpace {
  public:

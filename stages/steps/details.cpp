@@ -16,7 +16,7 @@ void Details::add(std::span<const Row> rows) {
   }
 }
 
-void Details::finish(Dump& /*dump*/, Profile& profile) {
+void Details::finish(Recording& /*recording*/, Profile& profile) {
   if (profile.device_time) profile.device_time->free += all_.length() - work_.length();
 }
 

@@ -30,7 +30,7 @@ class Details : public Analysis {
   bool start(const Filter& filter) override;
   void add(std::span<const Row> rows) override;
   // The time between steps is a span like any other, but the device is free in it unless a reduce runs.
-  void finish(Dump& dump, Profile& profile) override;
+  void finish(Recording& recording, Profile& profile) override;
 
   Origin origin;
   std::shared_ptr<const StepTable> table;

@@ -12,17 +12,17 @@
 namespace ada::step {
 namespace {
 
-// Makes a dump of a table's rows. A step depends on the one before it, and a slice may end within a record,
-// so the grammars get the bytes in order and keep what is unfinished.
+// Makes a recording of a table's rows. A step depends on the one before it, and a slice may end within a
+// record, so the grammars get the bytes in order and keep what is unfinished.
 class StepReader : public Reader {
  public:
-  StepReader(SortSpace& space, DumpHandler handle, ReaderSetup setup)
+  StepReader(SortSpace& space, RecordingHandler handle, ReaderSetup setup)
       : setup_(std::move(setup)),
-        dump_(space, catalog_),
+        recording_(space, catalog_),
         budget_(space.budget()),
         handle_(std::move(handle)) {
     catalog_->ranks_device = true;
-    dump_.problems = setup_.problems;
+    recording_.problems = setup_.problems;
   }
 
   Cut cut(std::string_view pending, Flow /*flow*/) final { return {.length = pending.size()}; }
@@ -32,7 +32,7 @@ class StepReader : public Reader {
 
  protected:
   [[nodiscard]] const ReaderSetup& setup() const { return setup_; }
-  Dump& dump() { return dump_; }
+  Recording& recording() { return recording_; }
   [[nodiscard]] bool has_step() const { return table_ != nullptr; }
 
   void add_step(const Columns& columns, const Cells& row, std::uint64_t line) {
@@ -45,20 +45,21 @@ class StepReader : public Reader {
       // A point of 0 is missing, except that the first step may begin with the clock.
       const Count earliest = table_->size() == 1 && !is_reduce ? 0 : 1;
       if (start < earliest || end < start || end > forever / nanos_per_count) {
-        dump_.problems.add(problems::unplaced_spans, line);
+        recording_.problems.add(problems::unplaced_spans, line);
         continue;
       }
-      dump_.spans.add({static_cast<Nanos>(start * nanos_per_count), static_cast<Nanos>(end * nanos_per_count),
-                       kind, track});
+      recording_.spans.add({static_cast<Nanos>(start * nanos_per_count),
+                            static_cast<Nanos>(end * nanos_per_count), kind, track});
     }
   }
 
   void hand_over(Cells average) {
     table_->set_average(std::move(average));
-    dump_.notes = notes_of(*table_, setup_.is_filtered);
-    if (std::optional<std::string> doubt = doubt_about_average(*table_)) dump_.warnings.push_back(*doubt);
-    dump_.analysis = std::make_shared<Details>(setup_.origin, table_, targets_.front().kind);
-    handle_(dump_);
+    recording_.notes = notes_of(*table_, setup_.is_filtered);
+    if (std::optional<std::string> doubt = doubt_about_average(*table_))
+      recording_.warnings.push_back(*doubt);
+    recording_.analysis = std::make_shared<Details>(setup_.origin, table_, targets_.front().kind);
+    handle_(recording_);
   }
 
  private:
@@ -111,9 +112,9 @@ class StepReader : public Reader {
 
   ReaderSetup setup_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
-  Dump dump_;
+  Recording recording_;
   const Budget& budget_;
-  DumpHandler handle_;
+  RecordingHandler handle_;
   std::shared_ptr<StepTable> table_;
   std::vector<IntervalTarget> targets_;
 };
@@ -124,9 +125,9 @@ class RawReader : public StepReader {
 
   void finish() override {
     assembler_.finish();
-    if (parser_.bytes_left_over() > 0) dump().problems.add(problems::partial_record, 0);
+    if (parser_.bytes_left_over() > 0) recording().problems.add(problems::partial_record, 0);
     if (!has_step()) {
-      throw ContentError(fmt::format("no complete step in {}", counted(dump().records, "record")),
+      throw ContentError(fmt::format("no complete step in {}", counted(recording().records, "record")),
                          "A step needs its forward, backward and end points. Profile a whole training step.");
     }
     hand_over(layout_.average());
@@ -135,13 +136,13 @@ class RawReader : public StepReader {
  private:
   void feed(std::string_view bytes) override {
     const std::vector<Record>& records = parser_.feed(bytes);
-    dump().records += std::ssize(records);
+    recording().records += std::ssize(records);
     for (const Record& record : records) assembler_.add(record);
   }
 
   RecordParser parser_;
-  Layout layout_{setup().layout, setup().point_names, dump().problems};
-  Assembler assembler_{setup().skips_first_step, dump().problems, [this](const Step& step) {
+  Layout layout_{setup().layout, setup().point_names, recording().problems};
+  Assembler assembler_{setup().skips_first_step, recording().problems, [this](const Step& step) {
                          const Cells& row = layout_.row_of(step);
                          add_step(layout_.columns(), row, 0);
                        }};
@@ -157,14 +158,14 @@ class CsvReader : public StepReader {
   void feed(std::string_view bytes) override { parser_.feed(bytes); }
 
   CsvParser parser_{[this](const Columns& columns, const Cells& row, std::uint64_t line) {
-    ++dump().records;
+    ++recording().records;
     add_step(columns, row, line);
   }};
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup) {
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, ReaderSetup setup) {
   if (setup.origin.is_raw) return std::make_unique<RawReader>(space, std::move(handle), std::move(setup));
   return std::make_unique<CsvReader>(space, std::move(handle), std::move(setup));
 }

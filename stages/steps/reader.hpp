@@ -16,7 +16,7 @@ struct ReaderSetup {
   PointNames point_names;
 };
 
-// Reads one device's raw slices, or its CSV. Gives one dump, with step::Details.
-std::unique_ptr<Reader> make_reader(SortSpace& space, DumpHandler handle, ReaderSetup setup);
+// Reads one device's raw slices, or its CSV. Gives one recording, with step::Details.
+std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, ReaderSetup setup);
 
 }  // namespace ada::step

@@ -2,7 +2,7 @@
 
 namespace ada {
 
-void add_host_spans(Dump& profile, const TimelineAnalysis& timeline, TaskIndex& index) {
+void add_host_spans(Recording& profile, const TimelineAnalysis& timeline, TaskIndex& index) {
   const Catalog& from = *timeline.catalog;
   std::vector<std::optional<KindId>> kinds(from.kinds().size());
   std::map<std::pair<TrackId, StepNumber>, PlaceId> places;

@@ -5,6 +5,6 @@
 namespace ada {
 
 // For --side: copies the host's spans from the profile's timeline to its own.
-void add_host_spans(Dump& profile, const TimelineAnalysis& timeline, TaskIndex& index);
+void add_host_spans(Recording& profile, const TimelineAnalysis& timeline, TaskIndex& index);
 
 }  // namespace ada

@@ -39,7 +39,7 @@ void add_launch_calls(Links& links, const std::vector<KindFacts>& facts, Nanos f
 // The time from the start of the first task to the end of the last.
 Window time_of_tasks(const TimelineRecords& records) {
   Window time{forever, 0};
-  for (auto span = records.dump->spans.cursor(); span; span.advance()) {
+  for (auto span = records.recording->spans.cursor(); span; span.advance()) {
     const SpanRole role = records.facts[span->kind].role;
     if (role == SpanRole::kernel || role == SpanRole::collective) time.widen({span->start, span->end});
   }

@@ -75,7 +75,7 @@ std::int32_t TimelineAnalysis::scope_of(const DeviceGap& gap) const {
   return scope_at ? scope_at(gap.device, std::midpoint(gap.start, gap.end)) : 0;
 }
 
-void TimelineAnalysis::finish(Dump& /*dump*/, Profile& profile) {
+void TimelineAnalysis::finish(Recording& /*recording*/, Profile& profile) {
   answers = std::move(*sweep_).finish(unlaunched_);
   sweep_.reset();
 

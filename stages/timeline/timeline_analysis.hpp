@@ -17,8 +17,8 @@ struct HostCallTime {
   Nanos self = 0;
 };
 
-// The stage of a profile's Dump::timeline. The profile's own analysis, which runs later, makes notes of its
-// results.
+// The stage of a profile's Recording::timeline. The profile's own analysis, which runs later, makes notes of
+// its results.
 class TimelineAnalysis : public Analysis {
  public:
   // `index` and `task_list` are the profile's, and are whole before this starts.
@@ -27,7 +27,7 @@ class TimelineAnalysis : public Analysis {
 
   bool start(const Filter& filter) override;
   void add(std::span<const Row> rows) override { sweep_->add(rows); }
-  void finish(Dump& dump, Profile& profile) override;
+  void finish(Recording& recording, Profile& profile) override;
 
   // Each has the largest first.
   [[nodiscard]] std::vector<FreeTime> free_time() const { return summed(false); }

@@ -27,15 +27,15 @@ constexpr ProblemKind timeline_of_another_run{
 bool are_of_one_run(const SpanStore& rows, const TimelineRecords& records) {
   const auto is_kernel = [](const KindFacts& kind) { return kind.role == SpanRole::kernel; };
   if (rows.size() == 0 || std::ranges::none_of(records.facts, is_kernel)) return true;
-  return rows.earliest_start() <= records.dump->spans.latest_end() &&
-         records.dump->spans.earliest_start() <= rows.latest_end();
+  return rows.earliest_start() <= records.recording->spans.latest_end() &&
+         records.recording->spans.earliest_start() <= rows.latest_end();
 }
 
-void count_unmatched(const JoinCounts& counts, Dump& dump) {
-  dump.problems.add(kernels_without_row, 0, counts.only_in_timeline);
+void count_unmatched(const JoinCounts& counts, Recording& recording) {
+  recording.problems.add(kernels_without_row, 0, counts.only_in_timeline);
   // A timeline that is known to be cut has been counted.
-  if (!dump.is_cut) dump.problems.add(rows_without_kernel, 0, counts.only_in_table);
-  dump.is_cut = dump.is_cut || counts.only_in_timeline > 0;
+  if (!recording.is_cut) recording.problems.add(rows_without_kernel, 0, counts.only_in_table);
+  recording.is_cut = recording.is_cut || counts.only_in_timeline > 0;
 }
 
 // So that the timeline calls a lone device what the table calls it.
@@ -58,10 +58,10 @@ void check_against_vendor(const DeviceTasks& tasks, std::vector<std::string>& wa
 
 DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& launched) {
   TimelineRecords& records = target.timeline;
-  DeviceWork& work = *target.dump.device_work;
+  DeviceWork& work = *target.recording.device_work;
   name_tracks_and_sources(records, work.device_name, only_device_of(target.index));
-  records.dump->spans.finish();
-  count_launches_without_tasks(records, target.space, target.dump.problems);
+  records.recording->spans.finish();
+  count_launches_without_tasks(records, target.space, target.recording.problems);
   work.step_index.set_host_steps(std::move(records.host_steps));
   work.has_timeline = true;
   return sweep_devices(records, target.details.links_and_counters, target.space, work, launched);
@@ -75,32 +75,32 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   SpillArray<LaunchedTask> launched(target.space.budget(), Budget::Cache::results);
   std::shared_ptr<TimelineAnalysis> analysis;
   if (has_timeline && !are_of_one_run(target.tasks.spans, records)) {
-    target.dump.problems.add(timeline_of_another_run, 0);
+    target.recording.problems.add(timeline_of_another_run, 0);
     has_timeline = false;
   }
   if (has_timeline) {
     analysis = std::make_shared<TimelineAnalysis>(records, launch_tasks(target, launched), target.space,
                                                   target.index, *tasks);
-    check_against_vendor(analysis->tasks, target.dump.warnings);
+    check_against_vendor(analysis->tasks, target.recording.warnings);
   }
   if (has_timeline && !has_table) {
     add_task_rows(launched, target);
-    target.dump.records += records.dump->records;
+    target.recording.records += records.recording->records;
   }
   target.tasks.finish();
-  target.dump.device_work->start = target.tasks.spans.earliest_start();
+  target.recording.device_work->start = target.tasks.spans.earliest_start();
   const JoinCounts counts = join_tasks(launched, target, tasks);
   if (!has_timeline) return analysis;
   // A timeline of the host alone says so itself.
-  if (analysis->tasks.tasks > 0) count_unmatched(counts, target.dump);
+  if (analysis->tasks.tasks > 0) count_unmatched(counts, target.recording);
 
   records.gather_layers();
   if (target.details.names)
-    add_gap_spans(analysis->tasks.gaps, target.dump.device_work->device_name, records);
+    add_gap_spans(analysis->tasks.gaps, target.recording.device_work->device_name, records);
   records.catalog->set_kinds(std::move(records.kinds));
   analysis->facts = std::move(records.facts);
-  records.dump->analysis = analysis;
-  target.dump.timeline = std::move(records.dump);
+  records.recording->analysis = analysis;
+  target.recording.timeline = std::move(records.recording);
   return analysis;
 }
 

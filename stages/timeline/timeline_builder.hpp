@@ -8,8 +8,8 @@
 namespace ada {
 
 // Once all is imported: sorts a profile's tasks, joins them with their launches, and lists them.
-// `tasks` may be null without a timeline. With `has_timeline`, the target's dump gets its Dump::timeline,
-// whose analysis is the result.
+// `tasks` may be null without a timeline. With `has_timeline`, the target's recording gets its
+// Recording::timeline, whose analysis is the result.
 std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& target, bool has_table,
                                                            bool has_timeline, TaskList* tasks);
 

@@ -27,7 +27,7 @@ struct Span {
   }
 };
 
-struct Dump {
+struct Recording {
   std::optional<int> rank;
   int number = 0;
   std::optional<std::int64_t> declared;
@@ -37,7 +37,7 @@ struct Dump {
 };
 
 // By rank, then by number.
-std::vector<Dump> dumps_of(const RoughLog& log);
+std::vector<Recording> dumps_of(const RoughLog& log);
 
 // Orders paired spans, and fills in op, owner and self.
 void interpret(std::vector<Span>& spans);

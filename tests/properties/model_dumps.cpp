@@ -21,9 +21,9 @@ class Stretch {
     return count(latest(), Meaning::end_marker) >= count(latest(), Meaning::header);
   }
 
-  void close(std::vector<Dump>& dumps) {
+  void close(std::vector<Recording>& dumps) {
     decide();
-    std::vector<Dump> own(firsts_.size());
+    std::vector<Recording> own(firsts_.size());
     pair(own);
     firsts_.push_back(items_.size());
     for (std::size_t i = 0; i < own.size(); ++i) {
@@ -49,7 +49,7 @@ class Stretch {
     return sum;
   }
 
-  static void describe(Items items, Dump& dump) {
+  static void describe(Items items, Recording& dump) {
     const std::int64_t headers = count(items, Meaning::header);
     dump.rank = items.front().rank;
     dump.declared = declared(items);
@@ -87,7 +87,7 @@ class Stretch {
     return std::nullopt;
   }
 
-  void add_span(std::size_t from, std::size_t to, Dump& dump) const {
+  void add_span(std::size_t from, std::size_t to, Recording& dump) const {
     const Item& start = items_[from];
     const Item& end = items_[to];
     if (end.time < start.time) {
@@ -100,7 +100,7 @@ class Stretch {
     }
   }
 
-  void pair(std::vector<Dump>& dumps) const {
+  void pair(std::vector<Recording>& dumps) const {
     std::vector<std::size_t> open;
     for (std::size_t at = 0; at < items_.size(); ++at) {
       if (items_[at].meaning == Meaning::start) open.push_back(at);
@@ -120,8 +120,8 @@ class Stretch {
   bool has_full_times_ = false;
 };
 
-std::vector<Dump> dumps_of_rank(const std::vector<Item>& items) {
-  std::vector<Dump> dumps;
+std::vector<Recording> dumps_of_rank(const std::vector<Item>& items) {
+  std::vector<Recording> dumps;
   std::optional<Stretch> open;
   for (const Item& item : items) {
     if (!open && (item.meaning <= Meaning::end || item.meaning == Meaning::header)) open.emplace();
@@ -136,10 +136,10 @@ std::vector<Dump> dumps_of_rank(const std::vector<Item>& items) {
 
 }  // namespace
 
-std::vector<Dump> dumps_of(const RoughLog& log) {
+std::vector<Recording> dumps_of(const RoughLog& log) {
   std::map<std::optional<int>, std::vector<Item>> by_rank;
   for (const Item& item : log.items) by_rank[item.rank].push_back(item);
-  std::vector<Dump> dumps;
+  std::vector<Recording> dumps;
   for (const auto& [rank, items] : by_rank)
     std::ranges::move(dumps_of_rank(items), std::back_inserter(dumps));
   return dumps;

@@ -26,7 +26,7 @@ class Conversion {
   [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] auto files() const { return read_files(scratch_ / "out"); }
 
-  [[nodiscard]] Path report(const model::Dump& dump, const std::string& kind,
+  [[nodiscard]] Path report(const model::Recording& dump, const std::string& kind,
                             const char* extension = ".csv") const {
     const std::string stem = dump.rank ? "a_rank" + std::to_string(*dump.rank) : "a";
     return scratch_ / "out" / (stem + "_" + kind + "_" + std::to_string(dump.number) + extension);
@@ -48,7 +48,7 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-void check_counts(const model::Dump& dump, const std::vector<Json>& said) {
+void check_counts(const model::Recording& dump, const std::vector<Json>& said) {
   const auto line = std::ranges::find_if(
       said, [&](const Json& one) { return one["rank"] == or_null(dump.rank) && one["dump"] == dump.number; });
   RC_ASSERT(static_cast<bool>(line != said.end()));
@@ -57,13 +57,13 @@ void check_counts(const model::Dump& dump, const std::vector<Json>& said) {
   RC_ASSERT(got.dump() == want.dump());
 }
 
-void check_op_stat(const model::Dump& dump, const Rows& got) {
+void check_op_stat(const model::Recording& dump, const Rows& got) {
   Rows want{{"name", "event", "duration(us)"}};
   for (const model::Span& span : dump.spans) want.push_back({span.op, span.event, micros(span.duration())});
   RC_ASSERT(got == want);
 }
 
-void check_trace(const model::Dump& dump, const Json& trace) {
+void check_trace(const model::Recording& dump, const Json& trace) {
   const Nanos base = dump.spans.empty() ? 0 : dump.spans.front().start / day * day;
   Json want = Json::array();
   for (const model::Span& span : dump.spans) {
@@ -78,7 +78,7 @@ void check_trace(const model::Dump& dump, const Json& trace) {
   RC_ASSERT(trace.value("baseTimeNanoseconds", Nanos{0}) == base);
 }
 
-void check_summary(const model::Dump& dump, const Rows& got) {
+void check_summary(const model::Recording& dump, const Rows& got) {
   Strings events;
   std::map<std::string, std::int64_t> counts;
   std::map<std::string, Nanos> totals;
@@ -98,7 +98,7 @@ void check_summary(const model::Dump& dump, const Rows& got) {
   }
 }
 
-void check_spans(const model::Dump& dump, const Rows& got) {
+void check_spans(const model::Recording& dump, const Rows& got) {
   RC_ASSERT(got.size() == dump.spans.size() + 1);
   const Rows columns{column(got, "op"),       column(got, "owner"),       column(got, "event"),
                      column(got, "start_ns"), column(got, "duration_ns"), column(got, "self_ns")};
@@ -116,7 +116,7 @@ void check_spans(const model::Dump& dump, const Rows& got) {
   }
 }
 
-void check_ops(const model::Dump& dump, const Rows& got) {
+void check_ops(const model::Recording& dump, const Rows& got) {
   std::map<Strings, std::array<Nanos, 3>> sums;
   for (const model::Span& span : dump.spans) {
     auto& [count, total, self] = sums[{span.owner, span.event}];
@@ -145,12 +145,12 @@ TEST_CASE("dumps, pairing, order and attribution follow the model") {
   check_property(300, [] {
     const RoughLog log = *rough_logs();
     const Conversion conversion(log.text(), *tunings());
-    const std::vector<model::Dump> dumps = model::dumps_of(log);
+    const std::vector<model::Recording> dumps = model::dumps_of(log);
     RC_LOG() << conversion.result().err;
     RC_ASSERT(conversion.result().status == (dumps.empty() ? 1 : 0));
     const std::vector<Json> said = json_lines(conversion.result().out);
     RC_ASSERT(said.size() == dumps.size());
-    for (const model::Dump& dump : dumps) {
+    for (const model::Recording& dump : dumps) {
       check_counts(dump, said);
       check_op_stat(dump, read_csv(conversion.report(dump, "op_stat")));
       check_trace(dump, read_json(conversion.report(dump, "tracing", ".json")));
@@ -164,7 +164,7 @@ TEST_CASE("self time and owners follow the model") {
     const RoughLog log = *rc::gen::oneOf(execution_logs(), execution_logs(), rough_logs());
     const Conversion conversion(log.text(), *tunings(), {"spans", "ops"});
     RC_LOG() << conversion.result().err;
-    for (const model::Dump& dump : model::dumps_of(log)) {
+    for (const model::Recording& dump : model::dumps_of(log)) {
       check_spans(dump, read_csv(conversion.report(dump, "spans")));
       check_ops(dump, read_csv(conversion.report(dump, "ops")));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stages/attribute/row_reader.hpp"
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -36,7 +36,7 @@ struct MadeRows {
 
   SortSpace space{Budget{}};
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
-  Dump dump{space, catalog};
+  Recording dump{space, catalog};
   std::vector<TrackTime> tracks;
 };
 

@@ -6,7 +6,7 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/settings/profiler_view.hpp"
 #include "grammars/common/json_document.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "sinks/tables/json_views.hpp"
 
 namespace ada::cli {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 
 namespace ada::cli {
 namespace {
@@ -27,12 +27,12 @@ bool read_capture_steps(const std::string& path, const Budget& budget, const Ste
   bool has_steps = false;
   for (const Input& input : find_inputs(path)) {
     if (input.is_guess) continue;
-    read_dumps(input, {}, budget, [&](Dump& dump, std::int64_t /*number*/) {
-      analyse(dump, prepare(dump, {}), budget);
-      const auto steps = std::ranges::find(dump.notes.tables, "steps", &Table::key);
-      if (steps == dump.notes.tables.end()) return;
+    read_recordings(input, {}, budget, [&](Recording& recording, std::int64_t /*number*/) {
+      analyse(recording, prepare(recording, {}), budget);
+      const auto steps = std::ranges::find(recording.notes.tables, "steps", &Table::key);
+      if (steps == recording.notes.tables.end()) return;
       has_steps = true;
-      handle(input, dump, *steps);
+      handle(input, recording, *steps);
     });
   }
   return has_steps;

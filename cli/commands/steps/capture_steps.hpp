@@ -10,7 +10,7 @@
 // `ada-pa steps` for a capture, which here is any input whose analysis gives a table with the key "steps".
 namespace ada::cli {
 
-using StepTableHandler = std::function<void(const Input&, const Dump&, const Table&)>;
+using StepTableHandler = std::function<void(const Input&, const Recording&, const Table&)>;
 
 // Analyses the inputs at `path`, apart from logs. Returns whether any had such a table.
 bool read_capture_steps(const std::string& path, const Budget& budget, const StepTableHandler& handle);

@@ -10,13 +10,13 @@
 #include "cli/commands/steps/capture_steps.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/dump_view.hpp"
+#include "cli/views/report_view.hpp"
 #include "cli/views/steps/step_json.hpp"
 #include "cli/views/steps/step_view.hpp"
 #include "core/text/text.hpp"
 #include "grammars/common/quantities.hpp"
 #include "pipeline/formats/steps/search.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 
 namespace ada::cli {
@@ -66,8 +66,9 @@ class StepsCommand : public Command {
       if (step::find_inputs(paths_.front()).empty() && show_captures()) return;
       const std::vector<Input> inputs = chosen_inputs();
       for (const Input& input : inputs) {
-        read_dumps(input, options_, budget_,
-                   [&](Dump& dump, std::int64_t) { show(input, dump, inputs.size() > 1); });
+        read_recordings(input, options_, budget_, [&](Recording& recording, std::int64_t) {
+          show(input, recording, inputs.size() > 1);
+        });
       }
     });
     return strict_ && has_problems_ ? Status::check_failed : Status::ok;
@@ -77,17 +78,17 @@ class StepsCommand : public Command {
   // Returns whether there was a capture.
   bool show_captures() {
     std::string available;
-    const auto show_capture = [&](const Input& input, const Dump& dump, const Table& steps) {
+    const auto show_capture = [&](const Input& input, const Recording& recording, const Table& steps) {
       if (phase_ || mode_ || time_type_) {
         throw UsageError("--phase, --mode and --time-type are for MindSpore's step traces",
                          "For a capture, use --step, --device and --json.");
       }
-      warn(input, dump);
+      warn(input, recording);
       const Table chosen = chosen_steps(steps, {.step = step_, .device = device_});
       if (chosen.rows.empty()) {
         available = fmt::format("{} has {}.", display_name(input), available_steps(steps));
       } else {
-        print_capture(input, dump, chosen);
+        print_capture(input, recording, chosen);
       }
     };
     if (!read_capture_steps(paths_.front(), budget_, show_capture)) return false;
@@ -97,8 +98,8 @@ class StepsCommand : public Command {
     throw Error(fmt::format("{} has no steps, because it has no work on a device", paths_.front()));
   }
 
-  void print_capture(const Input& input, const Dump& dump, const Table& steps) {
-    const std::optional<int> rank = input.rank_of(dump);
+  void print_capture(const Input& input, const Recording& recording, const Table& steps) {
+    const std::optional<int> rank = input.rank_of(recording);
     if (json_) {
       has_printed_ = true;
       const Json line{{"input", input.path.string()},
@@ -156,11 +157,11 @@ class StepsCommand : public Command {
     return fmt::format("--phase takes {}or another column.", names);
   }
 
-  void warn(const Input& input, const Dump& dump) {
+  void warn(const Input& input, const Recording& recording) {
     const std::string name = display_name(input);
-    has_problems_ = has_problems_ || !dump.problems.empty();
-    warn_of_problems(name, dump.problems);
-    for (const auto* warnings : {&input.warnings, &dump.warnings}) {
+    has_problems_ = has_problems_ || !recording.problems.empty();
+    warn_of_problems(name, recording.problems);
+    for (const auto* warnings : {&input.warnings, &recording.warnings}) {
       for (Text warning : *warnings) print_warning(fmt::format("{}: {}", name, warning));
     }
   }
@@ -171,11 +172,11 @@ class StepsCommand : public Command {
                       styled(shortened(printable(name), room), "1"), remark));
   }
 
-  void show(const Input& input, const Dump& dump, bool is_one_of_several) {
-    const auto& details = dump.result<step::Details>();
+  void show(const Input& input, const Recording& recording, bool is_one_of_several) {
+    const auto& details = recording.result<step::Details>();
     const Query query = query_for(*details.table);
     const std::string name = display_name(input);
-    warn(input, dump);
+    warn(input, recording);
     if (!json_) {
       print_text(name, details, query);
       return;

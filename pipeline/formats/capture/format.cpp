@@ -132,19 +132,19 @@ std::unique_ptr<Reader> make_capture_reader(const ReadContext& context) {
   read.add_pauses = [&options, info](const ImportTarget& target, SpillArray<Span>& unplaced) {
     add_gc_spans(info, options.gc_threshold, options.filter, target, unplaced);
   };
-  read.add_job_files = [&options, &budget = context.space.budget(), info](Dump& dump) {
-    dump.device_work->setup = info.setup;
+  read.add_job_files = [&options, &budget = context.space.budget(), info](Recording& recording) {
+    recording.device_work->setup = info.setup;
     // Raw data gives the traffic itself, and an export beside it would count that again.
-    std::vector<JobFacts::Traffic> traffic = std::exchange(dump.device_work->job.traffic, {});
-    add_job_files(info.folder, options.filter, budget, dump);
-    if (!traffic.empty()) dump.device_work->job.traffic = std::move(traffic);
+    std::vector<JobFacts::Traffic> traffic = std::exchange(recording.device_work->job.traffic, {});
+    add_job_files(info.folder, options.filter, budget, recording);
+    if (!traffic.empty()) recording.device_work->job.traffic = std::move(traffic);
   };
-  DumpHandler handle = [context, files = read.files, is_export = !raw_data](Dump& dump) {
+  RecordingHandler handle = [context, files = read.files, is_export = !raw_data](Recording& recording) {
     if (is_export) {
-      count_omissions(context.input, files, context.options.skips_timeline, dump);
-      check_export(context.input, context.options, dump);
+      count_omissions(context.input, files, context.options.skips_timeline, recording);
+      check_export(context.input, context.options, recording);
     }
-    context.handle(dump);
+    context.handle(recording);
   };
   return make_device_reader(std::move(read), context.space, std::move(handle));
 }

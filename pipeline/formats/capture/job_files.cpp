@@ -55,15 +55,17 @@ JobFacts::Group parallel_group(const std::string& name, const nlohmann::ordered_
 
 class JobFileReader {
  public:
-  JobFileReader(std::filesystem::path capture, const FilterOptions& filter, const Budget& budget, Dump& dump)
+  JobFileReader(std::filesystem::path capture, const FilterOptions& filter, const Budget& budget,
+                Recording& recording)
       : capture_(std::move(capture)),
         temp_dir_(budget.temp_dir),
-        dump_(dump),
-        has_tasks_(dump.spans.size() > 0),
-        records_(*dump.device_work, has_tasks_, filter, budget) {
-    dump.device_work->job.ignores_filter = !has_tasks_ && (filter.selects_spans() || filter.has_window());
-    if (dump.device_work->job.ignores_filter)
-      dump.warnings.emplace_back(
+        recording_(recording),
+        has_tasks_(recording.spans.size() > 0),
+        records_(*recording.device_work, has_tasks_, filter, budget) {
+    recording.device_work->job.ignores_filter =
+        !has_tasks_ && (filter.selects_spans() || filter.has_window());
+    if (recording.device_work->job.ignores_filter)
+      recording.warnings.emplace_back(
           "it has only totals, which no filter but --step can cut. Its figures are whole, and a job leaves "
           "it out");
   }
@@ -103,14 +105,14 @@ class JobFileReader {
       }
     } catch (const Error& error) {
       complain(fmt::format("{} is ignored from its fault on: {}", path->string(), error.what()));
-      dump_.is_cut = dump_.is_cut || !has_tasks_;
+      recording_.is_cut = recording_.is_cut || !has_tasks_;
     }
     return true;
   }
 
   void complain(std::string warning) {
-    dump_.warnings.push_back(std::move(warning));
-    dump_.problems.add(damaged_job_file, 0);
+    recording_.warnings.push_back(std::move(warning));
+    recording_.problems.add(damaged_job_file, 0);
   }
 
   static void scan(const Path& path, const std::function<void(const communication::Entry&)>& take) {
@@ -126,17 +128,17 @@ class JobFileReader {
     for (const Pointer& size : {Pointer("/distributed_args/world_size"), Pointer("/world_size")}) {
       if (metadata.contains(size) && metadata[size].is_number_unsigned() &&
           metadata[size] <= limits::job_ranks.most)
-        dump_.device_work->job.world_size = metadata[size].get<std::int64_t>();
+        recording_.device_work->job.world_size = metadata[size].get<std::int64_t>();
     }
     if (const Pointer stages("/distributed_args/pipeline_model_parallel_size");
         metadata.contains(stages) && metadata[stages].is_number_unsigned() &&
         metadata[stages] <= limits::job_ranks.most)
-      dump_.device_work->job.pipeline_size = metadata[stages].get<std::int64_t>();
+      recording_.device_work->job.pipeline_size = metadata[stages].get<std::int64_t>();
     if (const auto variables = metadata.find("ENV_VARIABLES");
         variables != metadata.end() && variables->is_object()) {
       for (const auto& variable : variables->items()) {
         if (const auto* value = variable.value().get_ptr<const std::string*>())
-          dump_.device_work->setup[variable.key()] = value->empty() ? "not set" : *value;
+          recording_.device_work->setup[variable.key()] = value->empty() ? "not set" : *value;
       }
     }
     if (const auto groups = metadata.find("parallel_group_info");
@@ -177,7 +179,7 @@ class JobFileReader {
 
   Path capture_;
   Path temp_dir_;
-  Dump& dump_;
+  Recording& recording_;
   bool has_tasks_;
   JobRecords records_;
   communication::BodyParser parser_;
@@ -187,8 +189,8 @@ class JobFileReader {
 }  // namespace
 
 void add_job_files(const std::filesystem::path& capture, const FilterOptions& filter, const Budget& budget,
-                   Dump& dump) {
-  if (!capture.empty()) JobFileReader(capture, filter, budget, dump).run();
+                   Recording& recording) {
+  if (!capture.empty()) JobFileReader(capture, filter, budget, recording).run();
 }
 
 }  // namespace ada::capture

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 
 namespace ada::capture {
 
-// Adds to the dump's DeviceWork what the files in a capture's folder say about its job.
+// Adds to the recording's DeviceWork what the files in a capture's folder say about its job.
 void add_job_files(const std::filesystem::path& capture, const FilterOptions& filter, const Budget& budget,
-                   Dump& dump);
+                   Recording& recording);
 
 }  // namespace ada::capture

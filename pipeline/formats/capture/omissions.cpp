@@ -23,7 +23,8 @@ constexpr ProblemKind packed_file{
 constexpr std::int64_t rows_in_a_full_slice = 1'000'000;
 
 // msprof numbers slices from 0, and makes none unless it needs two.
-void count_missing_slices(std::string_view stem, const std::set<int>& present, bool has_more, Dump& dump) {
+void count_missing_slices(std::string_view stem, const std::set<int>& present, bool has_more,
+                          Recording& recording) {
   constexpr std::size_t most_named = 8;
   if (present.empty()) return;
   const int last = std::max(1, *present.rbegin() + (has_more ? 1 : 0));
@@ -33,13 +34,14 @@ void count_missing_slices(std::string_view stem, const std::set<int>& present, b
   }
   if (named.empty()) return;
   const std::int64_t count = last + 1 - std::ssize(present);
-  dump.problems.add(missing_slice, 0, count);
-  dump.is_cut = true;
-  dump.warnings.push_back(fmt::format("{} lacks {} {}{}", stem, count == 1 ? "slice" : "slices",
-                                      fmt::join(named, ", "), count > std::ssize(named) ? " and more" : ""));
+  recording.problems.add(missing_slice, 0, count);
+  recording.is_cut = true;
+  recording.warnings.push_back(fmt::format("{} lacks {} {}{}", stem, count == 1 ? "slice" : "slices",
+                                           fmt::join(named, ", "),
+                                           count > std::ssize(named) ? " and more" : ""));
 }
 
-void check_table_slices(const Input& input, std::span<const ProfileFile> read, Dump& dump) {
+void check_table_slices(const Input& input, std::span<const ProfileFile> read, Recording& recording) {
   std::set<int> present;
   std::int64_t files = 0;
   bool is_sliced = false;
@@ -50,35 +52,36 @@ void check_table_slices(const Input& input, std::span<const ProfileFile> read, D
     is_sliced = is_sliced || name->slice;
     ++files;
   }
-  const bool are_all_full = files > 0 && dump.records == files * rows_in_a_full_slice;
+  const bool are_all_full = files > 0 && recording.records == files * rows_in_a_full_slice;
   if (!is_sliced && !are_all_full) return;
   if (input.is_found) {
-    count_missing_slices("op_summary", present, are_all_full, dump);
+    count_missing_slices("op_summary", present, are_all_full, recording);
   } else {
-    dump.warnings.emplace_back("this is one slice of a table; name its folder to read them all");
+    recording.warnings.emplace_back("this is one slice of a table; name its folder to read them all");
   }
 }
 
-void check_timeline_slices(std::span<const ProfileFile> read, Dump& dump) {
+void check_timeline_slices(std::span<const ProfileFile> read, Recording& recording) {
   std::set<int> present;
   for (const ProfileFile& file : read) {
     if (const std::optional<int> slice = timeline_slice(uncompressed_name(file.path).native()))
       present.insert(*slice);
   }
-  count_missing_slices("the timeline", present, false, dump);
+  count_missing_slices("the timeline", present, false, recording);
 }
 
 }  // namespace
 
-void count_omissions(const Input& input, std::span<const ProfileFile> read, bool skips_timeline, Dump& dump) {
-  check_table_slices(input, read, dump);
-  check_timeline_slices(read, dump);
+void count_omissions(const Input& input, std::span<const ProfileFile> read, bool skips_timeline,
+                     Recording& recording) {
+  check_table_slices(input, read, recording);
+  check_timeline_slices(read, recording);
   for (const std::filesystem::path& file : input.companions) {
     if (!is_packed(file) || (skips_timeline && !parse_table_name(unpacked_name(file).native()))) continue;
     const std::optional<ContentError> why = foreign_input(file);
-    dump.problems.add(packed_file, 0);
-    dump.warnings.push_back(fmt::format("{} is left out: {}", file.filename().string(),
-                                        why ? why->what() : "ada-pa reads only .gz and .zst"));
+    recording.problems.add(packed_file, 0);
+    recording.warnings.push_back(fmt::format("{} is left out: {}", file.filename().string(),
+                                             why ? why->what() : "ada-pa reads only .gz and .zst"));
   }
 }
 

@@ -105,20 +105,20 @@ bool has_raw_data_instead(const Input& input, const ReportOptions& options) {
   return may_leave_export(input, options) && can_replace_export(raw_data_beside(input), input.files);
 }
 
-void check_export(const Input& input, const ReportOptions& options, Dump& dump) {
+void check_export(const Input& input, const ReportOptions& options, Recording& recording) {
   constexpr Nanos clock_error = millisecond;  // older exporters set the device's clock differently
   const raw::Listing listing = raw_data_beside(input);
   if (may_leave_export(input, options) && listing.problems.empty() &&
       can_replace_export(listing, input.files)) {
-    const auto damage = std::ranges::find_if(dump.problems, shows_damaged_export);
-    if (damage != dump.problems.end()) throw ContentError(std::string(damage->kind->key));
-    const Nanos exported = dump.spans.size() == 0 ? 0 : dump.spans.latest_end();
+    const auto damage = std::ranges::find_if(recording.problems, shows_damaged_export);
+    if (damage != recording.problems.end()) throw ContentError(std::string(damage->kind->key));
+    const Nanos exported = recording.spans.size() == 0 ? 0 : recording.spans.latest_end();
     if (raw::end_of_last_kernel(listing, raw::Settings::of(listing)) > exported + clock_error)
       throw ContentError("it ends before the last kernel");
   }
   if (!listing.is_unfinished()) return;
-  dump.problems.add(raw::unfinished_run, 0);
-  dump.is_cut = true;
+  recording.problems.add(raw::unfinished_run, 0);
+  recording.is_cut = true;
 }
 
 std::optional<ProfileFile> raw_data_to_read(const Input& input, const fs::path& top,

@@ -18,7 +18,7 @@ bool has_raw_data_instead(const Input& input, const ReportOptions& options);
 
 // For an export that has been read. Counts a capture that is unfinished, and throws a ContentError if the
 // raw data can be read instead and has more.
-void check_export(const Input& input, const ReportOptions& options, Dump& dump);
+void check_export(const Input& input, const ReportOptions& options, Recording& recording);
 
 // Nothing if the export is to be read. `top` is the capture's. Throws if raw data is needed and there is
 // none.

@@ -89,8 +89,8 @@ class DatabaseImporter : public Importer {
     if (!rows_) return;
     if (details_) details_->finish();
     faults_ += planner_->take_faults() + names_->take_faults() + (file_->is_cut() ? 1 : 0);
-    target_.dump.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
-    target_.dump.is_cut = target_.dump.is_cut || faults_ > 0;
+    target_.recording.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
+    target_.recording.is_cut = target_.recording.is_cut || faults_ > 0;
   }
 
  private:

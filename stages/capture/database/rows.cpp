@@ -39,7 +39,7 @@ DatabaseRows::DatabaseRows(Database& database, const ImportTarget& target)
       details_(target.details),
       timeline_(target.timeline),
       memory_(target.memory),
-      problems_(target.dump.problems),
+      problems_(target.recording.problems),
       stacks_(target.space.budget(), Budget::Cache::links),
       correlations_(target.space.budget(), Budget::Cache::links),
       tasks_(target.space.budget(), Budget::Cache::lookups),

@@ -89,7 +89,7 @@ class AscendDialect : public chrome_trace::Dialect {
     for (KindId id = 0; id < trace.kinds.size(); ++id) describe(id, trace, processes);
     if (const std::string_view profiler = processes.profiler(); !profiler.empty()) facts_.profiler = profiler;
     facts_.names_device = processes.has_devices();
-    if (processes.has_ascends() || timeline_.dump->records == 0) return std::nullopt;
+    if (processes.has_ascends() || timeline_.recording->records == 0) return std::nullopt;
     return ContentError(
         "this trace is not an Ascend profiler's: no process in it is named Python, CANN or Ascend Hardware",
         "Name a trace_view.json or an msprof_*.json.");

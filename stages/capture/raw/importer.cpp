@@ -44,10 +44,11 @@ class RawImporter : public Importer {
         counters_(target.space) {}
 
   void begin_file(const std::filesystem::path& path) override {
-    metadata_ = std::make_unique<RawMetadata>(path, target_.space.budget().block_size, target_.dump.problems);
+    metadata_ =
+        std::make_unique<RawMetadata>(path, target_.space.budget().block_size, target_.recording.problems);
     emitter_ = std::make_unique<TimelineEmitter>(*metadata_, target_);
     torch_ = std::make_unique<TorchJoin>(*metadata_, target_, *emitter_);
-    aicpu_ = std::make_unique<AicpuJoin>(*metadata_, target_.space, target_.dump.problems);
+    aicpu_ = std::make_unique<AicpuJoin>(*metadata_, target_.space, target_.recording.problems);
     if (KernelDetails* table = KernelDetails::begin(target_))
       table_ = std::make_unique<RawDetailRows>(*metadata_, *table, target_.space.budget());
     describe_profile();
@@ -103,20 +104,20 @@ class RawImporter : public Importer {
   void finish() override {
     end_content();
     count_problems();
-    Problems& problems = target_.dump.problems;
+    Problems& problems = target_.recording.problems;
     torch_->finish();
     pair_call_edges(std::move(call_edges_), calls_, problems);
     Submitted submitted(target_.space);
     join_host(std::move(calls_), std::move(details_), *metadata_, *torch_, *emitter_, problems, submitted);
     Sorted<PartRun> parts(target_.space);
     join_devices(std::move(logs_), std::move(counters_), submitted, *metadata_,
-                 {*emitter_, parts, *aicpu_, problems, table_.get(), target_.dump.warnings});
+                 {*emitter_, parts, *aicpu_, problems, table_.get(), target_.recording.warnings});
     TrafficSums traffic(metadata_->texts);
     join_collectives(std::move(parts), submitted.collectives, *metadata_, *emitter_, traffic, table_.get());
     aicpu_->finish(*emitter_, traffic);
-    traffic.add_to(target_.dump.device_work->job);
+    traffic.add_to(target_.recording.device_work->job);
     if (target_.details.links_and_counters) add_frequencies();
-    if (target_.timeline.dump->records == 0)
+    if (target_.timeline.recording->records == 0)
       refusal = ContentError("the raw data has no whole call or task",
                              "Check that the profiler ran, and that the whole folder was copied.");
   }
@@ -149,7 +150,7 @@ class RawImporter : public Importer {
       facts.cores.megahertz = settings.devices.begin()->second.megahertz;
     }
     for (const std::filesystem::path& run : listing.more_runs)
-      target_.dump.warnings.push_back(fmt::format(
+      target_.recording.warnings.push_back(fmt::format(
           "{} is left out, as a capture has one PROF_* folder; name it to read it", run.string()));
   }
 
@@ -171,7 +172,7 @@ class RawImporter : public Importer {
   }
 
   void count_problems() {
-    Problems& problems = target_.dump.problems;
+    Problems& problems = target_.recording.problems;
     problems.add(cutting_problems_);
     for (const auto& [series, damaged] : damaged_) problems.add(damaged.problem(damaged_records, *series));
     for (const auto& [series, count] : nameless_)
@@ -184,7 +185,7 @@ class RawImporter : public Importer {
                     {fmt::format("stars_soc.data.{} has {}", device, counted(numbers.losses(), "gap"))}});
     for (const Problem& problem : problems) {
       const bool is_of_files = problem.kind != &damaged_records && problem.kind != &lost_logs;
-      if (is_of_files && problem.loss != Loss::none) target_.dump.is_cut = true;
+      if (is_of_files && problem.loss != Loss::none) target_.recording.is_cut = true;
     }
   }
 
@@ -193,7 +194,8 @@ class RawImporter : public Importer {
       const std::uint32_t counter =
           target_.timeline.add_counter({device, "AI Core Freq"}, "AI Core Freq MHz");
       for (const auto [time, megahertz] : changes)
-        target_.timeline.dump->counters.add({std::max(time, metadata_->settings.begin), megahertz, counter});
+        target_.timeline.recording->counters.add(
+            {std::max(time, metadata_->settings.begin), megahertz, counter});
     }
   }
 

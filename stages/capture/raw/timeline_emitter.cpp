@@ -101,7 +101,7 @@ void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
   add_launch(run.launch, run.start, kind.stream);
   if (counts == nullptr || !kind.is_kernel) return;
   if (!is_possible) {
-    target_.dump.problems.add(impossible_counters, 0);
+    target_.recording.problems.add(impossible_counters, 0);
     return;
   }
   if (kind.counters == nullptr) kind.counters = &timeline_.kernel_counters[kind.id];

@@ -115,7 +115,7 @@ void TorchJoin::pair_marks(Sorted<QueueMark> marks, Sorted<QueueSpan>& spans) {
     }
   }
   unpaired += std::ssize(starts);
-  target_.dump.problems.add(
+  target_.recording.problems.add(
       file_problem(unpaired_records, unpaired, Content::queue_marks, "lacks " + counted(unpaired, "mark")));
 }
 
@@ -157,7 +157,7 @@ void TorchJoin::emit_queue(Sorted<QueueSpan> spans) {
     if (memory_) memory_->add_dequeue(dequeue->span, dequeue->thread, {span.from, number});
     without_op += lacks_op(*next, dequeue->name) ? 1 : 0;
   }
-  target_.dump.problems.add(lacking(Content::torch_ops, without_op, "op"));
+  target_.recording.problems.add(lacking(Content::torch_ops, without_op, "op"));
 }
 
 void TorchJoin::emit_ranges(Sorted<Marker> markers) {
@@ -185,7 +185,7 @@ void TorchJoin::check_last_step() const {
   if (std::ssize(timeline_.host_steps) >= metadata_.settings.torch.active_steps) return;
   for (const auto& [thread, ends] : ends_) {
     if (ends.step >= 0 && ends.op > ends.step)
-      target_.dump.problems.add(lacking(Content::torch_ops, 1, "step"));
+      target_.recording.problems.add(lacking(Content::torch_ops, 1, "step"));
   }
 }
 
@@ -198,7 +198,7 @@ Nanos TorchJoin::end_of_dequeues(std::uint32_t thread) const {
 }
 
 void TorchJoin::finish() {
-  stacks_.warn(target_.dump);
+  stacks_.warn(target_.recording);
   check_last_step();
   link_backward(std::move(numbered_));
   Sorted<QueueSpan> queue(target_.space);

@@ -48,7 +48,7 @@ class TableImporter : public Importer {
   explicit TableImporter(const ImportTarget& target)
       : details_(target.details),
         parser_(target.details),
-        dump_(target.dump),
+        recording_(target.recording),
         facts_(target.facts),
         index_(target.index),
         tasks_(target.tasks) {}
@@ -87,9 +87,9 @@ class TableImporter : public Importer {
     const ParsedRows& parsed = batch.parsed;
     if (parsed.fault) refuse(*parsed.fault, lines_ + parsed.fault->line);
     for (const Problem& problem : parsed.problems)
-      dump_.problems.add(*problem.kind, lines_ + problem.first_line, problem.count);
+      recording_.problems.add(*problem.kind, lines_ + problem.first_line, problem.count);
     take_rows(parsed);
-    dump_.records += std::ssize(parsed.rows) + parsed.left_out;
+    recording_.records += std::ssize(parsed.rows) + parsed.left_out;
     lines_ += parsed.lines;
   }
 
@@ -176,14 +176,14 @@ class TableImporter : public Importer {
   void check_rows() {
     constexpr std::int64_t too_many_for_chance = 20;
     if (headers_ == 0) throw ContentError("the file is empty", "Check that the export finished.");
-    if (index_.places.empty() && !dump_.problems.empty()) {
-      const Problem& first = *dump_.problems.begin();
+    if (index_.places.empty() && !recording_.problems.empty()) {
+      const Problem& first = *recording_.problems.begin();
       throw ContentError(fmt::format("no row can be used; line {}: {}", first.first_line, first.kind->help),
                          std::string(original_advice));
     }
-    dump_.problems.add(empty_slice, 0, files_ - headers_);
-    if (!has_fine_start_ && dump_.records >= too_many_for_chance)
-      dump_.problems.add(coarse_starts, 0, dump_.records);
+    recording_.problems.add(empty_slice, 0, files_ - headers_);
+    if (!has_fine_start_ && recording_.records >= too_many_for_chance)
+      recording_.problems.add(coarse_starts, 0, recording_.records);
   }
 
   static constexpr Nanos sixteen_digits = 1'000'000'000'000'000 * microsecond;
@@ -192,7 +192,7 @@ class TableImporter : public Importer {
   mutable RowParser parser_;
   std::optional<Layout> layout_;  // set by cut() before a later block exists
 
-  Dump& dump_;
+  Recording& recording_;
   ProfileFacts& facts_;
   TaskIndex& index_;
   TaskStore& tasks_;

@@ -23,7 +23,7 @@ constexpr double kibibyte = 1024;
 class MemoryImporter : public Importer {
  public:
   explicit MemoryImporter(const ImportTarget& target)
-      : dump_(target.dump), memory_(target.memory), check_(target.space.budget()) {}
+      : recording_(target.recording), memory_(target.memory), check_(target.space.budget()) {}
 
   void begin_file(const std::filesystem::path& /*path*/) override {
     header_.reset();
@@ -36,8 +36,8 @@ class MemoryImporter : public Importer {
 
   void finish() override {
     for (const auto& [table, reason] : check_.faults()) {
-      dump_.problems.add(cut_memory_table, 0);
-      dump_.warnings.push_back(fmt::format("{} {}", table, reason));
+      recording_.problems.add(cut_memory_table, 0);
+      recording_.warnings.push_back(fmt::format("{} {}", table, reason));
     }
   }
 
@@ -46,7 +46,7 @@ class MemoryImporter : public Importer {
     if (!header_ && !find_columns(text)) return;
     for (csv::Rows rows(text, header_->separator); rows.next();) {
       const bool is_usable = rows.fits(header_->names.size()) && add_row(rows);
-      if (!is_usable) dump_.problems.add(bad_memory_row, 0);
+      if (!is_usable) recording_.problems.add(bad_memory_row, 0);
       ends_in_whole_row_ = text.ends_with('\n') || text.ends_with('\r') ||
                            (is_usable && (device_ == header_->names.size() || device_of(rows)));
     }
@@ -134,7 +134,7 @@ class MemoryImporter : public Importer {
     return true;
   }
 
-  Dump& dump_;
+  Recording& recording_;
   MemoryLog& memory_;
   MemoryCheck check_;
   std::optional<csv::Header> header_;

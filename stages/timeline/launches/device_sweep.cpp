@@ -50,7 +50,7 @@ class DeviceSweep {
         splitter_(result.collectives) {}
 
   void run() {
-    for (auto span = records_.dump->spans.cursor(); span; span.advance())
+    for (auto span = records_.recording->spans.cursor(); span; span.advance())
       add(*span, records_.facts[span->kind]);
     splitter_.finish();
     result_.unseen_graphs = gaps_.time_of_unseen_graphs();
@@ -115,7 +115,7 @@ class DeviceSweep {
 
   const TaskLaunch* link(const Span& task, const TaskLaunch* launch) {
     if (keeps_links_ && launch != nullptr) {
-      auto& ends = records_.dump->link_ends;
+      auto& ends = records_.recording->link_ends;
       const std::uint64_t id = (ends.size() / 2) + 1;
       ends.add({task.start, id, track_of(task), false});
       ends.add({launch->launch, id, launch->launcher, true});

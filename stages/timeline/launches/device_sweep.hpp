@@ -34,7 +34,7 @@ struct DeviceTasks {
 };
 
 // Meets the tasks with their launches, and collectives with their parts. `launched` gets the tasks in order
-// of their starts. With `keeps_links`, the timeline's dump gets the launches as links.
+// of their starts. With `keeps_links`, the timeline's recording gets the launches as links.
 DeviceTasks sweep_devices(TimelineRecords& records, bool keeps_links, SortSpace& space, DeviceWork& work,
                           SpillArray<LaunchedTask>& launched);
 

@@ -32,7 +32,8 @@ void add_gap_spans(const GapSorter& gaps, std::string_view device_name, Timeline
 
   for (auto gap = gaps.cursor(); gap; gap.advance()) {
     for (KindId kind = first_kind; const auto [from, to] : gap->by_cause()) {
-      if (from < to && !gap->is_lead_in) records.dump->spans.add({from, to, kind, places.at(gap->device)});
+      if (from < to && !gap->is_lead_in)
+        records.recording->spans.add({from, to, kind, places.at(gap->device)});
       ++kind;
     }
   }

@@ -37,7 +37,7 @@ LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
                    track_of(call.thread)});
   };
   join_by_key(std::move(links.targets), std::move(links.sources), &LinkPoint::id, add);
-  for (auto span = records_.dump->spans.cursor(); replays_are_tasks && span; span.advance()) {
+  for (auto span = records_.recording->spans.cursor(); replays_are_tasks && span; span.advance()) {
     const LinkPoint call{0, span->start, span->place};
     if (records_.facts[span->kind].call.replays_graph) add(call, call);
   }

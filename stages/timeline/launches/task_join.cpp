@@ -118,14 +118,14 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
     if (role == TaskRole::computing) ++(task ? counts.joined : counts.only_in_table);
     if (moves_rows) {
       row.place = place_in_step(row, task, has_own_steps, index);
-      target.dump.spans.add(row);
+      target.recording.spans.add(row);
     }
     if (tasks != nullptr) tasks->push_back(task_of(row, task, index));
     if (row.place >= extents.size()) extents.resize(row.place + 1, {forever, 0});
     extents[row.place].widen({row.start, row.end});
   }
   matcher.finish();
-  if (!moves_rows) target.dump.spans.append(std::move(target.tasks.spans));
+  if (!moves_rows) target.recording.spans.append(std::move(target.tasks.spans));
   cover_steps(extents, index);
   return counts;
 }

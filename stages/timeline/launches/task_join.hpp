@@ -14,8 +14,8 @@ struct JoinCounts {
 };
 
 // Makes one task of each sorted row and the timeline's task of the same time, and settles its step. The rows
-// then go to the target's dump, and the steps' times to its index. `launched` is empty without a timeline,
-// and `tasks` may be null.
+// then go to the target's recording, and the steps' times to its index. `launched` is empty without a
+// timeline, and `tasks` may be null.
 JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarget& target, TaskList* tasks);
 
 }  // namespace ada

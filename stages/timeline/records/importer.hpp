@@ -36,10 +36,10 @@ class StackBudget {
     return true;
   }
 
-  void warn(Dump& dump) const {
+  void warn(Recording& recording) const {
     if (spans_without_stack_ == 0) return;
-    dump.warnings.push_back("there are too many different call stacks to keep, so " +
-                            counted(spans_without_stack_, "span") + " show only their source line");
+    recording.warnings.push_back("there are too many different call stacks to keep, so " +
+                                 counted(spans_without_stack_, "span") + " show only their source line");
   }
 
  private:
@@ -54,7 +54,7 @@ class StackBudget {
 struct ImportTarget {
   SortSpace& space;
   const ReadDetails& details;
-  Dump& dump;  // for problems and warnings
+  Recording& recording;  // for problems and warnings
   ProfileFacts& facts;
   TaskIndex& index;  // these two for a table of tasks
   TaskStore& tasks;

@@ -25,7 +25,7 @@ void KernelCounters::add_ratios(std::span<const double> ratios, Nanos duration) 
 }
 
 TimelineRecords::TimelineRecords(SortSpace& space)
-    : dump(std::make_unique<Dump>(space, catalog)),
+    : recording(std::make_unique<Recording>(space, catalog)),
       marks(space),
       long_spans(space),
       launches(space),
@@ -37,7 +37,7 @@ TimelineRecords::TimelineRecords(SortSpace& space)
 
 // Of equal spans, those that are added later come first.
 void TimelineRecords::gather_layers() {
-  for (SpanStore& layer : std::views::reverse(host_layers_)) dump->spans.append(std::move(layer));
+  for (SpanStore& layer : std::views::reverse(host_layers_)) recording->spans.append(std::move(layer));
 }
 
 PlaceId TimelineRecords::host_thread(std::int64_t number) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "stages/model/dump.hpp"
+#include "stages/model/recording.hpp"
 #include "stages/timeline/records/span_facts.hpp"
 
 namespace ada {
@@ -121,23 +121,23 @@ class TimelineRecords {
   [[gnu::flatten]] void add_span(Nanos start, Nanos end, KindId kind) {
     const Route route = routes_[kind];
     const Span span{start, end, kind, route.thread};
-    ++dump->records;
+    ++recording->records;
     spans_of(route.layer).add(span);
     if (route.is_mark) marks.add(span);
     if (end - start > blocking_call && route.layer >= SpanLayer::runtime) long_spans.add(span);
   }
 
   SpanStore& spans_of(SpanLayer layer) {
-    return layer == SpanLayer::other ? dump->spans : host_layers_[static_cast<std::size_t>(layer)];
+    return layer == SpanLayer::other ? recording->spans : host_layers_[static_cast<std::size_t>(layer)];
   }
-  // Moves the spans of all layers to the dump.
+  // Moves the spans of all layers to the recording.
   void gather_layers();
 
   // Gives the id for a CounterSample of `dump`.
   std::uint32_t add_counter(ProcessName process, std::string name);
 
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
-  std::unique_ptr<Dump> dump;  // has the counters, and the spans of the last layer
+  std::unique_ptr<Recording> recording;  // has the counters, and the spans of the last layer
 
   // The spans whose names pass this test are kept a second time, for finding iterations.
   std::function<bool(std::string_view)> is_mark;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "tests/e2e/html/device_dump.hpp"
+#include "tests/e2e/html/device_recording.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/support.hpp"
 

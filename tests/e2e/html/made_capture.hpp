@@ -12,7 +12,7 @@
 #include "stages/breakdown/breakdown.hpp"
 #include "stages/breakdown/summary.hpp"
 #include "stages/model/device_work.hpp"
-#include "tests/e2e/html/device_dump.hpp"
+#include "tests/e2e/html/device_recording.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -20,7 +20,7 @@ namespace ada::test {
 // A capture with a timeline, as the analysis hands it to the page.
 struct MadeCapture : DeviceDump {
   MadeCapture() {
-    dump.timeline = std::make_unique<Dump>(space, catalog);
+    dump.timeline = std::make_unique<Recording>(space, catalog);
     dump.device_work = work;
     work->breakdown = breakdown;
     breakdown->devices = {0};

@@ -17,8 +17,8 @@ struct Recovery {
     reader.take(*batch);
   }
 
-  DumpHandler noting(const std::string& word) {
-    return [this, word](const Dump& dump) {
+  RecordingHandler noting(const std::string& word) {
+    return [this, word](const Recording& dump) {
       events.push_back(word + " " + std::to_string(dump.rank.value_or(-1)));
     };
   }
@@ -28,10 +28,10 @@ struct Recovery {
   SortSpace space{{}};
   RecoveringReader reader{
       {.make_reader =
-           [this](DumpHandler handle, ReadListeners listeners) {
+           [this](RecordingHandler handle, ReadListeners listeners) {
              return ge::make_reader(space, std::move(handle), std::move(listeners));
            },
-       .on_dump = noting("dump"),
+       .on_recording = noting("dump"),
        .on_lost_dump = noting("lost"),
        .on_fault = [this](const std::exception& /*fault*/) { events.emplace_back("fault"); },
        .listeners = {.pass_text = [this](std::string_view text) { passed += text; }}}};

@@ -6,7 +6,7 @@ namespace ada::test {
 
 TEST_CASE("a dump is reported once in its family, and a cut one again when it has grown") {
   SortSpace space({});
-  Dump dump(space, nullptr);
+  Recording dump(space, nullptr);
   DumpHistory history;
   DumpHistory::Origin log{.log = 0, .family = 7};
   DumpHistory::Origin copy{.log = 1, .family = 7};

@@ -16,8 +16,8 @@ struct Polled {
   Strings dumps;
   std::string text;
   ReportOptions options;
-  FollowHooks hooks{.on_dump =
-                        [this](const Task& /*task*/, const Dump& dump, std::int64_t number) {
+  FollowHooks hooks{.on_recording =
+                        [this](const Task& /*task*/, const Recording& dump, std::int64_t number) {
                           dumps.push_back(std::to_string(number) + (dump.is_cut ? " cut" : ""));
                         },
                     .listeners =

@@ -41,7 +41,7 @@ void read_all(const std::string& bytes) {
 
 TEST_CASE("a stored dump reads back, with fields of later releases too") {
   const std::string payload = dump_payload() + "\x78\x01";
-  const batch::StoredDump dump = batch::decode_dump(payload);
+  const batch::StoredRecording dump = batch::decode_recording(payload);
   CHECK(dump.rank == 3);
   CHECK(dump.load.busy == 807);
   CHECK(dump.reports.at(0).size == 12);
@@ -78,7 +78,7 @@ TEST_CASE("stored phases go by their names, and one of a later release counts as
   for (const auto& [name, phase] : {std::pair("memory", Phase::memory), {"future", Phase::other}}) {
     std::string payload = dump_payload();
     payload.replace(payload.find("tiling"), 6, name);
-    const batch::StoredDump dump = batch::decode_dump(payload);
+    const batch::StoredRecording dump = batch::decode_recording(payload);
     CHECK(dump.load.phases[index_of(phase)] == 807);
     CHECK(dump.ops().ops.at(0).phase == phase);
   }
@@ -120,7 +120,7 @@ TEST_CASE("a payload with any one wrong byte is refused, or else is safe to add 
     std::string changed = payload;
     changed[i / 256] = static_cast<char>(i % 256);
     try {
-      const OpList list = batch::decode_dump(changed).ops();
+      const OpList list = batch::decode_recording(changed).ops();
       for (const OpList::Op& op : list.ops) {
         REQUIRE(std::max(op.owner, op.event) < list.names.size());
         REQUIRE(op.min <= op.max);

@@ -30,7 +30,7 @@ class MadeTimeline {
     catalog_->add_track(
         {.process = "NPU 0", .thread = 2, .title = "Stream 2", .on_device = true, .nests = false});
     catalog_->counters = {{"NPU 0", "MHz"}, {"NPU 0", "Memory"}};
-    dump.timeline = std::make_unique<Dump>(space_, catalog_);
+    dump.timeline = std::make_unique<Recording>(space_, catalog_);
   }
 
   // Times count from `epoch`.
@@ -77,7 +77,7 @@ class MadeTimeline {
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
 
  public:
-  Dump dump{space_, kernels_};
+  Recording dump{space_, kernels_};
 };
 
 }  // namespace ada::test

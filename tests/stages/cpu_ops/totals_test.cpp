@@ -30,7 +30,7 @@ TEST_CASE("under a filter, only a CPU operator that loses nothing keeps its fine
     profile.ops.back().add(duration);
   }
   SortSpace space({});
-  Dump dump(space, catalog);
+  Recording dump(space, catalog);
   analysis.start(filter);
   analysis.finish(dump, profile);
   REQUIRE(analysis.totals.operators.size() == 2);
@@ -42,7 +42,7 @@ TEST_CASE("under a filter, only a CPU operator that loses nothing keeps its fine
 TEST_CASE("the CPU reader gives a span for each run, and a track for each worker") {
   SortSpace space({});
   bool has_dump = false;
-  const auto check = [&](Dump& dump) {
+  const auto check = [&](Recording& dump) {
     has_dump = true;
     CHECK(dump.spans.size() == 3);
     CHECK(dump.spans.latest_end() == 2 * millisecond + 9);

@@ -11,7 +11,7 @@
 namespace ada::test {
 
 // "rank 1: [Add] 250, [Mul] 90; damaged_lines 1 at 7", with the spans in report order.
-inline std::string describe_dump(Dump& dump) {
+inline std::string describe_dump(Recording& dump) {
   std::string text = dump.rank ? fmt::format("rank {}:", *dump.rank) : dump.process + ':';
   dump.spans.finish();
   for (auto span = dump.spans.cursor(); span; span.advance()) {
@@ -27,7 +27,7 @@ inline std::string describe_dump(Dump& dump) {
 struct LogReading {
   explicit LogReading(std::string_view log, std::size_t block_size = 1 << 20, Flow flow = Flow::running) {
     SortSpace space{Budget{}};
-    const auto take = [this](Dump& dump) {
+    const auto take = [this](Recording& dump) {
       dumps.push_back(describe_dump(dump));
       overtaken.push_back(dump.overtaken);
     };

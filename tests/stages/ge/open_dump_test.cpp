@@ -22,7 +22,7 @@ class FedDump {
 
   Strings close() {
     Strings dumps;
-    dump_.close([&](Dump& dump) { dumps.push_back(describe_dump(dump)); });
+    dump_.close([&](Recording& dump) { dumps.push_back(describe_dump(dump)); });
     return dumps;
   }
 

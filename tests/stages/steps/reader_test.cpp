@@ -15,7 +15,7 @@ TEST_CASE("a step table becomes spans, and the device is free between steps unle
   SortSpace space({});
   std::vector<Row> rows;
   Profile profile{.device_time = DeviceTime{}};
-  const auto analyse = [&](Dump& dump) {
+  const auto analyse = [&](Recording& dump) {
     dump.spans.finish();
     RowReader(dump.spans, *dump.catalog).read(rows, 100);
     const Filter filter({}, *dump.catalog, 0);

@@ -18,8 +18,8 @@ namespace ada {
 struct DeviceWork;
 
 // The unit that gets a set of reports: one dump of a GE log, or all of an input in another format.
-struct Dump {
-  Dump(SortSpace& space, std::shared_ptr<const Catalog> names)
+struct Recording {
+  Recording(SortSpace& space, std::shared_ptr<const Catalog> names)
       : catalog(std::move(names)), spans(space), instants(space), link_ends(space), counters(space) {}
 
   std::shared_ptr<const Catalog> catalog;
@@ -30,24 +30,24 @@ struct Dump {
   ExternalSorter<CounterSample, ByKey<&CounterSample::time>> counters;
 
   // All that the host and the devices did, where `spans` are only the ranked part of it. Reports that show
-  // a timeline take this in place of the dump, and it is analysed first.
-  std::unique_ptr<Dump> timeline;
-  std::optional<Filter> timeline_filter;  // once the dump is prepared
+  // a timeline take this in place of the recording, and it is analysed first.
+  std::unique_ptr<Recording> timeline;
+  std::optional<Filter> timeline_filter;  // once the recording is prepared
 
   std::string_view format;  // its name
   std::optional<int> rank;
   std::string process;                   // its label in a log that several processes share without ranks
-  std::size_t overtaken = 0;             // dumps of its rank that opened before it and are still open
+  std::size_t overtaken = 0;             // recordings of its rank that opened before it and are still open
   std::optional<std::int64_t> declared;  // records, by the input's own count
   std::int64_t records = 0;
   Problems problems;
   std::vector<std::string> warnings;
-  bool is_cut = false;                       // the input ends before the dump does
+  bool is_cut = false;                       // the input ends before the recording does
   bool holds_first_calls = true;             // the program did not run before it
-  std::optional<std::uint64_t> fingerprint;  // of the first record: tells a dump that is read again
+  std::optional<std::uint64_t> fingerprint;  // of the first record: tells a recording that is read again
 
   std::optional<Nanos> origin;        // that --from and --to count from, if not the earliest start
-  std::optional<Window> step_window;  // the time of the steps that --step names, if the dump has steps
+  std::optional<Window> step_window;  // the time of the steps that --step names, if the recording has steps
 
   std::shared_ptr<Analysis> analysis;  // null if the format has none
   std::any format_data;                // what a format's importers keep for that format's own reports
@@ -58,7 +58,7 @@ struct Dump {
     return dynamic_cast<const Result&>(*analysis);
   }
 
-  // Both are whole once the dump is analysed.
+  // Both are whole once the recording is analysed.
   Notes notes;
   std::shared_ptr<DeviceWork> device_work;  // null for a profile of the host
 };

@@ -9,10 +9,10 @@
 
 namespace ada {
 
-// What became of one dump. The references last only as long as the dump.
-struct DumpReport {
+// What became of one recording. The references last only as long as the recording.
+struct RecordingReport {
   const Input& input;
-  const Dump& dump;
+  const Recording& recording;
   std::int64_t number;
   std::string title;  // "sn0.log, rank 3, dump 0"
   Profile profile;
@@ -23,7 +23,7 @@ struct DumpReport {
 };
 
 // The folder for one input's reports, with the receipts that list them. It lasts for all of the input's
-// dumps.
+// recordings.
 struct ReportFolder {
   // `stamp` is a hash of the state of the input's files, or 0 if they may still change.
   ReportFolder(const std::filesystem::path& path, const Input& input, const ReportOptions& options,
@@ -42,9 +42,9 @@ struct ReportRequest {
   ProgressHandler on_progress;
 };
 
-// Analyses a dump, and writes the reports that the options ask for.
-DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& request);
+// Analyses a recording, and writes the reports that the options ask for.
+RecordingReport report_recording(Recording& recording, std::int64_t number, const ReportRequest& request);
 
-std::string title_of(const Input& input, const Dump& dump, std::int64_t number);
+std::string title_of(const Input& input, const Recording& recording, std::int64_t number);
 
 }  // namespace ada

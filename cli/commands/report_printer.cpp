@@ -1,4 +1,4 @@
-#include "cli/commands/dump_printer.hpp"
+#include "cli/commands/report_printer.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -7,13 +7,13 @@
 
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/dump_view.hpp"
+#include "cli/views/report_view.hpp"
 #include "core/text/text.hpp"
 
 namespace ada::cli {
 namespace {
 
-std::string brief_text(const DumpReport& report) {
+std::string brief_text(const RecordingReport& report) {
   const Ranking& ranking = report.ranking;
   std::string line = fmt::format(
       "{}  busy {}", left_aligned(printable(report.title), 36),
@@ -26,8 +26,8 @@ std::string brief_text(const DumpReport& report) {
   return line + '\n';
 }
 
-std::string json_line(const DumpReport& report, const ConvertSettings& settings) {
-  Json line = dump_json(report, settings.options.top);
+std::string json_line(const RecordingReport& report, const ConvertSettings& settings) {
+  Json line = report_json(report, settings.options.top);
   if (settings.output && report.folder != *settings.output) {
     const std::filesystem::path subfolder = report.folder.lexically_relative(*settings.output);
     for (Json& file : line["files"]) file = (subfolder / file.get<std::string>()).string();
@@ -37,17 +37,17 @@ std::string json_line(const DumpReport& report, const ConvertSettings& settings)
 
 }  // namespace
 
-DumpPrinter::Message DumpPrinter::describe(const DumpReport& report) const {
+ReportPrinter::Message ReportPrinter::describe(const RecordingReport& report) const {
   Message message{.title = report.title,
-                  .problems = report.dump.problems,
+                  .problems = report.recording.problems,
                   .warnings = report.warnings,
-                  .is_of_capture = report.dump.device_work != nullptr};
+                  .is_of_capture = report.recording.device_work != nullptr};
   if (settings_.json) message.text = json_line(report, settings_);
-  if (is_for_people()) message.text = is_brief_ ? brief_text(report) : dump_text(report, settings_.options);
+  if (is_for_people()) message.text = is_brief_ ? brief_text(report) : report_text(report, settings_.options);
   return message;
 }
 
-void DumpPrinter::show(const Message& message) {
+void ReportPrinter::show(const Message& message) {
   warn_of_problems(message.title, message.problems);
   for (const std::string& warning : message.warnings)
     print_warning(fmt::format("{}: {}", message.title, warning));
@@ -60,11 +60,11 @@ void DumpPrinter::show(const Message& message) {
   }
 }
 
-void DumpPrinter::show_held() {
+void ReportPrinter::show_held() {
   for (const std::string& text : std::exchange(held_, {})) show_text(text);
 }
 
-void DumpPrinter::show_text(const std::string& text) {
+void ReportPrinter::show_text(const std::string& text) {
   const std::string paragraph = (std::exchange(has_printed_, true) && !is_brief_ ? "\n" : "") + text;
   if (settings_.tee) {  // standard output is the program's
     print_aside(paragraph);
@@ -73,7 +73,7 @@ void DumpPrinter::show_text(const std::string& text) {
   }
 }
 
-std::function<void(std::string_view)> DumpPrinter::text_passer() {
+std::function<void(std::string_view)> ReportPrinter::text_passer() {
   if (!settings_.tee) return {};
   return [this](std::string_view text) {
     is_within_line_ = !text.ends_with('\n');

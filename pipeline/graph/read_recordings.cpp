@@ -1,4 +1,4 @@
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
@@ -43,7 +43,7 @@ const Format* format_claiming(StreamSource& stream) {
 class InputReading {
  public:
   InputReading(Input input, const ReportOptions& options, const Budget& budget,
-               const NumberedDumpHandler& handle, const ReadHooks& hooks)
+               const NumberedRecordingHandler& handle, const ReadHooks& hooks)
       : input_(std::move(input)), options_(options), space_(budget), handle_(handle), hooks_(hooks) {}
 
   // Returns the fault, if the input is to be read again from its raw data.
@@ -135,18 +135,18 @@ class InputReading {
 
   std::unique_ptr<Reader> make_reader() {
     return input_.format->make_reader(
-        {input_, options_, space_, [this](Dump& dump) { hand_over(dump); }, hooks_.listeners});
+        {input_, options_, space_, [this](Recording& recording) { hand_over(recording); }, hooks_.listeners});
   }
 
   std::unique_ptr<Reader> make_recovering_reader() {
     return std::make_unique<RecoveringReader>(RecoveringReader::Hooks{
         .make_reader =
-            [this](DumpHandler handle, ReadListeners listeners) {
+            [this](RecordingHandler handle, ReadListeners listeners) {
               return input_.format->make_reader(
                   {input_, options_, space_, std::move(handle), std::move(listeners)});
             },
-        .on_dump = [this](Dump& dump) { hand_over(dump); },
-        .on_lost_dump = [this](const Dump& dump) { counter_.next(dump); },
+        .on_recording = [this](Recording& recording) { hand_over(recording); },
+        .on_lost_dump = [this](const Recording& recording) { counter_.next(recording); },
         .on_fault =
             [this](const std::exception& fault) {
               has_lost_dumps_ = true;
@@ -156,20 +156,20 @@ class InputReading {
         .listeners = hooks_.listeners});
   }
 
-  void hand_over(Dump& dump) {
+  void hand_over(Recording& recording) {
     has_handed_over_ = true;
-    const std::int64_t number = counter_.next(dump);
-    dump.format = input_.format->name;
-    dump.holds_first_calls = dump.holds_first_calls && number == 0;
-    if (options_.dump.value_or(number) == number) handle_(dump, number);
+    const std::int64_t number = counter_.next(recording);
+    recording.format = input_.format->name;
+    recording.holds_first_calls = recording.holds_first_calls && number == 0;
+    if (options_.dump.value_or(number) == number) handle_(recording, number);
   }
 
   Input input_;
   const ReportOptions& options_;
   SortSpace space_;
-  const NumberedDumpHandler& handle_;
+  const NumberedRecordingHandler& handle_;
   const ReadHooks& hooks_;
-  DumpCounter counter_;
+  RecordingCounter counter_;
   bool has_handed_over_ = false;
   bool has_lost_dumps_ = false;
   std::string stream_head_;  // as far as it was looked at
@@ -200,16 +200,16 @@ NoDumpError no_dump_error(const std::string& place) {
   return NoDumpError(message, advice);
 }
 
-std::int64_t DumpCounter::next(const Dump& dump) {
-  std::vector<std::int64_t>& reserved = reserved_[dump.rank];
-  while (reserved.size() <= dump.overtaken) reserved.push_back(counts_[dump.rank]++);
-  const std::int64_t number = reserved[dump.overtaken];
-  reserved.erase(reserved.begin() + static_cast<std::ptrdiff_t>(dump.overtaken));
+std::int64_t RecordingCounter::next(const Recording& recording) {
+  std::vector<std::int64_t>& reserved = reserved_[recording.rank];
+  while (reserved.size() <= recording.overtaken) reserved.push_back(counts_[recording.rank]++);
+  const std::int64_t number = reserved[recording.overtaken];
+  reserved.erase(reserved.begin() + static_cast<std::ptrdiff_t>(recording.overtaken));
   return number;
 }
 
-void DumpCounter::check(const Input& input, const ReportOptions& options,
-                        std::string_view stream_head) const {
+void RecordingCounter::check(const Input& input, const ReportOptions& options,
+                             std::string_view stream_head) const {
   if (counts_.empty()) {
     if (const auto foreign = stream_head.empty() ? foreign_input(input.path) : foreign_content(stream_head))
       throw NoDumpError(located(*foreign, display_name(input)).what(), std::string(foreign->advice()));
@@ -230,16 +230,16 @@ void DumpCounter::check(const Input& input, const ReportOptions& options,
   }
 }
 
-void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
-                const NumberedDumpHandler& handle, const ReadHooks& hooks) {
+void read_recordings(const Input& input, const ReportOptions& options, const Budget& budget,
+                     const NumberedRecordingHandler& handle, const ReadHooks& hooks) {
   const std::optional<std::string> fault = InputReading(input, options, budget, handle, hooks).run();
   if (!fault) return;
   ReportOptions of_raw_data = options;
   of_raw_data.reads_raw = true;
-  const NumberedDumpHandler warn_and_handle = [&](Dump& dump, std::int64_t number) {
-    dump.warnings.push_back(
+  const NumberedRecordingHandler warn_and_handle = [&](Recording& recording, std::int64_t number) {
+    recording.warnings.push_back(
         fmt::format("its export is incomplete ({}), so its raw data stands in for it", *fault));
-    handle(dump, number);
+    handle(recording, number);
   };
   InputReading(input, of_raw_data, budget, warn_and_handle, hooks).run();
 }

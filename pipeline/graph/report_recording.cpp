@@ -1,11 +1,11 @@
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/report_recording.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/text/hash.hpp"
-#include "pipeline/graph/read_dumps.hpp"
+#include "pipeline/graph/read_recordings.hpp"
 #include "version.hpp"
 
 namespace ada {
@@ -44,36 +44,35 @@ ReportFolder::ReportFolder(const std::filesystem::path& path, const Input& input
     : reports(path, input.stem, origin_of(input, options, stamp)),
       device_tables(path, Receipt::device_tables, origin_of(input, options, stamp)) {}
 
-std::string title_of(const Input& input, const Dump& dump, std::int64_t number) {
+std::string title_of(const Input& input, const Recording& recording, std::int64_t number) {
   std::string title = display_name(input);
-  if (dump.rank) title += fmt::format(", rank {}", *dump.rank);
-  if (!dump.process.empty()) title += ", " + dump.process;
-  if (format_named(dump.format).numbers_dumps || number > 0) title += fmt::format(", dump {}", number);
+  if (recording.rank) title += fmt::format(", rank {}", *recording.rank);
+  if (!recording.process.empty()) title += ", " + recording.process;
+  if (format_named(recording.format).numbers_dumps || number > 0) title += fmt::format(", dump {}", number);
   return title;
 }
 
-DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& request) {
+RecordingReport report_recording(Recording& recording, std::int64_t number, const ReportRequest& request) {
   const Input& input = request.input;
-  DumpReport report{.input = input,
-                    .dump = dump,
-                    .number = number,
-                    .title = title_of(input, dump, number),
-                    .folder = request.folder.reports.folder()};
+  RecordingReport report{.input = input,
+                         .recording = recording,
+                         .number = number,
+                         .title = title_of(input, recording, number),
+                         .folder = request.folder.reports.folder()};
   if (number == 0) report.warnings = input.warnings;
-  const Filter filter = prepare(dump, request.options.filter);
-  const Format& format = format_named(dump.format);
+  const Filter filter = prepare(recording, request.options.filter);
+  const Format& format = format_named(recording.format);
   std::error_code means_no;
   ReportFiles files(
       request.folder.reports,
       {.format = format.name,
        .stem = input.stem,
-       .rank = dump.rank,
+       .rank = recording.rank,
        .dump = number,
        .device_tables = format.has_fixed_report_names ? &request.folder.device_tables : nullptr,
        .is_in_own_folder = std::filesystem::equivalent(report.folder, input.default_output, means_no)});
-  const ReportContext context{
-      dump,          request.options, filter, report.title, files, report.warnings, input.rank_of(dump),
-      request.budget};
+  const ReportContext context{recording,       request.options,          filter,        report.title, files,
+                              report.warnings, input.rank_of(recording), request.budget};
 
   const std::vector<const Reporter*> reporters = choose_reporters(format, request.options.reporters);
   warn_of_unsuited(request, reporters, report.warnings);
@@ -88,13 +87,13 @@ DumpReport report_dump(Dump& dump, std::int64_t number, const ReportRequest& req
     analysis.sketches = analysis.sketches || reporter->needs_sketches;
   }
 
-  report.profile = analyse(dump, filter, request.budget, analysis);
+  report.profile = analyse(recording, filter, request.budget, analysis);
   report.ranking = rank_owners(report.profile, request.options.top);
   std::vector<Finding>& findings = report.ranking.findings;
-  findings.insert(dump.device_work ? findings.begin() : findings.end(), dump.notes.findings.begin(),
-                  dump.notes.findings.end());
-  if (dump.notes.verdict) report.ranking.verdict = *dump.notes.verdict;
-  report.warnings.insert(report.warnings.end(), dump.warnings.begin(), dump.warnings.end());
+  findings.insert(recording.device_work ? findings.begin() : findings.end(), recording.notes.findings.begin(),
+                  recording.notes.findings.end());
+  if (recording.notes.verdict) report.ranking.verdict = *recording.notes.verdict;
+  report.warnings.insert(report.warnings.end(), recording.warnings.begin(), recording.warnings.end());
   for (const auto& sink : sinks) sink->finish(report.profile, report.ranking);
   files.commit();
   report.files = files.names();

@@ -18,19 +18,19 @@ class NoDumpError : public Error {
 // Says where GE puts its dumps, or what to do about an archive or the like if `place` is a folder with one.
 NoDumpError no_dump_error(const std::string& place);
 
-using NumberedDumpHandler = std::function<void(Dump&, std::int64_t number)>;
+using NumberedRecordingHandler = std::function<void(Recording&, std::int64_t number)>;
 
-// Numbers the dumps of each rank from 0, in the order in which they opened.
-class DumpCounter {
+// Numbers the recordings of each rank from 0, in the order in which they opened.
+class RecordingCounter {
  public:
-  std::int64_t next(const Dump& dump);
-  // Throws a NoDumpError unless there was a dump, and the one that the options ask for. A pipe's first bytes
-  // help to say what it held instead.
+  std::int64_t next(const Recording& recording);
+  // Throws a NoDumpError unless there was a recording, and the one that the options ask for. A pipe's first
+  // bytes help to say what it held instead.
   void check(const Input& input, const ReportOptions& options, std::string_view stream_head = {}) const;
 
  private:
   std::map<std::optional<int>, std::int64_t> counts_;
-  std::map<std::optional<int>, std::vector<std::int64_t>> reserved_;  // for dumps that were overtaken
+  std::map<std::optional<int>, std::vector<std::int64_t>> reserved_;  // for recordings that were overtaken
 };
 
 struct ReadHooks {
@@ -44,9 +44,10 @@ struct ReadHooks {
 };
 
 // Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
-// A pipe is taken for a log unless another format knows its first bytes; Dump::format tells which it was.
-void read_dumps(const Input& input, const ReportOptions& options, const Budget& budget,
-                const NumberedDumpHandler& handle, const ReadHooks& hooks = {});
+// A pipe is taken for a log unless another format knows its first bytes; Recording::format tells which it
+// was.
+void read_recordings(const Input& input, const ReportOptions& options, const Budget& budget,
+                     const NumberedRecordingHandler& handle, const ReadHooks& hooks = {});
 
 // Its title or else its path, and "standard input" for "-".
 std::string display_name(const Input& input);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/report_recording.hpp"
 #include "sinks/tables/json_views.hpp"
 
 namespace ada::cli {
@@ -10,9 +10,9 @@ namespace ada::cli {
 // One warning for each kind of problem.
 void warn_of_problems(const std::string& title, const Problems& problems);
 // A screenful for people.
-std::string dump_text(const DumpReport& report, const ReportOptions& options);
+std::string report_text(const RecordingReport& report, const ReportOptions& options);
 
 // For --json.
-Json dump_json(const DumpReport& report, std::size_t top);
+Json report_json(const RecordingReport& report, std::size_t top);
 
 }  // namespace ada::cli

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/report_recording.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -25,14 +25,14 @@ struct DeviceDump {
     dump.format = "ge";
     const ReportOptions options{.reporters = {"html"}};
     ReportFolder folder(scratch.path(), input, options);
-    report_dump(dump, 0, {input, options, space.budget(), folder});
+    report_recording(dump, 0, {input, options, space.budget(), folder});
     return scratch / "run_report_0.html";
   }
 
   Scratch scratch;
   SortSpace space{Budget{}};
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
-  Dump dump{space, catalog};
+  Recording dump{space, catalog};
 };
 
 }  // namespace ada::test

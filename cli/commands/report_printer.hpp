@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "cli/commands/convert_settings.hpp"
-#include "pipeline/graph/report_dump.hpp"
+#include "pipeline/graph/report_recording.hpp"
 
 namespace ada::cli {
 
-// Prints what the main command has to say about each dump, as -q, --json and --tee want it.
-class DumpPrinter {
+// Prints what the main command has to say about each recording, as -q, --json and --tee want it.
+class ReportPrinter {
  public:
-  // What can be printed after the dump is gone.
+  // What can be printed after the recording is gone.
   struct Message {
     std::string title;
     Problems problems;
@@ -21,14 +21,14 @@ class DumpPrinter {
     bool is_of_capture = false;
   };
 
-  // With `is_brief`, a dump gets one line instead of a screenful.
-  DumpPrinter(const ConvertSettings& settings, bool is_brief) : settings_(settings), is_brief_(is_brief) {}
+  // With `is_brief`, a recording gets one line instead of a screenful.
+  ReportPrinter(const ConvertSettings& settings, bool is_brief) : settings_(settings), is_brief_(is_brief) {}
 
   // For any thread. The others are for one at a time.
-  [[nodiscard]] Message describe(const DumpReport& report) const;
+  [[nodiscard]] Message describe(const RecordingReport& report) const;
   void show(const Message& message);
   void show_text(const std::string& text);
-  // After an empty line, even where dumps get one line each.
+  // After an empty line, even where recordings get one line each.
   void show_paragraph(const std::string& text) { show_text(is_brief_ ? '\n' + text : text); }
   // A job's verdict takes the place of its ranks' texts, so these wait until it is known whether there is
   // one.
