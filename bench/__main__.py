@@ -29,6 +29,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (5)")
     parser.add_argument("--peer-runs", type=int, metavar="RUNS", help="fewer runs of DuckDB, which takes longest")
     parser.add_argument("--scale", type=float, default=1, help="size of the inputs; 0.01 is a quick trial")
+    parser.add_argument("--seed", type=int, default=1, help="another seed gives other generated inputs (1)")
     parser.add_argument("--program", type=Path, help="a program that is already built, in place of this tree's")
     parser.add_argument("--against", default=RELEASED, metavar="COMMIT",
                         help=f"run that commit's program beside each row ({RELEASED}, the release; 'none' for none)")
@@ -71,7 +72,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(dir=data, prefix="outputs-") as outputs:
             watch = Stopwatch(Path(outputs), args.runs, args.peer_runs)
             for name, _, row in (case.partition(":") for case in args.cases or CASES):
-                bench = Bench(program, Inputs(data, args.scale), watch, baseline, row)
+                bench = Bench(program, Inputs(data, args.scale, args.seed), watch, baseline, row)
                 print(f"{name}: {CASES[name].__doc__}", file=sys.stderr)
                 try:
                     rows.extend(CASES[name](bench))

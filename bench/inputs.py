@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from bench import make_kernels, make_variants, tile_database, tile_trace
+from bench import make_kernels, make_raw, make_server, make_variants, tile_database, tile_gpu_trace, tile_trace
 
 
 class Unavailable(Exception):
@@ -28,9 +28,11 @@ def write(path: Path, pieces: Iterable[str]) -> None:
 
 
 class Inputs:
-    def __init__(self, folder: Path, scale: float) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, scale: float, seed: int = 1) -> None:
+        self.folder = folder if seed == 1 else folder / f"seed-{seed}"
+        self.folder.mkdir(exist_ok=True)
         self.scale = scale
+        self.seed = seed
 
     def scaled(self, count: int) -> int:
         return max(2, round(count * self.scale / 2) * 2)
@@ -51,7 +53,7 @@ class Inputs:
 
     def log(self, shape: str, records: int) -> Path:
         records = self.scaled(records)
-        return self.text(f"{shape}-{records}.log", make_variants.log(shape, records))
+        return self.text(f"{shape}-{records}.log", make_variants.log(shape, records, self.seed))
 
     def tenfold(self, log: Path, one_dump: bool) -> Path:
         name = f"{log.stem}-tenfold-{'joined' if one_dump else 'apart'}.log"
@@ -84,9 +86,34 @@ class Inputs:
 
         return self.kept(f"{shape}-{records}-job-of-{ranks}", make)
 
+    def table(self, folder_name: str, lines: Iterable[str]) -> Path:
+        name = "kernel_details.csv"
+        return self.kept(folder_name, lambda folder: write(folder / name, lines)) / name
+
     def kernel_table(self, rows: int) -> Path:
-        name, rows = "kernel_details.csv", self.scaled(rows)
-        return self.kept(f"kernels-{rows}", lambda folder: write(folder / name, make_kernels.table(rows))) / name
+        rows = self.scaled(rows)
+        return self.table(f"kernels-{rows}", make_kernels.table(rows, self.seed))
+
+    def server_table(self, rows: int) -> Path:
+        """With the first seed, an iteration has 24 layers and 196 kernels. Other seeds give deeper models."""
+        layers = 24 + (self.seed - 1) * 13 % 60
+        count = max(4, self.scaled(rows) // (8 * layers + 4))
+        return self.table(f"server-{count}", make_server.server(count, layers, self.seed))
+
+    def short_steps(self, rows: int) -> Path:
+        count = max(4, self.scaled(rows) // 24)
+        return self.table(f"short-steps-{count}", make_server.training(count, self.seed))
+
+    def many_shapes(self, shapes: int) -> Path:
+        shapes = max(32, self.scaled(shapes))
+        return self.table(f"shapes-{shapes}", make_server.many_shapes(shapes, self.seed))
+
+    def made_raw(self, kernels: int) -> Path:
+        kernels = self.scaled(kernels)
+        return self.kept(f"raw-{kernels}_ascend_pt", lambda folder: make_raw.make(folder, kernels, self.seed))
+
+    def gpu_trace(self, size: int) -> Path:
+        return self.text(f"gpu-{size}.pt.trace.json", tile_gpu_trace.tiled(sample("gpu/qwen-h100.json.gz"), size))
 
     def trace(self, steps: int) -> Path:
         """450 steps are 1 GB."""

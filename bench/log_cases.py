@@ -31,14 +31,6 @@ def other(bench: Bench) -> Iterator[Row]:
     yield against_duckdb(bench, "other", "10M records, other names and nesting")
 
 
-def threads(bench: Bench) -> Iterator[Row]:
-    """-j 2 against -j 1"""
-    for shape in bench.chosen(SHAPES):
-        log = bench.inputs.log(shape, RECORDS)
-        two, one = bench.compare(bench.convert(log, "-j2"), bench.convert(log, "-j1"))
-        yield Row(f"-j 2, {shape}", two, [faster(two, one, 1.7)], "-j 1", one)
-
-
 def long(bench: Bench) -> Iterator[Row]:
     """100,000,000 records, in one dump and in ten"""
     short = bench.inputs.log("hybrid", RECORDS)

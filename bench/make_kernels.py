@@ -52,9 +52,9 @@ def micros(nanos: int) -> str:
     return f"{nanos // 1000}.{nanos % 1000:03}"
 
 
-def table(rows: int) -> Iterator[str]:
+def table(rows: int, seed: int) -> Iterator[str]:
     """Every step runs the same kernels, with other times."""
-    rng = random.Random(1)
+    rng = random.Random(seed)
     kernels = [kernel(rng, index) for index in range(KERNELS_A_STEP)]
     yield HEADER + "\n"
     now = EPOCH

@@ -44,8 +44,7 @@ def raw(bench: Bench) -> Iterator[Row]:
     source = capture(bench)
     peer = bench.watch.once(export(source, bench.watch.out))  # only once, as it takes so long
     ours, = bench.watch.compare(bench.convert(source))
-    yield Row("raw capture, 200,000 kernels", ours, [faster(ours, peer, 50), faster(ours, peer, 100), within(ours)],
-              "export timeline", peer)
+    yield Row("raw capture, 200,000 kernels", ours, [faster(ours, peer, 150), within(ours)], "export timeline", peer)
 
 
 def kernel_details(bench: Bench) -> Iterator[Row]:

@@ -1,15 +1,14 @@
-"""How many cores a run could use, judged by the CPU time of its stages."""
+"""How many cores a run uses, and how many it could use, judged by the CPU time of its stages."""
 import csv
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import Bench
-from bench.log_cases import RECORDS, SHAPES
+from bench.harness import Bench, faster
+from bench.matrix_case import KINDS
 from bench.measure import Cost
 from bench.report import Row, Target
-from bench.timeline_cases import STEPS
 
 READING = {"read", "parse", "pair", "sort and spill"}
 OUTSIDE = "outside the stages"
@@ -48,8 +47,18 @@ def stage_shares(bench: Bench, work: str, source: Path) -> Row:
                note=f"{stage_note}; projected: {projection}")
 
 
+def large_inputs(bench: Bench) -> Iterator[tuple[str, Path]]:
+    return ((name, KINDS[name].make(bench.inputs, KINDS[name].size)) for name in bench.chosen(list(KINDS)))
+
+
 def serial(bench: Bench) -> Iterator[Row]:
-    """each stage's share of the CPU time, for GE logs and a timeline"""
-    for name in bench.chosen([*SHAPES, "timeline"]):
-        source = bench.inputs.log(name, RECORDS) if name in SHAPES else bench.inputs.trace(STEPS)
+    """each stage's share of the CPU time, for each kind of input"""
+    for name, source in large_inputs(bench):
         yield stage_shares(bench, name, source)
+
+
+def threads(bench: Bench) -> Iterator[Row]:
+    """-j 2 against -j 1, for each kind of input"""
+    for name, source in large_inputs(bench):
+        two, one = bench.compare(bench.convert(source, "-j2"), bench.convert(source, "-j1"))
+        yield Row(f"-j 2, {name}", two, [faster(two, one, 1.7)], "-j 1", one)
