@@ -58,7 +58,7 @@ class Arguments {
 // Each throws a UsageError that says what it takes.
 std::int64_t count_from(const std::string& text, std::int64_t least, std::int64_t most = forever);
 Nanos duration_from(const std::string& text, Nanos bare_unit = 0);
-// The place of `text` among the choices.
+// The index of `text` among the choices.
 std::size_t choice_from(const std::string& text, const std::vector<std::string>& choices);
 
 }  // namespace ada::cli

@@ -27,7 +27,7 @@ using batch::Outcome;
 constexpr std::size_t most_inputs_shown_in_full = 8;
 constexpr std::size_t most_messages_held = 256;
 
-struct Tally {
+struct OutcomeCounts {
   std::int64_t converted = 0;
   std::int64_t current = 0;
   std::int64_t skipped = 0;
@@ -60,7 +60,7 @@ class FinishedConversion {
   Status run() {
     if (settings_.tee && plan_.tasks.size() > 1) throw UsageError("--tee takes one input, or -f");
     for (const Error& failure : plan_.failures) print_error(failure);
-    tally_.failed = std::ssize(plan_.failures);
+    counts_.failed = std::ssize(plan_.failures);
     if (plan_.tasks.empty()) return Status::failed;
     take_share();
     if (ends_with_verdict()) printer_.hold_captures();
@@ -69,11 +69,11 @@ class FinishedConversion {
     if (folder_) folder_->finish();
     const Closing closing = ends_with_verdict() ? compare_ranks() : Closing();
     if (!closing.stands_for_captures) printer_.show_held();
-    if (is_batch_) show_tally();
+    if (is_batch_) show_counts();
     for (const std::string& paragraph : closing.paragraphs) printer_.show_paragraph(paragraph);
-    if (tally_.skipped == tally_.all() && !settings_.shard)
+    if (counts_.skipped == counts_.all() && !settings_.shard)
       throw no_dump_error(fmt::format("{}", fmt::join(settings_.paths, ", ")));
-    return settings_.status(tally_.failed > 0, has_problems_);
+    return settings_.status(counts_.failed > 0, has_problems_);
   }
 
  private:
@@ -133,8 +133,8 @@ class FinishedConversion {
   [[nodiscard]] Closing compare_ranks() const {
     const std::string merge = fmt::format("ada-pa merge {}", settings_.output.value_or("OUT").string());
     const std::string how = settings_.output ? merge : "-o OUT and then " + merge;
-    if (tally_.failed > 0) {
-      if (tally_.converted + tally_.current > 1)
+    if (counts_.failed > 0) {
+      if (counts_.converted + counts_.current > 1)
         print_note(fmt::format(
             "the ranks are not compared, because inputs are missing. To compare the others: {}", how));
       return {};
@@ -144,7 +144,7 @@ class FinishedConversion {
     bool are_runs = false;
     const auto take = [&](const Job& job, bool /*is_last*/) {
       // Logs that have nothing to do with each other are no job.
-      const bool is_job = job.ranks.size() > 1 && (!job.has_doubtful_ranks || job.is_judged_by_lateness());
+      const bool is_job = job.ranks.size() > 1 && (!job.has_uncertain_ranks || job.is_judged_by_lateness());
       has_job = has_job || is_job;
       are_runs = are_runs || !job.name.empty();
       closing.stands_for_captures = closing.stands_for_captures || (is_job && job.lateness);
@@ -198,7 +198,7 @@ class FinishedConversion {
   }
 
   void count(const Conversion& conversion) {
-    tally_.add(conversion);
+    counts_.add(conversion);
     has_problems_ = has_problems_ || conversion.has_problems;
     if (!conversion.was_current) remove_job_reports();
     for (const std::string& warning : conversion.warnings) print_warning(warning);
@@ -206,13 +206,13 @@ class FinishedConversion {
     if (is_batch_ && !settings_.quiet) bar_.show({"converting", fraction(++done_, std::ssize(plan_.tasks))});
   }
 
-  void show_tally() {
+  void show_counts() {
     const auto& shard = settings_.shard;
     const std::string text =
-        (shard ? fmt::format("shard {}/{}, ", shard->index, shard->count) : "") + tally_.text();
+        (shard ? fmt::format("shard {}/{}, ", shard->index, shard->count) : "") + counts_.text();
     if (printer_.is_for_people()) {
       printer_.show_text(text + '\n');
-    } else if (tally_.failed > 0) {
+    } else if (counts_.failed > 0) {
       print_note(text);
     }
   }
@@ -228,7 +228,7 @@ class FinishedConversion {
   ReportPrinter printer_;
   ProgressBar bar_{"the batch"};
   std::int64_t done_ = 0;
-  Tally tally_;
+  OutcomeCounts counts_;
   bool has_problems_ = false;
   bool has_removed_job_reports_ = false;
 };

@@ -4,11 +4,11 @@
 #include "cli/commands/shared_options.hpp"
 #include "cli/terminal/progress_bar.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/diff_view.hpp"
+#include "cli/views/comparison_view.hpp"
 #include "cli/views/report_view.hpp"
 #include "core/model/error.hpp"
 #include "grammars/common/quantities.hpp"
-#include "pipeline/graph/load_ops.hpp"
+#include "pipeline/graph/load_run.hpp"
 #include "pipeline/graph/thread_pool.hpp"
 #include "sinks/batch/diff_json.hpp"
 #include "sinks/html/diff_page.hpp"
@@ -90,10 +90,7 @@ class DiffCommand : public Command {
 
   Run load(const std::string& path) {
     const auto report_problems = [this](const std::string& title, const Problems& problems) {
-      warn_of_problems(title, problems);
-      for (const Problem& problem : problems)
-        input_warnings_.push_back(
-            fmt::format("{}: {} ({}): {}", title, problem.kind->key, problem.count, problem.text()));
+      for (const Problem& problem : problems) warn(problem_text(title, problem));
     };
     ProgressBar bar(path);
     return load_run(path, {options_, budget_, skips_first_, report_problems,

@@ -59,7 +59,7 @@ class MergeCommand : public Command {
                   "Run the batch again with --resume.");
     reports.add(job, is_last);
     for (const std::string& warning : reports.take_warnings()) print_warning(warning);
-    missing_ = std::ssize(job.missing);
+    missing_ = std::ssize(job.batch.missing);
     has_problems_ = has_problems_ || job.total().problems > 0;
     if (json_) {
       jobs_.push_back(job_outline_json(job, text_.top));

@@ -9,6 +9,10 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/report_view.hpp"
 #include "core/text/text.hpp"
+#include "sinks/tables/json_views.hpp"
+#include "stages/breakdown/breakdown.hpp"
+#include "stages/model/device_work.hpp"
+#include "stages/structure/structure.hpp"
 
 namespace ada::cli {
 namespace {
@@ -27,7 +31,36 @@ std::string brief_text(const RecordingReport& report) {
 }
 
 std::string json_line(const RecordingReport& report, const ConvertSettings& settings) {
-  Json line = report_json(report, settings.options.top);
+  const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+  const Recording& recording = report.recording;
+  Json line{{"input", report.input.path.string()},
+            {"rank", or_null(report.input.rank_of(recording))},
+            {"dump", report.number},
+            {"declared", or_null(recording.declared)},
+            {"records", recording.records},
+            {"spans", report.profile.spans},
+            {"problems", json_of(recording.problems)},
+            {"files", report.files},
+            {"format", recording.format},
+            {"filtered_out", report.profile.filtered_out},
+            {"ranking", json_of(report.ranking)},
+            {"verdict", json_of(report.ranking.verdict)}};
+  if (!recording.process.empty()) line["process"] = recording.process;
+  if (const structure::Structure* model =
+          recording.device_work ? recording.device_work->structure.get() : nullptr) {
+    line["structure"] = {{"iterations", model->iterations.size()},
+                         {"partial", model->partial},
+                         {"basis", name_of(model->basis)},
+                         {"layers", or_null(model->layers)}};
+    line["peak_tflops"] = or_null(model->peak_tflops);
+    line["verdict"]["model"] = Json::array();
+    for (const Verdict& verdict : recording.device_work->breakdown->summary.of_kinds)
+      line["verdict"]["model"].push_back(json_of(verdict));
+  }
+  line["tables"] = Json::object();
+  for (const Table& table : recording.notes.tables) {
+    if (!table.rows.empty()) line["tables"][table.key] = json_of(table, settings.options.top);
+  }
   if (settings.output && report.folder != *settings.output) {
     const std::filesystem::path subfolder = report.folder.lexically_relative(*settings.output);
     for (Json& file : line["files"]) file = (subfolder / file.get<std::string>()).string();

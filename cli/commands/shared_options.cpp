@@ -6,7 +6,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <memory>
 #include <utility>
 
 #include "cli/terminal/layout.hpp"
@@ -54,10 +53,6 @@ double tflops_from(Text text) {
                    "Give the card's peak TFLOPS for 16-bit matmuls, such as 376.");
 }
 
-void check_window(const FilterOptions& filter) {
-  if (filter.to <= filter.from) throw UsageError("--to must be later than --from");
-}
-
 }  // namespace
 
 void declare_budget(Arguments& arguments, Budget& budget, std::function<void(const Error&)> on_failure) {
@@ -69,16 +64,12 @@ void declare_budget(Arguments& arguments, Budget& budget, std::function<void(con
                    set_count(budget.threads, 1, 1024));
   arguments.option("--memory", "SIZE", "Memory budget (default: 64M per input)",
                    [&](Text text) { budget.memory = memory_from(text); });
-  const auto is_given = std::make_shared<bool>(false);
   arguments.option("--temp-dir", "DIR", "For temporary files (default: $TMPDIR or /tmp)",
-                   [&budget, is_given](Text text) {
-                     budget.temp_dir = text;
-                     *is_given = true;
-                   });
+                   [&](Text text) { budget.temp_dir = text; });
   // The default is not checked: small inputs never spill, and must work where /tmp is read-only.
-  arguments.check([&budget, is_given, fail = std::move(on_failure)] {
+  arguments.check([&budget, &arguments, fail = std::move(on_failure)] {
     try {
-      if (*is_given) File::temporary(budget.temp_dir);
+      if (arguments.is_given("--temp-dir")) File::temporary(budget.temp_dir);
     } catch (const Error& error) {
       if (!fail) throw;
       fail(error);
@@ -97,7 +88,8 @@ void declare_filters(Arguments& arguments, ReportOptions& options) {
                    [&](Text text) { filter.from = duration_from(text); });
   arguments.option("--to", "TIME", "Skip spans that start at TIME or later", [&](Text text) {
     filter.to = duration_from(text);
-    check_window(filter);  // options are set in the order of declaration
+    // Options are set in the order of their declaration.
+    if (filter.to <= filter.from) throw UsageError("--to must be later than --from");
   });
   arguments.option("--op", "REGEX", "Keep spans of the ops that match", set_pattern(filter.op));
   arguments.option("--event", "REGEX", "Keep spans of the events that match", set_pattern(filter.event));
@@ -140,15 +132,11 @@ void declare_reports(Arguments& arguments, ReportOptions& options) {
                    [&](Text text) { options.trace_as_array = choice_from(text, {"object", "array"}) == 1; });
   arguments.flag("--absolute-time", options.absolute_time, "Use Unix epoch times in the JSON trace");
   declare_step_layout(arguments, options);
-  declare_compression(arguments, options.compression);
+  arguments.option("--compress", "zstd|gzip", "Compress the large reports", [&](Text text) {
+    options.compression = choice_from(text, {"zstd", "gzip"}) == 0 ? Compression::zstd : Compression::gzip;
+  });
   arguments.epilogue(fmt::format("Reporters:\n{}",
                                  wrapped(fmt::format("{}", fmt::join(reporter_names(), ", ")), "  ", "  ")));
-}
-
-void declare_compression(Arguments& arguments, Compression& compression) {
-  arguments.option("--compress", "zstd|gzip", "Compress the large reports", [&](Text text) {
-    compression = choice_from(text, {"zstd", "gzip"}) == 0 ? Compression::zstd : Compression::gzip;
-  });
 }
 
 void declare_step_layout(Arguments& arguments, ReportOptions& options) {

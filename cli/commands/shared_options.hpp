@@ -18,7 +18,6 @@ void declare_filters(Arguments& arguments, ReportOptions& options);
 // --reporter, and the options of single reports.
 void declare_reports(Arguments& arguments, ReportOptions& options);
 
-void declare_compression(Arguments& arguments, Compression& compression);
 void declare_step_layout(Arguments& arguments, ReportOptions& options);
 void declare_top(Arguments& arguments, std::size_t& top);
 

@@ -52,7 +52,7 @@ class TimelineCommand : public Command {
     with_threads(budget_.threads, [&] {
       for (const Task& task : plan_.tasks) add_input(trace, task);
     });
-    if (dumps_ == 0) throw no_dump_error(fmt::format("{}", fmt::join(paths_, ", ")));
+    if (recordings_ == 0) throw no_dump_error(fmt::format("{}", fmt::join(paths_, ", ")));
     trace.finish();
     report.commit();
     if (!quiet_) print(wrapped(printable(summary(trace.spans)), "", "  "));
@@ -95,7 +95,7 @@ class TimelineCommand : public Command {
       sink->finish(analyse(recording, filter, budget_, request), {});
       warn_of_problems(title_of(task.input, recording, number), recording.problems);
       has_problems_ = has_problems_ || !recording.problems.empty();
-      ++dumps_;
+      ++recordings_;
     };
     for (const std::string& warning : task.input.warnings)
       print_warning(fmt::format("{}: {}", display_name(task.input), warning));
@@ -120,8 +120,8 @@ class TimelineCommand : public Command {
 
   [[nodiscard]] std::string summary(std::int64_t spans) const {
     return fmt::format(
-        "wrote {}: {} from {} of {}{}", output_->string(), counted(spans, "span"), counted(dumps_, "dump"),
-        counted(std::ssize(plan_.tasks) - skipped_, "input"),
+        "wrote {}: {} from {} of {}{}", output_->string(), counted(spans, "span"),
+        counted(recordings_, "dump"), counted(std::ssize(plan_.tasks) - skipped_, "input"),
         skipped_ == 0 ? "" : fmt::format("; skipped {} with no dump", counted(skipped_, "file")));
   }
 
@@ -133,7 +133,7 @@ class TimelineCommand : public Command {
   bool quiet_ = false;
 
   Plan plan_;
-  std::int64_t dumps_ = 0;
+  std::int64_t recordings_ = 0;
   std::int64_t skipped_ = 0;
   bool has_problems_ = false;
 };

@@ -63,8 +63,8 @@ void fit(std::vector<std::size_t>& widths, const Table& table) {
 }
 
 // Widens a column until no two of its cells that differ are cut to the same text.
-std::size_t width_that_tells_apart(const std::vector<std::vector<std::string>>& lines, std::size_t column,
-                                   std::size_t width) {
+std::size_t distinguishing_width(const std::vector<std::vector<std::string>>& lines, std::size_t column,
+                                 std::size_t width) {
   for (;; width += width / 2 + 1) {
     std::map<std::string, std::string_view> whole_of;
     const auto is_distinct = [&](const std::vector<std::string>& cells) {
@@ -140,7 +140,7 @@ std::string table_text(const Table& table, std::size_t top) {
   }
   if (!is_piped() || has_asked_width()) fit(widths, table);
   for (std::size_t column = 0; is_piped() && column < widths.size(); ++column)
-    widths[column] = width_that_tells_apart(lines, column, widths[column]);
+    widths[column] = distinguishing_width(lines, column, widths[column]);
 
   std::string text =
       table.title.empty() ? "" : styled(shortened(printable(table.title), terminal_width()), "1") + '\n';

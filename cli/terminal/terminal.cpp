@@ -98,10 +98,7 @@ void show_status(std::string_view text) {
   write_to(stderr, fmt::format("{}{}", erase_line, shortened(printable(text), status_width())));
 }
 
-void erase_status() {
-  const std::scoped_lock lock(output_mutex);
-  if (status_is_shown.exchange(false)) write_to(stderr, erase_line);
-}
+void erase_status() { write_message(stderr, ""); }
 
 void abandon_status_line() {
   if (status_is_shown) std::ignore = ::write(STDERR_FILENO, erase_line.data(), erase_line.size());

@@ -118,33 +118,39 @@ std::string kernels_text(const RecordingReport& report, const ReportOptions& opt
   return text.empty() ? "" : styled("Largest kernel types", "1") + '\n' + text;
 }
 
+// A change if it has an action, and otherwise a note.
+std::string finding_text(const Finding& finding, std::size_t number) {
+  if (finding.action.empty()) return paragraph(finding.text, "  * ", "    ");
+  return numbered_change_text(number, finding.action, finding.claim ? finding.claim->saving_text : "",
+                              finding.text);
+}
+
 // The order in which findings get room on the screen.
 enum class Urgency : std::uint8_t { always, leading_change, cost, further_change, remark };
 
-Urgency urgency_of(std::span<const Finding> findings, std::size_t place) {
+Urgency urgency_of(std::span<const Finding> findings, std::size_t index) {
   const auto cost = [](const Finding& finding) { return finding.claim ? finding.claim->cost : -1; };
-  const Finding& finding = findings[place];
-  if (place == 0 || &finding == &*std::ranges::max_element(findings, {}, cost)) return Urgency::always;
+  const Finding& finding = findings[index];
+  if (index == 0 || &finding == &*std::ranges::max_element(findings, {}, cost)) return Urgency::always;
   if (!finding.action.empty())
-    return place < leading_changes ? Urgency::leading_change : Urgency::further_change;
+    return index < leading_changes ? Urgency::leading_change : Urgency::further_change;
   return finding.claim ? Urgency::cost : Urgency::remark;
 }
 
 std::vector<bool> choose_findings(std::span<const Finding> findings, std::size_t room) {
-  std::vector<std::size_t> places(findings.size());
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::stable_sort(places, {}, [&](std::size_t place) { return urgency_of(findings, place); });
+  std::vector<std::size_t> indexes(findings.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  std::ranges::stable_sort(indexes, {}, [&](std::size_t index) { return urgency_of(findings, index); });
   std::vector<bool> chosen(findings.size());
-  for (const std::size_t place : places) {
-    const Finding& finding = findings[place];
+  for (const std::size_t index : indexes) {
+    const Finding& finding = findings[index];
     const bool is_change = !finding.action.empty();
-    const std::size_t lines =
-        count_lines(is_change ? numbered_change_text(finding, 1) : paragraph(finding.text, "  * ", "    "));
+    const std::size_t lines = count_lines(finding_text(finding, 1));
     // The list of changes has no holes.
-    if (urgency_of(findings, place) != Urgency::always &&
-        (lines > room || (is_change && (place >= most_changes || !chosen[place - 1]))))
+    if (urgency_of(findings, index) != Urgency::always &&
+        (lines > room || (is_change && (index >= most_changes || !chosen[index - 1]))))
       continue;
-    chosen[place] = true;
+    chosen[index] = true;
     room -= std::min(room, lines);
   }
   return chosen;
@@ -175,16 +181,15 @@ std::string changes_title_text(std::string_view saving_title) {
          '\n';
 }
 
-std::string numbered_change_text(const Finding& finding, std::size_t number) {
-  const std::string saving = finding.claim ? finding.claim->saving_text : "";
+std::string numbered_change_text(std::size_t number, const std::string& action, std::string_view saving,
+                                 std::string_view evidence) {
   const std::string lead = fmt::format("  {}. ", number);
   const std::size_t room = screen_width() - std::min(screen_width() / 2, width_of(saving) + 2);
-  const std::string action =
-      wrapped(printable(finding.action + '.'), lead, std::string(lead.size(), ' '), room);
-  const std::string_view first(action.data(), action.find('\n'));
+  const std::string lines = wrapped(printable(action + '.'), lead, std::string(lead.size(), ' '), room);
+  const std::string_view first(lines.data(), lines.find('\n'));
   return std::string(first) + right_aligned(saving, screen_width() - std::min(width_of(first), room)) +
-         action.substr(first.size()) +
-         (finding.text.empty() ? "" : styled(paragraph(finding.text, "     ", "     "), "2"));
+         lines.substr(first.size()) +
+         (evidence.empty() ? "" : styled(paragraph(evidence, "     ", "     "), "2"));
 }
 
 bool has_breakdown(const RecordingReport& report) {
@@ -207,8 +212,7 @@ std::string capture_text(const RecordingReport& report, const ReportOptions& opt
   std::string changes;
   std::string notes;
   for (std::size_t i = 0; i < findings.size(); ++i) {
-    if (chosen[i] && !findings[i].action.empty()) changes += numbered_change_text(findings[i], i + 1);
-    if (chosen[i] && findings[i].action.empty()) notes += paragraph(findings[i].text, "  * ", "    ");
+    if (chosen[i]) (findings[i].action.empty() ? notes : changes) += finding_text(findings[i], i + 1);
   }
   if (!changes.empty()) text += changes_title_text("Saves at most") + changes;
   if (!kernels.empty()) text += kernels.starts_with('\n') ? kernels : '\n' + kernels;

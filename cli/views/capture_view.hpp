@@ -16,6 +16,7 @@ std::string capture_text(const RecordingReport& report, const ReportOptions& opt
 
 // A list of changes: its title, and each action with its saving at the right edge and its evidence below.
 std::string changes_title_text(std::string_view saving_title);
-std::string numbered_change_text(const Finding& finding, std::size_t number);
+std::string numbered_change_text(std::size_t number, const std::string& action, std::string_view saving,
+                                 std::string_view evidence);
 
 }  // namespace ada::cli

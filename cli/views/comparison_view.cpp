@@ -49,17 +49,33 @@ std::string change_text(const Change& change) {
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison, std::size_t top) {
-  const std::optional<double> growth = comparison.growth();
-  std::string text = wrapped(fmt::format(
-      "busy time, waits excluded: {} → {} ({}{})", duration_text(comparison.busy_before),
-      duration_text(comparison.busy_after), signed_duration(comparison.busy_after - comparison.busy_before),
-      growth ? fmt::format(", {:+.1f}%", *growth * 100) : ""));
+  const std::optional<double> growth = comparison.busy.growth();
+  std::string text =
+      wrapped(fmt::format("busy time, waits excluded: {} → {} ({}{})", duration_text(comparison.busy.before),
+                          duration_text(comparison.busy.after), signed_duration(comparison.busy.delta()),
+                          growth ? fmt::format(", {:+.1f}%", *growth * 100) : ""));
   if (comparison.changes.empty()) return text + "no change\n";
   top = std::min(top, comparison.changes.size());
   text += '\n';
   for (const Change& change : std::span(comparison.changes).first(top)) text += change_text(change);
   const auto rest = static_cast<std::int64_t>(comparison.changes.size() - top);
   return rest == 0 ? text : text + fmt::format("and {} (--top)\n", counted(rest, "smaller change"));
+}
+
+std::string diff_text(const Diff& diff, std::size_t top) {
+  std::string text;
+  // The list of changes in busy time has its own first line.
+  if (diff.iterations || diff.obstacle) text += styled(wrapped(printable(diff.verdict())), "1");
+  if (diff.obstacle && !diff.limit) text += wrapped(diff.obstacle->advice);
+  if (const std::string spread = diff.spread_text(); !spread.empty()) text += wrapped(spread);
+  for (const std::string& remark : diff.remarks()) text += wrapped(printable(remark), "  * ", "    ");
+  if (!diff.iterations && (diff.are_totals_comparable || !diff.obstacle))
+    text += comparison_text(diff.ops, top);
+  for (const Table& table : diff.tables()) {
+    const bool is_whole = table.key == "breakdown" || table.key == "setup";
+    text += '\n' + table_text(table.for_people(), is_whole ? table.rows.size() : top);
+  }
+  return text;
 }
 
 }  // namespace ada::cli

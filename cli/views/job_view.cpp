@@ -40,8 +40,8 @@ std::string job_counts_text(const Job& job) {
       "{}, {}, {}{}\n", counted(std::ssize(job.ranks), "rank"), counted(all.dumps, "dump"),
       counted(all.spans, "span"),
       all.problems == 0 ? "" : fmt::format(", {} (see job_ranks.csv)", counted(all.problems, "problem")));
-  if (!job.skipped.empty())
-    text += wrapped(printable(fmt::format("no dump in: {}", listed(job.skipped))), "", "  ");
+  if (!job.batch.skipped.empty())
+    text += wrapped(printable(fmt::format("no dump in: {}", listed(job.batch.skipped))), "", "  ");
   return text;
 }
 
@@ -93,13 +93,12 @@ std::string job_changes_text(const JobVerdict& verdict, std::size_t most) {
   const std::size_t shown = std::min(most, verdict.findings.size());
   std::string text = shown == 0 ? "" : changes_title_text("Saves at most, in all");
   for (std::size_t i = 0; i < shown; ++i) {
-    Finding finding = verdict.findings[i];  // NOLINT(cppcoreguidelines-slicing): its ranks are in its text
-    if (finding.claim) finding.claim->saving_text = duration_text(finding.claim->saving);
-    const bool is_said =
+    const JobFinding& finding = verdict.findings[i];
+    const bool is_repeated =
         finding.text == verdict.text || std::ranges::count(verdict.remarks, finding.text) > 0;
-    finding.text = is_said ? "" : shortened(printable(finding.text), 3 * usual_line_width);
-    finding.action = shortened(printable(finding.action), 2 * usual_line_width);
-    text += numbered_change_text(finding, i + 1);
+    text += numbered_change_text(i + 1, shortened(printable(finding.action), 2 * usual_line_width),
+                                 duration_text(finding.saving),
+                                 is_repeated ? "" : shortened(printable(finding.text), 3 * usual_line_width));
   }
   if (shown < verdict.findings.size())
     text += fmt::format("  and {} more (--all-tables)\n", verdict.findings.size() - shown);
@@ -167,17 +166,18 @@ class JobText {
 }  // namespace
 
 void warn_about_job(const Job& job) {
-  if (job.shards > 1 && !job.missing_shards.empty()) {
+  if (job.batch.shards > 1 && !job.batch.missing_shards.empty()) {
     print_warning(fmt::format("missing or unfinished: shard{} {} of {} (counted from 0)",
-                              job.missing_shards.size() > 1 ? "s" : "", listed(job.missing_shards),
-                              job.shards));
+                              job.batch.missing_shards.size() > 1 ? "s" : "",
+                              listed(job.batch.missing_shards), job.batch.shards));
   }
   for (const auto& [name, shard, reason] :
-       std::span(job.missing).first(std::min(job.missing.size(), most_listed))) {
+       std::span(job.batch.missing).first(std::min(job.batch.missing.size(), most_listed))) {
     print_warning(fmt::format("missing: {}{}", name.empty() ? "" : name + ": ", reason));
   }
-  if (job.missing.size() > most_listed)
-    print_warning(fmt::format("missing: {} more, which --json lists", job.missing.size() - most_listed));
+  if (job.batch.missing.size() > most_listed)
+    print_warning(
+        fmt::format("missing: {} more, which --json lists", job.batch.missing.size() - most_listed));
   for (const std::string& warning : job.warnings) print_warning(warning);
 }
 

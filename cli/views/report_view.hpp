@@ -1,18 +1,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "pipeline/graph/report_recording.hpp"
-#include "sinks/tables/json_views.hpp"
 
 namespace ada::cli {
 
+std::string problem_text(const std::string& title, const Problem& problem);
 // One warning for each kind of problem.
 void warn_of_problems(const std::string& title, const Problems& problems);
-// A screenful for people.
-std::string report_text(const RecordingReport& report, const ReportOptions& options);
 
-// For --json.
-Json report_json(const RecordingReport& report, std::size_t top);
+// One screen of text for people.
+std::string report_text(const RecordingReport& report, const ReportOptions& options);
+// As a list. Empty if there are none.
+std::string findings_text(const std::vector<Finding>& findings);
 
 }  // namespace ada::cli

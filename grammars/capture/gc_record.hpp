@@ -10,7 +10,7 @@ namespace ada::gc {
 
 struct Record {
   std::uint64_t pid;
-  std::uint64_t start;  // in counter ticks or nanoseconds: see Clock
+  std::uint64_t start;  // in counter ticks or nanoseconds: see GcClock
   std::uint64_t end;
 
   bool operator==(const Record&) const = default;

@@ -34,7 +34,7 @@ bool LineParser::parse(const LinePart& part) {
   const std::size_t first_item = parsed_.records.size();
   const char* end = text.data() + text.size();
   const char* unclaimed = text.data() + part.passed;
-  LineSigns signs{.ends_line = part.ends_line};
+  DamageSigns signs{.ends_line = part.ends_line};
 
   Record& record = scanner_.record = blank;
   std::string_view rest = LineScanner::may_hold_item(text) ? text : text.substr(text.size());

@@ -23,12 +23,12 @@ class BlockParser {
  public:
   BlockParser(SharedNames& keys, Parsed& parsed) : keys_(keys), parsed_(parsed), lines_(keys, parsed) {}
 
-  void parse(Block block, Shortcut shortcut) {
+  void parse(Block block, FastPath fast_path) {
     at_ = block.text.data();
     repeated_ = block.repeated;
     parsed_.newlines = 0;
     grammar::LineEnds line_ends(block.text);
-    for (Newlines newlines; !(newlines = line_ends.next()).empty();) take_lines(newlines, shortcut);
+    for (Newlines newlines; !(newlines = line_ends.next()).empty();) take_lines(newlines, fast_path);
     const std::string_view unfinished(at_, block.text.data() + block.text.size());
     if (!unfinished.empty()) take_any_line(unfinished, parsed_.newlines, repeated_, false);
   }
@@ -47,21 +47,21 @@ class BlockParser {
     StreamId stream = unlabelled;
   };
 
-  void take_lines(Newlines newlines, Shortcut shortcut) {
+  void take_lines(Newlines newlines, FastPath fast_path) {
     while (!newlines.empty()) {
-      const std::size_t usual = repeated_ == 0 && shortcut == Shortcut::on ? queue_usual_lines(newlines) : 0;
-      if (usual > 0) take_queued_lines(newlines.first(usual));
-      if (usual == newlines.size()) return;
-      take_any_line({at_, newlines[usual]}, parsed_.newlines++, std::exchange(repeated_, 0), true);
-      at_ = newlines[usual] + 1;
-      newlines = newlines.subspan(usual + 1);
+      const std::size_t plain = repeated_ == 0 && fast_path == FastPath::on ? queue_plain_lines(newlines) : 0;
+      if (plain > 0) take_queued_lines(newlines.first(plain));
+      if (plain == newlines.size()) return;
+      take_any_line({at_, newlines[plain]}, parsed_.newlines++, std::exchange(repeated_, 0), true);
+      at_ = newlines[plain] + 1;
+      newlines = newlines.subspan(plain + 1);
     }
   }
 
-  // The shortcut. The usual line is one Start or End with a full time, after at most a label. Whatever lies
+  // The fast path. A plain line is one Start or End with a full time, after at most a label. Whatever lies
   // between the stamp and the mark is looked up as one key, so the grammar checks each key only when it is
   // first seen. Returns how many lines at the front are like that.
-  [[gnu::noinline, gnu::flatten]] std::size_t queue_usual_lines(Newlines newlines) {
+  [[gnu::noinline, gnu::flatten]] std::size_t queue_plain_lines(Newlines newlines) {
     const char* start = at_;
     for (std::size_t i = 0; i < newlines.size(); start = newlines[i++] + 1) {
       std::string_view text(start, newlines[i]);
@@ -224,19 +224,19 @@ class BlockParser {
 
 }  // namespace
 
-void LineSigns::add(LineSigns later) {
+void DamageSigns::add(DamageSigns later) {
   has_stray_mark = has_stray_mark || later.has_stray_mark || (has_full_time && later.has_bracket);
   has_full_record = has_full_record || later.has_full_record;
   has_record = has_record || later.has_record;
   has_full_time = has_full_time || later.has_full_time;
 }
 
-void parse(Block block, SharedNames& keys, Parsed& parsed, Shortcut shortcut) {
+void parse(Block block, SharedNames& keys, Parsed& parsed, FastPath fast_path) {
   parsed.records.clear();
   parsed.pieces.clear();
   parsed.processes.clear();
   parsed.other_text.clear();
-  BlockParser(keys, parsed).parse(block, shortcut);
+  BlockParser(keys, parsed).parse(block, fast_path);
 }
 
 KeyParts split_key(std::string_view key) {

@@ -26,7 +26,7 @@ enum class Mark : std::uint8_t {
 };
 
 // What tells whether a line is damaged. The signs of a line's parts add up.
-struct LineSigns {
+struct DamageSigns {
   bool has_full_record : 1;
   bool has_record : 1;
   bool has_stray_mark : 1;  // `\] +(Start|End)`, or `\d{19}.*\[`
@@ -34,7 +34,7 @@ struct LineSigns {
   bool has_bracket : 1;
   bool ends_line : 1;
 
-  void add(LineSigns later);
+  void add(DamageSigns later);
   // A dump that has had a full time refuses records with short ones.
   [[nodiscard]] bool is_damaged(bool needs_full_times) const {
     return has_stray_mark && !(needs_full_times ? has_full_record : has_record);
@@ -49,7 +49,7 @@ struct Record {
   StreamId stream;
   Mark mark;
   bool full_time;  // 19 digits, as GE prints
-  LineSigns signs;
+  DamageSigns signs;
 };
 static_assert(sizeof(Record) == 32);
 
@@ -82,9 +82,9 @@ struct Parsed {
   }
 };
 
-// Replaces the content of `parsed`. Most lines take a shortcut; tests turn it off to compare the results.
-enum class Shortcut : std::uint8_t { on, off };
-void parse(Block block, SharedNames& keys, Parsed& parsed, Shortcut shortcut = Shortcut::on);
+// Replaces the content of `parsed`. Most lines take a fast path; tests turn it off to compare the results.
+enum class FastPath : std::uint8_t { on, off };
+void parse(Block block, SharedNames& keys, Parsed& parsed, FastPath fast_path = FastPath::on);
 
 // Cuts after the last newline, or within a line if it is very long or the writer has paused.
 Cut cut(std::string_view pending, Flow flow);

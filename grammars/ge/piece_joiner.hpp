@@ -10,7 +10,7 @@ namespace ada::ge {
 
 // Puts together the lines that mpirun has split with its tags. It takes a log's blocks in order.
 //
-// A usual line that follows a tag is never a piece, so that such lines stay with the parallel parsers. What
+// A plain line that follows a tag is never a piece, so that such lines stay with the parallel parsers. What
 // its stream had left unfinished then ends before it.
 class PieceJoiner {
  public:

@@ -70,7 +70,7 @@ inline auto set_count(Record& record, Mark mark) {
   };
 }
 
-// `time thread `. The shortcut takes only a NineteenDigitsParser for the time.
+// `time thread `. The fast path takes only a NineteenDigitsParser for the time.
 auto stamp(Record& record, const auto& time_digits) {
   const auto time = [&record](auto& context) {
     record.time = x3::_attr(context).value;

@@ -13,20 +13,15 @@ namespace {
 // Python's own modules that a running program may be in, each between spaces.
 constexpr std::string_view python_modules =
     " _collections_abc _compression _py_abc _pydecimal _strptime _threading_local _weakrefset abc argparse "
-    "ast asyncio base64 bdb bisect "
-    "bz2 cProfile calendar codecs collections concurrent configparser contextlib contextvars copy copyreg "
-    "csv ctypes dataclasses "
-    "datetime decimal difflib dis email encodings enum fnmatch fractions functools genericpath getpass "
-    "gettext glob gzip hashlib heapq "
-    "hmac html http importlib inspect io ipaddress json keyword linecache locale logging lzma mimetypes "
-    "multiprocessing numbers opcode "
-    "operator os pathlib pdb pickle pickletools pkgutil platform posixpath pprint queue random re reprlib "
-    "runpy sched secrets selectors "
-    "shlex shutil signal site socket socketserver sqlite3 sre_compile sre_parse ssl stat statistics string "
-    "struct subprocess sysconfig "
+    "ast asyncio base64 bdb bisect bz2 cProfile calendar codecs collections concurrent configparser "
+    "contextlib contextvars copy copyreg csv ctypes dataclasses datetime decimal difflib dis email "
+    "encodings enum fnmatch fractions functools genericpath getpass gettext glob gzip hashlib heapq hmac "
+    "html http importlib inspect io ipaddress json keyword linecache locale logging lzma mimetypes "
+    "multiprocessing numbers opcode operator os pathlib pdb pickle pickletools pkgutil platform posixpath "
+    "pprint queue random re reprlib runpy sched secrets selectors shlex shutil signal site socket "
+    "socketserver sqlite3 sre_compile sre_parse ssl stat statistics string struct subprocess sysconfig "
     "tarfile tempfile textwrap threading timeit tokenize traceback tracemalloc types typing unittest urllib "
-    "uuid warnings weakref xml "
-    "zipfile zipimport ";
+    "uuid warnings weakref xml zipfile zipimport ";
 
 }  // namespace
 

@@ -51,8 +51,8 @@ Cells CsvParser::finish() {
 void CsvParser::read_header() {
   std::optional<csv::Header> header = find_header(pending_, 3);
   if (!header) {
-    throw ContentError("no header of a step trace found",
-                       "It should begin step_num,start_point,end_point,total,fp_point.");
+    throw ContentError("the header of a step table is missing",
+                       "It should begin with step_num,start_point,end_point,total,fp_point.");
   }
   pending_.erase(0, header->end);
   separator_ = header->separator;
@@ -83,8 +83,9 @@ void CsvParser::read_rows(std::size_t length) {
 void CsvParser::read_row(const csv::Rows& row) {
   if (!last_row_.empty()) {
     if (!last_is_numbered_) {
-      throw ContentError(fmt::format("line {}: a row with no step_num is not the last", last_line_),
-                         "The average must be the last row. Undo any sorting, and remove rows below it.");
+      throw ContentError(
+          fmt::format("line {}: this row has no step_num, but it is not the last row", last_line_),
+          "The average must be the last row. Undo any sorting, and remove rows below it.");
     }
     handle_(*columns_, last_row_, last_line_);
     has_step_ = true;
@@ -93,7 +94,7 @@ void CsvParser::read_row(const csv::Rows& row) {
   const std::size_t width = columns_->names.size();
   if (!row.fits(std::min(width, row.width()))) {
     throw ContentError(
-        fmt::format("line {}: more cells than the header's {}, or an open quote", last_line_, width),
+        fmt::format("line {}: the row has more than {} cells, or an unclosed quote", last_line_, width),
         "Use the table as the profiler wrote it.");
   }
   last_is_numbered_ = csv::parse_integer(row[columns_->number]).has_value();
@@ -115,7 +116,7 @@ Count CsvParser::read_cell(const csv::Rows& row, std::size_t column) const {
         "Use the original file, or format the columns as whole numbers before saving.");
   }
   throw ContentError(
-      fmt::format("{} is \"{}\", not a whole number of counts", place, cell.substr(0, most_quoted)),
+      fmt::format("{} is \"{}\", which is not a whole number", place, cell.substr(0, most_quoted)),
       "Use the table as the profiler wrote it.");
 }
 

@@ -36,7 +36,7 @@ class FileDraft : public Store::Draft {
     file_->write(bytes);
   }
 
-  void vouch_for(const fs::path& report) override { item_.depend_on(report); }
+  void depend_on(const fs::path& report) override { item_.depend_on(report); }
 
   void commit() override {
     if (!file_) file_.emplace(item_.draft);

@@ -94,9 +94,8 @@ void store_recording(const RecordingReport& report, bool lists_reports, batch::R
   batch::RecordingFacts facts{.rank = report.input.rank_of(report.recording),
                               .is_about_device = report.recording.catalog->ranks_device || work != nullptr};
   if (work != nullptr) {
-    RankWork& kept = facts.work.emplace(rank_work_of(*work));
-    kept.lost_records = report.recording.problems.lost_device_records();
-    kept.findings = findings_for_job(report.recording.notes.findings);
+    facts.work = rank_work_of(*work, report.recording.notes.findings);
+    facts.work->lost_records = report.recording.problems.lost_device_records();
   }
   facts.load = load_of(report, facts.work);
   for (const std::string& name : lists_reports ? report.files : std::vector<std::string>())

@@ -11,12 +11,12 @@
 #include <tuple>
 #include <utility>
 
-#include "stages/job/inputs/path_ranks.hpp"
+#include "stages/job/path_ranks.hpp"
 
 namespace ada {
 namespace {
 
-using CapturePlaces = std::vector<std::size_t>;
+using CaptureIndexes = std::vector<std::size_t>;
 
 std::string joined_job_name(const std::string& outer, std::string_view separator, const std::string& inner) {
   return outer.empty() ? inner : fmt::format("{}{}{}", outer, separator, inner);
@@ -33,8 +33,8 @@ class JobSplitter {
   }
 
   std::vector<JobMembers> run() && {
-    CapturePlaces ranks;
-    CapturePlaces runs;
+    CaptureIndexes ranks;
+    CaptureIndexes runs;
     for (std::size_t i = 0; i < captures_.size(); ++i)
       (ranks_[i] || captures_[i].communicates ? ranks : runs).push_back(i);
     if (!ranks.empty()) split(ranks, "", 0);
@@ -50,43 +50,43 @@ class JobSplitter {
 
  private:
   struct Folder {
-    CapturePlaces captures;
+    CaptureIndexes captures;
     std::set<std::int64_t> ranks;
   };
   using Folders = std::map<std::string, Folder>;
 
-  [[nodiscard]] Nanos start_of(const CapturePlaces& places) const {
+  [[nodiscard]] Nanos start_of(const CaptureIndexes& indexes) const {
     Nanos start = forever;
-    for (const std::size_t place : places) start = std::min(start, captures_[place].start.value_or(forever));
+    for (const std::size_t index : indexes) start = std::min(start, captures_[index].start.value_or(forever));
     return start;
   }
 
-  [[nodiscard]] Folders folders_at(const CapturePlaces& places, std::size_t depth) const {
+  [[nodiscard]] Folders folders_at(const CaptureIndexes& indexes, std::size_t depth) const {
     Folders folders;
-    for (const std::size_t place : places) {
-      Folder& folder = folders[depth < folders_[place].size() ? folders_[place][depth] : ""];
-      folder.captures.push_back(place);
-      if (const std::optional<std::int64_t> rank = ranks_[place]) folder.ranks.insert(*rank);
+    for (const std::size_t index : indexes) {
+      Folder& folder = folders[depth < folders_[index].size() ? folders_[index][depth] : ""];
+      folder.captures.push_back(index);
+      if (const std::optional<std::int64_t> rank = ranks_[index]) folder.ranks.insert(*rank);
     }
     return folders;
   }
 
   // Each is named by the first folder in which it differs from all others, or else by its file.
-  void add_runs(const CapturePlaces& runs) {
+  void add_runs(const CaptureIndexes& runs) {
     std::map<std::string, std::size_t> uses;
-    for (const std::size_t place : runs) {
-      for (const auto& folder : names_of(place)) ++uses[folder];
+    for (const std::size_t index : runs) {
+      for (const auto& folder : names_of(index)) ++uses[folder];
     }
-    for (const std::size_t place : runs) {
-      const std::vector<std::string> names = names_of(place);
+    for (const std::size_t index : runs) {
+      const std::vector<std::string> names = names_of(index);
       const auto own = std::ranges::find_if(names, [&](const std::string& name) { return uses[name] == 1; });
-      jobs_.push_back({own == names.end() ? captures_[place].path : *own, JobType::run, {place}});
+      jobs_.push_back({own == names.end() ? captures_[index].path : *own, JobType::run, {index}});
     }
   }
 
-  [[nodiscard]] std::vector<std::string> names_of(std::size_t place) const {
+  [[nodiscard]] std::vector<std::string> names_of(std::size_t index) const {
     std::vector<std::string> names;
-    for (const std::string& folder : folders_[place])
+    for (const std::string& folder : folders_[index])
       names.push_back(joined_job_name(names.empty() ? "" : names.back(), "/", folder));
     return names;
   }
@@ -110,12 +110,12 @@ class JobSplitter {
     for (auto node = folders.begin(); node != folders.end();) {
       auto& [name, folder] = *node;
       Folder* job = nullptr;
-      std::ptrdiff_t likeness = 0;
+      std::ptrdiff_t longest_prefix = 0;
       for (auto other = folders.begin(); other != folders.end() && !folder.ranks.contains(0); ++other) {
         const std::ptrdiff_t shared = std::ranges::mismatch(name, other->first).in1 - name.begin();
         const auto is_taken = [&](std::int64_t rank) { return other->second.ranks.contains(rank); };
-        if (shared > likeness && other != node && std::ranges::none_of(node->second.ranks, is_taken))
-          std::tie(job, likeness) = std::pair(&other->second, shared);
+        if (shared > longest_prefix && other != node && std::ranges::none_of(node->second.ranks, is_taken))
+          std::tie(job, longest_prefix) = std::pair(&other->second, shared);
       }
       if (job == nullptr) {
         ++node;
@@ -127,12 +127,12 @@ class JobSplitter {
     }
   }
 
-  void split(const CapturePlaces& places, const std::string& name,
+  void split(const CaptureIndexes& indexes, const std::string& name,
              std::size_t depth) {  // NOLINT(misc-no-recursion): by folder
     std::size_t deepest = 0;
-    for (const std::size_t place : places) deepest = std::max(deepest, folders_[place].size());
+    for (const std::size_t index : indexes) deepest = std::max(deepest, folders_[index].size());
     for (; depth < deepest; ++depth) {
-      Folders folders = folders_at(places, depth);
+      Folders folders = folders_at(indexes, depth);
       if (!are_jobs(folders)) continue;
       join_further_nodes(folders);
       for (const auto& [folder_name, folder] : folders)
@@ -140,50 +140,51 @@ class JobSplitter {
               depth + 1);
       return;
     }
-    const std::vector<CapturePlaces> rounds = rounds_of(places);
+    const std::vector<CaptureIndexes> rounds = rounds_of(indexes);
     if (rounds.size() == 1) {
-      jobs_.push_back({name, JobType::job, places});
+      jobs_.push_back({name, JobType::job, indexes});
       return;
     }
-    for (std::size_t number = 1; const CapturePlaces& round : rounds)
+    for (std::size_t number = 1; const CaptureIndexes& round : rounds)
       jobs_.push_back(
           {joined_job_name(name, ", ", fmt::format("round {}", number++)), JobType::round, round});
   }
 
   // A rank's captures in order of time. Those that overlap are its devices, and stay together.
-  [[nodiscard]] std::vector<CapturePlaces> turns_of(CapturePlaces places) const {
-    std::ranges::stable_sort(places, {}, [this](std::size_t place) { return captures_[place].start; });
-    std::vector<CapturePlaces> turns;
+  [[nodiscard]] std::vector<CaptureIndexes> sessions_of(CaptureIndexes indexes) const {
+    std::ranges::stable_sort(indexes, {}, [this](std::size_t index) { return captures_[index].start; });
+    std::vector<CaptureIndexes> sessions;
     Nanos end = 0;
-    for (const std::size_t place : places) {
-      const CaptureOutline& capture = captures_[place];
-      if (turns.empty() || capture.start.value_or(forever) >= end) turns.emplace_back();
-      turns.back().push_back(place);
+    for (const std::size_t index : indexes) {
+      const CaptureOutline& capture = captures_[index];
+      if (sessions.empty() || capture.start.value_or(forever) >= end) sessions.emplace_back();
+      sessions.back().push_back(index);
       if (capture.start) end = std::max(end, saturating_add(*capture.start, capture.length));
     }
-    return turns;
+    return sessions;
   }
 
   // The rank with the most captures sets the rounds. One that missed some has each in the nearest free round.
-  [[nodiscard]] std::vector<CapturePlaces> rounds_of(const CapturePlaces& places) const {
-    std::map<std::pair<std::int64_t, std::size_t>, CapturePlaces> by_rank;
-    for (const std::size_t place : places)
-      by_rank[{ranks_[place].value_or(-1), ranks_[place] ? 0 : place}].push_back(place);
-    std::vector<std::vector<CapturePlaces>> ranks;
+  [[nodiscard]] std::vector<CaptureIndexes> rounds_of(const CaptureIndexes& indexes) const {
+    std::map<std::pair<std::int64_t, std::size_t>, CaptureIndexes> by_rank;
+    for (const std::size_t index : indexes)
+      by_rank[{ranks_[index].value_or(-1), ranks_[index] ? 0 : index}].push_back(index);
+    std::vector<std::vector<CaptureIndexes>> ranks;
     ranks.reserve(by_rank.size());
-    for (auto& [rank, captures] : by_rank) ranks.push_back(turns_of(std::move(captures)));
+    for (auto& [rank, captures] : by_rank) ranks.push_back(sessions_of(std::move(captures)));
     std::vector<Nanos> starts;
-    for (const CapturePlaces& turn : *std::ranges::max_element(ranks, {}, &std::vector<CapturePlaces>::size))
-      starts.push_back(start_of(turn));
+    for (const CaptureIndexes& session :
+         *std::ranges::max_element(ranks, {}, &std::vector<CaptureIndexes>::size))
+      starts.push_back(start_of(session));
 
-    std::vector<CapturePlaces> rounds(starts.size());
-    for (const std::vector<CapturePlaces>& turns : ranks) {
-      for (std::size_t turn = 0, round = 0; turn < turns.size(); ++turn, ++round) {
-        const Nanos start = start_of(turns[turn]);
-        while (starts.size() - round > turns.size() - turn &&
+    std::vector<CaptureIndexes> rounds(starts.size());
+    for (const std::vector<CaptureIndexes>& sessions : ranks) {
+      for (std::size_t session = 0, round = 0; session < sessions.size(); ++session, ++round) {
+        const Nanos start = start_of(sessions[session]);
+        while (starts.size() - round > sessions.size() - session &&
                std::abs(starts[round + 1] - start) < std::abs(starts[round] - start))
           ++round;
-        rounds[round].insert(rounds[round].end(), turns[turn].begin(), turns[turn].end());
+        rounds[round].insert(rounds[round].end(), sessions[session].begin(), sessions[session].end());
       }
     }
     return rounds;

@@ -22,7 +22,7 @@ struct CaptureOutline {
 struct JobMembers {
   std::string name;
   JobType type = JobType::job;
-  std::vector<std::size_t> captures;  // places, ascending
+  std::vector<std::size_t> captures;  // indexes, ascending
 };
 
 // The roles, rounds and runs among a batch's captures, in order of their start. If all are of one job, it has

@@ -13,7 +13,7 @@ namespace ada {
 
 struct MergeOptions {
   // Inputs of different formats measure different things, so a merge takes those of one: by default GE logs,
-  // or else the commonest.
+  // or else the most common format.
   std::optional<std::string> format;
   Budget budget;
   bool sums_ops = true;                         // a verdict does not need Job::ops

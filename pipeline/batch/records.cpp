@@ -35,7 +35,7 @@ RecordWriter::RecordWriter(Store& store, const Head& head)
 
 void RecordWriter::add(const RecordingFacts& facts, const Profile& profile, const Amounts& kernels,
                        const std::filesystem::path& folder) {
-  for (const RecordingFacts::Report& report : facts.reports) draft_->vouch_for(folder / report.name);
+  for (const RecordingFacts::Report& report : facts.reports) draft_->depend_on(folder / report.name);
   add_frame(encode(facts, profile, kernels));
 }
 

@@ -18,14 +18,14 @@ class Store {
    public:
     virtual ~Draft() = default;
     virtual void write(std::string_view bytes) = 0;
-    // The record vouches for a report that has its final name.
-    virtual void vouch_for(const std::filesystem::path& report) = 0;
+    // The record becomes visible only when this report is on the disk.
+    virtual void depend_on(const std::filesystem::path& report) = 0;
     virtual void commit() = 0;
   };
 
   virtual ~Store() = default;
 
-  // Removes the input's old record, which would vouch for reports that are partly new if this run is killed.
+  // Removes the input's old record, which would list partly rewritten reports if this run is killed.
   virtual std::unique_ptr<Draft> begin_record(const std::string& id) = 0;
   // Null if there is no record.
   [[nodiscard]] virtual std::unique_ptr<std::streambuf> open_record(const std::string& id) const = 0;

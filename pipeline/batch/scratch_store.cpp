@@ -26,7 +26,7 @@ class ScratchStore::Writer : public Draft {
     pieces_.emplace_back(first, store_.blocks_.size());
   }
 
-  void vouch_for(const std::filesystem::path& /*report*/) override {}
+  void depend_on(const std::filesystem::path& /*report*/) override {}
 
   void commit() override {
     const std::scoped_lock lock(store_.mutex_);

@@ -35,13 +35,13 @@ std::optional<Shard> array_shard(const Environment& environment) {
   const std::int64_t first = number_in(environment, "SLURM_ARRAY_TASK_MIN").value_or(0);
   const std::int64_t step =
       std::max<std::int64_t>(1, number_in(environment, "SLURM_ARRAY_TASK_STEP").value_or(1));
-  const std::int64_t places =
+  const std::int64_t size =
       last ? saturating_add(std::max<std::int64_t>(0, *last - first) / step, 1) : count.value_or(0);
-  if (*id < first || places != count.value_or(places)) {
+  if (*id < first || size != count.value_or(size)) {
     throw UsageError("the tasks of this Slurm array are not evenly spaced",
                      "Submit a range, such as --array=0-7, or give --shard $SLURM_ARRAY_TASK_ID/N.");
   }
-  return checked({(*id - first) / step, places});
+  return checked({(*id - first) / step, size});
 }
 
 std::optional<Shard> process_shard(const Environment& environment) {

@@ -16,44 +16,37 @@ struct Packer {
   std::string_view magic;
   std::string_view name;
   std::string_view command;  // that unpacks it
-  std::size_t offset = 0;    // of the magic
+  bool is_archiver = false;
+  std::size_t offset = 0;  // of the magic
 };
-
-template <std::size_t Count>
-const Packer* packer_of(std::string_view head, const std::array<Packer, Count>& packers) {
-  const auto found = std::ranges::find_if(packers, [&](const Packer& packer) {
-    return head.size() > packer.offset && head.substr(packer.offset).starts_with(packer.magic);
-  });
-  return found == packers.end() ? nullptr : &*found;
-}
 
 bool mentions(std::string_view head, std::string_view text) {
   return head.find(text) != std::string_view::npos;
 }
 
 std::optional<ContentError> packed_content(std::string_view head) {
-  static constexpr auto archivers = std::to_array<Packer>({{"PK\x03\x04", "zip", "unzip"},
-                                                           {{"ustar\0", 6}, "tar", "tar -xf", 257},
-                                                           {{"ustar  \0", 8}, "tar", "tar -xf", 257},
-                                                           {"7z\xBC\xAF\x27\x1C", "7z", "7z x"},
-                                                           {"Rar!\x1A\x07", "RAR", "unrar x"}});
-  static constexpr auto compressors = std::to_array<Packer>({{"\xFD\x37zXZ", "xz", "xz -d"},
-                                                             {"1AY&SY", "bzip2", "bzip2 -d", 4},
-                                                             {"\x04\x22\x4D\x18", "lz4", "lz4 -d"},
-                                                             {"LZIP\x01", "lzip", "lzip -d"},
-                                                             {"\x89LZO", "lzop", "lzop -d"},
-                                                             {{"\x5D\0\0", 3}, "lzma", "xz -d"},
-                                                             {"\x1F\x9D", "compress", "gzip -d"}});
-  if (const Packer* archiver = packer_of(head, archivers)) {
+  static constexpr auto packers = std::to_array<Packer>({{"PK\x03\x04", "zip", "unzip", true},
+                                                         {{"ustar\0", 6}, "tar", "tar -xf", true, 257},
+                                                         {{"ustar  \0", 8}, "tar", "tar -xf", true, 257},
+                                                         {"7z\xBC\xAF\x27\x1C", "7z", "7z x", true},
+                                                         {"Rar!\x1A\x07", "RAR", "unrar x", true},
+                                                         {"\xFD\x37zXZ", "xz", "xz -d"},
+                                                         {"1AY&SY", "bzip2", "bzip2 -d", false, 4},
+                                                         {"\x04\x22\x4D\x18", "lz4", "lz4 -d"},
+                                                         {"LZIP\x01", "lzip", "lzip -d"},
+                                                         {"\x89LZO", "lzop", "lzop -d"},
+                                                         {{"\x5D\0\0", 3}, "lzma", "xz -d"},
+                                                         {"\x1F\x9D", "compress", "gzip -d"}});
+  for (const auto& [magic, name, command, is_archiver, offset] : packers) {
+    if (head.size() <= offset || !head.substr(offset).starts_with(magic)) continue;
+    if (is_archiver) {
+      return ContentError(
+          fmt::format("it is a {} archive, which ada-pa does not unpack", name),
+          fmt::format("Unpack it ({} FILE), then run ada-pa on the unpacked folder.", command));
+    }
     return ContentError(
-        fmt::format("it is a {} archive, which ada-pa does not unpack", archiver->name),
-        fmt::format("Unpack it ({} FILE), then run ada-pa on the unpacked folder.", archiver->command));
-  }
-  if (const Packer* compressor = packer_of(head, compressors)) {
-    return ContentError(
-        fmt::format("it is compressed with {}, and ada-pa reads only gzip and zstd", compressor->name),
-        fmt::format("Decompress it ({} FILE, or tar -xf FILE for a whole folder), and run again.",
-                    compressor->command));
+        fmt::format("it is compressed with {}, and ada-pa reads only gzip and zstd", name),
+        fmt::format("Decompress it ({} FILE, or tar -xf FILE for a whole folder), and run again.", command));
   }
   return std::nullopt;
 }

@@ -29,8 +29,8 @@ bool may_be_log(const fs::path& file) {
        ".pt", ".pth", ".safetensors", ".so"});
   const fs::path name = uncompressed_name(file);
   const std::string& text = name.native();
-  const bool is_draft_of_sed = text.size() == 9 && text.starts_with("sed") && !name.has_extension();
-  return !is_draft_of_sed && text.find(".slice_") == std::string::npos &&
+  const bool is_temp_file_of_sed = text.size() == 9 && text.starts_with("sed") && !name.has_extension();
+  return !is_temp_file_of_sed && text.find(".slice_") == std::string::npos &&
          std::ranges::find(other_kinds, boost::to_lower_copy(name.extension().native())) == other_kinds.end();
 }
 

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Also if its labelled ranks would take another's stem: train.log beside train_rank0.log.
-bool is_contested(const std::multiset<std::string>& stems, const std::string& stem) {
+bool has_name_clash(const std::multiset<std::string>& stems, const std::string& stem) {
   const std::string ranked = stem + "_rank";
   const auto is_rank = [&](const std::string& other) {
     return other.find_first_not_of("0123456789", ranked.size()) == std::string::npos;
@@ -47,7 +47,8 @@ void Placement::place(std::span<Task> tasks) {
     Input& input = task.input;
     const fs::path home = home_of(input);
     const std::string whole_name = input.path == "-" ? input.stem : absolute(input.path).filename().string();
-    if (is_contested(stems, home / input.stem) || taken_.contains(home / input.stem)) input.stem = whole_name;
+    if (has_name_clash(stems, home / input.stem) || taken_.contains(home / input.stem))
+      input.stem = whole_name;
     while (!taken_.insert(home / input.stem).second) input.stem += '_';
 
     const fs::path name = input.path == "-" ? fs::path() : relative(input.path);

@@ -24,8 +24,7 @@ Error nothing_found_in(const fs::path& folder, const LogSearch& search) {
     return Error(fmt::format("{}: {}", place.string(), foreign->what()), std::string(foreign->advice()));
   return Error(fmt::format("no log or profile found in {}", folder.string()),
                "ada-pa looks for logs, for a capture's raw data, kernel_details.csv, op_summary*.csv, "
-               "trace_view.json, "
-               "msprof_*.json and database, and for MindSpore's files.\n"
+               "trace_view.json, msprof_*.json and database, and for MindSpore's files.\n"
                "It skips hidden files, and other CSV and JSON files. To read such a file, name it.");
 }
 
@@ -126,7 +125,7 @@ class Planner {
 Plan make_plan(std::span<const std::string> paths, const std::optional<fs::path>& output) {
   limits::batch_inputs.check(paths.size());
   Planner planner(paths, output);
-  // Named files come first: unlike a found one, they fail if they hold no recording.
+  // Named files come first: unlike a found one, they fail if they hold no dump.
   std::vector<std::string> folders;
   for (const std::string& path : paths) {
     std::error_code reported_on_reading;

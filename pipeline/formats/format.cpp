@@ -39,7 +39,7 @@ void warn_of_unread_versions(std::vector<Input>& inputs) {
         if (!std::filesystem::exists(twin, means_no) || paths.contains(twin) ||
             std::ranges::count(input.files, std::filesystem::path(twin)) > 0 || is_compressed_copy(twin))
           continue;
-        input.warnings.push_back(fmt::format("{} is not read. It differs from {}, which is read in its place",
+        input.warnings.push_back(fmt::format("{} is not read. It differs from {}, which is read instead",
                                              twin, file.filename().string()));
       }
     }

@@ -52,7 +52,7 @@ class InputReading {
     std::filesystem::path current = input_.path;
     try {
       bool is_first = true;
-      if (!input_.is_guess || input_.files.empty()) reader_ = make_reader();
+      if (!input_.is_guess || input_.files.empty()) reader_ = input_.format->make_reader(context());
       for (const std::filesystem::path& path :
            reader_ ? reader_->files_to_read(input_.files) : input_.files) {
         if (std::exchange(is_first, false)) current = path;
@@ -71,7 +71,7 @@ class InputReading {
       if (!has_handed_over_ && has_raw_data != nullptr && has_raw_data(input_, options_)) return error.what();
       throw located(input_.is_guess ? error : foreign_input(current).value_or(error), display_name(current));
     }
-    if (!has_lost_dumps_) counter_.check(input_, options_, stream_head_);
+    check_found();
     return std::nullopt;
   }
 
@@ -130,30 +130,39 @@ class InputReading {
       input_.format = claimant;
       input_.is_guess = false;
     }
-    reader_ = hooks_.on_failure && input_.is_guess ? make_recovering_reader() : make_reader();
+    if (!hooks_.on_failure || !input_.is_guess) {
+      reader_ = input_.format->make_reader(context());
+      return;
+    }
+    reader_ = std::make_unique<RecoveringReader>(
+        context(), [this](const Recording& lost) { counter_.next(lost); }, hooks_.on_failure);
   }
 
-  std::unique_ptr<Reader> make_reader() {
-    return input_.format->make_reader(
-        {input_, options_, space_, [this](Recording& recording) { hand_over(recording); }, hooks_.listeners});
+  ReadContext context() {
+    return {input_, options_, space_, [this](Recording& recording) { hand_over(recording); },
+            hooks_.listeners};
   }
 
-  std::unique_ptr<Reader> make_recovering_reader() {
-    return std::make_unique<RecoveringReader>(RecoveringReader::Hooks{
-        .make_reader =
-            [this](RecordingHandler handle, ReadListeners listeners) {
-              return input_.format->make_reader(
-                  {input_, options_, space_, std::move(handle), std::move(listeners)});
-            },
-        .on_recording = [this](Recording& recording) { hand_over(recording); },
-        .on_lost_dump = [this](const Recording& recording) { counter_.next(recording); },
-        .on_fault =
-            [this](const std::exception& fault) {
-              has_lost_dumps_ = true;
-              hooks_.on_failure(lost_dump_error(fault, display_name(input_)));
-            },
-        .on_text_fault = hooks_.on_failure,
-        .listeners = hooks_.listeners});
+  // Throws a NoDumpError unless there was a recording, and the one that --dump asks for.
+  void check_found() const {
+    const auto* recovering = dynamic_cast<const RecoveringReader*>(reader_.get());
+    if (recovering != nullptr && recovering->has_had_fault()) return;
+    const std::string name = display_name(input_);
+    if (const std::int64_t count = counter_.most(); count > 0) {
+      if (options_.dump < count) return;
+      throw NoDumpError(
+          fmt::format("{} has no dump {}: it holds {}", name, *options_.dump, counted(count, "dump")),
+          "--dump counts from 0.");
+    }
+    if (const auto foreign =
+            stream_head_.empty() ? foreign_input(input_.path) : foreign_content(stream_head_))
+      throw NoDumpError(located(*foreign, name).what(), std::string(foreign->advice()));
+    if (!boost::iequals(uncompressed_name(input_.path).extension().native(), ".csv"))
+      throw no_dump_error(name);
+    throw NoDumpError(
+        fmt::format("No dump found in {}: it is not a kernel table or a step table", name),
+        "Those have columns such as Name, Type and Duration(us), or step_num. For a capture's other tables, "
+        "name its folder.");
   }
 
   void hand_over(Recording& recording) {
@@ -171,7 +180,6 @@ class InputReading {
   const ReadHooks& hooks_;
   RecordingCounter counter_;
   bool has_handed_over_ = false;
-  bool has_lost_dumps_ = false;
   std::string stream_head_;  // as far as it was looked at
   std::unique_ptr<Reader> reader_;
 };
@@ -208,26 +216,10 @@ std::int64_t RecordingCounter::next(const Recording& recording) {
   return number;
 }
 
-void RecordingCounter::check(const Input& input, const ReportOptions& options,
-                             std::string_view stream_head) const {
-  if (counts_.empty()) {
-    if (const auto foreign = stream_head.empty() ? foreign_input(input.path) : foreign_content(stream_head))
-      throw NoDumpError(located(*foreign, display_name(input)).what(), std::string(foreign->advice()));
-  }
-  if (counts_.empty() && boost::iequals(uncompressed_name(input.path).extension().native(), ".csv")) {
-    throw NoDumpError(
-        fmt::format("No dump found in {}: it is not a kernel table or a step table", display_name(input)),
-        "Those have columns such as Name, Type and Duration(us), or step_num. For a capture's other tables, "
-        "name its folder.");
-  }
-  if (counts_.empty()) throw no_dump_error(display_name(input));
-  const std::int64_t most =
-      std::ranges::max_element(counts_, {}, [](const auto& item) { return item.second; })->second;
-  if (options.dump >= most) {
-    throw NoDumpError(fmt::format("{} has no dump {}: it holds {}", display_name(input),
-                                  options.dump.value_or(0), counted(most, "dump")),
-                      "--dump counts from 0.");
-  }
+std::int64_t RecordingCounter::most() const {
+  std::int64_t most = 0;
+  for (const auto& [rank, count] : counts_) most = std::max(most, count);
+  return most;
 }
 
 void read_recordings(const Input& input, const ReportOptions& options, const Budget& budget,
@@ -238,7 +230,7 @@ void read_recordings(const Input& input, const ReportOptions& options, const Bud
   of_raw_data.reads_raw = true;
   const NumberedRecordingHandler warn_and_handle = [&](Recording& recording, std::int64_t number) {
     recording.warnings.push_back(
-        fmt::format("its export is incomplete ({}), so its raw data stands in for it", *fault));
+        fmt::format("its export is incomplete ({}), so its raw data is read instead", *fault));
     handle(recording, number);
   };
   InputReading(input, of_raw_data, budget, warn_and_handle, hooks).run();

@@ -24,9 +24,8 @@ using NumberedRecordingHandler = std::function<void(Recording&, std::int64_t num
 class RecordingCounter {
  public:
   std::int64_t next(const Recording& recording);
-  // Throws a NoDumpError unless there was a recording, and the one that the options ask for. A pipe's first
-  // bytes help to say what it held instead.
-  void check(const Input& input, const ReportOptions& options, std::string_view stream_head = {}) const;
+  // Of any one rank.
+  [[nodiscard]] std::int64_t most() const;
 
  private:
   std::map<std::optional<int>, std::int64_t> counts_;
@@ -43,7 +42,7 @@ struct ReadHooks {
   std::function<void(const std::exception&)> on_failure;
 };
 
-// Reads an input to its end, and hands over each dump that --dump selects the moment it is complete.
+// Reads an input to its end, and hands over each recording that --dump selects as soon as it is complete.
 // A pipe is taken for a log unless another format knows its first bytes; Recording::format tells which it
 // was.
 void read_recordings(const Input& input, const ReportOptions& options, const Budget& budget,

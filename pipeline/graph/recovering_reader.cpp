@@ -6,6 +6,8 @@
 #include <mutex>
 #include <new>
 
+#include "pipeline/graph/read_recordings.hpp"
+
 namespace ada {
 namespace {
 
@@ -51,8 +53,12 @@ struct RecoveringReader::OwnBatch : Batch {
   std::uint64_t generation = 0;  // of the reader that parsed the piece; 0 if that failed
 };
 
-RecoveringReader::RecoveringReader(Hooks hooks, std::uint64_t lines)
-    : hooks_(std::move(hooks)), lines_(lines) {
+RecoveringReader::RecoveringReader(ReadContext context, RecordingHandler on_lost_dump,
+                                   FailureHandler on_failure, std::uint64_t lines)
+    : context_(std::move(context)),
+      on_lost_dump_(std::move(on_lost_dump)),
+      on_failure_(std::move(on_failure)),
+      lines_(lines) {
   start_reader();
 }
 
@@ -118,7 +124,8 @@ void RecoveringReader::take_piece(Block piece, OwnBatch& batch) {
 }
 
 void RecoveringReader::recover(const std::exception& fault) {
-  if (std::exchange(last_fault_, fault.what()) != fault.what()) hooks_.on_fault(fault);
+  if (std::exchange(last_fault_, fault.what()) != fault.what())
+    on_failure_(lost_dump_error(fault, display_name(context_.input)));
   const std::scoped_lock lock(replacing_);
   is_discarding_ = true;
   try {
@@ -126,37 +133,39 @@ void RecoveringReader::recover(const std::exception& fault) {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it follows from the first fault
   }
   is_discarding_ = false;
-  back_in_step_.clear();
+  recovered_.clear();
   start_reader();
 }
 
 void RecoveringReader::start_reader() {
   ReadListeners listeners{.on_open_dumps = [this](const OpenDumps& dumps) {
     has_open_dump_ = dumps.count > 0;
-    if (hooks_.listeners.on_open_dumps) hooks_.listeners.on_open_dumps(dumps);
+    if (context_.listeners.on_open_dumps) context_.listeners.on_open_dumps(dumps);
   }};
-  if (hooks_.listeners.pass_text) listeners.pass_text = [this](std::string_view text) { pass_text(text); };
-  reader_ = hooks_.make_reader([this](Recording& dump) { hand_over(dump); }, std::move(listeners));
+  if (context_.listeners.pass_text) listeners.pass_text = [this](std::string_view text) { pass_text(text); };
+  reader_ = context_.input.format->make_reader({context_.input, context_.options, context_.space,
+                                                [this](Recording& dump) { hand_over(dump); },
+                                                std::move(listeners)});
   ++generation_;
   lines_before_reader_ = lines_;
 }
 
 void RecoveringReader::hand_over(Recording& dump) {
   if (has_had_fault()) {
-    const bool is_first = back_in_step_.emplace(dump.rank, dump.process).second;
+    const bool is_first = recovered_.emplace(dump.rank, dump.process).second;
     if (is_first && !dump.declared) return;  // with no header, it is the rest of a lost dump
     dump.holds_first_calls = false;
   }
   dump.problems = moved_down(dump.problems, lines_before_reader_);
-  (is_discarding_ ? hooks_.on_lost_dump : hooks_.on_recording)(dump);
+  (is_discarding_ ? on_lost_dump_ : context_.handle)(dump);
 }
 
 // Text that cannot be written is no reason to lose a dump.
 void RecoveringReader::pass_text(std::string_view text) {
   try {
-    if (hooks_.listeners.pass_text) hooks_.listeners.pass_text(text);
+    if (context_.listeners.pass_text) context_.listeners.pass_text(text);
   } catch (const std::exception& fault) {
-    if (!std::exchange(text_has_failed_, true)) hooks_.on_text_fault(fault);
+    if (!std::exchange(text_has_failed_, true)) on_failure_(fault);
   }
 }
 
@@ -165,8 +174,9 @@ Error lost_dump_error(const std::exception& fault, const std::string& name) {
   const bool is_memory = dynamic_cast<const std::bad_alloc*>(&fault) != nullptr;
   std::string advice(ours == nullptr ? "" : ours->advice());
   if (!advice.empty()) advice += '\n';
-  return Error(fmt::format("{}: {}", name, is_memory ? "out of memory" : fault.what()),
-               advice + "The dumps that were open get no reports. Reading continues.");
+  return Error(
+      fmt::format("{}: {}", name, is_memory ? "out of memory" : fault.what()),
+      advice + "The dumps that were being read get no reports. ada-pa continues with the next dump.");
 }
 
 }  // namespace ada

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/model/error.hpp"
-#include "stages/model/reader.hpp"
+#include "pipeline/formats/format.hpp"
 
 namespace ada {
 
@@ -19,17 +19,12 @@ namespace ada {
 // dumps that are open. The job's text is still passed on, and a fresh reader takes the later dumps.
 class RecoveringReader : public Reader {
  public:
-  struct Hooks {
-    std::function<std::unique_ptr<Reader>(RecordingHandler, ReadListeners)> make_reader;
-    RecordingHandler on_recording;
-    RecordingHandler on_lost_dump;  // gets what was read of it, so that it can keep its number
-    std::function<void(const std::exception&)> on_fault;
-    std::function<void(const std::exception&)> on_text_fault;  // the first time that pass_text throws
-    ReadListeners listeners;
-  };
+  using FailureHandler = std::function<void(const std::exception&)>;
 
-  // `lines` of the log have been read before.
-  explicit RecoveringReader(Hooks hooks, std::uint64_t lines = 0);
+  // `on_lost_dump` gets what was read of such a dump, so that it can keep its number. `on_failure` gets each
+  // fault, and the first failure to pass text on. `lines` of the log have been read before.
+  RecoveringReader(ReadContext context, RecordingHandler on_lost_dump, FailureHandler on_failure,
+                   std::uint64_t lines = 0);
 
   Cut cut(std::string_view pending, Flow flow) override;
   [[nodiscard]] std::unique_ptr<Batch> make_batch() const override;
@@ -52,7 +47,9 @@ class RecoveringReader : public Reader {
   void hand_over(Recording& dump);
   void pass_text(std::string_view text);
 
-  Hooks hooks_;
+  ReadContext context_;
+  RecordingHandler on_lost_dump_;
+  FailureHandler on_failure_;
   mutable std::shared_mutex replacing_;  // cut() and parse() run beside take(), which may replace the reader
   std::unique_ptr<Reader> reader_;
   std::uint64_t generation_ = 0;  // counts the readers
@@ -61,11 +58,11 @@ class RecoveringReader : public Reader {
   bool has_open_dump_ = false;
   bool is_discarding_ = false;
   bool text_has_failed_ = false;
-  std::string last_fault_;                                             // within the present dump
-  std::set<std::pair<std::optional<int>, std::string>> back_in_step_;  // ranks and processes, since a fault
+  std::string last_fault_;                                          // within the present dump
+  std::set<std::pair<std::optional<int>, std::string>> recovered_;  // ranks and processes, since a fault
 };
 
-// What to tell the user about a fault that a RecoveringReader got over, in the log of that name.
+// What to tell the user about a fault that a RecoveringReader recovered from, in the log of that name.
 Error lost_dump_error(const std::exception& fault, const std::string& name);
 
 }  // namespace ada

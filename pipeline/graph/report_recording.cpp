@@ -11,8 +11,8 @@
 namespace ada {
 namespace {
 
-void warn_of_unsuited(const ReportRequest& request, std::span<const Reporter* const> chosen,
-                      std::vector<std::string>& warnings) {
+void warn_of_other_formats(const ReportRequest& request, std::span<const Reporter* const> chosen,
+                           std::vector<std::string>& warnings) {
   for (const std::string& name : request.options.reporters) {
     if (name != "basic" && name != "none" &&
         std::ranges::find(chosen, name, &Reporter::name) == chosen.end()) {
@@ -75,7 +75,7 @@ RecordingReport report_recording(Recording& recording, std::int64_t number, cons
                               report.warnings, input.rank_of(recording), request.budget};
 
   const std::vector<const Reporter*> reporters = choose_reporters(format, request.options.reporters);
-  warn_of_unsuited(request, reporters, report.warnings);
+  warn_of_other_formats(request, reporters, report.warnings);
   std::vector<std::unique_ptr<Sink>> sinks;
   AnalysisRequest analysis{.sketches = request.sketches, .on_progress = request.on_progress};
   for (const Reporter* reporter : reporters) {

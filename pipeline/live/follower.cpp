@@ -29,7 +29,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds tick(50);
 
 // Repeats a step at every tick, or less often if finding no news would take over 0.3% of a core.
-class Pacer {
+class Throttle {
  public:
   // `step` returns whether it found news.
   void run_if_due(const std::function<bool()>& step) {
@@ -53,7 +53,7 @@ class Pacer {
 };
 
 // Only logs with the same key can want the same names for their reports: a.log, a.err and a_rank0.log.
-std::string contest_key(const fs::path& log) {
+std::string report_name_key(const fs::path& log) {
   std::string stem = log_input(log).stem;
   for (std::size_t at = 0; (at = stem.rfind("_rank")) != std::string::npos &&
                            stem.find_first_not_of("0123456789", at + 5) == std::string::npos;)
@@ -71,8 +71,8 @@ class Follower {
 
   void run() {
     const FollowHooks& hooks = context_.hooks;
-    Pacer searches;
-    Pacer polls;
+    Throttle searches;
+    Throttle polls;
     while (!hooks.should_stop()) {
       bool has_news = false;
       searches.run_if_due([&] { return has_news = find_new_logs(); });
@@ -135,7 +135,7 @@ class Follower {
     if (root.is_done) throw Error(*refusal);
     if (refusal) {
       context_.hooks.on_note(
-          fmt::format("only GE logs are followed in {}. Read its captures without -f", root.path));
+          fmt::format("-f follows only the GE logs in {}. To read its captures, run without -f", root.path));
     } else if (is_new && search.files.empty()) {
       context_.hooks.on_note(fmt::format("waiting for a GE log to appear in {}", root.path));
     }
@@ -153,7 +153,7 @@ class Follower {
   void add_all(std::vector<std::string> paths) {
     std::vector<std::pair<std::uint64_t, std::size_t>> groups;
     for (std::string& path : paths) {
-      groups.emplace_back(hash_of(contest_key(placement_.absolute(path))), logs_.size());
+      groups.emplace_back(hash_of(report_name_key(placement_.absolute(path))), logs_.size());
       add(std::move(path));
     }
     std::ranges::sort(groups);

@@ -8,10 +8,14 @@
 namespace ada {
 
 struct LogFile::Reading {
-  Reading(LogFile& owner, RecoveringReader::Hooks hooks)
+  Reading(LogFile& owner, Task log)
       : count(owner.context_.readers),
+        task(std::move(log)),
         source(owner.file_, owner.context_.space.budget().memory),
-        reader(std::move(hooks), owner.lines_),
+        reader(
+            owner.read_context(task),
+            [&owner](const Recording& lost) { owner.context_.history.name_of(lost, owner.origin_); },
+            owner.context_.hooks.on_failure, owner.lines_),
         ingest(reader, owner.context_.space.budget()) {
     ingest.rest = std::exchange(owner.rest_, {});
     ++count;
@@ -21,6 +25,7 @@ struct LogFile::Reading {
   ~Reading() { --count; }
 
   std::size_t& count;
+  Task task;
   DecompressingSource source;
   RecoveringReader reader;
   Ingest ingest;
@@ -56,7 +61,7 @@ bool LogFile::read_news() {
     file_.pause_at(file_.size());
   }
   drain();
-  rest_if_crowded();
+  release_idle_reader();
   return true;
 }
 
@@ -81,7 +86,7 @@ void LogFile::start_again() {
 }
 
 void LogFile::drain() {
-  if (!reading_) start_reading();
+  if (!reading_) reading_ = std::make_unique<Reading>(*this, context_.names[origin_.log].task());
   try {
     reading_->ingest.drain(reading_->source);
   } catch (const ContentError&) {  // of the compression; any other failure may pass
@@ -91,33 +96,19 @@ void LogFile::drain() {
   }
 }
 
-void LogFile::start_reading() {
-  const auto task = std::make_shared<const Task>(context_.names[origin_.log].task());
-  ReadListeners listeners = context_.hooks.listeners(*task);
+ReadContext LogFile::read_context(const Task& task) {
+  ReadListeners listeners = context_.hooks.listeners(task);
   if (listeners.pass_text) {
     listeners.pass_text = [this, pass = std::move(listeners.pass_text)](std::string_view text) {
       if (passes_text_) pass(text);
     };
   }
-  RecoveringReader::Hooks hooks{
-      .make_reader =
-          [this, task](RecordingHandler handle, ReadListeners own) {
-            return task->input.format->make_reader(
-                {task->input, context_.options, context_.space, std::move(handle), std::move(own)});
-          },
-      .on_recording = [this](Recording& dump) { take(dump); },
-      .on_lost_dump = [this](const Recording& dump) { context_.history.name_of(dump, origin_); },
-      .on_fault =
-          [this, task](const std::exception& fault) {
-            context_.hooks.on_failure(lost_dump_error(fault, display_name(task->input)));
-          },
-      .on_text_fault = context_.hooks.on_failure,
-      .listeners = std::move(listeners)};
-  reading_ = std::make_unique<Reading>(*this, std::move(hooks));
+  return {task.input, context_.options, context_.space, [this](Recording& dump) { take(dump); },
+          std::move(listeners)};
 }
 
-// A reader takes over 10 KB, and a decompressor far more.
-void LogFile::rest_if_crowded() {
+// A reader takes over 10 KB, and a decompressor far more. So between dumps, only a few files keep theirs.
+void LogFile::release_idle_reader() {
   constexpr std::size_t most_idle_readers = 256;
   const bool is_costly = context_.readers > most_idle_readers || reading_->source.is_compressed();
   RecoveringReader& reader = reading_->reader;

@@ -32,8 +32,8 @@ class LogFile {
 
   void start_again();
   void drain();
-  void start_reading();
-  void rest_if_crowded();
+  ReadContext read_context(const Task& task);
+  void release_idle_reader();
   void take(Recording& dump);
 
   FollowContext& context_;

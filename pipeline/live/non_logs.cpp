@@ -54,7 +54,7 @@ std::optional<Error> refusal_of_file(const fs::path& file) {
 
 std::optional<Error> refusal_of_folder(const fs::path& folder) {
   if (!is_or_holds_profile(folder)) return std::nullopt;
-  return not_a_log(folder, "it holds a profiler's capture, and no GE log");
+  return not_a_log(folder, "it has a profiler's capture, but no GE log");
 }
 
 }  // namespace ada

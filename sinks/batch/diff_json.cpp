@@ -91,34 +91,29 @@ void add_iteration_change(const IterationChange& change, Json& data) {
 
 // All but `changes`.
 Json diff_summary_json(const Diff& diff) {
-  Json data = json_of(Comparison{.busy_before = diff.ops.busy_before, .busy_after = diff.ops.busy_after});
-  data.erase("changes");
-  data.update({{"verdict", diff.verdict()},
-               {"same_work", value_or_null(diff.same_work)},
-               {"gate", gate_json(diff)},
-               {"spread", nullptr},
-               {"parts", Json::array()},
-               {"ranks", json_of(diff.ranks_table(), ~std::size_t{0})},
-               {"remarks", diff.remarks()},
-               {"shapes_differ", diff.shapes_differ},
-               {"devices", diff.device_before.empty()
-                               ? Json()
-                               : Json{{"before", diff.device_before}, {"after", diff.device_after}}},
-               {"setup", json_of(diff.setup, changes_at_once)},
-               {"by_op", Json::array()},
-               {"by_module", Json::array()},
-               {"by_family", Json::array()},
-               {"by_shape", json_of(diff.by_shape, changes_at_once)},
-               {"warnings", diff.warnings},
-               {"change_count", diff.ops.changes.size()}});
+  Json data{{"busy_before_us", to_micros(diff.ops.busy.before)},
+            {"busy_after_us", to_micros(diff.ops.busy.after)},
+            {"growth", value_or_null(diff.ops.busy.growth())},
+            {"verdict", diff.verdict()},
+            {"same_work", value_or_null(diff.same_work)},
+            {"gate", gate_json(diff)},
+            {"spread", nullptr},
+            {"parts", Json::array()},
+            {"ranks", json_of(diff.ranks_table(), ~std::size_t{0})},
+            {"remarks", diff.remarks()},
+            {"shapes_differ", diff.shapes_differ},
+            {"devices", diff.device_before.empty()
+                            ? Json()
+                            : Json{{"before", diff.device_before}, {"after", diff.device_after}}},
+            {"setup", json_of(diff.setup, changes_at_once)},
+            {"by_op", Json::array()},
+            {"by_module", Json::array()},
+            {"by_family", Json::array()},
+            {"by_shape", json_of(diff.by_shape, changes_at_once)},
+            {"warnings", diff.warnings},
+            {"change_count", diff.ops.changes.size()}};
   if (diff.iterations) add_iteration_change(*diff.iterations, data);
   return data;
-}
-
-Json some_changes_json(const Diff& diff, std::size_t first) {
-  const auto rest = std::span(diff.ops.changes).subspan(first);
-  const auto some = rest.first(std::min(rest.size(), changes_at_once));
-  return json_of(Comparison{.changes = {some.begin(), some.end()}})["changes"];
 }
 
 }  // namespace
@@ -128,7 +123,8 @@ void write_diff_json(const Diff& diff, const std::function<void(std::string_view
   summary.back() = ',';
   write(summary + R"("changes":[)");
   for (std::size_t first = 0; first < diff.ops.changes.size(); first += changes_at_once) {
-    const std::string list = json_text(some_changes_json(diff, first));
+    const auto rest = std::span(diff.ops.changes).subspan(first);
+    const std::string list = json_text(json_of(rest.first(std::min(rest.size(), changes_at_once))));
     if (first > 0) write(",");
     write(std::string_view(list).substr(1, list.size() - 2));
   }

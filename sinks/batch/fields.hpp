@@ -1,81 +1,137 @@
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <concepts>
+#include <limits>
+#include <tuple>
 
-#include "stages/job/job.hpp"
+#include "sinks/batch/message.hpp"
+#include "sinks/batch/state.hpp"
 
-// The protobuf field numbers of a batch's state. None may ever change its meaning.
-namespace ada::batch::field {
+// The fields of each stored message, for both writing and reading. A number must never change its meaning,
+// even if it is no longer used.
+namespace ada::batch {
 
-namespace manifest {
-inline constexpr int options = 1, shards = 2, input = 3, failure = 4;
+// For names of files, and for text that is compared with a later run's.
+inline constexpr FieldRule raw_bytes{.is_raw = true};
+
+void visit_fields(std::convertible_to<Manifest::Entry> auto& entry, auto field) {
+  field(1, entry.id, raw_bytes);
+  field(2, entry.name, raw_bytes);
+  field(3, entry.shard);
 }
-namespace entry {
-inline constexpr int id = 1, name = 2, shard = 3;
+
+void visit_fields(std::convertible_to<Manifest> auto& manifest, auto field) {
+  field(1, manifest.options, raw_bytes);
+  field(2, manifest.shards, FieldRule{.least = 1});
+  field(3, manifest.inputs);
+  field(4, manifest.failures, raw_bytes);
 }
-namespace head {
-inline constexpr int id = 1, options = 2, format = 3, stamp = 4, outcome = 5, reason = 6, program = 7,
-                     path = 8, filter = 9, filter_hides_tasks = 10, folder = 11;
+
+void visit_fields(std::convertible_to<Head> auto& head, auto field) {
+  field(1, head.id, raw_bytes);
+  field(2, head.options, raw_bytes);
+  field(3, head.format, raw_bytes);
+  field(4, head.stamp);
+  field(5, head.outcome, FieldRule{.most = static_cast<std::int64_t>(Outcome::failed)});
+  field(6, head.reason, raw_bytes);
+  field(7, head.program, raw_bytes);
+  field(8, head.path);
+  field(9, head.filter);
+  field(10, head.filter_hides_tasks);
+  field(11, head.folder);
 }
-namespace recording {
-inline constexpr int rank = 1, is_about_device = 2, load = 3, report = 4, name = 5, op = 6, phase = 7,
-                     work = 8, kernels = 9;
+
+// state.cpp writes and reads these fields of a recording itself.
+namespace recording_field {
+inline constexpr int load = 3, name = 5, op = 6, phase = 7, kernels = 9;
 }
-namespace report {
-inline constexpr int name = 1, size = 2, sample_hash = 3;
+
+void visit_fields(std::convertible_to<RecordingFacts> auto& recording, auto field) {
+  field(1, recording.rank, FieldRule{.most = std::numeric_limits<int>::max()});
+  field(2, recording.is_about_device);
+  field(4, recording.reports);
+  field(8, recording.work);
 }
-namespace work {
-inline constexpr int level = 1, step = 2, free_time = 3, world_size = 4, group = 5, traffic = 6, start = 7,
-                     pipeline_size = 8, stall = 9, part = 10, lost_records = 11, ignores_filter = 12,
-                     finding = 13;
+
+void visit_fields(std::convertible_to<RecordingFacts::Report> auto& report, auto field) {
+  field(1, report.name, raw_bytes);
+  field(2, report.size);
+  field(3, report.sample_hash);
 }
-namespace kernels {
-inline constexpr int kernel = 1;
+
+void visit_fields(std::convertible_to<RankWork> auto& work, auto field) {
+  field(2, work.steps);
+  field(3, work.free_time);
+  field(4, work.facts.world_size);
+  field(5, work.facts.groups);
+  field(6, work.facts.traffic);
+  field(7, work.start);
+  field(8, work.facts.pipeline_size);
+  field(9, work.stalls);
+  field(10, work.parts);
+  field(11, work.lost_records);
+  field(12, work.facts.ignores_filter);
+  field(13, work.findings);
 }
-namespace kernel {
-inline constexpr int type = 1, shapes = 2, count = 3, total = 4;
+
+void visit_fields(std::convertible_to<RankStep> auto& step, auto field) {
+  field(1, step.step);
+  field(2, std::tie(step.span, step.computing, step.communication, step.free));
+  field(4, step.exchange);
+  field(5, step.stall);
 }
-namespace step {
-inline constexpr int name = 1, times = 2, host = 3, exchange = 4, stall = 5;
+
+void visit_fields(std::convertible_to<NamedTimes::value_type> auto& time, auto field) {
+  field(1, time.first);
+  field(2, time.second);
 }
-namespace stall {
-inline constexpr int numbers = 1, iteration = 2, call = 3, next_kernel = 4;
+
+void visit_fields(std::convertible_to<JobFacts::Group> auto& group, auto field) {
+  field(1, group.id);
+  field(2, group.role);
+  field(3, group.members);
 }
-namespace finding {
-inline constexpr int key = 1, text = 2, action = 3, cost = 4, saving = 5;
+
+void visit_fields(std::convertible_to<JobFacts::Traffic> auto& traffic, auto field) {
+  field(1, traffic.group);
+  field(2, traffic.transport);
+  field(3, std::tie(traffic.from, traffic.to, traffic.bytes, traffic.time));
 }
-namespace named_time {
-inline constexpr int name = 1, time = 2;
+
+void visit_fields(std::convertible_to<OwnStall> auto& stall, auto field) {
+  field(1, std::tie(stall.order, stall.start, stall.duration, stall.free));
+  field(2, stall.iteration);
+  field(3, stall.call);
+  field(4, stall.next_kernel);
 }
-namespace group {
-inline constexpr int id = 1, role = 2, members = 3;
+
+void visit_fields(std::convertible_to<JobFinding> auto& finding, auto field) {
+  field(1, finding.key);
+  field(2, finding.text);
+  field(3, finding.action);
+  field(4, finding.cost);
+  field(5, finding.saving);
 }
-namespace traffic {
-inline constexpr int group = 1, transport = 2, numbers = 3;
+
+// A recording's kernels are a list of these, in field 1 of its field `kernels`.
+void visit_fields(std::convertible_to<Amounts::value_type> auto& kernel, auto field) {
+  field(1, kernel.first.name);
+  field(2, kernel.first.detail);
+  field(3, kernel.second.count);
+  field(4, kernel.second.time);
 }
+
 // A frame of collectives begins with `series`, a number that no field of a recording has.
-namespace collectives {
+namespace collectives_field {
 inline constexpr int series = 100, ops = 101, ends = 102;
 }
-namespace series {
-inline constexpr int name = 1, group = 2, step = 3, is_exchange = 4, is_by_order = 5;
+
+void visit_fields(std::convertible_to<CollectiveBatch::Series> auto& series, auto field) {
+  field(1, series.name);
+  field(2, series.group);
+  field(3, series.step);
+  field(4, series.is_exchange);
+  field(5, series.is_by_order);
 }
 
-// The order of the numbers in a packed field. Phases follow those of a load, and buckets those of an op.
-inline constexpr std::array load_numbers{&Load::spans, &Load::problems, &Load::wall,
-                                         &Load::busy,  &Load::waiting,  &Load::idle};
-inline constexpr std::array<std::int64_t Calls::*, 7> op_numbers{
-    &Calls::count, &Calls::total, &Calls::self, &Calls::min, &Calls::max, &Calls::first, &Calls::first_self};
-inline constexpr std::array<Nanos TimeSplit::*, 4> step_times{&TimeSplit::span, &TimeSplit::computing,
-                                                              &TimeSplit::communication, &TimeSplit::free};
-inline constexpr std::array stall_numbers{&OwnStall::order, &OwnStall::start, &OwnStall::duration,
-                                          &OwnStall::free};
-inline constexpr std::array traffic_numbers{&JobFacts::Traffic::from, &JobFacts::Traffic::to,
-                                            &JobFacts::Traffic::bytes, &JobFacts::Traffic::time};
-
-// A recording of version 1 does not name its phases.
-inline constexpr std::array<std::string_view, 10> phases_of_version_1{
-    "compile", "shape", "tiling", "memory", "launch", "copy", "wait", "other", "compute", "communication"};
-
-}  // namespace ada::batch::field
+}  // namespace ada::batch

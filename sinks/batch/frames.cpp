@@ -24,7 +24,7 @@ std::string word(std::uint64_t value) { return {std::bit_cast<Word>(value).data(
 
 void refuse_corrupt(std::string_view fault) {
   throw ContentError(fmt::format("the batch state is corrupt: {}", fault),
-                     "Run the batch again with --resume, which writes it anew.");
+                     "Run the batch again with --resume, which writes it again.");
 }
 
 std::string first_line() { return fmt::format("{}{}\n", magic, version); }

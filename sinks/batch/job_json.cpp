@@ -4,6 +4,7 @@
 #include <span>
 
 #include "sinks/batch/job_reports.hpp"
+#include "sinks/html/html_notes.hpp"
 #include "stages/job/verdict/job_tables.hpp"
 #include "stages/job/verdict/job_verdict.hpp"
 
@@ -19,12 +20,6 @@ Json brief_json(const RankLoad& rank) {
   return {{"rank", rank.rank}, {"inputs", rank.inputs}, {"busy_us", to_micros(rank.busy)}};
 }
 
-Json numbers_json(const Job& job, const std::vector<std::size_t>& places) {
-  Json numbers = Json::array();
-  for (const std::size_t place : places) numbers.push_back(job.ranks[place].rank);
-  return numbers;
-}
-
 Json split_json(const TimeSplit& time) {
   return {{"span_us", to_micros(time.span)},
           {"computing_us", to_micros(time.computing)},
@@ -35,23 +30,25 @@ Json split_json(const TimeSplit& time) {
 }
 
 Json straggler_json(const Job& job, std::size_t top) {
-  const std::optional<std::size_t> place = job.straggler();
-  if (!place) return nullptr;
+  const std::optional<std::size_t> index = job.straggler();
+  if (!index) return nullptr;
   const auto changes = std::span(job.difference.changes).first(std::min(top, job.difference.changes.size()));
-  const std::optional<double> excess = job.excess(job.ranks[*place]);
-  Json straggler = brief_json(job.ranks[*place]);
+  const std::optional<double> excess = job.excess(job.ranks[*index]);
+  Json straggler = brief_json(job.ranks[*index]);
   straggler["above_median"] = excess ? Json(*excess) : Json();
-  straggler["changes"] = json_of(Comparison{.changes = {changes.begin(), changes.end()}})["changes"];
+  straggler["changes"] = json_of(changes);
   straggler["late_us"] = nullptr;
   straggler["compared_with"] = job.ranks[job.reference()].rank;
   straggler["diagnosis"] = job.late_rank ? Json(name_of(job.diagnosis.fault)) : Json();
   if (!job.lateness || !job.late_rank) return straggler;
 
   const Straggler& late = *job.late_rank;
-  straggler["late_us"] = to_micros(job.lateness->ranks[*place].late);
+  straggler["late_us"] = to_micros(job.lateness->ranks[*index].late);
   straggler["own_lateness_us"] = to_micros(late.own_lateness);
   straggler["delay_us"] = to_micros(late.delay);
-  straggler["nearly_as_late"] = numbers_json(job, late.nearly_as_late);
+  straggler["nearly_as_late"] = Json::array();
+  for (const std::size_t other : late.nearly_as_late)
+    straggler["nearly_as_late"].push_back(job.ranks[other].rank);
   straggler["cause"] = late.cause_name();
   straggler["time"] = split_json(late.time);
   straggler["compared_time"] = split_json(late.reference_time);
@@ -81,15 +78,11 @@ Json job_findings_json(const JobVerdict& verdict) {
     list.push_back({{"kind", finding.key},
                     {"text", finding.text},
                     {"action", finding.action},
-                    {"cost_us", to_micros(finding.claim ? finding.claim->cost : 0)},
-                    {"saving_us", to_micros(finding.saving())},
+                    {"cost_us", to_micros(finding.cost)},
+                    {"saving_us", to_micros(finding.saving)},
                     {"ranks", finding.ranks}});
   }
   return list;
-}
-
-Json job_stalls_json(const Job& job) {
-  return job.lateness ? json_of(stalls_table(*job.lateness), OwnStall::most) : Json::array();
 }
 
 Json stages_json(const Job& job) {
@@ -156,7 +149,7 @@ Json link_rows_json(const Lateness& job) {
 
 Json missing_json(const Job& job) {
   Json inputs = Json::array();
-  for (const auto& [name, shard, reason] : job.missing) {
+  for (const auto& [name, shard, reason] : job.batch.missing) {
     inputs.push_back({{"input", shard ? Json(name) : Json()},
                       {"shard", shard ? Json(*shard) : Json()},
                       {"reason", reason}});
@@ -221,15 +214,15 @@ Json job_json(const Job& job, std::size_t top) {
             {"filter", optional_text_json(job.filter)},
             {"verdict", verdict_json(verdict)},
             {"findings", job_findings_json(verdict)},
-            {"stalls", job_stalls_json(job)},
+            {"stalls", job.lateness ? json_of(stalls_table(*job.lateness), OwnStall::most) : Json::array()},
             {"median", brief_json(job.ranks[job.median])},
             {"busiest", brief_json(job.ranks[job.busiest])},
             {"straggler", straggler_json(job, top)},
             {"stages", stages_json(job)},
             {"waited_for", waited_for_json(job, std::max(top, waits_listed))},
-            {"missing_shards", job.missing_shards},
+            {"missing_shards", job.batch.missing_shards},
             {"missing_inputs", missing_json(job)},
-            {"skipped", job.skipped},
+            {"skipped", job.batch.skipped},
             {"warnings", job.warnings}};
   if (job.lateness) add_lateness(job, *job.lateness, top, data);
   return data;
@@ -249,24 +242,25 @@ Json job_outline_json(const Job& job, std::size_t top) {
           {"stages", stages_json(job)}};
 }
 
-JobOnPage job_on_page(const Job& job) {
-  JobOnPage page{job_json(job, changes_on_page)};
-  Json& data = page.data;
+Json job_page_json(const Job& job) {
+  Json data = job_json(job, changes_on_page);
   add_ranks(job, data);
   data["op_count"] = job.ops.entries().size();
   data["ops"] = ops_json(job);
-  if (!job.lateness || !job.is_judged_by_lateness()) return page;
-  const Lateness& lateness = *job.lateness;
-  data["late_ranks"] = json_of(late_ranks_table(lateness, job.delays), job.ranks.size());
-  data["steps"] = lateness.steps;
-  data["step_rows"] = step_rows_json(lateness);
-  data["link_count"] = lateness.links.size();
-  data["link_rows"] = link_rows_json(lateness);
-  page.tables = straggler_tables(job);
-  page.tables.insert(page.tables.end(), {waited_for_table(lateness), late_in_groups_table(lateness),
-                                         late_in_steps_table(lateness), stalls_table(lateness),
-                                         breakdown_table(lateness, job.delays, true)});
-  return page;
+  std::vector<Table> tables = straggler_tables(job);
+  if (job.lateness && job.is_judged_by_lateness()) {
+    const Lateness& lateness = *job.lateness;
+    data["late_ranks"] = json_of(late_ranks_table(lateness, job.delays), job.ranks.size());
+    data["steps"] = lateness.steps;
+    data["step_rows"] = step_rows_json(lateness);
+    data["link_count"] = lateness.links.size();
+    data["link_rows"] = link_rows_json(lateness);
+    tables.insert(tables.end(),
+                  {waited_for_table(lateness), late_in_groups_table(lateness), late_in_steps_table(lateness),
+                   stalls_table(lateness), breakdown_table(lateness, job.delays, true)});
+  }
+  data["tables"] = page_json(tables);
+  return data;
 }
 
 }  // namespace ada

@@ -20,15 +20,15 @@ namespace {
 
 std::string job_summary_csv(const Job& job) {
   std::vector<EventTotal> events;
-  std::map<std::string_view, std::size_t> places;
+  std::map<std::string_view, std::size_t> indexes;
   for (const std::string& event : job.events) {
-    places[event] = events.size();
+    indexes[event] = events.size();
     events.push_back({event});
   }
   for (const auto& [key, entry] : job.ops.entries()) {
-    const auto place = places.find(key.second);
-    if (place == places.end()) continue;
-    EventTotal& sum = events[place->second];
+    const auto index = indexes.find(key.second);
+    if (index == indexes.end()) continue;
+    EventTotal& sum = events[index->second];
     sum.count = saturating_add(sum.count, entry.count);
     sum.total = saturating_add(sum.total, entry.total);
   }
@@ -65,8 +65,8 @@ Table ranks_table(const Job& job) {
     table.columns.push_back({"waited_us", "", Table::Unit::time, "waited(us)"});
   }
   table.all_rows = [&job](const Table::RowHandler& handle) {
-    for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-      const RankLoad& rank = job.ranks[place];
+    for (std::size_t index = 0; index < job.ranks.size(); ++index) {
+      const RankLoad& rank = job.ranks[index];
       const std::optional<double> excess = job.excess(rank);
       Table::Cells row{rank.rank,     fmt::format("{}", fmt::join(rank.inputs, "; ")),
                        rank.dumps,    rank.spans,
@@ -75,7 +75,7 @@ Table ranks_table(const Job& job) {
                        rank.idle,     excess ? Table::Cell(*excess) : Table::Cell()};
       row.insert(row.end(), rank.phases.begin(), rank.phases.end());
       if (job.lateness)
-        row.insert(row.end(), {job.lateness->ranks[place].late, job.lateness->ranks[place].waited});
+        row.insert(row.end(), {job.lateness->ranks[index].late, job.lateness->ranks[index].waited});
       handle(row);
     }
   };
@@ -112,7 +112,7 @@ void write_table(const Table& table, StagedFile& file, const CsvStyle& style = v
 
 void JobReports::add(const Job& job, bool is_last) {
   ++jobs_;
-  page_.add(job_on_page(job));
+  page_.add(job_page_json(job));
   if (!is_last && job.ranks.size() == 1) return;  // its own reports say all
   const std::string stem = is_last ? "job" : fmt::format("job{}", jobs_);
   ReportFiles files(receipt_);
@@ -123,7 +123,7 @@ void JobReports::add(const Job& job, bool is_last) {
     write_table(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
     write_table(links_table(*job.lateness), files.open(stem + "_links.csv"));
   }
-  if (is_last) files.open(job_page_name).write(page_.html(job.folder));
+  if (is_last) files.open(job_page_name).write(page_.html(job.batch.folder));
   files.commit();
   names_.insert(names_.end(), files.names().begin(), files.names().end());
 }

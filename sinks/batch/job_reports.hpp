@@ -37,7 +37,8 @@ Json job_json(const Job& job, std::size_t top);
 // Its item in the list `jobs`.
 Json job_outline_json(const Job& job, std::size_t top);
 
-JobOnPage job_on_page(const Job& job);
+// For JobsPage.
+Json job_page_json(const Job& job);
 
 // Its keys and entries, the largest self time first.
 using JobOp = std::pair<const OpTable::Key, OpTable::Entry>;

@@ -1,104 +1,100 @@
 #include "sinks/device/table_sinks.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
-#include "sinks/device/model_sinks.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/device/analysis.hpp"
 
 namespace ada {
 namespace {
 
-// Writes the table of that key, if it is given one.
-class NotesTableSink : public Sink {
- public:
-  NotesTableSink() = default;
-  NotesTableSink(const ReportContext& context, std::string_view key, const std::string& name)
-      : notes_(&context.recording.notes), key_(key), file_(&context.files.open_vendor_named(name)) {}
+using Context = const ReportContext&;
 
-  void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
-    if (file_ == nullptr) return;
-    for (const auto* tables : {&notes_->tables, &notes_->file_tables}) {
-      const auto table = std::ranges::find(*tables, key_, &Table::key);
-      if (table != tables->end()) write_csv(*table, [this](std::string_view text) { file_->write(text); });
-    }
+std::string csv_name(std::string_view key) { return fmt::format("{}.csv", key); }
+
+// Null if the analysis made none.
+const Table* table_with_key(Context context, std::string_view key) {
+  for (const auto* tables : {&context.recording.notes.tables, &context.recording.notes.file_tables}) {
+    if (const auto table = std::ranges::find(*tables, key, &Table::key); table != tables->end())
+      return &*table;
   }
-
- private:
-  const Notes* notes_ = nullptr;
-  std::string_view key_;
-  StagedFile* file_ = nullptr;
-};
-
-std::unique_ptr<Sink> make_timeline_sink(const ReportContext& context, std::string_view reporter,
-                                         std::string_view key) {
-  const std::string name = std::string(key) + ".csv";
-  if (context.recording.timeline) return std::make_unique<NotesTableSink>(context, key, name);
-  if (std::ranges::count(context.options.reporters, reporter) > 0)
-    context.warnings.push_back(name + " is not written, as it needs a timeline");
-  return std::make_unique<NotesTableSink>();
+  return nullptr;
 }
 
-std::unique_ptr<Sink> make_op_statistic_sink(const ReportContext& context) {
+std::unique_ptr<Sink> table_sink(Context context, std::string_view key, const std::string& name) {
+  StagedFile& file = context.files.open_vendor_named(name);
+  return std::make_unique<FinalSink>([&context, key, &file](const Profile& /*profile*/) {
+    if (const Table* table = table_with_key(context, key)) write_csv(*table, file);
+  });
+}
+
+// The reporter has the name of the table, with hyphens for underscores.
+std::unique_ptr<Sink> table_sink_if(Context context, std::string_view key, bool has_data,
+                                    std::string_view reason) {
+  if (has_data) return table_sink(context, key, csv_name(key));
+  std::string reporter(key);
+  std::ranges::replace(reporter, '_', '-');
+  context.warn_if_named(reporter, fmt::format("{} is not written, because {}", csv_name(key), reason));
+  return std::make_unique<FinalSink>();
+}
+
+// For a table that may turn out to be empty once the time is booked.
+std::unique_ptr<Sink> table_sink_unless_empty(Context context, std::string_view key) {
+  return std::make_unique<FinalSink>([&context, key](const Profile& /*profile*/) {
+    if (const Table* table = table_with_key(context, key); table != nullptr && !table->rows.empty())
+      write_csv(*table, context.files.open_vendor_named(csv_name(key)));
+  });
+}
+
+std::unique_ptr<Sink> timeline_table_sink(Context context, std::string_view key) {
+  return table_sink_if(context, key, context.recording.timeline != nullptr, "it needs a timeline");
+}
+
+std::unique_ptr<Sink> op_statistic_sink(Context context) {
   const auto& analysis = context.recording.result<DeviceAnalysis>();
   const TaskIndex& index = analysis.index;
   const bool has_table = !analysis.options.files.empty() && !index.contents.is_from_timeline;
-  if (index.contents.types || (index.groups.empty() && has_table))
-    return std::make_unique<NotesTableSink>(context, "op_statistic", "op_statistic.csv");
-  if (std::ranges::count(context.options.reporters, "op-statistic") > 0) {
-    context.warnings.emplace_back(
-        "op_statistic.csv is not written, as the profile has no op types; profile with "
-        "profiler_level=Level1");
-  }
-  return std::make_unique<NotesTableSink>();
+  return table_sink_if(context, "op_statistic", index.contents.types || (index.groups.empty() && has_table),
+                       "the profile has no op types. Profile with profiler_level=Level1");
 }
 
-std::unique_ptr<Sink> make_step_time_sink(const ReportContext& context) {
-  return std::make_unique<NotesTableSink>(context, "steps", "step_trace_time.csv");
+std::unique_ptr<Sink> iterations_sink(Context context) {
+  const auto& model = context.recording.device_work->structure;
+  return table_sink_if(context, "iterations", model && model->iterations.size() > 0,
+                       "no whole iteration was found. Try --iteration-at");
 }
 
-std::unique_ptr<Sink> make_free_time_sink(const ReportContext& context) {
-  return make_timeline_sink(context, "free-time", "free_time");
+std::unique_ptr<Sink> layer_sink(Context context) {
+  const auto& model = context.recording.device_work->structure;
+  if (model && model->layers) return table_sink_unless_empty(context, "layer");
+  return table_sink_if(context, "layer", false, "no transformer layers were found");
 }
 
-std::unique_ptr<Sink> make_syncs_sink(const ReportContext& context) {
-  return make_timeline_sink(context, "syncs", "syncs");
-}
-
-std::unique_ptr<Sink> make_collectives_sink(const ReportContext& context) {
-  return make_timeline_sink(context, "collectives", "collectives");
-}
-
-std::unique_ptr<Sink> make_host_ops_sink(const ReportContext& context) {
-  return make_timeline_sink(context, "host-ops", "host_ops");
-}
-
-std::unique_ptr<Sink> make_device_time_sink(const ReportContext& context) {
-  return make_timeline_sink(context, "device-time", "device_time");
+std::unique_ptr<Sink> efficiency_sink(Context context) {
+  const auto& model = context.recording.device_work->structure;
+  return table_sink_if(context, "efficiency", model && model->has_shapes,
+                       "the profile has no shapes of kernels");
 }
 
 constexpr auto reporters_of_devices = std::to_array<Reporter>({
-    {.name = "breakdown", .make = make_breakdown_sink},
-    {.name = "stalls", .make = make_stalls_sink},
-    {.name = "op-statistic", .make = make_op_statistic_sink},
-    {.name = "step-time", .make = make_step_time_sink},
-    {.name = "free-time", .make = make_free_time_sink},
-    {.name = "syncs", .make = make_syncs_sink},
-    {.name = "collectives", .make = make_collectives_sink},
-    {.name = "host-ops", .make = make_host_ops_sink},
-    {.name = "device-time", .make = make_device_time_sink},
-    {.name = "iterations", .make = make_iterations_sink},
-    {.name = "layer", .make = make_layer_sink},
-    {.name = "efficiency", .make = make_efficiency_sink},
+    {"breakdown", [](Context context) { return table_sink_unless_empty(context, "breakdown"); }},
+    {"stalls", [](Context context) { return table_sink_unless_empty(context, "stalls"); }},
+    {"op-statistic", op_statistic_sink},
+    {"step-time", [](Context context) { return table_sink(context, "steps", "step_trace_time.csv"); }},
+    {"free-time", [](Context context) { return timeline_table_sink(context, "free_time"); }},
+    {"syncs", [](Context context) { return timeline_table_sink(context, "syncs"); }},
+    {"collectives", [](Context context) { return timeline_table_sink(context, "collectives"); }},
+    {"host-ops", [](Context context) { return timeline_table_sink(context, "host_ops"); }},
+    {"device-time", [](Context context) { return timeline_table_sink(context, "device_time"); }},
+    {"iterations", iterations_sink},
+    {"layer", layer_sink},
+    {"efficiency", efficiency_sink},
 });
 
 }  // namespace
-
-std::unique_ptr<Sink> make_notes_table_sink(const ReportContext& context, std::string_view key) {
-  if (key.empty()) return std::make_unique<NotesTableSink>();
-  return std::make_unique<NotesTableSink>(context, key, std::string(key) + ".csv");
-}
 
 std::span<const Reporter> device_reporters() { return reporters_of_devices; }
 

@@ -11,7 +11,4 @@ namespace ada {
 std::span<const Reporter> device_reporters();
 std::span<const std::string_view> device_reporter_names();
 
-// Writes the notes' table of that key to <key>.csv. Without a key it writes nothing.
-std::unique_ptr<Sink> make_notes_table_sink(const ReportContext& context, std::string_view key);
-
 }  // namespace ada

@@ -40,7 +40,7 @@ class SingleOpSink : public Sink {
 
   void finish(const Profile& /*profile*/, const Ranking& /*ranking*/) override {
     if (groups_.empty()) {
-      context_.warnings.emplace_back("there is no execution ([Execute] span), so single-op writes no files");
+      context_.warnings.emplace_back("single-op writes no files, because the dump has no [Execute] span");
       return;
     }
     std::string overview = "execution_type,count,count-percent,arg(us),total(us),time-percent\r\n";
@@ -71,8 +71,8 @@ class SingleOpSink : public Sink {
   [[nodiscard]] std::string overview_row(const EventTotal& row) const {
     if (row.count == 0) return {};
     return fmt::format("{},{},{},{},{},{}\r\n", row.event, row.count,
-                       shortest_text(fraction(row.count, all_.count)), average_text(row.total, row.count),
-                       micros_text(row.total),
+                       shortest_text(fraction(row.count, all_.count)),
+                       shortest_text(average_micros(row.total, row.count)), micros_text(row.total),
                        shortest_text(&row == &all_ ? 1 : fraction(row.total, all_.total)));
   }
 

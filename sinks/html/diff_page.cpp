@@ -6,9 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
-#include <utility>
 
-#include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_page.hpp"
 
@@ -21,18 +19,18 @@ constexpr std::size_t room_of_a_warning = 1000;
 
 // The totals of whole runs. Captures have tables per iteration instead.
 void add_op_changes(const Comparison& ops, Json& data) {
-  Comparison shown;
-  for (OpChange change : std::span(ops.changes).first(std::min(ops.changes.size(), most_listed_changes))) {
+  const auto first = std::span(ops.changes).first(std::min(ops.changes.size(), most_listed_changes));
+  std::vector<OpChange> shown(first.begin(), first.end());
+  for (OpChange& change : shown) {
     change.name = abridged(change.name);
     change.detail = abridged(change.detail);
-    shown.changes.push_back(std::move(change));
   }
   std::array<NamedTimes, 2> phases;
   for (const OpChange& change : ops.changes) {
     add_times({{std::string(name_of(change.phase)), change.before.time}}, phases[0]);
     add_times({{std::string(name_of(change.phase)), change.after.time}}, phases[1]);
   }
-  data["changes"] = json_of(shown)["changes"];
+  data["changes"] = json_of(shown);
   data["change_count"] = ops.changes.size();
   data["phases"] = json_of(changes_table("", "", compare(phases[0], phases[1]), "", ""), phase_names.size());
 }

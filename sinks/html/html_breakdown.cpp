@@ -1,5 +1,3 @@
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -10,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "sinks/html/html_list.hpp"
-#include "sinks/html/html_names.hpp"
 #include "sinks/html/html_sections.hpp"
 #include "stages/breakdown/breakdown.hpp"
 #include "stages/overview/breakdown_tree.hpp"
@@ -81,8 +77,8 @@ Json series_json(const DeviceWork& work, Nanos origin) {
   for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i)
     ++all[{breakdown.iterations[i].device, breakdown.iterations[i].kind}].count;
   for (auto& [key, series] : all) {
-    series.stride = stride_for(
-        series.count, std::clamp<std::size_t>(most_iterations_in_all / all.size(), 1, most_iterations));
+    const std::size_t most = std::clamp<std::size_t>(most_iterations_in_all / all.size(), 1, most_iterations);
+    series.stride = (series.count + most - 1) / most;
   }
   for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
     const Iteration iteration = breakdown.iterations[i];

@@ -1,5 +1,3 @@
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +8,6 @@
 #include <vector>
 
 #include "core/text/text.hpp"
-#include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
 #include "sinks/html/html_sections.hpp"
 #include "stages/overview/overview.hpp"

@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "sinks/html/html_list.hpp"
-#include "sinks/html/html_names.hpp"
 #include "sinks/html/html_page.hpp"
 
 namespace ada {
@@ -15,11 +12,7 @@ namespace {
 
 constexpr std::size_t sentences_room = 50'000;
 constexpr std::size_t tables_room = 500'000;
-constexpr std::size_t charts_room = 300'000;
 constexpr std::size_t most_cells = 36'000;  // of a table
-constexpr std::size_t most_lines = 16;      // of a chart
-constexpr std::size_t most_points = 1000;   // of a line
-constexpr std::size_t most_values = 6400;   // of a chart
 constexpr std::size_t cell_room = 2000;
 
 Json cells_json(const Json& row) {
@@ -27,52 +20,6 @@ Json cells_json(const Json& row) {
   for (const Json& cell : row)
     cells.push_back(cell.is_string() ? Json(abridged(cell.get<std::string>(), cell_room)) : cell);
   return cells;
-}
-
-// The line named "total", or else the sum of the lines.
-double total_at(const Chart& chart, std::size_t point) {
-  double sum = 0;
-  for (const Chart::Line& line : chart.lines) {
-    if (point >= line.values.size() || std::isnan(line.values[point])) continue;
-    if (line.name == "total") return line.values[point];
-    sum += line.values[point];
-  }
-  return sum;
-}
-
-// Of each `stride` points the one with the largest total, so that a spike keeps its own label and values.
-std::vector<std::size_t> peak_points(const Chart& chart, std::size_t stride) {
-  std::vector<std::size_t> peaks;
-  for (std::size_t point = 0; point < chart.labels.size(); ++point) {
-    if (point % stride == 0) {
-      peaks.push_back(point);
-    } else if (total_at(chart, point) > total_at(chart, peaks.back())) {
-      peaks.back() = point;
-    }
-  }
-  return peaks;
-}
-
-Json chart_json(const Chart& chart) {
-  const auto shown_lines = std::span(chart.lines).first(std::min(most_lines, chart.lines.size()));
-  const std::size_t room = std::min(most_points, most_values / std::max<std::size_t>(1, shown_lines.size()));
-  const std::size_t stride = stride_for(chart.labels.size(), room);
-  const std::vector<std::size_t> points = peak_points(chart, stride);
-  Json labels = Json::array();
-  for (const std::size_t point : points) labels.push_back(abridged(chart.labels[point], 60));
-  Json lines = Json::array();
-  for (const Chart::Line& line : shown_lines) {
-    Json values = Json::array();  // a gap is NaN, which JSON writes as null
-    for (const std::size_t point : points)
-      values.push_back(point < line.values.size() ? line.values[point] : std::nan(""));
-    lines.push_back({{"name", abridged(line.name)}, {"values", std::move(values)}});
-  }
-  return {{"title", abridged(chart.title)},
-          {"axis", chart.axis},
-          {"unit", chart.unit},
-          {"stride", stride},
-          {"labels", std::move(labels)},
-          {"lines", {{"items", std::move(lines)}, {"count", chart.lines.size()}}}};
 }
 
 }  // namespace
@@ -122,7 +69,15 @@ Json page_json(std::span<const Table> tables) {
                      [&](const Table& table) { return table_json(table, tables_room / tables.size()); });
 }
 
-Json page_json(std::span<const Chart> charts) { return list_within(charts_room, charts, chart_json); }
+Json page_json(std::span<const Chart> charts) {
+  Json json = Json::array();
+  for (const auto& [title, axis, unit, labels, lines] : charts) {
+    json.push_back({{"title", title}, {"axis", axis}, {"unit", unit}, {"labels", labels}});
+    for (const auto& [name, values] : lines)
+      json.back()["lines"].push_back({{"name", name}, {"values", values}});
+  }
+  return json;
+}
 
 Json page_json(const Problems& problems) {
   return list_within(sentences_room, problems, [](const Problem& problem) {

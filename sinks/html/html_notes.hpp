@@ -14,7 +14,8 @@ Json page_json(std::span<const Finding> findings, Nanos origin);
 Json page_json(std::span<const Table> tables);
 // The columns that people are shown, and the first rows as lists of cells, in at most `room` bytes.
 Json table_json(const Table& table, std::size_t room);
-Json page_json(std::span<const Chart> charts);
 Json page_json(const Problems& problems);
+// A plain array. The stage that makes a chart limits its size.
+Json page_json(std::span<const Chart> charts);
 
 }  // namespace ada

@@ -3,7 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 
 #include "core/text/text.hpp"
 
@@ -17,8 +17,9 @@ std::string elements_of(std::initializer_list<std::string_view> names) {
   std::string elements;
   for (const std::string_view name : names) {
     for (const auto& [path, text] : files) {
-      if (path.starts_with(name))
-        elements += fmt::format("<{0}>\n{1}</{0}>\n", path.ends_with(".css") ? "style" : "script", text);
+      if (!path.starts_with(name)) continue;
+      elements += path.ends_with(".css") ? fmt::format("<style>\n{}</style>\n", text)
+                                         : fmt::format("<script>\n\"use strict\";\n{}</script>\n", text);
     }
   }
   return elements;
@@ -35,6 +36,31 @@ std::string embedded(const Json& data) {
   std::string text = json_text(data);
   boost::replace_all(text, "<", "\\u003c");
   return text;
+}
+
+// Names that differ tend to do so at either end.
+std::string abridged(std::string_view text, std::size_t room) {
+  const std::string whole = valid_utf8(text);
+  const auto character_at = [&](std::size_t at) {
+    while (continues_character(whole[at])) --at;
+    return at;
+  };
+  std::string shown = whole;
+  for (std::size_t kept = std::min(room, whole.size()) / 2; kept > 0 && embedded(shown).size() > room;) {
+    kept = kept * 3 / 4;
+    shown = whole.substr(0, character_at(kept)) + "…" + whole.substr(character_at(whole.size() - kept));
+  }
+  return shown;
+}
+
+std::size_t PageNames::place_of(std::string_view name) {
+  const auto [entry, is_new] = places_.try_emplace(name, texts_.size());
+  if (is_new) texts_.push_back(abridged(name));
+  return entry->second;
+}
+
+Json PageNames::texts() && {
+  return Json::array_t(std::move_iterator(texts_.begin()), std::move_iterator(texts_.end()));
 }
 
 std::string html_page(std::string_view title, const Json& data,

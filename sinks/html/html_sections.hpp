@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "sinks/tables/json_views.hpp"
+#include "sinks/html/html_page.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/overview/timeline_strip.hpp"
 #include "stages/reduce/ranking.hpp"
@@ -17,11 +17,8 @@ Json calls_json(const Profile& profile, const Ranking& ranking);
 // The headline, the trees, the iterations and the stalls, in under 700 kB. Null without time on a device.
 Json breakdown_json(const DeviceWork& work, Nanos origin);
 
-// Gaps and memory, in under 600 kB.
+// Gaps, memory, the median layer, the tree of modules and the shapes' rates, in under 1 MB.
 Json device_work_json(const DeviceWork& work, Nanos origin);
-
-// The median layer, the tree of modules and the shapes' rates, in under 400 kB.
-Json model_json(const DeviceWork& work);
 
 // The timeline, in at most `room` bytes if its lanes alone take less.
 Json strip_json(const TimelineStrip& strip, const Catalog& catalog, Nanos origin, std::size_t room);

@@ -6,9 +6,7 @@
 #include <optional>
 
 #include "core/text/text.hpp"
-#include "sinks/html/html_names.hpp"
 #include "sinks/html/html_notes.hpp"
-#include "sinks/html/html_page.hpp"
 #include "sinks/html/html_sections.hpp"
 #include "sinks/reporters.hpp"
 #include "stages/overview/overview.hpp"
@@ -100,7 +98,6 @@ class HtmlSink : public Sink {
     const Nanos origin = context_.filter.origin();
     data["device_work"] = device_work_json(*recording.device_work, origin);
     data["breakdown"] = breakdown_json(*recording.device_work, origin);
-    data["model"] = model_json(*recording.device_work);
     if (!recording.timeline || !recording.timeline_filter) return;
     const std::size_t room = std::min(strip_room, data_room - std::min(data_room, embedded(data).size()));
     data["strip"] = strip_json(make_strip(*recording.timeline, *recording.timeline_filter,

@@ -1,5 +1,3 @@
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -8,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "sinks/html/html_names.hpp"
-#include "sinks/html/html_page.hpp"
 #include "sinks/html/html_sections.hpp"
 
 namespace ada {

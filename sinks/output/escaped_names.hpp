@@ -29,6 +29,12 @@ class EscapedNames {
     for (const Item& item : items) add(arena_.add(describe(item)));
   }
 
+  // For the ids from 0 to `count` - 1.
+  template <class Describe>
+  EscapedNames(std::size_t count, Describe describe) {
+    for (std::uint32_t id = 0; id < count; ++id) add(arena_.add(describe(id)));
+  }
+
   PaddedText operator[](std::uint32_t id) const { return texts_[id]; }
   // For a loop that has come to `row`. With many ops, looking one up misses the cache twice.
   void prefetch_ops(std::span<const Row> rows, const Row& row) const {

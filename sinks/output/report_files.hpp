@@ -15,7 +15,8 @@ namespace ada {
 // Where reports on the captures in `folder` go without -o.
 inline std::filesystem::path own_folder_in(const std::filesystem::path& folder) { return folder / "ada-pa"; }
 
-// Reports that belong together, such as those of one dump. None gets its final name until all are written.
+// Reports that belong together, such as those of one recording. None gets its final name until all are
+// written.
 class ReportFiles {
  public:
   struct Naming {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,7 +31,7 @@ struct Piece {
   std::uint32_t crc = 0;  // of `text`, for gzip
 };
 
-// One report in the making.
+// Writes one report.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -47,6 +49,19 @@ class Sink {
   std::string_view stage = "report";  // what a profile of ada-pa calls take()
 };
 
+// A report that needs no rows, and is written once the recording is analysed. By default it writes nothing.
+class FinalSink : public Sink {
+ public:
+  explicit FinalSink(std::function<void(const Profile&)> write = {}) : write_(std::move(write)) {}
+
+  void finish(const Profile& profile, const Ranking& /*ranking*/) override {
+    if (write_) write_(profile);
+  }
+
+ private:
+  std::function<void(const Profile&)> write_;
+};
+
 // What a sink is made with. It outlives the sink.
 struct ReportContext {
   const Recording& recording;
@@ -57,6 +72,11 @@ struct ReportContext {
   std::vector<std::string>& warnings;
   std::optional<int> rank;
   Budget budget;
+
+  // A reporter that has nothing to write says why, but only to a user who named it.
+  void warn_if_named(std::string_view reporter, std::string warning) const {
+    if (std::ranges::count(options.reporters, reporter) > 0) warnings.push_back(std::move(warning));
+  }
 };
 
 enum class Rows : std::uint8_t {

@@ -94,9 +94,9 @@ Json json_of(const Ranking& ranking) {
       {"findings", json_of(ranking.findings)}};
 }
 
-Json json_of(const Comparison& comparison) {
+Json json_of(std::span<const OpChange> op_changes) {
   Json changes = Json::array();
-  for (const OpChange& change : comparison.changes) {
+  for (const OpChange& change : op_changes) {
     changes.push_back({{"op", change.name},
                        {"event", change.detail},
                        {"phase", name_of(change.phase)},
@@ -107,11 +107,7 @@ Json json_of(const Comparison& comparison) {
                        {"before", json_of(change.before)},
                        {"after", json_of(change.after)}});
   }
-  const std::optional<double> growth = comparison.growth();
-  return {{"busy_before_us", to_micros(comparison.busy_before)},
-          {"busy_after_us", to_micros(comparison.busy_after)},
-          {"growth", growth ? Json(*growth) : Json()},
-          {"changes", std::move(changes)}};
+  return changes;
 }
 
 }  // namespace ada

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <span>
 #include <string>
 
 #include "core/model/notes.hpp"
@@ -25,6 +26,6 @@ Json json_of(const std::vector<Finding>& findings);
 Json json_of(const Table& table, std::size_t top);
 Json json_of(const Verdict& verdict);
 Json json_of(const Ranking& ranking);
-Json json_of(const Comparison& comparison);
+Json json_of(std::span<const OpChange> op_changes);
 
 }  // namespace ada

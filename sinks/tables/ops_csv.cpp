@@ -1,5 +1,6 @@
 #include "sinks/tables/ops_csv.hpp"
 
+#include "sinks/reporters.hpp"
 #include "sinks/tables/summary_csv.hpp"
 #include "sinks/tables/table_csv.hpp"
 
@@ -61,6 +62,12 @@ Table ops_table(const Profile& profile) {
 std::string ops_csv_row(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
                         const Sketch& durations) {
   return csv_line(ops_columns(), ops_cells(owner, event, phase, calls, durations), exact_csv());
+}
+
+std::unique_ptr<Sink> make_ops_sink(const ReportContext& context) {
+  StagedFile& file = context.files.open(context.files.name("ops", ".csv"));
+  return std::make_unique<FinalSink>(
+      [&file](const Profile& profile) { write_csv(ops_table(profile), file, exact_csv()); });
 }
 
 }  // namespace ada

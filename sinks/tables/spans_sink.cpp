@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "core/text/text.hpp"
 #include "sinks/output/escaped_names.hpp"
@@ -12,15 +11,9 @@
 namespace ada {
 namespace {
 
-std::vector<std::uint32_t> ids_below(std::size_t count) {
-  std::vector<std::uint32_t> ids(count);
-  std::iota(ids.begin(), ids.end(), 0);
-  return ids;
-}
-
 // ",rank,step," by place.
 EscapedNames ranks_and_steps(const Catalog& catalog, std::optional<int> rank) {
-  return {ids_below(catalog.place_count()), [&](PlaceId place) {
+  return {catalog.place_count(), [&](PlaceId place) {
             const std::int64_t step = catalog.place(place).step;
             return fmt::format(",{},{},", rank ? std::to_string(*rank) : "",
                                step < 0 ? "" : std::to_string(step));
@@ -31,7 +24,7 @@ EscapedNames ranks_and_steps(const Catalog& catalog, std::optional<int> rank) {
 EscapedNames types_and_pipes(const Catalog& catalog) {
   NameId last = no_name;
   for (const SpanKind& kind : catalog.kinds()) last = std::max(last, kind.arguments);
-  return {ids_below(last + 1), [&](NameId id) {
+  return {std::size_t{last} + 1, [&](NameId id) {
             const std::vector<Argument> arguments = catalog.arguments(id);
             const auto cell = [&](std::string_view name) {
               const auto found = std::ranges::find(arguments, name, &Argument::name);

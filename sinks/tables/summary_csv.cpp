@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/text/text.hpp"
+#include "sinks/reporters.hpp"
 #include "sinks/tables/table_csv.hpp"
 #include "stages/reduce/ranking.hpp"
 
@@ -59,10 +59,6 @@ double average_micros(Nanos total, std::int64_t count) {
   return static_cast<double>(total) / (static_cast<double>(count) * microsecond);
 }
 
-std::string average_text(Nanos total, std::int64_t count) {
-  return shortest_text(average_micros(total, count));
-}
-
 Table summary_table(const Profile& profile) {
   return event_table(event_totals(profile), profile.catalog->whole_events);
 }
@@ -71,6 +67,12 @@ std::string summary_csv(std::span<const EventTotal> events, std::span<const std:
   std::string text;
   write_csv(event_table(events, whole_events), [&](std::string_view piece) { text += piece; }, exact_csv());
   return text;
+}
+
+std::unique_ptr<Sink> make_summary_sink(const ReportContext& context) {
+  StagedFile& file = context.files.open(context.files.name("summary", ".csv"));
+  return std::make_unique<FinalSink>(
+      [&file](const Profile& profile) { write_csv(summary_table(profile), file, exact_csv()); });
 }
 
 }  // namespace ada

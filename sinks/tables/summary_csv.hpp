@@ -16,8 +16,6 @@ struct EventTotal {
 };
 
 double average_micros(Nanos total, std::int64_t count);
-// The same in its shortest form.
-std::string average_text(Nanos total, std::int64_t count);
 
 // The ranked events, in order of first span.
 Table summary_table(const Profile& profile);

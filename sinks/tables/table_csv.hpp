@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/io/staged_file.hpp"
 #include "core/model/table.hpp"
 #include "core/time/time.hpp"
 
@@ -29,5 +30,8 @@ std::string csv_line(std::span<const Table::Column> columns, const Table::Cells&
 // The header and all rows, in pieces.
 void write_csv(const Table& table, const std::function<void(std::string_view)>& write,
                const CsvStyle& style = vendor_csv());
+inline void write_csv(const Table& table, StagedFile& file, const CsvStyle& style = vendor_csv()) {
+  write_csv(table, [&file](std::string_view text) { file.write(text); }, style);
+}
 
 }  // namespace ada

@@ -147,8 +147,7 @@ std::vector<Proposal> bubbles(const DeviceEvidence& evidence) {
   Proposal proposal{"pipeline_bubble", evidence.unclaimed(category::bubble)};
   const std::string peer = waits_of(proposal.claim, *evidence.work).peer;
   proposal.text = fmt::format("The device waits {} in sends and receives{}.",
-                              evidence.unit_of(proposal.claim).time_with_suffix(proposal.claim.time),
-                              peer.empty() ? "" : ", mostly for " + peer);
+                              evidence.time_text(proposal.claim), peer.empty() ? "" : ", mostly for " + peer);
   const std::int64_t stages = evidence.work->job.pipeline_size.value_or(0);
   if (stages < 2) {
     proposal.action = "Run ada-pa on the job's folder to see why the other rank is late";
@@ -193,8 +192,7 @@ std::vector<Proposal> waiting_for_ranks(const DeviceEvidence& evidence) {
 }
 
 std::vector<Proposal> exposed_communication(const DeviceEvidence& evidence) {
-  const auto is_exposed = [](const LedgerEntry& entry) { return entry.part == TimePart::communication; };
-  Proposal proposal{"exposed_communication", evidence.ledger.unclaimed(is_exposed)};
+  Proposal proposal{"exposed_communication", evidence.unclaimed(TimePart::communication)};
   const double share = evidence.share_of(evidence.breakdown.whole.communication);
   if (share >= notable_share) proposal.figure = share;
   const Claim transfers = evidence.unclaimed(category::transfer);

@@ -55,6 +55,10 @@ Claim DeviceEvidence::unclaimed(std::string_view category) const {
   return ledger.unclaimed([category](const LedgerEntry& entry) { return entry.category == category; });
 }
 
+Claim DeviceEvidence::unclaimed(TimePart part) const {
+  return ledger.unclaimed([part](const LedgerEntry& entry) { return entry.part == part; });
+}
+
 std::string_view DeviceEvidence::only_totals_text() const {
   return index.has_tasks()
              ? "Run with more reporters than op-statistic to see the details."

@@ -51,8 +51,13 @@ struct DeviceEvidence {
   [[nodiscard]] double weight_of(Nanos time) const;
   [[nodiscard]] Recommendations recommendations() const { return producer.recommendations(*this); }
   [[nodiscard]] TextUnit unit_of(const Claim& claim) const;
-  // The unclaimed entries of one category.
+  // "3 ms per step"
+  [[nodiscard]] std::string time_text(const Claim& claim) const {
+    return unit_of(claim).time_with_suffix(claim.time);
+  }
+  // The unclaimed entries of one category, or of one part of the time.
   [[nodiscard]] Claim unclaimed(std::string_view category) const;
+  [[nodiscard]] Claim unclaimed(TimePart part) const;
   // Why the breakdown has only its three parts, and how to get more.
   [[nodiscard]] std::string_view only_totals_text() const;
   // Whether a backward pass or an optimizer ran.

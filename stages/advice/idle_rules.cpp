@@ -33,7 +33,7 @@ Claim with_reason(const DeviceEvidence& evidence, IdleReason reason) {
 
 // "The device is idle for 3 ms per step"
 std::string idle_text(const Claim& claim, const DeviceEvidence& evidence) {
-  return "The device is idle for " + evidence.unit_of(claim).time_with_suffix(claim.time);
+  return "The device is idle for " + evidence.time_text(claim);
 }
 
 Proposal pause_proposal(Claim claim, const DeviceEvidence& evidence) {
@@ -107,9 +107,7 @@ bool replays_graph(const Claim& claim, const DeviceEvidence& evidence) {
 }
 
 Proposal slow_host_proposal(std::string key, Claim claim, const DeviceEvidence& evidence) {
-  Nanos in_long_gaps = 0;
-  for (const LedgerEntry* entry : claim.entries)
-    in_long_gaps += entry->reason == IdleReason::long_gap ? entry->sum.time : 0;
+  const Nanos in_long_gaps = time_with_reason(claim, IdleReason::long_gap);
   const bool has_long_gaps = in_long_gaps > claim.time / 2;
   const HostPlace place = main_place(claim);
   const double share = fraction(place.time, claim.time);
@@ -117,11 +115,11 @@ Proposal slow_host_proposal(std::string key, Claim claim, const DeviceEvidence& 
   const Launches launches = launches_around(claim, evidence);
   const DeviceTasks& tasks = evidence.timeline->tasks;
 
-  Proposal proposal{.key = std::move(key),
-                    .text = fmt::format("The device waits {} for the host, {}in gaps {} 1 ms.",
-                                        evidence.unit_of(claim).time_with_suffix(claim.time),
-                                        in_long_gaps == 0 || in_long_gaps == claim.time ? "" : "mostly ",
-                                        has_long_gaps ? "over" : "under")};
+  Proposal proposal{
+      .key = std::move(key),
+      .text = fmt::format("The device waits {} for the host, {}in gaps {} 1 ms.", evidence.time_text(claim),
+                          in_long_gaps == 0 || in_long_gaps == claim.time ? "" : "mostly ",
+                          has_long_gaps ? "over" : "under")};
   if (share >= share_of_a_cause || has_long_gaps) {
     proposal.text += fmt::format(
         " The host is {} for {} of that{}.", place.text.empty() ? "outside any recorded op" : place.text,
@@ -158,11 +156,8 @@ std::string unexplained_text(const Claim& claim, const DeviceEvidence& evidence)
       [most](const LedgerEntry& entry) { return entry.part == TimePart::free && entry.category == most; });
   const std::string amount = evidence.unit_of(own).time_with_suffix(time);
   if (most == category::launched) {
-    Nanos in_long_gaps = 0;
-    for (const LedgerEntry* entry : own.entries)
-      in_long_gaps += entry->reason == IdleReason::long_gap ? entry->sum.time : 0;
     return fmt::format(" For {}, the next kernel was already launched. {}", amount,
-                       in_long_gaps > time / 2
+                       time_with_reason(own, IdleReason::long_gap) > time / 2
                            ? "Most of that is in gaps over 1 ms, so it waited for something that the capture "
                              "does not show, such as an event."
                            : "That is mostly the latency of the launches, which falls with their number.");
@@ -195,10 +190,8 @@ std::vector<Proposal> recorded_pauses(const DeviceEvidence& evidence) {
       (share < pauses_in_free_time &&
        fraction(summary.free_in_pauses, summary.pauses.total) < free_time_in_pauses))
     return {};
-  Proposal proposal = pause_proposal(
-      evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; })
-          .at_most(summary.free_in_pauses),
-      evidence);
+  Proposal proposal =
+      pause_proposal(evidence.unclaimed(TimePart::free).at_most(summary.free_in_pauses), evidence);
   if (proposal.claim.time > 0) proposal.figure = share;
   return {std::move(proposal)};
 }
@@ -208,20 +201,18 @@ std::vector<Proposal> garbage_collection(const DeviceEvidence& evidence) {
 }
 
 std::vector<Proposal> data_loader(const DeviceEvidence& evidence) {
-  Claim claim = with_reason(evidence, IdleReason::data_loader);
-  std::string text = idle_text(claim, evidence) + " while the host waits for the DataLoader.";
-  return {{"data_loader", std::move(claim), std::move(text),
+  const Claim claim = with_reason(evidence, IdleReason::data_loader);
+  return {{"data_loader", claim, idle_text(claim, evidence) + " while the host waits for the DataLoader.",
            std::string(evidence.recommendations().data_loader)}};
 }
 
 std::vector<Proposal> compiling(const DeviceEvidence& evidence) {
-  Claim claim = with_reason(evidence, IdleReason::compiling);
+  const Claim claim = with_reason(evidence, IdleReason::compiling);
   if (claim.time == 0) return {};
-  std::string text =
-      fmt::format("{} while the host is in {}, which compiles an op or finds it in a cache.",
-                  idle_text(claim, evidence), claim.by(&LedgerEntry::reason_call).front().name);
-  return {
-      {"jit_compile", std::move(claim), std::move(text), std::string(evidence.recommendations().compiling)}};
+  return {{"jit_compile", claim,
+           fmt::format("{} while the host is in {}, which compiles an op or finds it in a cache.",
+                       idle_text(claim, evidence), claim.by(&LedgerEntry::reason_call).front().name),
+           std::string(evidence.recommendations().compiling)}};
 }
 
 std::vector<Proposal> syncs(const DeviceEvidence& evidence) {
@@ -314,34 +305,35 @@ std::vector<Proposal> slow_host(const DeviceEvidence& evidence) {
 }
 
 std::vector<Proposal> memory_copies(const DeviceEvidence& evidence) {
-  Claim claim = evidence.ledger.unclaimed(
+  const Claim claim = evidence.ledger.unclaimed(
       [](const LedgerEntry& entry) { return entry.reason == IdleReason::memory_copy; });
-  std::string text = fmt::format("For {}, a launched kernel has not started while the device copies memory.",
-                                 evidence.unit_of(claim).time_with_suffix(claim.time));
-  return {{"memory_copies", std::move(claim), std::move(text), std::string(memory_copy_action)}};
+  return {{"memory_copies", claim,
+           fmt::format("For {}, a launched kernel has not started while the device copies memory.",
+                       evidence.time_text(claim)),
+           std::string(memory_copy_action)}};
 }
 
 std::vector<Proposal> short_gaps(const DeviceEvidence& evidence) {
-  Claim claim = evidence.unclaimed(category::short_gaps);
+  const Claim claim = evidence.unclaimed(category::short_gaps);
   const Launches launches = launches_around(claim, evidence);
   const std::int64_t late = evidence.ledger.count_of([&](const LedgerEntry& entry) {
     return entry.slot == booking::Slot::short_gap &&
            (launches.in_all == launches.in_one || entry.kind == claim.main_kind());
   });
   if (launches.in_one < many_launches || fraction(late, launches.in_all) < share_of_late_kernels) return {};
-  std::string text = fmt::format(
-      "{} in gaps under 1 ms. Such a gap comes before {} of the kernels, as when the host cannot launch them "
-      "fast enough.",
-      idle_text(claim, evidence), percent_text(std::min(1.0, fraction(late, launches.in_all))));
-  return {{"short_kernels", std::move(claim), std::move(text), launch_action(launches, evidence)}};
+  return {
+      {"short_kernels", claim,
+       fmt::format("{} in gaps under 1 ms. Such a gap comes before {} of the kernels, as when the host "
+                   "cannot launch them fast enough.",
+                   idle_text(claim, evidence), percent_text(std::min(1.0, fraction(late, launches.in_all)))),
+       launch_action(launches, evidence)}};
 }
 
 std::vector<Proposal> other_idle_time(const DeviceEvidence& evidence) {
   const Nanos unseen = evidence.timeline == nullptr ? 0 : evidence.timeline->answers.in_unseen_graphs;
   const double share = evidence.share_of(evidence.breakdown.whole.free - unseen);
   if (share < notable_share || evidence.problems.lost_device_records()) return {};
-  Claim claim =
-      evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; });
+  Claim claim = evidence.unclaimed(TimePart::free);
   std::string text = fmt::format("The device is idle for {} of the time.{}", percent_text(share),
                                  unexplained_text(claim, evidence));
   return {{.key = "device_free", .claim = std::move(claim), .text = std::move(text), .figure = share}};

@@ -36,21 +36,15 @@ constexpr double share_of_the_best_rate = 0.5;
 // A family's rate is given if formulas cover this share of its time.
 constexpr double share_with_a_formula = 0.8;
 
-Claim kernels_of_run(std::uint64_t run, const DeviceEvidence& evidence) {
-  return evidence.ledger.unclaimed([run](const LedgerEntry& entry) { return entry.run == run; });
-}
-
-std::int64_t usual_length(const booking::KernelRun& run) {
-  return std::llround(fraction(run.kernels, run.count));
-}
-
 Proposal run_proposal(std::string key, std::uint64_t id, std::string_view subject,
                       const DeviceEvidence& evidence) {
   const booking::KernelRun& run = evidence.clues.runs.at(id);
-  Proposal proposal{std::move(key), kernels_of_run(id, evidence)};
+  Proposal proposal{std::move(key),
+                    evidence.ledger.unclaimed([id](const LedgerEntry& entry) { return entry.run == id; })};
   const TextUnit unit = evidence.unit_of(proposal.claim);
-  proposal.text = fmt::format("{} runs as {} kernels, {}{}, and takes {}.", subject, usual_length(run),
-                              unit.count(run.count, "time"), unit.suffix, unit.time(proposal.claim.time));
+  proposal.text = fmt::format("{} runs as {} kernels, {}{}, and takes {}.", subject,
+                              std::llround(fraction(run.kernels, run.count)), unit.count(run.count, "time"),
+                              unit.suffix, unit.time(proposal.claim.time));
   if (const auto site = evidence.clues.run_sites.find(id);
       site != evidence.clues.run_sites.end() && !site->second.source.empty())
     proposal.text += fmt::format(" It begins at {}.", site->second.source);
@@ -204,10 +198,10 @@ std::vector<Proposal> slow_shape(const DeviceEvidence& evidence) {
            evidence.index.work_of(entry.signature).input_shapes == slowest->input_shapes;
   });
   const std::string kernel = kernel_text(slowest->type, slowest->input_shapes);
-  std::string text = fmt::format("{} takes {}, at {} TFLOPS. The best {} here reaches {}.", kernel,
-                                 evidence.unit_of(claim).time_with_suffix(claim.time),
-                                 rate_text(slowest->tflops().value_or(0)), name_of(slowest->family),
-                                 rate_text(best_rates[{slowest->family, slowest->data_type}]));
+  std::string text =
+      fmt::format("{} takes {}, at {} TFLOPS. The best {} here reaches {}.", kernel,
+                  evidence.time_text(claim), rate_text(slowest->tflops().value_or(0)),
+                  name_of(slowest->family), rate_text(best_rates[{slowest->family, slowest->data_type}]));
   const Nanos saving = std::llround(static_cast<double>(claim.time) * (1 - share_of_best(*slowest)));
   return {{"slow_shape", std::move(claim), std::move(text),
            fmt::format("Split {}, or change the layout of its operands", kernel), saving}};
@@ -242,12 +236,11 @@ std::vector<Proposal> repeated_runs(const DeviceEvidence& evidence) {
 // A decode's matmuls are bound by memory, and so unlike those of any other iteration.
 std::vector<Proposal> decode_matmuls(const DeviceEvidence& evidence) {
   const std::string_view matmul = name_of(Family::matmul);
-  Claim claim = evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
+  const Claim claim = evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
     return entry.category == matmul && entry.kind == IterationKind::decode;
   });
   if (evidence.weight_of(claim.time) < notable_share) return {};
-  std::string text = family_text(matmul, claim, false, evidence);
-  return {{"decode_matmuls", std::move(claim), std::move(text)}};
+  return {{"decode_matmuls", claim, family_text(matmul, claim, false, evidence)}};
 }
 
 std::vector<Proposal> large_families(const DeviceEvidence& evidence) {

@@ -8,7 +8,6 @@
 
 #include "core/text/text.hpp"
 #include "stages/advice/rules.hpp"
-#include "stages/memory/memory_notes.hpp"
 
 namespace ada::rules {
 namespace {
@@ -132,6 +131,38 @@ void add_tracing_overhead(const DeviceEvidence& evidence, std::vector<Finding>& 
            percent_text(std::min(1.0, fraction(time, evidence.breakdown.whole.free))),
            advice.empty() ? "" : " ", advice),
        evidence.share_of(time)});
+}
+
+std::string process_sentence(const MemoryPeak& peak) {
+  // A sample that is below the pool was taken before the pool grew, and is no peak.
+  const bool knows_process = peak.process_bytes >= peak.at.reserved;
+  const auto library = std::ranges::find_if(
+      peak.owners, [](const MemoryPeak::Owner& owner) { return owner.name != framework_owner; });
+  if (library == peak.owners.end())
+    return knows_process ? fmt::format("The whole process holds {}.", bytes_text(*peak.process_bytes))
+                         : "Memory outside the pool is not known.";
+  if (!knows_process)
+    return fmt::format("Outside the pool, {} has {}.", library->name, bytes_text(library->bytes));
+  return fmt::format("The whole process holds {}, of which {} has {}.", bytes_text(*peak.process_bytes),
+                     library->name, bytes_text(library->bytes));
+}
+
+// Its figure is the bytes allocated.
+Finding memory_finding(const MemoryPeak& peak, const StepIndex& steps) {
+  std::string text = fmt::format("Tensor memory peaks at {}", bytes_text(peak.at.allocated));
+  if (const StepNumber step = steps.at(peak.at.time); step != no_step)
+    text += fmt::format(" in step {}", step);
+  if (peak.at.reserved > 0) text += fmt::format(", in an allocator pool of {}", bytes_text(peak.at.reserved));
+  text += ". ";
+  if (!peak.largest_tensors.empty()) {
+    const MemoryPeak::Tensor& largest = peak.largest_tensors.front();
+    text += fmt::format("The largest recorded tensor has {}{}{}. ", bytes_text(largest.bytes),
+                        largest.op.empty() ? "" : ", from ", largest.op);
+  }
+  text += process_sentence(peak);
+  text += peak.capacity ? fmt::format(" The card has {}.", bytes_text(*peak.capacity))
+                        : " The card's capacity is not known.";
+  return {"memory_peak", text, static_cast<double>(peak.at.allocated)};
 }
 
 }  // namespace

@@ -18,6 +18,12 @@ inline constexpr std::string_view garbage_collection_action =
 inline constexpr std::string_view memory_copy_action =
     "Copy less memory, or copy on another stream while kernels run";
 
+inline Nanos time_with_reason(const Claim& claim, IdleReason reason) {
+  Nanos time = 0;
+  for (const LedgerEntry* entry : claim.entries) time += entry->reason == reason ? entry->sum.time : 0;
+  return time;
+}
+
 std::vector<Proposal> lost_records(const DeviceEvidence& evidence);
 std::vector<Proposal> recorded_pauses(const DeviceEvidence& evidence);
 std::vector<Proposal> stalls(const DeviceEvidence& evidence);

@@ -42,11 +42,7 @@ std::string stall_sentence(const Stall& stall, const DeviceEvidence& evidence) {
 
 // The action for a reason that holds for over half of the stalls' time.
 std::string action_by_reason(const Claim& claim, const DeviceEvidence& evidence) {
-  const auto is_mostly = [&](IdleReason reason) {
-    Nanos time = 0;
-    for (const LedgerEntry* entry : claim.entries) time += entry->reason == reason ? entry->sum.time : 0;
-    return time > claim.time / 2;
-  };
+  const auto is_mostly = [&](IdleReason reason) { return time_with_reason(claim, reason) > claim.time / 2; };
   if (is_mostly(IdleReason::garbage_collection)) return std::string(garbage_collection_action);
   if (is_mostly(IdleReason::memory_copy)) return std::string(memory_copy_action);
   if (is_mostly(IdleReason::data_loader)) return std::string(evidence.recommendations().data_loader);
@@ -100,12 +96,11 @@ void explain_stall(const Stall& stall, const DeviceEvidence& evidence, Proposal&
 
 std::vector<Proposal> lost_records(const DeviceEvidence& evidence) {
   if (!evidence.problems.lost_device_records()) return {};
-  Claim claim =
-      evidence.ledger.unclaimed([](const LedgerEntry& entry) { return entry.part == TimePart::free; });
-  std::string text = fmt::format(
-      "Records of the device are lost. The {} without a task may hold lost kernels, so it gets no cause.",
-      evidence.unit_of(claim).time_with_suffix(claim.time));
-  return {{"lost_records", std::move(claim), std::move(text)}};
+  const Claim claim = evidence.unclaimed(TimePart::free);
+  return {{"lost_records", claim,
+           fmt::format("Records of the device are lost. The {} without a task may hold lost kernels, so it "
+                       "gets no cause.",
+                       evidence.time_text(claim))}};
 }
 
 std::vector<Proposal> stalls(const DeviceEvidence& evidence) {
@@ -121,11 +116,11 @@ std::vector<Proposal> stalls(const DeviceEvidence& evidence) {
 }
 
 std::vector<Proposal> between_requests(const DeviceEvidence& evidence) {
-  Claim claim = evidence.unclaimed(category::between_requests);
-  std::string text = fmt::format(
-      "The device waits {} in all before prefills. The server probably had no request to work on.",
-      duration_text(claim.time));
-  return {{"between_requests", std::move(claim), std::move(text)}};
+  const Claim claim = evidence.unclaimed(category::between_requests);
+  return {{"between_requests", claim,
+           fmt::format(
+               "The device waits {} in all before prefills. The server probably had no request to work on.",
+               duration_text(claim.time))}};
 }
 
 std::vector<Proposal> unseen_graphs(const DeviceEvidence& evidence) {
@@ -139,7 +134,7 @@ std::vector<Proposal> unseen_graphs(const DeviceEvidence& evidence) {
   std::string text = fmt::format(
       "The device is not idle for {}: it runs a graph whose kernels were not recorded. No figure of "
       "computing has them.",
-      evidence.unit_of(claim).time_with_suffix(claim.time));
+      evidence.time_text(claim));
   return {{.key = "missing_graph_kernels", .claim = std::move(claim), .text = std::move(text), .figure = 1}};
 }
 

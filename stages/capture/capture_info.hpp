@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "stages/capture/gc_pauses.hpp"
+#include "core/time/time.hpp"
 #include "stages/timeline/records/profile_facts.hpp"
 
 namespace ada::capture {
@@ -23,6 +23,22 @@ inline constexpr std::string_view msprof = "msprof";  // by itself, around any p
 inline constexpr MatrixCores cube_rates{
     .rate_in_16_bits = 8192, .usual_rate_in_32_bits = 2048, .other_rates_in_32_bits = {512, 4096}};
 
+// From a GC record's values to the epoch time of the kernel table.
+struct GcClock {
+  enum class Alignment : std::uint8_t {
+    none,   // only durations are known
+    rough,  // may be seconds off
+    exact
+  };
+
+  bool counts_ticks = false;  // or else raw monotonic nanoseconds
+  double megahertz = 100;
+  std::int64_t first_tick = 0;
+  Nanos first_tick_time = 0;  // monotonic
+  Nanos offset = 0;           // from monotonic to epoch time
+  Alignment alignment = Alignment::none;
+};
+
 // What the files around a capture's table and timeline say about it. It can do without any of them.
 struct CaptureInfo : ProfileFacts {
   CaptureInfo() { cores = cube_rates; }
@@ -33,7 +49,7 @@ struct CaptureInfo : ProfileFacts {
   std::map<std::string, std::string> setup;  // as in DeviceWork
 
   std::filesystem::path gc_record;  // empty if there is none
-  gc::Clock clock;
+  GcClock clock;
   std::vector<std::string> warnings;
 };
 

@@ -7,7 +7,9 @@
 #include "core/model/limits.hpp"
 #include "core/time/durations.hpp"
 #include "grammars/common/quantities.hpp"
+#include "stages/capture/span_meanings.hpp"
 #include "stages/job/rank_work.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::capture {
 
@@ -36,7 +38,7 @@ void JobRecords::add_op(std::string_view step, std::string_view name, std::strin
                 .step = work_.step_index.named(step),
                 .transit = time.transit.value_or(Collective::unknown)};
   has_transits_ = has_transits_ || op.transit > 0;
-  work_.set_name(op, name);
+  work_.set_name(op, parse_collective_name(name));
   ops_.add(op);
 }
 
@@ -108,9 +110,7 @@ void JobRecords::name_groups() {
       op.group = same->group;
       if (has_transits_) op.transit = same->transit;
     } else {
-      const auto [guess, is_new] = guesses.try_emplace({op.name_start, op.group});
-      if (is_new) guess->second = guess_group(op);
-      op.group = guess->second;
+      op.group = find_or_add(guesses, {op.name_start, op.group}, [&] { return guess_group(op); });
     }
     if (op.group != before || op.transit != Collective::unknown) work_.collectives.set(i, op);
   }

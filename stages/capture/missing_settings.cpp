@@ -1,12 +1,12 @@
-#include "stages/capture/missing_settings.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/text/text.hpp"
+#include "stages/advice/evidence.hpp"
 #include "stages/capture/capture_info.hpp"
+#include "stages/capture/producer.hpp"
 
 namespace ada::capture {
 namespace {
@@ -68,15 +68,14 @@ std::string missing_sources(const TimelineContents& has, const ProfileFacts& fac
            "ProfilerActivity.CPU among its activities.";
   }
   return "The timeline has no Python, so no op or source line can be named. Time in a framework's queue "
-         "counts "
-         "as not yet issued.";
+         "counts as not yet issued.";
 }
 
 // CANN records the ops of a captured graph since 8.5.
 bool lacks_shapes_in_graphs(const TimelineAnalysis& timeline) {
   const auto has_kernel = [&](bool is_in_graph, bool has_operands) {
     return std::ranges::any_of(timeline.facts, [&](const KindFacts& kind) {
-      return kind.role == SpanRole::kernel && kind.is_in_graph == is_in_graph &&
+      return kind.role == SpanRole::kernel && kind.launch.is_in_graph == is_in_graph &&
              (kind.operands[0] != no_name) == has_operands;
     });
   };
@@ -86,16 +85,15 @@ bool lacks_shapes_in_graphs(const TimelineAnalysis& timeline) {
 void add_timeline_gaps(const TimelineAnalysis& timeline, const ProfileFacts& facts,
                        std::vector<Finding>& findings) {
   if (timeline.tasks.unseen_graphs > 0) {
-    findings.push_back(
-        {"missing_graph_kernels",
-         fmt::format(
-             "A graph ran for {}, and its kernels were not recorded. No figure of computing has them.",
-             duration_text(timeline.tasks.unseen_graphs)),
-         1});
+    findings.push_back({"missing_graph_kernels",
+                        fmt::format("A graph ran for {}, and its kernels were not recorded. The computing "
+                                    "time does not include them.",
+                                    duration_text(timeline.tasks.unseen_graphs)),
+                        1});
   }
   if (lacks_shapes_in_graphs(timeline)) {
     findings.push_back({"missing_graph_shapes",
-                        "the kernels of the captured graph have no shapes; CANN 8.5 and later record them",
+                        "The kernels of the captured graph have no shapes. CANN 8.5 and later record them.",
                         1});
   }
   if (timeline.tasks.tasks == 0) {

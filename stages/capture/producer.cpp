@@ -8,7 +8,6 @@
 #include "core/text/text.hpp"
 #include "stages/advice/evidence.hpp"
 #include "stages/capture/capture_info.hpp"
-#include "stages/capture/missing_settings.hpp"
 
 namespace ada::capture {
 namespace {

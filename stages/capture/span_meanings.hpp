@@ -2,17 +2,18 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 
 #include "core/model/problems.hpp"
-#include "stages/timeline/records/span_facts.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 // What Ascend's spans mean, however they were stored.
 namespace ada::capture {
 
 inline constexpr ProblemKind impossible_counters{"impossible_counters",
-                                                 "a kernel's pipe ratios or core time cannot be true, as "
-                                                 "with a faulty driver; it is left out of the pipe figures"};
+                                                 "a kernel has impossible pipe ratios or core time, perhaps "
+                                                 "from a faulty driver. The pipe figures skip it."};
 
 // Sound counters may pass 1 a little, since they and the cycles are read at different instants.
 inline constexpr double highest_pipe_ratio = 2;
@@ -27,21 +28,34 @@ SpanLayer cann_layer(std::string_view name);
 // torch_npu records ops and annotations alike. Only an op or an autograd function has a sequence number.
 HostCall framework_call(std::string_view name, bool has_sequence_number, std::string_view frame);
 
+// An end of torch_npu's task queue.
+HostCall queue_call(std::string_view name, bool is_enqueue, std::string_view frame = {});
+
 HostCall mstx_range(std::string_view message);
 
 // A task whose name and type are all that is known of it.
-StreamTask stream_task(std::string_view name, std::string_view task_type, std::int64_t model);
+StreamTask stream_task(std::string_view name, std::string_view task_type, bool is_in_graph);
 // One that is known to be a kernel. Without a type in `work`, its name gives one.
-StreamTask kernel_task(std::string_view name, TaskWork work, std::int64_t model);
+StreamTask kernel_task(std::string_view name, TaskWork work, bool is_in_graph);
 
-CollectiveCall collective_call(std::string_view name, std::int64_t bytes, std::int64_t model);
+// `pipe` is the kernel's busiest, as a place in TimelineRecords::pipes. It is given only if reports show it.
+KindId add_kernel_kind(const ImportTarget& target, PlaceId stream, const StreamTask& kernel,
+                       std::optional<std::size_t> pipe);
+// For the pauses of Python's garbage collector in one process or thread.
+KindId add_gc_kind(TimelineRecords& timeline, std::int64_t thread);
+
+// For an export, which has the serial number only within the name.
+CollectiveCall collective_call(std::string_view name, std::string_view group, std::int64_t bytes,
+                               bool is_in_graph);
 CollectivePart collective_part(std::string_view name, std::int64_t own_rank, std::int64_t peer,
                                std::int64_t bytes);
 
 // How a row of a kernel table counts.
 TaskRole role_of(std::string_view name, std::string_view core);
 
-// MindSpore puts the launching op and a / before a collective's name.
-std::string_view collective_name(std::string_view name);
+// The serial number is the last field but one of hcom_allReduce__586_3_1. In other names, it is at the end.
+CollectiveName parse_collective_name(std::string_view name);
+// The same for a row of a kernel table, where MindSpore puts the launching op and a / before the name.
+CollectiveName collective_name_in_table(std::string_view name);
 
 }  // namespace ada::capture

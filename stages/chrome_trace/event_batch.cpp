@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <set>
 #include <tuple>
 
 #include "grammars/common/csv.hpp"
 #include "grammars/common/torch_names.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::chrome_trace {
 namespace {
@@ -53,7 +53,7 @@ void EventBatch::add_event(const Event& event) {
 }
 
 SharedNames::Id EventBatch::add_span(const Event& event, const SpanDetails& details) {
-  Record record{event.start, event.start + event.duration, 0, kind_key(event, details), Record::Role::span};
+  Record record{event.start, event.start + event.duration, 0, kind_key(event, details), RecordType::span};
   if (shows_arguments_ && details.stack.size() > 2) {
     const auto [place, is_new] = stack_places_.try_emplace(hash_of(details.stack), stacks.size() + 1);
     if (is_new) stacks.emplace_back(details.stack);
@@ -62,11 +62,11 @@ SharedNames::Id EventBatch::add_span(const Event& event, const SpanDetails& deta
   records.push_back(record);
   if (const std::optional<StepNumber> step =
           event.name.starts_with('P') ? torch::step_of_marker(event.name) : std::nullopt)
-    add_link(event, record.key, Record::Role::step, *step);
+    add_link(event, record.key, RecordType::step, *step);
   return record.key;
 }
 
-void EventBatch::add_flow(const Event& event, Record::Role source, Record::Role target) {
+void EventBatch::add_flow(const Event& event, RecordType source, RecordType target) {
   const ThreadKey thread{event.pid, event.tid};
   records.push_back({event.start, 0, static_cast<std::int64_t>(event.flow),
                      keys::intern(keys_.kinds, keys::bytes_of(thread)),
@@ -85,7 +85,7 @@ void EventBatch::add_counter(const Event& event) {
     if (unit != event.all_args.end()) name_.append(" ").append(text_of(unit->value));
     records.push_back({event.start, 0, std::bit_cast<std::int64_t>(*number),
                        keys::intern(keys_.texts, {keys::bytes_of(event.pid), name_}, key_),
-                       Record::Role::counter});
+                       RecordType::counter});
   }
 }
 
@@ -108,25 +108,13 @@ SharedNames::Id EventBatch::kind_key(const Event& event, const SpanDetails& deta
                           key_);
 }
 
-// A stack comes down to its innermost user frame, and the files of all its user frames.
 SharedNames::Id EventBatch::intern_stack(std::string_view written) {
   if (written.empty()) return SharedNames::absent;
   if (frames_.size() == most_remembered) frames_.clear();
-  const auto [known, is_new] = frames_.try_emplace(hash_of(written), SharedNames::absent);
-  if (!is_new) return known->second;
-
-  const std::string stack = written.starts_with('"') ? text_of(written) : "";
-  std::string key;
-  std::set<std::string_view> files;
-  for (std::string_view rest = stack; !rest.empty();) {
-    const std::string_view frame = within_limit(csv::trimmed(rest.substr(0, rest.find(';'))));
-    rest.remove_prefix(std::min(rest.find(';'), rest.size() - 1) + 1);
-    if (!torch::is_user_frame(frame)) continue;
-    if (key.empty()) keys::append_text(key, frame);
-    files.insert(torch::file_of_frame(frame));
-  }
-  for (const std::string_view file : files) keys::append_text(key, file);
-  return known->second = key.empty() ? SharedNames::absent : keys::intern(keys_.texts, key);
+  return find_or_add(frames_, hash_of(written), [&] {
+    const std::string frames = user_frames_of(written.starts_with('"') ? text_of(written) : "");
+    return frames.empty() ? SharedNames::absent : keys::intern(keys_.texts, frames);
+  });
 }
 
 // Each value is kept once, and a list holds its id. Stacks are too many and too long for that.

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,33 +11,33 @@
 #include "grammars/chrome_trace/parser.hpp"
 #include "stages/chrome_trace/raw_trace.hpp"
 #include "stages/model/shared_keys.hpp"
-#include "stages/timeline/records/span_facts.hpp"
+#include "stages/timeline/records/importer.hpp"
 
 namespace ada::chrome_trace {
 
+enum class RecordType : std::uint8_t {
+  span,
+  step,     // the value is its number
+  enqueue,  // for these, it is the id that joins them
+  dequeue,
+  launch,
+  launched,
+  connection,
+  connected,
+  forward,
+  backward,
+  counter,  // it is the bits of a double
+  custom    // for the dialect's take()
+};
+
 // An event, or one thing that it says, as a few numbers.
 struct Record {
-  enum class Role : std::uint8_t {
-    span,
-    step,     // the value is its number
-    enqueue,  // for these, it is the id that joins them
-    dequeue,
-    launch,
-    launched,
-    connection,
-    connected,
-    forward,
-    backward,
-    counter,  // it is the bits of a double
-    own       // for the dialect's take()
-  };
-
   Nanos start;
   Nanos end;
   std::int64_t value;
   SharedNames::Id key;  // of its kind, its thread or its counter
-  Role role : 8;
-  std::uint32_t detail : 24 = 0;  // of a span: its stack in the batch, from 1; of an own record: any number
+  RecordType type : 8;
+  std::uint32_t detail : 24 = 0;  // of a span: its stack in the batch, from 1; of a custom record: any number
 };
 
 class EventBatch;
@@ -98,10 +99,10 @@ class EventBatch {
   // For the dialect. add_span() gives the key of the span's kind, and notes a step.
   SharedNames::Id add_span(const Event& event, const SpanDetails& details);
   SharedNames::Id kind_key(const Event& event, const SpanDetails& details);
-  void add_flow(const Event& event, Record::Role source, Record::Role target);
+  void add_flow(const Event& event, RecordType source, RecordType target);
   // Nothing for an absent id.
-  void add_link(const Event& event, SharedNames::Id kind, Record::Role role, std::int64_t id) {
-    if (id != absent) records.push_back({event.start, event.start + event.duration, id, kind, role});
+  void add_link(const Event& event, SharedNames::Id kind, RecordType type, std::int64_t id) {
+    if (id != absent) records.push_back({event.start, event.start + event.duration, id, kind, type});
   }
 
   std::vector<Record> records;
@@ -126,5 +127,8 @@ class EventBatch {
   std::string key_;
   std::string name_;
 };
+
+// For one trace in JSON, or its slices.
+std::unique_ptr<Importer> make_importer(std::unique_ptr<Dialect> dialect, const ImportTarget& target);
 
 }  // namespace ada::chrome_trace

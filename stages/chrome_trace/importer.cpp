@@ -1,22 +1,18 @@
-#include "stages/chrome_trace/importer.hpp"
-
 #include <utility>
 
 #include "core/text/text.hpp"
 #include "grammars/chrome_trace/framing.hpp"
-#include "stages/chrome_trace/batch_taker.hpp"
+#include "stages/chrome_trace/batch_consumer.hpp"
 
 namespace ada::chrome_trace {
 namespace {
 
 constexpr ProblemKind unclosed_timeline{
-    "unclosed_timeline",
-    "the timeline lacks its proper end, so it was cut or its export failed; what is whole is reported",
+    "unclosed_timeline", "the timeline is truncated, or its export failed. The complete events are reported.",
     Loss::both};
 constexpr ProblemKind joined_timelines{"joined_timelines",
-                                       "further arrays of events follow the first, as when files are put end "
-                                       "to end; all are read, so what they share "
-                                       "counts twice"};
+                                       "the file has several arrays of events, as if files were "
+                                       "concatenated. All are read, so repeated events count twice."};
 
 Selection selection_for(const Dialect& dialect, const ReadDetails& details) {
   Selection selection = dialect.selection();
@@ -25,8 +21,8 @@ Selection selection_for(const Dialect& dialect, const ReadDetails& details) {
   return selection;
 }
 
-// Blocks are parsed side by side on the guess that they begin and end between events. Where the guess fails,
-// the splitter goes through them one event at a time.
+// Blocks are parsed side by side on the guess that they begin and end between events. Where the guess
+// fails, the splitter goes through them one event at a time.
 class TraceImporter : public Importer {
  public:
   TraceImporter(std::unique_ptr<Dialect> dialect, const ImportTarget& target)
@@ -34,7 +30,7 @@ class TraceImporter : public Importer {
         selection_(selection_for(*dialect_, target.details)),
         recording_(target.recording),
         problems_(target.timeline.recording->problems),
-        taker_(*dialect_, keys_, target),
+        consumer_(*dialect_, keys_, target),
         split_events_(*dialect_, selection_, keys_) {}
 
   void begin_file(const std::filesystem::path& /*path*/) override {
@@ -60,24 +56,24 @@ class TraceImporter : public Importer {
   void take(Batch& any_batch) override {
     auto& batch = static_cast<TraceBatch&>(any_batch);
     if (batch.is_parsed && splitter_.is_after_event()) {
-      taker_.take(batch.events);
+      consumer_.take(batch.events);
       return;
     }
     if (std::exchange(is_first_block_, false)) is_utf16_ = is_utf16(batch.text);
     batch.events.clear();
     splitter_.feed(batch.text, [this](std::string_view event) { return add_split_event(event); });
-    taker_.take(split_events_);
+    consumer_.take(split_events_);
   }
 
   void end_file() override {
     const EventSplitter::Faults faults =
         splitter_.finish([this](std::string_view event) { return add_split_event(event); });
-    taker_.take(split_events_);
+    consumer_.take(split_events_);
 
     problems_.add(damaged_events, 0, faults.damaged_events);
     problems_.add(joined_timelines, 0, faults.further_documents);
     if (faults.is_unclosed) problems_.add(unclosed_timeline, 0);
-    taker_.trace.is_cut = recording_.is_cut = recording_.is_cut || faults.is_unclosed;
+    consumer_.trace.is_cut = recording_.is_cut = recording_.is_cut || faults.is_unclosed;
     if (faults.is_empty) refusal.emplace("the timeline is an empty file", "Check that the export finished.");
     if (faults.is_other_json)
       refusal.emplace("this is no timeline: it has no array of trace events",
@@ -87,9 +83,9 @@ class TraceImporter : public Importer {
   }
 
   void finish() override {
-    taker_.finish();
-    refusal = dialect_->finish(taker_.trace);
-    taker_.stacks.warn(recording_);
+    consumer_.finish();
+    refusal = dialect_->finish(consumer_.trace);
+    consumer_.stacks.warn(recording_);
   }
 
  private:
@@ -112,7 +108,7 @@ class TraceImporter : public Importer {
   Recording& recording_;
   Problems& problems_;  // of the timeline
   mutable EventKeys keys_;
-  BatchTaker taker_;
+  BatchConsumer consumer_;
   EventSplitter splitter_;
   EventBatch split_events_;
   bool is_first_block_ = true;

@@ -17,6 +17,11 @@ std::vector<Change> largest_changes_first(std::vector<Change> changes) {
 
 }  // namespace
 
+Nanos scaled(Nanos time, double factor) {
+  constexpr double bound = 1e18;
+  return factor == 1 ? time : std::llround(std::clamp(static_cast<double>(time) * factor, -bound, bound));
+}
+
 void Amount::add(const Amount& other) {
   count = saturating_add(count, other.count);
   time = saturating_add(time, other.time);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +13,7 @@
 #include "core/model/table.hpp"
 #include "core/time/time.hpp"
 
-// Sets the rows of one run or rank against those of another.
+// Compares the rows of one run or rank with those of another.
 namespace ada {
 
 // Calls visit(key, before, after) for each key of either map, in order. A side that lacks the key is null.
@@ -28,6 +30,23 @@ void join_by_key(const Map& before, const Map& after, Visit visit) {
     if (has_now) ++now;
   }
 }
+
+// `time` times `factor`, within the range of times.
+Nanos scaled(Nanos time, double factor);
+
+// One figure on both sides.
+struct BeforeAfter {
+  Nanos before = 0;
+  Nanos after = 0;
+
+  [[nodiscard]] Nanos delta() const { return after - before; }
+  // As a share of the figure before. Nothing if it grew from 0.
+  [[nodiscard]] std::optional<double> growth() const {
+    return before == 0 && after != 0 ? std::nullopt : std::optional(fraction(delta(), before));
+  }
+  [[nodiscard]] bool grew_beyond(double limit) const { return !growth() || growth() > limit; }
+  [[nodiscard]] bool is_within_a_tenth() const { return std::abs(delta()) <= before / 10; }
+};
 
 // Some calls, and their total time. The count is 0 where only a time is known.
 struct Amount {

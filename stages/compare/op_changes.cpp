@@ -6,13 +6,8 @@
 
 namespace ada {
 
-std::optional<double> Comparison::growth() const {
-  if (busy_before == 0 && busy_after != 0) return std::nullopt;
-  return fraction(busy_after - busy_before, busy_before);
-}
-
 Comparison compare(const OpTable& before, const OpTable& after) {
-  Comparison comparison{.busy_before = before.busy_time(), .busy_after = after.busy_time()};
+  Comparison comparison{.busy = {before.busy_time(), after.busy_time()}};
   using Entry = OpTable::Entry;
   const auto amount_of = [](const Entry* op) {
     return op != nullptr ? Amount{op->count, op->self} : Amount();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "stages/compare/join.hpp"
@@ -15,12 +14,8 @@ struct OpChange : Change {
 };
 
 struct Comparison {
-  Nanos busy_before = 0;
-  Nanos busy_after = 0;
+  BeforeAfter busy;
   std::vector<OpChange> changes;  // the largest first; none for what stayed the same
-
-  // As a share of the time before, if there was any.
-  [[nodiscard]] std::optional<double> growth() const;
 };
 
 Comparison compare(const OpTable& before, const OpTable& after);

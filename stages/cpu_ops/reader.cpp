@@ -9,9 +9,10 @@
 namespace ada::cpu_op {
 namespace {
 
-constexpr ProblemKind damaged_lines{"damaged_lines", "left out, as they do not begin with name;HostCpuOps;"};
-constexpr ProblemKind damaged_runs{"damaged_runs",
-                                   "left out, as they are not start,duration or start,duration,thread"};
+constexpr ProblemKind damaged_lines{"damaged_lines",
+                                    "lines are skipped, because they do not begin with name;HostCpuOps;"};
+constexpr ProblemKind damaged_runs{
+    "damaged_runs", "runs are skipped, because their form is not start,duration or start,duration,thread"};
 
 struct CallBatch : Reader::Batch {
   Parsed parsed;
@@ -48,8 +49,8 @@ class CallReader : public Reader {
   void finish() override {
     if (recording_.records == 0) {
       throw ContentError(
-          "no run of an operator found",
-          "Each line should read name;HostCpuOps;start,duration start,duration ..., in UTF-8.");
+          "the file has no run of any operator",
+          "The file must be UTF-8. Each line has the form name;HostCpuOps;start,duration start,duration ...");
     }
     recording_.analysis = std::make_shared<Details>(id_, std::move(operators_));
     handle_(recording_);
@@ -86,7 +87,7 @@ class CallReader : public Reader {
   std::string id_;
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   Recording recording_;
-  std::vector<Total> operators_;  // by their id, less 1
+  std::vector<Total> operators_;  // by their id minus 1
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
   std::uint64_t first_line_ = 1;  // of the next block
 };

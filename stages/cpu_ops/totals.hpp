@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,7 +51,7 @@ class Details : public Analysis {
   Totals totals;   // once it has finished
 
  private:
-  std::vector<Total> operators_;  // by their id, less 1
+  std::vector<Total> operators_;  // by their id minus 1
   const Filter* filter_ = nullptr;
 };
 

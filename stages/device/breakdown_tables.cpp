@@ -6,10 +6,6 @@
 namespace ada {
 namespace {
 
-Table::Cell figure_cell(std::optional<double> figure) {
-  return figure ? Table::Cell(*figure) : Table::Cell();
-}
-
 Table::Cell tokens_cell(const Iteration& iteration) {
   return iteration.tokens > 0 ? Table::Cell(iteration.tokens) : Table::Cell();
 }
@@ -48,8 +44,7 @@ Table row_table(const DeviceEvidence& evidence) {
         text_cell(row.finding),
         std::to_string(row.device)};
   };
-  fill_rows(table, evidence.breakdown.rows.size(), evidence.top, "largest", cells_of);
-  return table;
+  return with_rows(std::move(table), evidence.breakdown.rows.size(), evidence.top, "largest", cells_of);
 }
 
 Table stall_table(const DeviceEvidence& evidence) {
@@ -76,8 +71,7 @@ Table stall_table(const DeviceEvidence& evidence) {
                         text_cell(names[stall.next_kernel]),
                         std::to_string(stall.device)};
   };
-  fill_rows(table, evidence.breakdown.stalls.size(), evidence.top, "first", cells_of);
-  return table;
+  return with_rows(std::move(table), evidence.breakdown.stalls.size(), evidence.top, "first", cells_of);
 }
 
 Table iteration_table(const DeviceEvidence& evidence) {
@@ -99,19 +93,19 @@ Table iteration_table(const DeviceEvidence& evidence) {
     ++first;
   std::size_t own = 0;
   for (const IterationSummary& kind : breakdown.kinds) own += static_cast<std::size_t>(kind.count);
-  fill_rows(table, own, evidence.top, "first", [work = evidence.work, first](std::size_t i) {
-    const Iteration one = work->breakdown->iterations[first + i];
-    return Table::Cells{number_cell(one.number, work->step_index),
-                        kind_cell(one.kind),
-                        tokens_cell(one),
-                        one.start,
-                        one.duration,
-                        one.time.computing,
-                        one.time.communication,
-                        one.time.free,
-                        one.stall};
-  });
-  return table;
+  return with_rows(std::move(table), own, evidence.top, "first",
+                   [work = evidence.work, first](std::size_t i) {
+                     const Iteration one = work->breakdown->iterations[first + i];
+                     return Table::Cells{number_cell(one.number, work->step_index),
+                                         kind_cell(one.kind),
+                                         tokens_cell(one),
+                                         one.start,
+                                         one.duration,
+                                         one.time.computing,
+                                         one.time.communication,
+                                         one.time.free,
+                                         one.stall};
+                   });
 }
 
 Table kind_table(const TimeBreakdown& breakdown) {
@@ -134,7 +128,7 @@ Table kind_table(const TimeBreakdown& breakdown) {
     const TimeParts median = kind.median.usual();
     table.rows.push_back({kind_cell(kind.kind), kind.count, tokens_cell(kind.median), median.total(),
                           kind.fastest, kind.slowest.usual().total(), median.computing, median.communication,
-                          median.free, figure_cell(kind.tflops()), figure_cell(kind.of_peak()),
+                          median.free, optional_cell(kind.tflops()), optional_cell(kind.of_peak()),
                           std::min(1.0, fraction(kind.work.covered, median.computing))});
   }
   return table;

@@ -6,7 +6,6 @@
 #include <iterator>
 #include <string>
 
-#include "stages/memory/memory_notes.hpp"
 #include "stages/structure/tables.hpp"
 
 namespace ada {

@@ -5,10 +5,6 @@
 namespace ada {
 namespace {
 
-Table::Cell time_or_empty(const std::optional<Nanos>& time) {
-  return time ? Table::Cell(*time) : Table::Cell();
-}
-
 Table::Cells step_cells(const DeviceWork& work, const StepTime& step) {
   const auto at_least_zero = [](Nanos time) { return std::max<Nanos>(0, time); };
   return {step.device,
@@ -22,8 +18,8 @@ Table::Cells step_cells(const DeviceWork& work, const StepTime& step) {
           at_least_zero(step.span - step.bubble),
           step.bubble,
           at_least_zero(step.not_overlapped() - step.bubble),
-          time_or_empty(step.preparing),
-          time_or_empty(step.host)};
+          optional_cell(step.preparing),
+          optional_cell(step.host)};
 }
 
 }  // namespace
@@ -54,12 +50,8 @@ Table step_table(const DeviceEvidence& evidence) {
                           {"", "", time, "Communication(Not Overlapped and Exclude Receive)"},
                           {"preparing_us", "", time, with_timeline("Preparing")},
                           {"host_us", has_host ? "on host" : "", time, with_timeline("Host")}}};
-  for (const StepTime& step : std::span(steps).first(shown_rows(steps.size(), evidence.top, "first", table)))
-    table.rows.push_back(step_cells(*evidence.work, step));
-  table.all_rows = [work = evidence.work](const Table::RowHandler& handle) {
-    for (const StepTime& step : work->steps) handle(step_cells(*work, step));
-  };
-  return table;
+  return with_rows(std::move(table), steps.size(), evidence.top, "first",
+                   [work = evidence.work](std::size_t i) { return step_cells(*work, work->steps[i]); });
 }
 
 }  // namespace ada

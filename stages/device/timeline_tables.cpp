@@ -11,16 +11,6 @@ namespace ada {
 namespace {
 
 Table::Cell known(std::int64_t figure) { return figure < 0 ? Table::Cell() : Table::Cell(figure); }
-// The time of each source line, the largest first.
-std::vector<std::pair<std::string, Nanos>> time_by_source(const std::vector<FreeTime>& free_time) {
-  std::map<std::string_view, Nanos> sums;
-  for (const FreeTime& line : free_time) {
-    if (!line.source.empty()) sums[line.source] += line.time;
-  }
-  std::vector<std::pair<std::string, Nanos>> sources(sums.begin(), sums.end());
-  std::ranges::stable_sort(sources, std::greater<>(), [](const auto& source) { return source.second; });
-  return sources;
-}
 
 Table source_table(const DeviceEvidence& evidence) {
   using enum Table::Unit;
@@ -30,12 +20,16 @@ Table source_table(const DeviceEvidence& evidence) {
       .columns = {
           {"source", "source", text}, {"free_us", "free", time}, {"share", "of all free time", share}}};
   Nanos all = 0;
-  for (const FreeTime& line : evidence.work->free_time) all += line.time;
-  const auto sources = time_by_source(evidence.work->free_time);
-  fill_rows(table, sources.size(), evidence.top, "largest", [sources, all](std::size_t i) {
+  std::map<std::string, Nanos> sums;
+  for (const FreeTime& line : evidence.work->free_time) {
+    all += line.time;
+    if (!line.source.empty()) sums[line.source] += line.time;
+  }
+  std::vector<std::pair<std::string, Nanos>> sources(sums.begin(), sums.end());
+  std::ranges::stable_sort(sources, std::greater<>(), [](const auto& source) { return source.second; });
+  return with_rows(std::move(table), sources.size(), evidence.top, "largest", [sources, all](std::size_t i) {
     return Table::Cells{sources[i].first, sources[i].second, fraction(sources[i].second, all)};
   });
-  return table;
 }
 
 Table free_time_table(const DeviceEvidence& evidence) {
@@ -49,18 +43,17 @@ Table free_time_table(const DeviceEvidence& evidence) {
                           {"source", "source", text, "source"},
                           {"free_us", "free", time, "free(us)"},
                           device_column(evidence)}};
-  fill_rows(table, evidence.work->free_time.size(), evidence.top, "largest",
-            [work = evidence.work](std::size_t i) {
-              const FreeTime& line = work->free_time[i];
-              return Table::Cells{std::string(name_of(line.cause)), text_cell(line.call),
-                                  text_cell(line.source), line.time, line.device};
-            });
-  return table;
+  return with_rows(std::move(table), evidence.work->free_time.size(), evidence.top, "largest",
+                   [work = evidence.work](std::size_t i) {
+                     const FreeTime& line = work->free_time[i];
+                     return Table::Cells{std::string(name_of(line.cause)), text_cell(line.call),
+                                         text_cell(line.source), line.time, line.device};
+                   });
 }
 
-// A host's thread is of no one device.
-void add_empty_device(Table& table, const DeviceEvidence& evidence) {
-  table.columns.push_back({"", "", Table::Unit::text, device_column(evidence).header});
+// For the host's tables. It stays empty, as a thread belongs to no one device.
+Table::Column empty_device_column(const DeviceEvidence& evidence) {
+  return {"", "", Table::Unit::text, device_column(evidence).header};
 }
 
 Table sync_table(const DeviceEvidence& evidence) {
@@ -71,8 +64,8 @@ Table sync_table(const DeviceEvidence& evidence) {
                           {"source", "source", text, "source"},
                           {"count", "count", count, "count"},
                           {"blocked_us", "blocked", time, "blocked(us)"},
-                          {"free_after_us", "free after", time, "free_after(us)"}}};
-  add_empty_device(table, evidence);
+                          {"free_after_us", "free after", time, "free_after(us)"},
+                          empty_device_column(evidence)}};
   const Catalog& catalog = *evidence.timeline->catalog;
   std::map<std::pair<std::string_view, std::string_view>, SyncTime> sums;
   for (const auto& [site, time] : evidence.timeline->answers.syncs)
@@ -142,14 +135,13 @@ Table host_call_table(const DeviceEvidence& evidence) {
               .columns = {{"call", "call", text, "call"},
                           {"count", "count", count, "count"},
                           {"total_us", "total", time, "total(us)"},
-                          {"self_us", "self", time, "self(us)"}}};
-  add_empty_device(table, evidence);
-  fill_rows(table, evidence.timeline->host_calls.size(), evidence.top, "largest",
-            [&calls = evidence.timeline->host_calls](std::size_t i) {
-              return Table::Cells{
-                  std::string(calls[i].name), calls[i].count, calls[i].total, calls[i].self, {}};
-            });
-  return table;
+                          {"self_us", "self", time, "self(us)"},
+                          empty_device_column(evidence)}};
+  return with_rows(std::move(table), evidence.timeline->host_calls.size(), evidence.top, "largest",
+                   [&calls = evidence.timeline->host_calls](std::size_t i) {
+                     return Table::Cells{
+                         std::string(calls[i].name), calls[i].count, calls[i].total, calls[i].self, {}};
+                   });
 }
 
 Table device_time_table(const DeviceEvidence& evidence) {
@@ -167,18 +159,17 @@ Table device_time_table(const DeviceEvidence& evidence) {
                           {"source", "", text, "source"},
                           {"count", "count", count, "count"},
                           {"total_us", "total", time, "total(us)"}}};
-  fill_rows(table, evidence.work->device_time.size(), evidence.top, "largest",
-            [work = evidence.work](std::size_t i) {
-              const OwnedTime& line = work->device_time[i];
-              return Table::Cells{text_cell(line.pass),
-                                  text_cell(line.module),
-                                  text_cell(line.op),
-                                  text_cell(line.range),
-                                  text_cell(line.source),
-                                  line.count,
-                                  line.total};
-            });
-  return table;
+  return with_rows(std::move(table), evidence.work->device_time.size(), evidence.top, "largest",
+                   [work = evidence.work](std::size_t i) {
+                     const OwnedTime& line = work->device_time[i];
+                     return Table::Cells{text_cell(line.pass),
+                                         text_cell(line.module),
+                                         text_cell(line.op),
+                                         text_cell(line.range),
+                                         text_cell(line.source),
+                                         line.count,
+                                         line.total};
+                   });
 }
 
 }  // namespace

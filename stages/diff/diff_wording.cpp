@@ -96,17 +96,17 @@ std::string cause_sentence(const Diff& diff, const IterationChange& change) {
                                           : largest_along(change.parts, diff.judged.delta());
   // The parts are means, which one slow iteration can move against the median.
   if (part == nullptr || (part->delta() > 0) != (diff.judged.delta() > 0)) return {};
-  const auto place = static_cast<std::size_t>(part - change.parts.data());
-  std::string detail = place == 0 ? computing_phrase(diff, change, part->delta()) : "";
+  const auto index = static_cast<std::size_t>(part - change.parts.data());
+  std::string detail = index == 0 ? computing_phrase(diff, change, part->delta()) : "";
   // Each vendor has its own names for collectives and calls.
   const Change* largest =
       largest_along(diff.crosses_vendors() ? part->categories : part->names, part->delta());
-  if (place > 0 && largest != nullptr && std::abs(largest->delta()) >= std::abs(part->delta()) / 5)
+  if (index > 0 && largest != nullptr && std::abs(largest->delta()) >= std::abs(part->delta()) / 5)
     detail = change_phrase(
-        diff.crosses_vendors() ? label_of(static_cast<TimePart>(place), largest->name) : largest->name,
+        diff.crosses_vendors() ? label_of(static_cast<TimePart>(index), largest->name) : largest->name,
         largest->delta());
   return fmt::format(" The largest {} is in {}{}.", part->delta() > 0 ? "increase" : "decrease",
-                     change_phrase(diff_part_nouns[place], part->delta()),
+                     change_phrase(diff_part_nouns[index], part->delta()),
                      detail.empty() ? "" : ", above all in " + detail);
 }
 
@@ -158,7 +158,7 @@ std::string median_sentence(const Diff& diff, const IterationChange& change) {
   const std::string_view indefinite = noun.starts_with('i') ? "An" : "A";
   const std::string_view article = change.kind == whole_run ? "The" : indefinite;
   // On other work, the times say nothing of which card is faster.
-  if (!diff.doubt.empty() && diff.crosses_vendors()) {
+  if (!diff.work_warning.empty() && diff.crosses_vendors()) {
     return fmt::format("{} {} takes {} on the {}, and {} on the {}.", article, noun,
                        duration_text(diff.judged.before), diff.device_before,
                        duration_text(diff.judged.after), diff.device_after);
@@ -187,15 +187,15 @@ std::string change_verdict(const Diff& diff) {
 std::vector<Change> breakdown_lines(const IterationChange& change) {
   constexpr std::size_t most_categories = 4;
   std::vector<Change> lines;
-  for (std::size_t place = 0; place < change.parts.size(); ++place) {
-    const IterationChange::Part& part = change.parts[place];
+  for (std::size_t index = 0; index < change.parts.size(); ++index) {
+    const IterationChange::Part& part = change.parts[index];
     if (part.before.time == 0 && part.after.time == 0) continue;
-    lines.push_back({std::string(diff_part_titles[place]), "", part.before, part.after});
+    lines.push_back({std::string(diff_part_titles[index]), "", part.before, part.after});
     if (part.categories.size() == 1 && part.categories[0].name == category::unsplit) continue;
     Change rest{"  the rest", "", part.before, part.after};
     for (std::size_t i = 0; i < std::min(most_categories, part.categories.size()); ++i) {
       const Change& detail = part.categories[i];
-      lines.push_back({fmt::format("  {}", label_of(static_cast<TimePart>(place), detail.name)), "",
+      lines.push_back({fmt::format("  {}", label_of(static_cast<TimePart>(index), detail.name)), "",
                        detail.before, detail.after});
       rest.before.time -= detail.before.time;
       rest.after.time -= detail.after.time;
@@ -224,12 +224,12 @@ std::string stalls_text(const Run& run, std::string_view side) {
                                  counted(stalls.count, "stall"), duration_text(stalls.time),
                                  stalls.count > 1 ? " in all" : "");
   const Run::WorstStall& worst = run.worst_stall;
-  std::string place = run.ranks.size() > 1 && worst.rank ? fmt::format(" on rank {}", *worst.rank) : "";
-  if (!worst.call.empty()) place += " in " + name_in_sentence(worst.call);
-  if (!worst.next_kernel.empty()) place += " before the kernel " + name_in_sentence(worst.next_kernel);
-  return place.empty()
+  std::string where = run.ranks.size() > 1 && worst.rank ? fmt::format(" on rank {}", *worst.rank) : "";
+  if (!worst.call.empty()) where += " in " + name_in_sentence(worst.call);
+  if (!worst.next_kernel.empty()) where += " before the kernel " + name_in_sentence(worst.next_kernel);
+  return where.empty()
              ? text
-             : fmt::format("{} {} happens{}.", text, stalls.count > 1 ? "The longest" : "It", place);
+             : fmt::format("{} {} happens{}.", text, stalls.count > 1 ? "The longest" : "It", where);
 }
 
 std::string Diff::measure_title() const {
@@ -253,7 +253,7 @@ std::string Diff::outcome_text() const {
 std::string Diff::verdict() const {
   if (obstacle && same_work == false) return fmt::format("T{}.", obstacle->reason.substr(1));
   if (obstacle) return fmt::format("The runs cannot be judged: {}.", obstacle->reason);
-  return doubt + change_verdict(*this);
+  return work_warning + change_verdict(*this);
 }
 
 std::string Diff::spread_text() const {

@@ -103,7 +103,7 @@ struct Lengths {
   std::string_view advice;
 };
 
-std::optional<Lengths> unlike_lengths(const Diff& diff, const Run& before, const Run& after) {
+std::optional<Lengths> different_lengths(const Diff& diff, const Run& before, const Run& after) {
   const auto of_a_rank = [&](std::int64_t Run::Rank::* figure) {
     return BeforeAfter{std::llround(mean_over_ranks(before, figure)),
                        std::llround(mean_over_ranks(after, figure))};
@@ -251,7 +251,7 @@ std::optional<std::string> compare_captures(const Run& before, const Run& after,
   const std::int64_t old_tokens = before.spread_of({change.kind, Series::Figure::tokens}).median;
   const std::int64_t new_tokens = after.spread_of({change.kind, Series::Figure::tokens}).median;
   if ((old_tokens > 0) != (new_tokens > 0)) {
-    diff.doubt =
+    diff.work_warning =
         fmt::format("The runs may not do the same work: {} has {}, and the tokens of {} are not known. ",
                     old_tokens > 0 ? "BEFORE" : "AFTER", counted(old_tokens + new_tokens, "token"),
                     old_tokens > 0 ? "AFTER" : "BEFORE");
@@ -282,31 +282,31 @@ std::optional<Obstacle> obstacle_of(const Diff& diff, const Run& before, const R
                   "Choose other spans or another --gate."};
 }
 
-std::vector<std::string> doubts_about(const Diff& diff, const Run& before, const Run& after) {
-  std::vector<std::string> doubts;
+std::vector<std::string> warnings_about(const Diff& diff, const Run& before, const Run& after) {
+  std::vector<std::string> warnings;
   for (const Table::Cells& row : diff.setup.rows) {
     if (std::get<std::string>(row[0]) != level_setting) continue;
-    doubts.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "the profiling levels differ, and so does the cost of profiling: BEFORE is {}, and AFTER is {}",
         std::get<std::string>(row[1]), std::get<std::string>(row[2])));
   }
-  if (before.is_cut) doubts.emplace_back("BEFORE is cut short");
-  if (before.is_cut && after.is_cut) doubts.emplace_back("AFTER is cut short");
-  if (!diff.iterations) return doubts;
+  if (before.is_cut) warnings.emplace_back("BEFORE is cut short");
+  if (before.is_cut && after.is_cut) warnings.emplace_back("AFTER is cut short");
+  if (!diff.iterations) return warnings;
   if (before.has_steps != after.has_steps) {
-    doubts.push_back(fmt::format("only one side has steps, so the sides are compared {}",
-                                 diff.iterations->kind == whole_run ? "as wholes" : "by iteration"));
+    warnings.push_back(fmt::format("only one side has steps, so the sides are compared {}",
+                                   diff.iterations->kind == whole_run ? "as wholes" : "by iteration"));
   }
   if (before.ranks.size() < after.ranks.size())
-    doubts.push_back(fmt::format("BEFORE has {}, and AFTER has {}", counted(std::ssize(before.ranks), "rank"),
-                                 after.ranks.size()));
-  return doubts;
+    warnings.push_back(fmt::format("BEFORE has {}, and AFTER has {}",
+                                   counted(std::ssize(before.ranks), "rank"), after.ranks.size()));
+  return warnings;
 }
 
 // Gives the diff an obstacle or a warning for sides that are not equally complete. What AFTER lacks could
 // only add to a growth, so a gate that fails in spite of it stays failed.
 void check_completeness(const Run& before, const Run& after, bool allows_incomplete, Diff& diff) {
-  const std::optional<Lengths> lengths = unlike_lengths(diff, before, after);
+  const std::optional<Lengths> lengths = different_lengths(diff, before, after);
   diff.are_totals_comparable = !lengths;
   if (diff.obstacle) return;
   const bool may_judge = allows_incomplete || diff.outcome() == Diff::Outcome::failed;
@@ -339,7 +339,7 @@ std::optional<Diff::Outcome> Diff::outcome() const {
 
 Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) {
   Diff diff{.ops = compare(before.ops, after.ops), .limit = options.limit};
-  diff.judged = {diff.ops.busy_before, diff.ops.busy_after};
+  diff.judged = diff.ops.busy;
   std::optional<std::string> other_work;
   if (!before.ranks.empty() && !after.ranks.empty()) {
     diff.measure = options.measure.value_or(options.selects_spans ? Measure::busy : Measure::step);
@@ -352,7 +352,7 @@ Diff diff_runs(const Run& before, const Run& after, const GateOptions& options) 
   if (!diff.obstacle && other_work)
     diff.obstacle = {"the runs do not do the same work: " + *other_work,
                      "Profile the same model on the same input on both sides."};
-  diff.warnings = doubts_about(diff, before, after);
+  diff.warnings = warnings_about(diff, before, after);
   check_completeness(before, after, options.allows_incomplete, diff);
   if (diff.obstacle && !diff.limit) diff.warnings.push_back(diff.obstacle->reason);
   return diff;

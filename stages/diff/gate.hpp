@@ -40,7 +40,7 @@ struct Diff {
   std::string device_before;  // "GPU"
   std::string device_after;
   std::optional<bool> same_work;  // if false, the obstacle says why
-  std::string doubt;              // about the same work; it opens the verdict
+  std::string work_warning;       // the work may differ; it opens the verdict
   bool shapes_differ = false;
   Table setup;     // what differs in the card, the versions and the environment
   Table by_shape;  // the time of one call

@@ -10,16 +10,11 @@
 #include <utility>
 
 #include "stages/breakdown/summary.hpp"
-#include "stages/diff/op_aliases.hpp"
 
 namespace ada {
 namespace {
 
 using Figure = Series::Figure;
-
-Nanos time_share(Nanos time, double share) {
-  return std::llround(std::min(static_cast<double>(time) * share, static_cast<double>(forever) / 2));
-}
 
 // The iterations of one side that are compared.
 struct ComparedSide {
@@ -136,7 +131,7 @@ std::vector<IterationChange::RankChange> rank_changes(const ComparedSide& before
     NamedTimes types = kind == whole_run || rank.sums.size() == 2 ? rank.kernel_types : NamedTimes();
     const double share =
         fraction(mean_of(rank.sums.at(kind)).computing, rank.sums.at(whole_run).time.computing);
-    for (auto& [type, time] : types) time = time_share(time, share);
+    for (auto& [type, time] : types) time = scaled(time, share);
     return types;
   };
   std::vector<IterationChange::RankChange> changes;
@@ -163,7 +158,7 @@ struct OwnerTimes {
         side.kind == whole_run ? static_cast<double>(side.count()) : side.run.owned_iterations;
     if (iterations == 0 || (side.kind != whole_run && side.run.kinds().size() > 1)) return;
     for (const auto& [owner, sum] : side.run.owners) {
-      const Nanos time = time_share(sum.time, 1 / iterations);
+      const Nanos time = scaled(sum.time, 1 / iterations);
       const std::string op = owner.name.empty() ? "(no op)" : owner.name;
       const std::string common = common_name_of(op);
       if (std::ranges::count(names[common], op) == 0) names[common].push_back(op);
@@ -199,13 +194,6 @@ void compare_owners(const ComparedSide& before, const ComparedSide& after, Itera
 
 }  // namespace
 
-std::optional<double> BeforeAfter::growth() const {
-  if (before == 0 && after != 0) return std::nullopt;
-  return fraction(delta(), before);
-}
-
-bool BeforeAfter::is_within_a_tenth() const { return std::abs(delta()) <= before / 10; }
-
 bool IterationChange::is_within_spread() const {
   const auto& [old, now] = spreads;
   // Of two iterations, the last is often shorter only because no gap follows it.
@@ -229,13 +217,13 @@ IterationChange compare_iterations(const Run& before, IterationKind old_kind, co
   constexpr std::array part_figures{Figure::computing, Figure::communication, Figure::free};
   for (const auto& [tokens, weight] : weights) {
     for (const auto& [sum, figure] : {std::pair(&change.usual, Figure::usual), {&change.median, judged}}) {
-      sum->before += time_share(old(figure, tokens).median, weight);
-      sum->after += time_share(now(figure, tokens).median, weight);
+      sum->before += scaled(old(figure, tokens).median, weight);
+      sum->after += scaled(now(figure, tokens).median, weight);
     }
     for (std::size_t i = 0; i < part_figures.size(); ++i) {
       change.parts[i].name = time_part_names[i];
-      change.parts[i].before.time += time_share(old(part_figures[i], tokens).of_all_ranks.each(), weight);
-      change.parts[i].after.time += time_share(now(part_figures[i], tokens).of_all_ranks.each(), weight);
+      change.parts[i].before.time += scaled(old(part_figures[i], tokens).of_all_ranks.each(), weight);
+      change.parts[i].after.time += scaled(now(part_figures[i], tokens).of_all_ranks.each(), weight);
     }
   }
   set_mean(old, now, judged, change);

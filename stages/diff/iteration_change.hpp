@@ -9,18 +9,6 @@
 
 namespace ada {
 
-// One figure on both sides.
-struct BeforeAfter {
-  Nanos before = 0;
-  Nanos after = 0;
-
-  [[nodiscard]] Nanos delta() const { return after - before; }
-  // As a share of the figure before. Nothing if it grew from 0.
-  [[nodiscard]] std::optional<double> growth() const;
-  [[nodiscard]] bool grew_beyond(double limit) const { return !growth() || growth() > limit; }
-  [[nodiscard]] bool is_within_a_tenth() const;
-};
-
 // How the steps of two runs differ, or else their iterations of one kind, or else the whole runs.
 struct IterationChange {
   // Its details are empty where the sides cannot be compared by them.
@@ -68,6 +56,10 @@ struct IterationChange {
   // Whether the ranges overlap, and the medians differ by no more than the iterations of one side do.
   [[nodiscard]] bool is_within_spread() const;
 };
+
+// In op_aliases.cpp. Ops that do the same work for different cards or libraries get one name. Any other op
+// keeps its own.
+std::string common_name_of(std::string_view op);
 
 // Each side has iterations of its kind. `judged` is the usual time or the computing.
 IterationChange compare_iterations(const Run& before, IterationKind old_kind, const Run& after,

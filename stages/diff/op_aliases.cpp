@@ -1,5 +1,4 @@
-#include "stages/diff/op_aliases.hpp"
-
+#include "stages/diff/iteration_change.hpp"
 #include "stages/structure/name_rules.hpp"
 
 namespace ada {

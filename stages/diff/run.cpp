@@ -17,7 +17,7 @@ constexpr std::size_t most_compared_shapes = 20'000;
 
 // A profiler keeps counting steps from round to round. So two captures of a rank with the same steps, or
 // without steps, may be of different runs or roles.
-std::size_t place_of_rank(std::optional<std::int64_t> number, const TimeBreakdown& breakdown, Run& run) {
+std::size_t index_of_rank(std::optional<std::int64_t> number, const TimeBreakdown& breakdown, Run& run) {
   auto rank = number ? std::ranges::find(run.ranks, number, &Run::Rank::number) : run.ranks.end();
   const bool is_known = rank != run.ranks.end();
   if (!is_known) rank = run.ranks.insert(rank, {.number = number});
@@ -138,22 +138,22 @@ void Run::add(std::optional<std::int64_t> rank_number, const DeviceWork& work, I
   if (breakdown.devices.empty()) return;
   has_other_devices = has_other_devices || breakdown.devices.size() > 1;
 
-  const std::size_t place = place_of_rank(rank_number, breakdown, *this);
-  Rank& rank = ranks[place];
+  const std::size_t index = index_of_rank(rank_number, breakdown, *this);
+  Rank& rank = ranks[index];
   rank.has_timeline = work.has_timeline;
   if (work.structure) rank.layers = work.structure->layers;
   const TimeParts whole = add_breakdown_rows(breakdown, rank, *this);
   add_stalls_of_rank(breakdown, rank, *this);
   add_kernel_owners(work, whole.computing, add_kernel_shapes(work, rank, *this), *this);
 
-  times.add(place, {.time = whole, .kind = whole_run});
+  times.add(index, {.time = whole, .kind = whole_run});
   for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
-    if (breakdown.iterations[i].device == breakdown.device) times.add(place, breakdown.iterations[i]);
+    if (breakdown.iterations[i].device == breakdown.device) times.add(index, breakdown.iterations[i]);
   }
   for (const StepTime& step : work.steps) {
     if (step.host && breakdown.has_steps && breakdown.kinds.size() == 1 &&
         rank.rounds.back().holds(step.step))
-      times.add(place, {breakdown.kinds.front().kind, Series::Figure::host}, *step.host);
+      times.add(index, {breakdown.kinds.front().kind, Series::Figure::host}, *step.host);
   }
 }
 

@@ -10,14 +10,14 @@ namespace ada::ge {
 
 CatalogBuilder::CatalogBuilder() { catalog_->whole_events = whole_events; }
 
-[[gnu::noinline]] void CatalogBuilder::learn(const Keys& keys, SharedNames::Id key) {
-  if (std::exchange(generation_, keys.generation) != keys.generation) meanings_.clear();
-  if (key >= meanings_.size()) meanings_.resize(key + 1, {.kind = unknown});
+[[gnu::noinline]] void CatalogBuilder::add_key(const Keys& keys, SharedNames::Id key) {
+  if (std::exchange(generation_, keys.generation) != keys.generation) infos_.clear();
+  if (key >= infos_.size()) infos_.resize(key + 1, {.kind = unknown});
 
   const KeyParts parts = split_key(keys.names.text(key));
   SpanKind kind{.op = catalog_->ops.intern(parts.op), .event = catalog_->add_event(parts.event, traits_of)};
   kind.owner = parts.owner.empty() ? kind.op : catalog_->ops.intern(std::string(parts.owner) + ']');
-  meanings_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
+  infos_[key] = {catalog_->add_kind(kind) & unknown, catalog_->traits(kind.event).on_device ? 1U : 0U};
 }
 
 [[gnu::noinline]] TrackId CatalogBuilder::find_track(std::int64_t thread) {

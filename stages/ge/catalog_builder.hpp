@@ -25,27 +25,26 @@ struct Keys {
 class CatalogBuilder {
  public:
   // What a key stands for in this dump.
-  struct Meaning {
+  struct KeyInfo {
     KindId kind : 31;
     KindId on_device : 1;
   };
 
   CatalogBuilder();
 
-  void prefetch_meaning(SharedNames::Id key) const {
-    if (key < meanings_.size()) fetch_ahead(&meanings_[key]);
+  void prefetch_info(SharedNames::Id key) const {
+    if (key < infos_.size()) fetch_ahead(&infos_[key]);
   }
 
-  Meaning meaning_of(const Keys& keys, SharedNames::Id key) {
-    if (keys.generation != generation_ || key >= meanings_.size() || meanings_[key].kind == unknown)
-        [[unlikely]] {
-      learn(keys, key);
+  KeyInfo info_of(const Keys& keys, SharedNames::Id key) {
+    if (keys.generation != generation_ || key >= infos_.size() || infos_[key].kind == unknown) [[unlikely]] {
+      add_key(keys, key);
     }
-    return meanings_[key];
+    return infos_[key];
   }
 
-  TrackId track_of(Meaning meaning, std::int64_t thread) {
-    const std::int64_t key = meaning.on_device != 0 ? device : thread;
+  TrackId track_of(KeyInfo info, std::int64_t thread) {
+    const std::int64_t key = info.on_device != 0 ? device : thread;
     const RecentTrack& recent = recent_track(key);
     if (recent.thread == key) [[likely]] {
       return recent.track;
@@ -69,12 +68,12 @@ class CatalogBuilder {
   RecentTrack& recent_track(std::int64_t thread) {
     return recent_tracks_[static_cast<std::size_t>(thread) & (recent_tracks_.size() - 1)];
   }
-  void learn(const Keys& keys, SharedNames::Id key);
+  void add_key(const Keys& keys, SharedNames::Id key);
   TrackId find_track(std::int64_t thread);
 
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   std::uint64_t generation_ = 0;
-  std::vector<Meaning> meanings_;  // by key
+  std::vector<KeyInfo> infos_;  // by key
   boost::unordered_flat_map<std::int64_t, TrackId> tracks_;
   // A cache of `tracks_`. It grows with a second track, as thousands of ranks may have a dump open.
   std::vector<RecentTrack> recent_tracks_ = std::vector<RecentTrack>(1);

@@ -1,14 +1,19 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/io/spill_array.hpp"
 #include "stages/attribute/self_time.hpp"
 #include "stages/ge/launches.hpp"
+#include "stages/model/analysis.hpp"
 
 namespace ada::ge {
 
-// GE's owner rule. An execution that launches just one op books to it what the log calls [Model]. The
+// Attributes by executions, and finds the time that they spend in no child span.
+std::shared_ptr<Analysis> make_analysis();
+
+// GE's owner rule. If an execution launches just one op, that op owns its spans named [Model]. The
 // outermost [Execute] gets its ExecutionType as its category.
 class ExecutionRule {
  public:

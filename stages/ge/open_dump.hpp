@@ -26,7 +26,7 @@ class OpenDump {
   void add_header(std::int64_t declared, std::uint64_t line);
   void add_overflow(std::int64_t kept) { part_->kept = kept; }
   // Counts the line if its signs show damage.
-  void check_line(LineSigns signs, std::uint64_t line);
+  void check_line(DamageSigns signs, std::uint64_t line);
 
   // Returns whether it closes the dump.
   bool add_end_marker();
@@ -47,8 +47,8 @@ class OpenDump {
   };
 
   void start_part(std::uint64_t line);
-  void add_record(const Record& record, std::uint64_t line, CatalogBuilder::Meaning meaning);
-  void add_end(const Record& end, std::uint64_t line, CatalogBuilder::Meaning meaning);
+  void add_record(const Record& record, std::uint64_t line, CatalogBuilder::KeyInfo info);
+  void add_end(const Record& end, std::uint64_t line, CatalogBuilder::KeyInfo info);
   [[nodiscard]] bool latest_part_is_whole() const;
   void join_parts();
   void count_problems(Part& part) const;

@@ -66,7 +66,7 @@ class LogReader : public Reader {
     take_records(batch.parsed, *keys);
     first_line_ += batch.parsed.newlines;
     renew_keys_above(most_key_bytes);
-    tell_of_open_dumps();
+    report_open_dumps();
   }
 
   void finish() override {
@@ -75,13 +75,13 @@ class LogReader : public Reader {
     while (!opening_order_.empty()) close(opening_order_.begin()->second.front());
     open_.clear();
     first_line_ = 1;
-    tell_of_open_dumps();
+    report_open_dumps();
   }
 
  private:
   // A line whose signs have come, but not its end.
   struct OpenLine {
-    LineSigns signs;
+    DamageSigns signs;
     std::uint64_t number;
   };
 
@@ -201,7 +201,7 @@ class LogReader : public Reader {
     listeners_.pass_text(text);
   }
 
-  void tell_of_open_dumps() const {
+  void report_open_dumps() const {
     if (!listeners_.on_open_dumps) return;
     OpenDumps sum;
     for (const auto& [stream, dump] : open_) {

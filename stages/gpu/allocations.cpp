@@ -9,9 +9,9 @@
 
 namespace ada::gpu {
 
-void Allocations::finish(TimelineRecords& timeline, MemoryLog& memory) {
-  if (changes_.size() == 0) return;
-  changes_.finish();
+void add_allocations(MemoryChanges& changes, TimelineRecords& timeline, MemoryLog& memory) {
+  if (changes.size() == 0) return;
+  changes.finish();
   SpanStore& ops = timeline.spans_of(SpanLayer::framework);
   ops.finish();
   struct Alive {
@@ -24,10 +24,10 @@ void Allocations::finish(TimelineRecords& timeline, MemoryLog& memory) {
     memory.add_allocation(timeline.catalog->ops[block.op], device, block.bytes, block.since, released);
   };
 
-  std::vector<std::pair<Nanos, NameId>> outermost(
-      timeline.threads.size());  // by thread: an op's end and name
+  // By thread: the end and the name of its outermost op.
+  std::vector<std::pair<Nanos, NameId>> outermost(timeline.threads.size());
   auto span = ops.cursor();
-  for (auto change = changes_.cursor(); change; change.advance()) {
+  for (auto change = changes.cursor(); change; change.advance()) {
     for (; span && span->start <= change->time; span.advance()) {
       if (span->start >= outermost[span->place].first && timeline.facts[span->kind].call.is_op)
         outermost[span->place] = {span->end, timeline.kinds[span->kind].owner};

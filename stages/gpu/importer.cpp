@@ -1,7 +1,5 @@
 #include "stages/gpu/importer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -9,11 +7,9 @@
 #include "grammars/common/torch_names.hpp"
 #include "grammars/gpu/matmul_operands.hpp"
 #include "grammars/gpu/names.hpp"
-#include "stages/chrome_trace/importer.hpp"
+#include "stages/chrome_trace/event_batch.hpp"
 #include "stages/gpu/allocations.hpp"
 #include "stages/gpu/kernels.hpp"
-#include "stages/gpu/trace_metadata.hpp"
-#include "stages/model/device_work.hpp"
 
 namespace ada::gpu {
 namespace {
@@ -21,6 +17,7 @@ namespace {
 using chrome_trace::Event;
 using chrome_trace::EventBatch;
 using chrome_trace::Record;
+using chrome_trace::RecordType;
 
 constexpr ProblemKind untimed_tasks{
     "untimed_tasks", "the profiler recorded no time for these kernels or copies, so they are left out",
@@ -65,18 +62,26 @@ Category category_of(std::string_view name) {
   return name == "user_annotation" ? annotation : unwanted;
 }
 
-// The detail of an own record. One that has too much to say has another before it.
-enum class Own : std::uint8_t { call, replay, matmul_op, kernel, untimed_task, memory_totals, memory_change };
+// The detail of a custom record. An allocation needs two records.
+enum class Custom : std::uint8_t {
+  call,
+  replay,
+  matmul_op,
+  kernel,
+  untimed_task,
+  memory_totals,
+  memory_change
+};
 
-void add_own(EventBatch& batch, Own what, SharedNames::Id kind, Nanos start, std::int64_t second,
-             std::int64_t value) {
-  batch.records.push_back({start, second, value, kind, Record::Role::own, static_cast<std::uint8_t>(what)});
+void add_custom(EventBatch& batch, Custom what, SharedNames::Id kind, Nanos start, std::int64_t second,
+                std::int64_t value) {
+  batch.records.push_back({start, second, value, kind, RecordType::custom, static_cast<std::uint8_t>(what)});
 }
 
 class KinetoDialect : public chrome_trace::Dialect {
  public:
   explicit KinetoDialect(const ImportTarget& target)
-      : target_(target), kernels_(target.space), allocations_(target.space) {}
+      : target_(target), kernels_(target.space), memory_changes_(target.space) {}
 
   [[nodiscard]] chrome_trace::Selection selection() const override {
     static constexpr auto flows = std::to_array<std::string_view>({"fwdbwd"});
@@ -102,7 +107,7 @@ class KinetoDialect : public chrome_trace::Dialect {
     if (event.phase == 'X') {
       add_span(event, batch);
     } else if (event.phase == 's' || event.phase == 'f') {
-      batch.add_flow(event, Record::Role::forward, Record::Role::backward);
+      batch.add_flow(event, RecordType::forward, RecordType::backward);
     } else if (event.name == "[memory]" && event.args.count(arg::device_type) > 0) {
       add_memory(event, batch);
     }
@@ -110,35 +115,32 @@ class KinetoDialect : public chrome_trace::Dialect {
 
   void take(const Record& record, KindId kind, const chrome_trace::RawTrace& trace) override {
     const auto device = static_cast<std::int32_t>(trace.kinds[kind].numbers[detail::device]);
-    switch (static_cast<Own>(record.detail)) {
-      case Own::call:
-      case Own::replay:
-        kernels_.add_call(record.start, record.value, kind, static_cast<Own>(record.detail) == Own::replay);
+    switch (static_cast<Custom>(record.detail)) {
+      case Custom::call:
+      case Custom::replay:
+        kernels_.add_call(record.start, record.value, kind,
+                          static_cast<Custom>(record.detail) == Custom::replay);
         break;
-      case Own::matmul_op:
+      case Custom::matmul_op:
         kernels_.add_matmul_op(record.start, record.end, kind);
         break;
-      case Own::untimed_task:
+      case Custom::untimed_task:
         target_.recording.problems.add(untimed_tasks, 0);
         break;
-      case Own::kernel:
+      case Custom::kernel:
         kernels_.add({record.start, record.end, record.value, kind});
         break;
-      case Own::memory_totals:
+      case Custom::memory_totals:
         target_.memory.add_record(device, {record.start, record.end, record.value});
         break;
-      case Own::memory_change:
-        allocations_.add(
+      case Custom::memory_change:
+        memory_changes_.add(
             {record.start, record.value, record.end, target_.timeline.facts[kind].thread, device});
     }
   }
 
   void take_key(std::string_view key, std::string_view value) override {
-    if (key == "deviceProperties")
-      read_device_properties(value, target_.memory, *target_.recording.device_work);
-    if (key == "distributedInfo")
-      target_.recording.rank = target_.facts.rank =
-          read_distributed_info(value, target_.recording.device_work->job);
+    read_trace_metadata(key, value, target_);
   }
 
   std::optional<ContentError> finish(chrome_trace::RawTrace& trace) override {
@@ -147,7 +149,7 @@ class KinetoDialect : public chrome_trace::Dialect {
     for (KindId id = 0; id < trace.kinds.size(); ++id) describe(id, trace);
     for (auto& [process, name] : timeline.counters) process.name = "Host";
     kernels_.release(trace, timeline);
-    allocations_.finish(timeline, target_.memory);
+    add_allocations(memory_changes_, timeline, target_.memory);
     return std::nullopt;
   }
 
@@ -161,15 +163,16 @@ class KinetoDialect : public chrome_trace::Dialect {
     } else if (category == Category::op && is_matmul_op(event.name)) {
       const SharedNames::Id kind =
           batch.add_span(event, {.texts = {args.written(arg::dims), args.written(arg::types)}});
-      add_own(batch, Own::matmul_op, kind, event.start, event.start + event.duration, 0);
+      add_custom(batch, Custom::matmul_op, kind, event.start, event.start + event.duration, 0);
     } else {
       const SharedNames::Id kind = batch.add_span(event, {});
       const std::int64_t correlation =
           category == Category::call ? args.count(arg::correlation) : chrome_trace::absent;
-      batch.add_link(event, kind, Record::Role::launch, correlation);
+      batch.add_link(event, kind, RecordType::launch, correlation);
       if (correlation >= 0)
-        add_own(batch, event.name.find("GraphLaunch") == std::string_view::npos ? Own::call : Own::replay,
-                kind, event.start, 0, correlation);
+        add_custom(batch,
+                   event.name.find("GraphLaunch") == std::string_view::npos ? Custom::call : Custom::replay,
+                   kind, event.start, 0, correlation);
     }
   }
 
@@ -187,17 +190,17 @@ class KinetoDialect : public chrome_trace::Dialect {
         .texts = {args.written(arg::collective), args.written(arg::group)}};
     // CUPTI writes zeros if it could not time a task.
     if (event.start == 0 && event.duration == 0) {
-      add_own(batch, Own::untimed_task, batch.kind_key(event, details), 0, 0, 0);
+      add_custom(batch, Custom::untimed_task, batch.kind_key(event, details), 0, 0, 0);
       return;
     }
     if (!is_kernel) {
-      batch.add_link(event, batch.add_span(event, details), Record::Role::launched,
+      batch.add_link(event, batch.add_span(event, details), RecordType::launched,
                      args.count(arg::correlation));
       return;
     }
     const SharedNames::Id kind = batch.kind_key(event, details);
-    add_own(batch, Own::kernel, kind, event.start, event.start + event.duration,
-            args.count(arg::correlation));
+    add_custom(batch, Custom::kernel, kind, event.start, event.start + event.duration,
+               args.count(arg::correlation));
   }
 
   static void add_memory(const Event& event, EventBatch& batch) {
@@ -207,9 +210,9 @@ class KinetoDialect : public chrome_trace::Dialect {
     const std::string_view written = args.written(arg::bytes);
     std::int64_t bytes = 0;
     std::from_chars(written.data(), written.data() + written.size(), bytes);
-    add_own(batch, Own::memory_totals, kind, event.start, args.count(arg::allocated),
-            args.count(arg::reserved));
-    add_own(batch, Own::memory_change, kind, event.start, bytes, args.count(arg::address));
+    add_custom(batch, Custom::memory_totals, kind, event.start, args.count(arg::allocated),
+               args.count(arg::reserved));
+    add_custom(batch, Custom::memory_change, kind, event.start, bytes, args.count(arg::address));
   }
 
   void describe(KindId id, const chrome_trace::RawTrace& trace) const {
@@ -244,22 +247,20 @@ class KinetoDialect : public chrome_trace::Dialect {
                                     .builds_graph = name.find("BeginCapture") != std::string_view::npos}});
         break;
       case Category::kernel:
-      case Category::copy: {
-        const std::int64_t stream = kind.numbers[detail::stream];
+      case Category::copy:
         timeline.threads[timeline.facts[id].thread] = TimelineThread::stream(
-            static_cast<int>(kind.numbers[detail::device]), stream, fmt::format("Stream {}", stream));
-        timeline.describe(id, StreamTask{name, category == Category::copy ? StreamTask::Role::copy
-                                                                          : StreamTask::Role::other});
+            static_cast<int>(kind.numbers[detail::device]), kind.numbers[detail::stream]);
+        timeline.describe(id,
+                          StreamTask{name, category == Category::copy ? SpanRole::copy : SpanRole::other});
         break;
-      }
       case Category::unwanted:
         timeline.describe(id, OtherSpan{name});
     }
   }
 
   ImportTarget target_;
-  HeldKernels kernels_;
-  Allocations allocations_;
+  PendingKernels kernels_;
+  MemoryChanges memory_changes_;
 };
 
 }  // namespace

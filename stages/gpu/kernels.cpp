@@ -10,6 +10,7 @@
 
 #include "grammars/gpu/matmul_operands.hpp"
 #include "grammars/gpu/names.hpp"
+#include "stages/model/find_or_add.hpp"
 #include "stages/structure/families.hpp"
 
 namespace ada::gpu {
@@ -20,17 +21,16 @@ using chrome_trace::RawTrace;
 
 constexpr KindId no_op = ~KindId{0};
 
-// A kernel as it turns out to be.
+// A kind of kernel, with what is known of it only at the end of the trace.
 struct Variant {
   KindId kernel;
   KindId op;
-  bool predates_profile;
-  bool is_replayed;
+  LaunchTraits launch;
 };
 
 // Many libraries launch everything through one template, such as cutlass::device_kernel. If a template
 // argument tells what it really does, that argument stays in the type.
-std::string telling_type(std::string_view signature) {
+std::string descriptive_type(std::string_view signature) {
   using structure::Family;
   std::string type = kernel_type(signature);
   const Family family = structure::family_of(type);
@@ -50,17 +50,16 @@ KindId add_collective(const Variant& variant, const RawTrace& trace, TimelineRec
   const RawKind& raw = trace.kinds[variant.kernel];
   const std::string_view named = trace.texts[raw.texts[detail::collective]];
   const std::string name = named.empty() ? kernel_type(trace.texts[raw.name]) : std::string(named);
+  const std::string_view group = trace.texts[raw.texts[detail::group]];
   return timeline.add_kind(
-      timeline.group_thread(static_cast<int>(raw.numbers[detail::device]),
-                            trace.texts[raw.texts[detail::group]]),
+      timeline.group_thread(static_cast<int>(raw.numbers[detail::device]), group),
       CollectiveCall{.name = name,
+                     .group = group,
                      .type = name,
                      .core = "COMMUNICATION",
                      .role = boost::iequals(name, "recv") ? TaskRole::receive : TaskRole::communication,
                      .bytes = raw.numbers[detail::bytes],
-                     .predates_profile = variant.predates_profile,
-                     .is_replayed = variant.is_replayed,
-                     .has_serial_number = false},
+                     .launch = variant.launch},
       timeline.kinds[variant.kernel].arguments);
 }
 
@@ -78,21 +77,20 @@ KindId add_variant(const Variant& variant, const std::string& type, const RawTra
   }
   return timeline.add_kind(timeline.facts[variant.kernel].thread,
                            StreamTask{.name = name,
-                                      .role = StreamTask::Role::kernel,
+                                      .role = SpanRole::kernel,
                                       .work = {.type = type,
                                                .input_shapes = operands.input_shapes,
                                                .input_types = operands.input_types,
                                                .output_shapes = operands.output_shapes,
                                                .output_types = operands.output_types},
                                       .has_type = true,
-                                      .predates_profile = variant.predates_profile,
-                                      .is_replayed = variant.is_replayed},
+                                      .launch = variant.launch},
                            timeline.kinds[variant.kernel].arguments);
 }
 
 }  // namespace
 
-void HeldKernels::add_call(Nanos start, std::int64_t correlation, KindId kind, bool replays_graph) {
+void PendingKernels::add_call(Nanos start, std::int64_t correlation, KindId kind, bool replays_graph) {
   host_spans_.add({start, correlation, kind, false});
   first_call_ = std::min(first_call_.value_or(correlation), correlation);
   if (replays_graph) replays_.push_back(correlation);
@@ -100,7 +98,7 @@ void HeldKernels::add_call(Nanos start, std::int64_t correlation, KindId kind, b
 
 // A launch belongs to the op around it. Its "External id" is no help, as some traces repeat the correlation
 // there.
-void HeldKernels::find_matmul_launches(const TimelineRecords& timeline) {
+void PendingKernels::find_matmul_launches(const TimelineRecords& timeline) {
   host_spans_.finish();
   std::map<PlaceId, HostSpan> last_ops;  // by thread
   for (auto span = host_spans_.cursor(); span; span.advance()) {
@@ -115,7 +113,7 @@ void HeldKernels::find_matmul_launches(const TimelineRecords& timeline) {
   matmul_launches_.finish();
 }
 
-void HeldKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
+void PendingKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
   kernels_.finish();
   find_matmul_launches(timeline);
   std::map<NameId, std::string> types;  // by signature
@@ -123,19 +121,17 @@ void HeldKernels::release(const RawTrace& trace, TimelineRecords& timeline) {
   boost::unordered_flat_map<std::tuple<KindId, KindId, bool, bool>, KindId> kinds;
   const auto add = [&](const Kernel& kernel, KindId op) {
     // Calls are numbered in the order in which they were made.
-    const Variant variant{kernel.kind, op, first_call_ && kernel.launch >= 0 && kernel.launch < *first_call_,
-                          std::ranges::binary_search(replays_, kernel.launch)};
-    const auto [kind, is_new] =
-        kinds.try_emplace({variant.kernel, variant.op, variant.predates_profile, variant.is_replayed});
-    if (is_new) {
+    const bool predates_profile = first_call_ && kernel.launch >= 0 && kernel.launch < *first_call_;
+    const bool is_replayed = std::ranges::binary_search(replays_, kernel.launch);
+    const KindId kind = find_or_add(kinds, {kernel.kind, op, predates_profile, is_replayed}, [&] {
       const NameId name = trace.kinds[kernel.kind].name;
-      if (!types.contains(name)) types[name] = telling_type(trace.texts[name]);
-      kind->second = add_variant(variant, types[name], trace, timeline);
-    }
-    timeline.add_span(kernel.start, kernel.end, kind->second);
+      const std::string& type = find_or_add(types, name, [&] { return descriptive_type(trace.texts[name]); });
+      return add_variant({kernel.kind, op, {false, predates_profile, is_replayed}}, type, trace, timeline);
+    });
+    timeline.add_span(kernel.start, kernel.end, kind);
     if (kernel.launch >= 0)
       timeline.launches.targets.add(
-          {static_cast<std::uint64_t>(kernel.launch), kernel.start, timeline.facts[kind->second].thread});
+          {static_cast<std::uint64_t>(kernel.launch), kernel.start, timeline.facts[kind].thread});
   };
 
   // An op may also launch kernels that prepare or sum up. Only its longest kernel gets its shapes.

@@ -21,7 +21,7 @@ enum OpText : std::uint8_t { dims, types };
 
 // Holds a trace's kernels until its end. Only then is it known which op gave one its shapes, whether a graph
 // launched it, and whether that was before the profile began.
-class HeldKernels {
+class PendingKernels {
  public:
   struct Kernel {
     Nanos start;
@@ -30,7 +30,7 @@ class HeldKernels {
     KindId kind;
   };
 
-  explicit HeldKernels(SortSpace& space) : kernels_(space), host_spans_(space), matmul_launches_(space) {}
+  explicit PendingKernels(SortSpace& space) : kernels_(space), host_spans_(space), matmul_launches_(space) {}
 
   void add(const Kernel& kernel) { kernels_.add(kernel); }
   void add_matmul_op(Nanos start, Nanos end, KindId kind) { host_spans_.add({start, end, kind, true}); }

@@ -1,6 +1,5 @@
-#include "stages/gpu/producer.hpp"
-
 #include "stages/advice/evidence.hpp"
+#include "stages/gpu/importer.hpp"
 
 namespace ada::gpu {
 namespace {

@@ -1,5 +1,3 @@
-#include "stages/gpu/trace_metadata.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "core/model/limits.hpp"
+#include "stages/gpu/importer.hpp"
 
 namespace ada::gpu {
 namespace {
@@ -23,8 +22,7 @@ nlohmann::json member_of(const nlohmann::json& object, const char* key) {
   return object.is_object() ? object.value(key, nlohmann::json()) : nlohmann::json();
 }
 
-}  // namespace
-
+// Takes each card's name and capacity.
 void read_device_properties(std::string_view value, MemoryLog& memory, DeviceWork& work) {
   for (const nlohmann::json& card : parse_metadata(value)) {
     const nlohmann::json id = member_of(card, "id");
@@ -37,6 +35,7 @@ void read_device_properties(std::string_view value, MemoryLog& memory, DeviceWor
   }
 }
 
+// Takes the world's size and its groups, and returns the rank.
 std::optional<int> read_distributed_info(std::string_view value, JobFacts& job) {
   using Json = nlohmann::json;
   const Json info = parse_metadata(value);
@@ -64,6 +63,15 @@ std::optional<int> read_distributed_info(std::string_view value, JobFacts& job) 
     if (!group.id.empty()) job.groups.push_back(std::move(group));
   }
   return rank_in(member_of(info, "rank"));
+}
+
+}  // namespace
+
+void read_trace_metadata(std::string_view key, std::string_view value, const ImportTarget& target) {
+  DeviceWork& work = *target.recording.device_work;
+  if (key == "deviceProperties") read_device_properties(value, target.memory, work);
+  if (key == "distributedInfo")
+    target.recording.rank = target.facts.rank = read_distributed_info(value, work.job);
 }
 
 }  // namespace ada::gpu

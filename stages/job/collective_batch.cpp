@@ -53,7 +53,7 @@ class Batcher {
   using Name = std::pair<NameId, NameId>;  // before and after the number
 
   struct OpenSeries {
-    std::size_t place = 0;
+    std::size_t index = 0;
     bool is_point_to_point = false;
   };
   struct Progress {
@@ -62,7 +62,8 @@ class Batcher {
     StepNumber step = no_step;
   };
 
-  // The number in a name such as AllReduce-op534 is the op's place in a graph, and comes again in each pass.
+  // The number in a name such as AllReduce-op534 is the op's position in a graph, and comes again in each
+  // pass.
   void find_repeated_names() {
     std::map<std::tuple<Name, NameId, NameId>, std::pair<std::int64_t, StepNumber>> firsts;
     for (std::uint64_t i = 0; i < ops_.size() && !of_exchanges_; ++i) {
@@ -105,12 +106,12 @@ class Batcher {
     const auto [entry, is_new] = open_.try_emplace({name, op.group, op.step, is_by_order});
     OpenSeries& series = entry->second;
     if (is_new) {
-      series.place = batch_.series.size();
+      series.index = batch_.series.size();
       const std::string& title = batch_.series.emplace_back(series_of(op, is_by_order)).name;
       series.is_point_to_point = !of_exchanges_ && direction_of(title) != Direction::collective;
     }
     const bool keeps_end = (series.is_point_to_point || is_leading(op)) && op.start >= 0;
-    batch_.ops.push_back({series.place,
+    batch_.ops.push_back({series.index,
                           is_by_order ? counts_[{name, op.group, op.step, op.device}]++ : op.serial,
                           op.duration, std::max<Nanos>(0, op.wait()), op.waited_for,
                           keeps_end ? saturating_add(op.start, op.duration) : CollectiveBatch::unknown});

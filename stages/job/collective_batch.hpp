@@ -28,7 +28,7 @@ struct CollectiveBatch {
     std::int64_t serial = 0;
     Nanos duration = 0;
     Nanos wait = 0;                     // as far as its parts tell
-    std::int32_t waited_for = unknown;  // a place in the group
+    std::int32_t waited_for = unknown;  // a rank within the group
     // By the rank's clock. Only point-to-point ops keep it, and the first ops of a group and of its steps.
     Nanos end = unknown;
   };

@@ -22,14 +22,8 @@ bool is_most_of(Nanos part, Nanos whole) { return part > whole / 2; }
 
 class Diagnoser {
  public:
-  Diagnoser(const Job& job, const Lateness& lateness, const Straggler& straggler, bool has_kernels)
-      : job_(job),
-        lateness_(lateness),
-        straggler_(straggler),
-        kernels_(job.kernel_difference),
-        rank_(lateness.ranks[straggler.rank]),
-        reference_(lateness.ranks[straggler.reference]),
-        has_kernels_(has_kernels) {}
+  // The job has a late rank.
+  Diagnoser(const Job& job, bool has_kernels) : job_(job), has_kernels_(has_kernels) {}
 
   [[nodiscard]] Diagnosis run() const {
     using enum Straggler::Cause;
@@ -172,29 +166,56 @@ class Diagnoser {
   }
 
   const Job& job_;
-  const Lateness& lateness_;
-  const Straggler& straggler_;
-  const KernelDifference& kernels_;
-  const Lateness::Rank& rank_;
-  const Lateness::Rank& reference_;
   bool has_kernels_;
+  const Lateness& lateness_ = job_.lateness.value();
+  const Straggler& straggler_ = job_.late_rank.value();
+  const KernelDifference& kernels_ = job_.kernel_difference;
+  const Lateness::Rank& rank_ = lateness_.ranks[straggler_.rank];
+  const Lateness::Rank& reference_ = lateness_.ranks[straggler_.reference];
 };
+
+void put_excess_first(auto& changes) { std::ranges::stable_sort(changes, std::greater<>(), &Change::delta); }
+
+void set_differences(Job& job, std::size_t straggler, const RankDetails& usual, const RankDetails& own) {
+  if (!job.lateness || (!usual.ops.entries().empty() && !own.ops.entries().empty())) {
+    job.difference = compare_busy(usual.ops, own.ops);
+    job.computing_difference =
+        compare(times_in(Phase::compute, usual.ops), times_in(Phase::compute, own.ops));
+  }
+  if (!usual.free_time.empty() && !own.free_time.empty())
+    job.free_difference = compare(usual.free_time, own.free_time);
+  if (!usual.parts.empty() && !own.parts.empty()) job.part_difference = compare(usual.parts, own.parts);
+  // A device's time in communication says that it waited, and not why it is late.
+  if (job.lateness)
+    std::erase_if(job.difference.changes,
+                  [](const OpChange& one) { return one.phase == Phase::communication; });
+  if (job.is_about_device) job.difference.busy = {job.ranks[job.reference()].busy, job.ranks[straggler].busy};
+  put_excess_first(job.difference.changes);
+  put_excess_first(job.computing_difference);
+  put_excess_first(job.free_difference);
+}
 
 }  // namespace
 
-void diagnose(Job& job, const Amounts& usual, const Amounts& own) {
+void diagnose(Job& job, const std::function<RankDetails(std::size_t)>& details_of) {
+  const std::optional<std::size_t> straggler = job.straggler();
+  if (!straggler) return;
+  const RankDetails usual = details_of(job.reference());
+  const RankDetails own = details_of(job.late_rank ? job.late_rank->example : *straggler);
+  set_differences(job, *straggler, usual, own);
   if (!job.lateness || !job.late_rank) return;
-  const Straggler& straggler = *job.late_rank;
-  const auto factor = [&](const TimeSplit& shared, std::size_t place) {
-    const Nanos whole = job.lateness->ranks[place].time.computing;
+
+  const Straggler& late = *job.late_rank;
+  const auto factor = [&](const TimeSplit& shared, std::size_t index) {
+    const Nanos whole = job.lateness->ranks[index].time.computing;
     return whole == 0 ? 1 : fraction(shared.computing, whole);
   };
-  const bool has_kernels = !usual.empty() && !own.empty();
+  const bool has_kernels = !usual.kernels.empty() && !own.kernels.empty();
   if (has_kernels) {
-    job.kernel_difference = compare_kernels(usual, factor(straggler.reference_time, straggler.reference), own,
-                                            factor(straggler.time, straggler.rank));
+    job.kernel_difference = compare_kernels(usual.kernels, factor(late.reference_time, late.reference),
+                                            own.kernels, factor(late.time, late.rank));
   }
-  job.diagnosis = Diagnoser(job, *job.lateness, straggler, has_kernels).run();
+  job.diagnosis = Diagnoser(job, has_kernels).run();
 }
 
 }  // namespace ada

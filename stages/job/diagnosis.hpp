@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "stages/job/kernel_difference.hpp"
+#include "stages/reduce/op_table.hpp"
 
 namespace ada {
 
@@ -25,8 +27,16 @@ struct Diagnosis {
   std::string action;    // empty if the evidence is too weak to blame the rank
 };
 
-// `usual` are the kernels of the straggler's reference, and `own` those of its example. Either may be empty.
-// Sets the job's `kernel_difference` and `diagnosis`. The job has a late rank.
-void diagnose(Job& job, const Amounts& usual, const Amounts& own);
+// What is needed to compare one rank with another. Any part may be empty.
+struct RankDetails {
+  OpTable ops;
+  NamedTimes free_time;
+  NamedTimes parts;
+  Amounts kernels;
+};
+
+// Sets the job's differences and its diagnosis, if it has a straggler. `details_of` gets an index in
+// Job::ranks.
+void diagnose(Job& job, const std::function<RankDetails(std::size_t)>& details_of);
 
 }  // namespace ada

@@ -11,13 +11,13 @@
 namespace ada {
 
 Groups::Id Groups::add(std::string_view id, bool is_known) {
-  const auto [place, is_new] = ids_.try_emplace({std::string(id), is_known}, static_cast<Id>(groups_.size()));
+  const auto [entry, is_new] = ids_.try_emplace({std::string(id), is_known}, static_cast<Id>(groups_.size()));
   if (is_new) {
     limits::distinct_names.check(ids_.size());
     groups_.push_back({{.id = std::string(id)}, is_known});
-    if (is_known) by_digits_.emplace(last_digits_of(id), place->second);
+    if (is_known) by_digits_.emplace(last_digits_of(id), entry->second);
   }
-  return place->second;
+  return entry->second;
 }
 
 void Groups::learn(const JobFacts& facts) {
@@ -41,8 +41,8 @@ Groups::Id Groups::of_exchanges(std::optional<std::int64_t> stage) {
   return id;
 }
 
-void Groups::note_place(Id group, std::int64_t place) {
-  groups_[group].highest_place = std::max(groups_[group].highest_place, place);
+void Groups::note_group_rank(Id group, std::int64_t group_rank) {
+  groups_[group].highest_group_rank = std::max(groups_[group].highest_group_rank, group_rank);
 }
 
 // A rank records only its own transfers, so it is the member at which they all start.
@@ -50,32 +50,34 @@ void Groups::note_traffic(std::int64_t rank, const std::vector<JobFacts::Traffic
   std::map<Id, std::set<std::int64_t>> starts;
   for (const JobFacts::Traffic& moved : traffic) {
     const Id group = find(moved.group);
-    note_place(group, std::max(moved.from, moved.to));
+    note_group_rank(group, std::max(moved.from, moved.to));
     starts[group].insert(moved.from);
   }
-  for (const auto& [group, places] : starts) {
+  for (const auto& [group, group_ranks] : starts) {
     note_rank(group, rank);
-    if (places.size() == 1) groups_[group].placed[*places.begin()] = rank;
+    if (group_ranks.size() == 1) groups_[group].by_group_rank[*group_ranks.begin()] = rank;
   }
 }
 
-Member Groups::member(Id id, std::int64_t place) const {
+Member Groups::member(Id id, std::int64_t group_rank) const {
   const Group& group = groups_[id];
-  if (place < std::ssize(group.members)) return {group.members[static_cast<std::size_t>(place)]};
-  if (const auto found = group.placed.find(place); found != group.placed.end()) return {found->second};
+  if (group_rank < std::ssize(group.members)) return {group.members[static_cast<std::size_t>(group_rank)]};
+  if (const auto found = group.by_group_rank.find(group_rank); found != group.by_group_rank.end())
+    return {found->second};
 
   // The only group of a job holds all its ranks.
   const auto is_used = [](const Group& other) { return !other.captured.empty() && !other.is_of_exchanges; };
-  const auto is_in_own_place = [](const auto& item) { return item.first == item.second; };
+  const auto is_same_rank = [](const auto& item) { return item.first == item.second; };
   const auto first_used = std::ranges::find_if(groups_, is_used);
   if (first_used != groups_.end() && std::none_of(first_used + 1, groups_.end(), is_used) &&
-      std::ranges::all_of(group.placed, is_in_own_place))
-    return {place};
+      std::ranges::all_of(group.by_group_rank, is_same_rank))
+    return {group_rank};
 
   // PyTorch orders a group by rank, and nothing hints at a member beyond those that were captured.
-  if (group.placed.empty() && std::max(place, group.highest_place) < std::ssize(group.captured))
-    return {*std::next(group.captured.begin(), place)};
-  return {place, false};
+  if (group.by_group_rank.empty() &&
+      std::max(group_rank, group.highest_group_rank) < std::ssize(group.captured))
+    return {*std::next(group.captured.begin(), group_rank)};
+  return {group_rank, false};
 }
 
 std::string Groups::title(Id id) const {

@@ -14,7 +14,7 @@ namespace ada {
 // A member of a group.
 struct Member {
   std::int64_t rank = 0;
-  bool is_global = true;  // if not, `rank` is only its place in the group
+  bool is_global = true;  // if not, `rank` is only its rank within the group
 
   auto operator<=>(const Member&) const = default;
 };
@@ -25,10 +25,10 @@ class Groups {
   using Id = std::uint32_t;
 
   struct Group : JobFacts::Group {
-    bool is_known = true;                         // if not, `id` is only the last digits
-    std::set<std::int64_t> captured;              // the ranks that were seen to use it
-    std::map<std::int64_t, std::int64_t> placed;  // ranks by their place in it, where they tell it
-    std::int64_t highest_place = -1;
+    bool is_known = true;                                // if not, `id` is only the last digits
+    std::set<std::int64_t> captured;                     // the ranks that were seen to use it
+    std::map<std::int64_t, std::int64_t> by_group_rank;  // global ranks, where known
+    std::int64_t highest_group_rank = -1;
     bool is_of_exchanges = false;
   };
 
@@ -42,10 +42,10 @@ class Groups {
 
   // For all ranks, before member().
   void note_rank(Id group, std::int64_t rank) { groups_[group].captured.insert(rank); }
-  void note_place(Id group, std::int64_t place);
+  void note_group_rank(Id group, std::int64_t group_rank);
   void note_traffic(std::int64_t rank, const std::vector<JobFacts::Traffic>& traffic);
 
-  [[nodiscard]] Member member(Id id, std::int64_t place) const;
+  [[nodiscard]] Member member(Id id, std::int64_t group_rank) const;
   // For people: "dp of ranks 0, 1" or "…586".
   [[nodiscard]] std::string title(Id id) const;
   // "rank 5", or "member 1 of group dp" if its rank is not known.

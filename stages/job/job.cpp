@@ -23,7 +23,7 @@ Load Job::total() const {
   return all;
 }
 
-void Job::weigh_ranks() {
+void Job::find_median_and_busiest() {
   std::vector<std::size_t> order(ranks.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater<>(), [this](std::size_t i) { return ranks[i].busy; });
@@ -47,7 +47,7 @@ std::vector<std::int64_t> Job::uncaptured_ranks() const {
 }
 
 std::optional<double> Job::excess(const RankLoad& rank) const {
-  return Comparison{.busy_before = ranks[median].busy, .busy_after = rank.busy}.growth();
+  return BeforeAfter{ranks[median].busy, rank.busy}.growth();
 }
 
 // In logarithms, as times scatter by factors.

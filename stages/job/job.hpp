@@ -9,7 +9,6 @@
 
 #include "stages/compare/op_changes.hpp"
 #include "stages/job/diagnosis.hpp"
-#include "stages/job/findings.hpp"
 #include "stages/job/straggler.hpp"
 
 namespace ada {
@@ -36,10 +35,18 @@ struct RankLoad : Load {
   std::string page;  // its own web page, below the output folder; empty if there is none
 };
 
-struct MissingInput {
-  std::string name;
-  std::optional<std::int64_t> shard;
-  std::string reason;
+struct BatchFacts {
+  struct MissingInput {
+    std::string name;
+    std::optional<std::int64_t> shard;
+    std::string reason;
+  };
+
+  std::string folder;  // the name of the one that holds all inputs, if that is known
+  std::int64_t shards = 1;
+  std::vector<std::int64_t> missing_shards;  // that did not finish
+  std::vector<MissingInput> missing;
+  std::vector<std::string> skipped;  // files that held no dump
 };
 
 // A round is one of several profiles of a job, and a run is a capture that is no rank of any.
@@ -57,12 +64,12 @@ struct Job {
   std::vector<std::string> events;                 // in order of first span
   std::span<const std::string_view> whole_events;  // see Catalog
 
-  // Places in `ranks`. Of an even number, the median is the lower.
+  // Indexes in `ranks`. Of an even number, the median is the lower.
   std::size_t median = 0;
   std::size_t busiest = 0;
   Comparison difference;  // from reference() to the straggler, the largest excess first
 
-  // Of ranks that are devices. Its ranks lie beside `ranks`.
+  // Only if the ranks are devices. Its ranks have the same indexes as `ranks`.
   std::optional<Lateness> lateness;
   std::vector<RankDelay> delays;
   std::optional<Straggler> late_rank;
@@ -72,25 +79,19 @@ struct Job {
   std::vector<Change> part_difference;       // by part of the model
   KernelDifference kernel_difference;
   Diagnosis diagnosis;
-  std::vector<JobFinding> rank_findings;
 
   std::string filter;                          // as flags
   bool filter_hides_tasks = false;             // so the ranks' times do not add up to their steps
   std::vector<std::int64_t> unfiltered_ranks;  // left out, as the filter could not cut their totals
   bool lacks_collectives = false;              // they were not stored, so nobody can be called late
-  bool has_doubtful_ranks = false;             // the inputs may not be one job
+  bool has_uncertain_ranks = false;            // the inputs may not be one job
 
-  // Of the whole batch.
-  std::string folder;  // the name of the one that holds all inputs, if that is known
-  std::int64_t shards = 1;
-  std::vector<std::int64_t> missing_shards;  // that did not finish
-  std::vector<MissingInput> missing;
-  std::vector<std::string> skipped;  // files that held no dump
+  BatchFacts batch;  // only the last job of a batch has them
   std::vector<std::string> warnings;
 
   [[nodiscard]] Load total() const;
   // Sets `median` and `busiest`. There is a rank.
-  void weigh_ranks();
+  void find_median_and_busiest();
   // Sets `lateness`, `delays` and `late_rank`.
   void set_lateness(Lateness found);
   // How much busier than the median rank, as a share of that one's time, if it has any.
@@ -102,10 +103,10 @@ struct Job {
   [[nodiscard]] bool is_judged_by_lateness() const {
     return lateness && lateness->collectives > 0 && !filter_hides_tasks;
   }
-  // Places in `ranks`: the rank that stands out, and the one that it is compared with.
+  // Indexes in `ranks`: the rank that stands out, and the one that it is compared with.
   [[nodiscard]] std::optional<std::size_t> straggler() const;
   [[nodiscard]] std::size_t reference() const { return late_rank ? late_rank->reference : median; }
-  // The ranks that world_size promises, and of which there is no capture.
+  // The ranks below world_size that have no capture.
   [[nodiscard]] std::vector<std::int64_t> uncaptured_ranks() const;
   [[nodiscard]] std::int64_t world_size() const { return lateness ? lateness->world_size.value_or(0) : 0; }
 };

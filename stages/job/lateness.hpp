@@ -25,6 +25,11 @@ struct Delay {
   }
 };
 
+struct JobStall : OwnStall {
+  std::int64_t rank = 0;   // that was idle for longest
+  std::int64_t ranks = 1;  // how many were idle in it
+};
+
 // Who waited for whom, in a job whose ranks are devices.
 struct Lateness {
   struct Step : TimeSplit {
@@ -41,7 +46,7 @@ struct Lateness {
   struct Rank : Delay {
     std::int64_t rank = 0;
     TimeSplit time;
-    std::vector<Step> steps;            // beside Lateness::steps
+    std::vector<Step> steps;            // one for each of Lateness::steps
     std::uint64_t op_types = 0;         // a hash of the types of its kernels; 0 if it has none
     std::size_t peers = 0;              // the same for ranks that groups connect, however indirectly
     std::optional<std::int64_t> stage;  // of a pipeline
@@ -54,7 +59,7 @@ struct Lateness {
 
   struct InGroup : Delay {
     Groups::Id group = 0;
-    std::size_t rank = 0;  // a place in `ranks`
+    std::size_t rank = 0;  // an index in `ranks`
     bool is_matched = false;
   };
 
@@ -80,8 +85,8 @@ struct Lateness {
   };
 
   std::vector<std::string> steps;  // "13", or "10-19" where there are too many to keep apart
-  // Beside `steps`: whether the captures begin or end at different points of the step. The ranks' times in it
-  // then compare only as shares.
+  // For each of `steps`: whether the captures begin or end at different points of the step. The ranks' times
+  // in it then compare only as shares.
   std::vector<bool> is_cut_unevenly;
   std::vector<Rank> ranks;  // by rank
   Groups groups;
@@ -89,6 +94,7 @@ struct Lateness {
   std::vector<Awaited> waited_for;        // the longest wait first
   std::vector<RankLink> links;            // the costliest first
   std::vector<JobStall> stalls;           // the longest first
+  std::vector<JobFinding> findings;       // of the ranks
   std::set<std::string> found_exchanges;  // the types of those that only their behaviour shows
   Nanos noise = 0;                        // a delay up to this is not named
   std::int64_t collectives = 0;           // each rank's counts
@@ -97,10 +103,15 @@ struct Lateness {
   bool has_point_to_point = false;
   bool ignores_steps = false;  // as only some ranks have them
 
-  // The place in `ranks`.
+  // Ranks that stall together lose that time only once, so they share one item.
+  void add_stall(std::int64_t rank, const OwnStall& stall, bool has_steps);
+  // Ranks come in ascending order.
+  void add_finding(std::int64_t rank, JobFinding finding);
+
+  // The index in `ranks`.
   [[nodiscard]] std::optional<std::size_t> find(const Member& member) const;
-  // The ranks at these places, ascending.
-  [[nodiscard]] std::vector<std::int64_t> numbers_of(const std::vector<std::size_t>& places) const;
+  // The ranks at these indexes, ascending.
+  [[nodiscard]] std::vector<std::int64_t> numbers_of(const std::vector<std::size_t>& indexes) const;
   // The first stage first. Empty without a pipeline.
   [[nodiscard]] std::vector<Stage> stages() const;
   [[nodiscard]] bool has_uneven_cuts() const { return std::ranges::count(is_cut_unevenly, true) > 0; }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <map>
 
@@ -36,24 +35,23 @@ std::vector<OwnStall> own_stalls_of(const TimeBreakdown& breakdown) {
 std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
   std::vector<RankStep> steps;
   std::vector<std::int64_t> devices;
-  std::map<StepNumber, std::size_t> places;
+  std::map<StepNumber, std::size_t> indexes;
   std::map<Nanos, std::size_t> by_start;
   for (const StepTime& time : work.steps) {
-    const auto [place, is_new] = places.try_emplace(time.step, steps.size());
+    const auto [entry, is_new] = indexes.try_emplace(time.step, steps.size());
     if (is_new) {
       steps.push_back({.step = work.step_index.name_of(time.step)});
       devices.push_back(0);
     }
-    RankStep& step = steps[place->second];
-    step.add({{time.computing, std::max<Nanos>(0, time.not_overlapped()), time.free}, time.span});
-    step.host = std::max(step.host, time.host);
-    ++devices[place->second];
-    by_start[time.start] = place->second;
+    steps[entry->second].add(
+        {{time.computing, std::max<Nanos>(0, time.not_overlapped()), time.free}, time.span});
+    ++devices[entry->second];
+    by_start[time.start] = entry->second;
   }
   for (std::uint64_t i = 0; i < work.exchanges.size(); ++i) {
     const Collective exchange = work.exchanges[i];
-    if (const auto place = places.find(exchange.step); place != places.end())
-      steps[place->second].add({{.exchange = exchange.duration}});
+    if (const auto entry = indexes.find(exchange.step); entry != indexes.end())
+      steps[entry->second].add({{.exchange = exchange.duration}});
   }
   for (std::uint64_t i = 0; work.breakdown && i < work.breakdown->stalls.size(); ++i) {
     const Stall stall = work.breakdown->stalls[i];
@@ -87,11 +85,6 @@ void TimeSplit::add(const TimeSplit& other) {
   stall = saturating_add(stall, other.stall);
 }
 
-Nanos scaled(Nanos time, double factor) {
-  constexpr double bound = 1e18;
-  return factor == 1 ? time : std::llround(std::clamp(static_cast<double>(time) * factor, -bound, bound));
-}
-
 TimeSplit TimeSplit::scaled(double factor) const {
   const auto scale = [&](Nanos time) { return ada::scaled(time, factor); };
   return {{scale(computing), scale(communication), scale(free), scale(exchange)}, scale(span), scale(stall)};
@@ -109,21 +102,23 @@ TimeSplit RankWork::total() const {
   return sum;
 }
 
-RankWork rank_work_of(const DeviceWork& work) {
-  RankWork kept{work.level, mean_over_devices(work), by_place_and_cause(work.free_time), work.job,
-                start_of_capture(work)};
+RankWork rank_work_of(const DeviceWork& work, std::span<const Finding> findings) {
+  constexpr std::size_t most_findings = 8;
+  RankWork kept{mean_over_devices(work), {}, work.job, start_of_capture(work)};
+  for (const FreeTime& time : work.free_time) kept.free_time[label_of(time)] += time.time;
   if (work.breakdown && !work.breakdown->kinds.empty()) {
     for (const structure::PartTime& part : work.breakdown->kinds.front().parts)
       kept.parts.emplace(part.name, part.total);
   }
   if (work.breakdown) kept.stalls = own_stalls_of(*work.breakdown);
+  for (const Finding& finding : findings) {
+    // The job's own verdict answers a finding that only asks for it.
+    if (finding.claim && !finding.action.empty() && !finding.action.starts_with("Run ada-pa on the job") &&
+        kept.findings.size() < most_findings)
+      kept.findings.push_back(
+          {finding.key, finding.text, finding.action, finding.claim->cost, finding.claim->saving});
+  }
   return kept;
-}
-
-NamedTimes by_place_and_cause(std::span<const FreeTime> free_time) {
-  NamedTimes times;
-  for (const FreeTime& time : free_time) times[label_of(time)] += time.time;
-  return times;
 }
 
 std::pair<std::string_view, std::string_view> split_free_label(std::string_view label) {

@@ -14,17 +14,17 @@ namespace {
 // A rank with this share of the straggler's delay is named with it.
 constexpr double nearly_as_late_share = 0.9;
 // A rank with at most this share of it may serve as the typical peer.
-constexpr double punctual_share = 0.5;
+constexpr double on_time_share = 0.5;
 // Extra work beyond this share of a rank's time is never chance, however much the ranks differ.
 constexpr double largest_chance_share = 0.125;
 // Keeps sums and differences in range, whatever the stored state holds.
 constexpr Nanos largest_excess = forever / 8;
 
-using RankPlaces = std::vector<std::size_t>;
+using RankIndexes = std::vector<std::size_t>;
 // A time of a step, of which more means that the rank is slower.
 using StepMeasure = Nanos (*)(const TimeSplit&);
 
-Nanos median_among(const RankPlaces& ranks, std::span<const Nanos> times) {
+Nanos median_among(const RankIndexes& ranks, std::span<const Nanos> times) {
   std::vector<Nanos> chosen;
   chosen.reserve(ranks.size());
   for (const std::size_t rank : ranks) chosen.push_back(times[rank]);
@@ -36,10 +36,10 @@ Nanos median_among(const RankPlaces& ranks, std::span<const Nanos> times) {
 enum class UnevenSteps : std::uint8_t { by_share, by_waiting };
 
 // Step by step, as ranks may have captured different steps.
-void set_excess(const Lateness& job, const RankPlaces& peers, StepMeasure measure, UnevenSteps way,
+void set_excess(const Lateness& job, const RankIndexes& peers, StepMeasure measure, UnevenSteps way,
                 std::vector<Nanos>& excess) {
   for (std::size_t step = 0; step < job.steps.size(); ++step) {
-    RankPlaces captured;
+    RankIndexes captured;
     std::vector<Nanos> spans;
     for (const std::size_t rank : peers) {
       if (!job.ranks[rank].steps[step].is_captured) continue;
@@ -68,9 +68,9 @@ void set_excess(const Lateness& job, const RankPlaces& peers, StepMeasure measur
 
 // How far each rank is above the median of its peers, which are the ranks that groups connect it to.
 std::vector<Nanos> excess_of(const Lateness& job, StepMeasure measure, bool needs_split = true) {
-  std::map<std::size_t, RankPlaces> peer_sets;
-  for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-    if (!needs_split || job.ranks[place].time.is_split()) peer_sets[job.ranks[place].peers].push_back(place);
+  std::map<std::size_t, RankIndexes> peer_sets;
+  for (std::size_t index = 0; index < job.ranks.size(); ++index) {
+    if (!needs_split || job.ranks[index].time.is_split()) peer_sets[job.ranks[index].peers].push_back(index);
   }
   const auto by = [&](UnevenSteps way) {
     std::vector<Nanos> excess(job.ranks.size());
@@ -115,19 +115,19 @@ std::size_t reference_for(const Lateness& job, const std::vector<RankDelay>& del
                           const Straggler& straggler) {
   const Lateness::Rank& example = job.ranks[straggler.example];
   const bool wants_own_stage = straggler.source != RankDelay::Source::stage;
-  std::map<std::array<bool, 6>, RankPlaces> by_fitness;
-  for (std::size_t place = 0; place < job.ranks.size(); ++place) {
-    const Lateness::Rank& rank = job.ranks[place];
-    if (place == straggler.rank) continue;
-    const bool is_punctual =
-        weight_of(delays[place], straggler) <= scaled(weight_of(straggler, straggler), punctual_share);
+  std::map<std::array<bool, 6>, RankIndexes> by_fitness;
+  for (std::size_t index = 0; index < job.ranks.size(); ++index) {
+    const Lateness::Rank& rank = job.ranks[index];
+    if (index == straggler.rank) continue;
+    const bool is_on_time =
+        weight_of(delays[index], straggler) <= scaled(weight_of(straggler, straggler), on_time_share);
     by_fitness[{rank.peers == job.ranks[straggler.rank].peers,
-                (rank.stage == example.stage) == wants_own_stage, is_punctual, !rank.lost_records,
+                (rank.stage == example.stage) == wants_own_stage, is_on_time, !rank.lost_records,
                 rank.op_types == example.op_types, rank.op_types != 0}]
-        .push_back(place);
+        .push_back(index);
   }
-  RankPlaces& best = by_fitness.rbegin()->second;
-  std::ranges::stable_sort(best, {}, [&](std::size_t place) { return delays[place].communication_saved; });
+  RankIndexes& best = by_fitness.rbegin()->second;
+  std::ranges::stable_sort(best, {}, [&](std::size_t index) { return delays[index].communication_saved; });
   return best[(best.size() - 1) / 2];
 }
 
@@ -172,15 +172,15 @@ std::vector<RankDelay> delays_of(const Lateness& job) {
   const auto work = excess_of(job, [](const TimeSplit& step) { return step.alone(); });
   const auto computing = excess_of(job, [](const TimeSplit& step) { return step.own_computing(); });
   std::vector<RankDelay> delays(job.ranks.size());
-  for (std::size_t place = 0; place < delays.size(); ++place)
-    delays[place] = {
-        .communication_saved = saved[place], .extra_work = work[place], .extra_computing = computing[place]};
+  for (std::size_t index = 0; index < delays.size(); ++index)
+    delays[index] = {
+        .communication_saved = saved[index], .extra_work = work[index], .extra_computing = computing[index]};
   compare_stages(job, work, computing, delays);
 
   const std::vector<std::int64_t> link_ends = suspect_ends_of(job.links);
-  for (std::size_t place = 0; place < delays.size(); ++place) {
-    const Lateness::Rank& rank = job.ranks[place];
-    RankDelay& own = delays[place];
+  for (std::size_t index = 0; index < delays.size(); ++index) {
+    const Lateness::Rank& rank = job.ranks[index];
+    RankDelay& own = delays[index];
     const Nanos link_cost = std::ranges::count(link_ends, rank.rank) > 0 ? job.links.front().cost() : 0;
     const auto [extra, source] = std::max({std::pair(own.extra_work, Source::work),
                                            {own.stage_extra, Source::stage},
@@ -191,13 +191,13 @@ std::vector<RankDelay> delays_of(const Lateness& job) {
         std::min(rank.late, std::max({rank.late - rank.late_at_start, own.extra_computing, own.stage_extra}));
     if (std::min(extra, late) > job.noise)
       std::tie(own.delay, own.source) = std::pair(std::min(extra, late), source);
-    own.own_lateness = own.source == Source::link ? own.delay : std::clamp<Nanos>(saved[place], 0, rank.late);
+    own.own_lateness = own.source == Source::link ? own.delay : std::clamp<Nanos>(saved[index], 0, rank.late);
   }
   return delays;
 }
 
 std::optional<Straggler> find_straggler(const Lateness& job, const std::vector<RankDelay>& delays) {
-  RankPlaces order(delays.size());
+  RankIndexes order(delays.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t rank) {
     return std::pair(delays[rank].delay, delays[rank].own_lateness);

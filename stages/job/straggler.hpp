@@ -28,7 +28,7 @@ struct RankDelay {
   Nanos stage_extra = 0;      // the computing of its stage beyond the mean stage
 };
 
-// Ranks are places in Lateness::ranks.
+// Ranks are indexes in Lateness::ranks.
 struct Straggler : RankDelay {
   enum class Cause : std::uint8_t { computing, free, late_start, link, unknown };
   static constexpr std::array<std::string_view, 5> cause_names{"computing", "free", "late_start", "link",
@@ -49,7 +49,7 @@ struct Straggler : RankDelay {
   [[nodiscard]] std::string_view cause_name() const { return cause_names[static_cast<std::size_t>(cause)]; }
 };
 
-// Beside Lateness::ranks.
+// One for each of Lateness::ranks.
 std::vector<RankDelay> delays_of(const Lateness& job);
 std::optional<Straggler> find_straggler(const Lateness& job, const std::vector<RankDelay>& delays);
 

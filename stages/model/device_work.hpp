@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,8 +18,8 @@
 
 namespace ada {
 
-// A row of the vendor's step_trace_time.csv. Unlike the breakdown, it counts a task for its own step even
-// where it runs on into the next. Without steps, there is one of `no_step`.
+// The times of one step on one device. Unlike the breakdown, it counts a task for its own step even if the
+// task runs on into the next. A profile without steps has one, of `no_step`.
 struct StepTime {
   std::string device;
   StepNumber step = no_step;
@@ -42,7 +43,7 @@ struct Collective {
 
   Nanos start = 0;
   Nanos duration = 0;
-  // allReduce__586_3_1 is kept as "allReduce__586_", 3 and "_1", so that names do not pile up.
+  // These three are a CollectiveName. Keeping the serial number apart keeps the distinct names few.
   NameId name_start = no_name;
   NameId name_end = no_name;
   std::int64_t serial = unknown;
@@ -57,6 +58,14 @@ struct Collective {
 
   [[nodiscard]] Nanos wait() const { return transfer == unknown ? unknown : duration - transfer; }
   [[nodiscard]] Nanos best_transfer() const { return transfer == unknown ? transit : transfer; }
+};
+
+// A collective's name, in three parts. The serial number counts the calls within the group, and matches them
+// between ranks. Without one, `start` is the whole name, and calls are matched by their order.
+struct CollectiveName {
+  std::string_view start;
+  std::int64_t serial = Collective::unknown;
+  std::string_view end;
 };
 
 enum class FreeCause : std::uint8_t { not_issued, queued, launched, unlinked };
@@ -130,12 +139,21 @@ struct DeviceWork {
   explicit DeviceWork(const Budget& budget)
       : collectives(budget, Budget::Cache::results), exchanges(budget, Budget::Cache::results) {}
 
-  void set_name(Collective& collective, std::string_view name);
-  [[nodiscard]] std::string name_of(const Collective& collective) const;
+  void set_name(Collective& collective, const CollectiveName& name) {
+    collective.name_start = names.intern(name.start);
+    collective.serial = name.serial;
+    collective.name_end = names.intern(name.end);
+  }
 
-  Nanos start = 0;    // of its first task, whatever the filters keep
-  std::string level;  // of the profiler, if known: "Level1"
-  std::string device_name = "NPU";
+  [[nodiscard]] std::string name_of(const Collective& collective) const {
+    std::string name(names[collective.name_start]);
+    if (collective.serial == Collective::unknown) return name;
+    return name.append(std::to_string(collective.serial)).append(names[collective.name_end]);
+  }
+
+  Nanos start = 0;                           // of its first task, whatever the filters keep
+  std::string level;                         // of the profiler, if known: "Level1"
+  std::string device_name;                   // see Producer
   std::map<std::string, std::string> setup;  // the card, versions and environment variables that are recorded
   bool has_timeline = false;
 

@@ -4,20 +4,6 @@
 #include "stages/overview/prominent.hpp"
 
 namespace ada {
-namespace {
-
-void add(OpTotals& sum, const OpTotals& calls) {
-  sum.event = calls.event;
-  sum.merge(calls);
-  sum.self += calls.self;
-
-  if (calls.first_index > sum.first_index) return;
-  sum.first_index = calls.first_index;
-  sum.first = calls.first;
-  sum.first_self = calls.first_self;
-}
-
-}  // namespace
 
 Profile summed_over_owners(const Profile& profile, std::size_t most) {
   const Names& events = profile.catalog->events();
@@ -32,8 +18,16 @@ Profile summed_over_owners(const Profile& profile, std::size_t most) {
     const std::size_t place = places.try_emplace(profile.ops[i].event, places.size()).first->second;
     sums.ops.resize(places.size());
     sums.sketches.resize(places.size());
-    add(sums.ops[place], profile.ops[i]);
     sums.sketches[place].merge(profile.sketches[i]);
+    const OpTotals& calls = profile.ops[i];
+    OpTotals& sum = sums.ops[place];
+    sum.event = calls.event;
+    sum.merge(calls);
+    sum.self += calls.self;
+    if (calls.first_index > sum.first_index) continue;
+    sum.first_index = calls.first_index;
+    sum.first = calls.first;
+    sum.first_self = calls.first_self;
   }
   return sums;
 }

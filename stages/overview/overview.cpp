@@ -17,11 +17,6 @@ std::vector<Overview::Lane> lanes_of(const Catalog& catalog, const Prominent& pr
   return lanes;
 }
 
-Window covered_window(const Recording& recording, const Filter& filter) {
-  return {filter.window().clamp(recording.spans.earliest_start()),
-          filter.window().clamp(recording.spans.latest_end())};
-}
-
 }  // namespace
 
 Phase shown_phase(const Catalog& catalog, NameId event) {

@@ -23,6 +23,12 @@ Prominent find_prominent(const Recording& recording, const Filter& filter, std::
 // Marks the `most` names of the largest weight.
 std::vector<bool> heaviest_names(const Names& names, const std::vector<Nanos>& weights, std::size_t most);
 
+// The time from the first span to the last, within the filter's window.
+inline Window covered_window(const Recording& recording, const Filter& filter) {
+  return {filter.window().clamp(recording.spans.earliest_start()),
+          filter.window().clamp(recording.spans.latest_end())};
+}
+
 // Host before device, then by process and thread: an order that does not depend on ids.
 inline auto display_key(const Track& track) {
   return std::tie(track.on_device, track.process, track.thread, track.title);

@@ -86,10 +86,8 @@ TimelineStrip make_strip(const Recording& timeline, const Filter& asked, const D
   const Catalog& catalog = *timeline.catalog;
   const Filter filter = widened_to_gaps(asked, catalog, work.longest_gaps);
   const std::vector<TimelineStrip::Lane> lanes = strip_lanes(timeline, filter);
-  const Window whole{filter.window().clamp(timeline.spans.earliest_start()),
-                     filter.window().clamp(timeline.spans.latest_end())};
   TimelineStrip strip{lanes, SpanSample(strip_quotas(work, findings)),
-                      Activity(whole, TimelineStrip::most_slices, lanes.size())};
+                      Activity(covered_window(timeline, filter), TimelineStrip::most_slices, lanes.size())};
 
   std::vector<std::size_t> lane_of(catalog.tracks.size(), lanes.size());
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) lane_of[lanes[lane].track] = lane;

@@ -61,15 +61,15 @@ Option flag(const char* name) {
   return {name, false, "true or false", [](const Json& value) { return kept_if(value.is_boolean(), value); }};
 }
 
-Option integer(const char* name, int least, int standard) {
-  return {name, standard, fmt::format("a whole number from {} up", least),
+Option integer(const char* name, int least, int default_value) {
+  return {name, default_value, fmt::format("a whole number of {} or more", least),
           [least](const Json& value) { return integer_from(value, least); }};
 }
 
 // With no choices, any string is allowed.
-Option list(const char* name, const Choices& choices, const Json& standard = Json::array()) {
+Option list(const char* name, const Choices& choices, const Json& default_value = Json::array()) {
   const auto accept = [=](const Json& value) -> Accepted {
-    if (is_false_like(value)) return standard;
+    if (is_false_like(value)) return default_value;
     const auto fits = [&](const Json& item) {
       return choices.empty() ? item.is_string() : is_among(choices, item);
     };
@@ -77,7 +77,7 @@ Option list(const char* name, const Choices& choices, const Json& standard = Jso
     return without_repeats(value);
   };
   const std::string items = choices.empty() ? "strings" : fmt::format("{}", fmt::join(choices, ", "));
-  return {name, standard, "a list of " + items, accept, choices};
+  return {name, default_value, "a list of " + items, accept, choices};
 }
 
 Option level() {
@@ -151,7 +151,7 @@ const std::vector<Option>& experimental_options() {
       flag("msprof_tx"),
       {"data_simplification", true, "true, false or null",
        [](const Json& value) { return kept_if(value.is_boolean() || value.is_null(), value); }},
-      {"gc_detect_threshold", nullptr, "null (off), or milliseconds from 0 up", accept_threshold},
+      {"gc_detect_threshold", nullptr, "null (off), or 0 or more milliseconds", accept_threshold},
       export_type(),
       list("host_sys", {"cpu", "mem", "disk", "network", "osrt", "numa"}),
       list("mstx_domain_include", {}),
@@ -174,7 +174,7 @@ const std::vector<Option>& general_options() {
       integer("warmup", 0, 0),
       integer("start_step", -1, 0),
       flag("is_rank"),
-      {"rank_list", Json::array(), "a list of whole numbers from 0 up", accept_ranks},
+      {"rank_list", Json::array(), "a list of whole numbers of 0 or more", accept_ranks},
       {"metadata", nullptr, "an object",
        [](const Json& value) { return kept_if(value.is_object() || value.is_null(), value); }}};
   return options;

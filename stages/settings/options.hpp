@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 
 struct Option {
   std::string name;
-  Json standard;        // its default
+  Json default_value;
   std::string allowed;  // for people
   // The form in which the profiler keeps a value; nothing if it is not allowed.
   std::function<std::optional<Json>(const Json&)> accept;

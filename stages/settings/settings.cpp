@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/model/error.hpp"
-#include "stages/settings/mindspore.hpp"
 
 namespace ada::profiler {
 namespace {
@@ -16,10 +15,27 @@ bool has_any(const Json& document, std::span<const Option> options) {
   return std::ranges::any_of(options, [&](const Option& option) { return document.contains(option.name); });
 }
 
+bool has_any_key(const Json& document, std::initializer_list<const char*> keys) {
+  return std::ranges::any_of(keys, [&](const char* key) { return document.contains(key); });
+}
+
+bool records_mindspore_run(const Json& document) {
+  return has_any_key(document, {"profiler_parameters", "ms_version"});
+}
+
+// MindSpore's files have the same names as torch_npu's, but other keys and other rules.
+bool is_from_mindspore(const Json& document) {
+  const bool has_own_keys =
+      has_any_key(document, {"stop_step", "analyse_mode", "aicore_metrics", "parallel_strategy",
+                             "profile_framework", "profile_communication", "prof_path"});
+  const bool has_torch_keys =
+      has_any_key(document, {experimental_key, "prof_dir", "active", "warmup", "is_rank"});
+  return records_mindspore_run(document) || (has_own_keys && !has_torch_keys);
+}
+
 Origin origin_of(const Json& document, std::string_view file_name) {
   if (is_from_mindspore(document)) return Origin::mindspore;
-  if (document.contains("config") || document.contains("start_info") || document.contains("end_info"))
-    return Origin::info;
+  if (has_any_key(document, {"config", "start_info", "end_info"})) return Origin::info;
   if (file_name == "profiler_config.json" || document.contains(experimental_key)) return Origin::config;
   if (has_any(document, experimental_options())) return Origin::options;
   if (file_name.starts_with("profiler_info")) return Origin::info;
@@ -31,7 +47,7 @@ Json section(const Json& parent, const char* key) {
   const auto found = parent.find(key);
   if (found == parent.end() || found->empty()) return Json::object();
   if (found->is_object()) return *found;
-  throw ContentError(fmt::format("\"{}\" must be an object, but is of type {}", key, found->type_name()));
+  throw ContentError(fmt::format("\"{}\" must be an object, but its type is {}", key, found->type_name()));
 }
 
 // Recorded names have a leading underscore in some releases.
@@ -49,6 +65,7 @@ class Resolver {
     if (settings_.origin == Origin::options) read_options(without_underscores(document));
     if (settings_.origin == Origin::config) read_config(document);
     if (settings_.origin == Origin::info) read_info(document);
+    if (settings_.origin == Origin::mindspore) read_mindspore(document);
     return std::move(settings_);
   }
 
@@ -66,23 +83,24 @@ class Resolver {
     const Json experimental = section(document, experimental_key);
     for (const char* name : {"profiler_level", "aic_metrics"}) {
       if (!experimental.contains(name) || experimental[name].is_string()) continue;
-      throw ContentError(fmt::format("{} is not a string, so the profiler ignores the whole edit", name),
+      throw ContentError(fmt::format("{} is not a string, so the profiler ignores the whole file", name),
                          fmt::format("Give {}.", find_option(experimental_options(), name)->allowed));
     }
     const Json activities = document.value("activities", Json());
     if (activities.is_array() && !std::ranges::all_of(activities, &Json::is_string)) {
-      throw ContentError("an item of activities is not a string, so the profiler ignores the whole edit",
+      throw ContentError("an item of activities is not a string, so the profiler ignores the whole file",
                          R"(Give "CPU", "NPU" or both.)");
     }
     read_options(experimental);
     document.erase(experimental_key);
     warn_of_unknown(document, general_options());
     take(document, general_options());
-    note_dropped_items("activities", "names other than CPU and NPU are skipped, and none left means both");
-    note_dropped_items("rank_list", "items other than whole numbers from 0 up are dropped");
+    note_dropped_items("activities",
+                       "names other than CPU and NPU are skipped. If no name is left, both are used");
+    note_dropped_items("rank_list", "only whole numbers of 0 or more are kept");
     if (is_on("is_rank") && !is_on("async_mode"))
       reset("analyse", false, "with is_rank, it needs async_mode");
-    warn_if_idle();
+    warn_if_nothing_is_profiled();
   }
 
   // The rules across options have been applied already, by a release whose rules may differ.
@@ -90,8 +108,7 @@ class Resolver {
     const Json config = section(document, "config");
     take(without_underscores(section(config, experimental_key)), experimental_options());
     if (!was_given("aic_metrics")) now("aic_metrics") = "AiCoreNone";
-    if (!was_given("profiler_level"))
-      settings_.warnings.emplace_back("the file records no profiler_level, so defaults are shown");
+    if (!was_given("profiler_level")) warn("the file records no profiler_level, so defaults are shown");
 
     Json common = section(config, "common_config");
     if (common.contains("activities") && common["activities"].is_array()) {
@@ -109,9 +126,21 @@ class Resolver {
     }
   }
 
+  void read_mindspore(const Json& document) {
+    settings_.given = settings_.effective = document;
+    warn("these are MindSpore's settings, and are shown as written. ada-pa checks only torch_npu's settings");
+    const auto step_number = [&](const char* key) {
+      const Json step = document.value(key, Json());
+      return step.is_number_integer() ? step.get<double>() : -1;
+    };
+    const double start = step_number("start_step");
+    if (!records_mindspore_run(document) && (start < 0 || step_number("stop_step") < start))
+      warn("profiling never starts. It needs a start_step, and a stop_step that is at least start_step");
+  }
+
   void take(const Json& object, std::span<const Option> options) {
     for (const Option& option : options) {
-      now(option.name) = option.standard;
+      now(option.name) = option.default_value;
       if (!object.contains(option.name)) continue;
       const Json& value = settings_.given[option.name] = object[option.name];
       if (const std::optional<Json> accepted = option.accept(value)) {
@@ -131,7 +160,7 @@ class Resolver {
     const bool is_invalid = change_of("aic_metrics") != nullptr;
     if (collects_none && was_given("aic_metrics")) {
       reset("aic_metrics", "AiCoreNone",
-            fmt::format("{} collects no metrics; use Level1 or Level2", level.get<std::string>()));
+            fmt::format("{} collects no metrics. Use Level1 or Level2", level.get<std::string>()));
     } else if (collects_none || (is_invalid && now("profiler_level") == "Level0")) {
       now("aic_metrics") = "AiCoreNone";
     }
@@ -145,7 +174,7 @@ class Resolver {
       for (const char* name : {"mstx_domain_include", "mstx_domain_exclude"})
         reset(name, Json::array(), "domains need mstx");
     } else if (!now("mstx_domain_include").empty()) {
-      reset("mstx_domain_exclude", Json::array(), "mstx_domain_include is set too, and wins");
+      reset("mstx_domain_exclude", Json::array(), "mstx_domain_include is also set, and has priority");
     }
   }
 
@@ -163,19 +192,17 @@ class Resolver {
       std::string_view hint = "is not an option (see --list)";
       if (find_option(experimental_options(), key) != nullptr) hint = "belongs inside experimental_config";
       if (find_option(general_options(), key) != nullptr) hint = "is not an experimental option";
-      settings_.warnings.push_back(fmt::format("\"{}\" {}, so it is ignored", key, hint));
+      warn(fmt::format("\"{}\" {}, so it is ignored", key, hint));
     }
   }
 
-  void warn_if_idle() {
-    if (now("start_step") == 0) {
-      settings_.warnings.emplace_back(
-          "start_step is 0, so profiling never starts; give a step still to come, or -1 for the next");
-    }
+  void warn_if_nothing_is_profiled() {
+    if (now("start_step") == 0)
+      warn("start_step is 0, so profiling never starts. Give a future step, or -1 for the next step");
     if (is_on("is_rank") && now("rank_list").empty())
-      settings_.warnings.emplace_back("is_rank is true and rank_list is empty, so no rank profiles");
+      warn("is_rank is true and rank_list is empty, so no rank is profiled");
     if (!is_on("is_rank") && !now("rank_list").empty())
-      settings_.warnings.emplace_back("rank_list has no effect unless is_rank is true");
+      warn("rank_list has no effect unless is_rank is true");
   }
 
   void reset(const std::string& name, const Json& value, std::string_view reason) {
@@ -186,7 +213,7 @@ class Resolver {
 
   void explain(const std::string& name, std::string_view reason) {
     if (Change* earlier = change_of(name)) {
-      earlier->reason += fmt::format("; also, {}", reason);
+      earlier->reason += fmt::format(". Also, {}", reason);
       return;
     }
     Change& change = settings_.changes.emplace_back(Change{.option = name, .reason = std::string(reason)});
@@ -198,6 +225,7 @@ class Resolver {
     return found == settings_.changes.end() ? nullptr : &*found;
   }
 
+  void warn(std::string text) { settings_.warnings.push_back(std::move(text)); }
   Json& now(const std::string& name) { return settings_.effective[name]; }
   bool is_on(const std::string& name) { return now(name).get<bool>(); }
   [[nodiscard]] bool was_given(const std::string& name) const { return settings_.given.contains(name); }
@@ -210,11 +238,10 @@ class Resolver {
 Settings resolve(const Json& document, std::string_view file_name) {
   if (!document.is_object()) {
     throw ContentError(
-        fmt::format("the settings must be an object, but are of type {}", document.type_name()),
+        fmt::format("the settings must be an object, but their type is {}", document.type_name()),
         R"(For example: {"profiler_level": "Level1"})");
   }
-  const Origin origin = origin_of(document, file_name);
-  return origin == Origin::mindspore ? mindspore_settings(document) : Resolver(origin).resolve(document);
+  return Resolver(origin_of(document, file_name)).resolve(document);
 }
 
 }  // namespace ada::profiler

@@ -57,8 +57,9 @@ void Assembler::take(const Record& record) {
 // A record with the job's id as its tag begins each step.
 void Assembler::take_marker(std::uint64_t job) {
   if (job_ != 0 && job != job_) {
-    throw ContentError(fmt::format("job id mismatch: job {} follows job {}", job, job_),
-                       "The slices are of different jobs, or damaged. Keep each job in its own folder.");
+    throw ContentError(
+        fmt::format("job id mismatch: job {} follows job {}", job, job_),
+        "The slices are from different jobs, or are damaged. Keep each job in its own folder.");
   }
   job_ = job;
   if (step_.forward == 0) return;

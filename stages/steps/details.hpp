@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,7 +12,7 @@
 namespace ada::step {
 
 // What is known of a trace apart from its rows.
-struct Origin {
+struct TraceInfo {
   std::string device;
   bool is_raw = false;
   std::string first_forward_op;  // these two are empty if no file names them
@@ -24,15 +23,29 @@ struct Origin {
 class Details : public Analysis {
  public:
   // `interval_kind` is that of the spans between steps.
-  Details(Origin trace, std::shared_ptr<const StepTable> steps, KindId interval_kind)
+  Details(TraceInfo trace, std::shared_ptr<const StepTable> steps, KindId interval_kind)
       : origin(std::move(trace)), table(std::move(steps)), interval_kind_(interval_kind) {}
 
-  bool start(const Filter& filter) override;
-  void add(std::span<const Row> rows) override;
-  // The time between steps is a span like any other, but the device is free in it unless a reduce runs.
-  void finish(Recording& recording, Profile& profile) override;
+  bool start(const Filter& filter) override {
+    filter_ = &filter;
+    return true;
+  }
 
-  Origin origin;
+  void add(std::span<const Row> rows) override {
+    for (const Row& row : rows) {
+      if (!filter_->keeps(row)) continue;
+      const Row clipped = filter_->clipped(row);
+      all_.add(clipped.start, clipped.end);
+      if (row.kind != interval_kind_) work_.add(clipped.start, clipped.end);
+    }
+  }
+
+  // The time between steps is a span like any other, but the device is idle in it unless a reduce runs.
+  void finish(Recording& /*recording*/, Profile& profile) override {
+    if (profile.device_time) profile.device_time->free += all_.length() - work_.length();
+  }
+
+  TraceInfo origin;
   std::shared_ptr<const StepTable> table;
 
  private:

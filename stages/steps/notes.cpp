@@ -12,7 +12,7 @@ namespace ada::step {
 namespace {
 
 constexpr std::int64_t most_chart_points = 1000;
-constexpr double worth_saying = 0.1;
+constexpr double least_share_of_a_finding = 0.1;
 
 double share_of(Count part, Count whole) {
   return whole <= 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -57,7 +57,7 @@ Cells average_of(const StepTable& steps) {
 Verdict verdict_of(const StepTable& steps) {
   const Columns& columns = steps.columns();
   const Cells average = average_of(steps);
-  Verdict verdict{.headline = fmt::format("{}; the average one takes {}", counted(steps.size(), "step"),
+  Verdict verdict{.headline = fmt::format("{}. The average step takes {}", counted(steps.size(), "step"),
                                           duration_text(nanos_of(average[columns.step.duration])))};
   for (const Interval& phase : columns.phases) {
     const std::string& name = columns.names[phase.duration];
@@ -72,8 +72,8 @@ Verdict verdict_of(const StepTable& steps) {
 }
 
 // Of each column, over all steps.
-std::vector<Stretch> ranges_of(const StepTable& steps) {
-  std::vector<Stretch> ranges(steps.columns().names.size());
+std::vector<ColumnStats> stats_of_columns(const StepTable& steps) {
+  std::vector<ColumnStats> ranges(steps.columns().names.size());
   for (std::int64_t number = 1; number <= steps.size(); ++number) {
     for (std::size_t column = 0; const Count value : steps.row(number)) ranges[column++].add(number, value);
   }
@@ -83,7 +83,7 @@ std::vector<Stretch> ranges_of(const StepTable& steps) {
 // One table of the phases and the whole step, and one of the reduces, the longest first.
 std::vector<Table> tables_of(const StepTable& steps) {
   const Columns& columns = steps.columns();
-  const std::vector<Stretch> ranges = ranges_of(steps);
+  const std::vector<ColumnStats> ranges = stats_of_columns(steps);
   const Cells average = average_of(steps);
 
   const auto table_of = [&](std::string key, std::string title, const char* item,
@@ -98,7 +98,7 @@ std::vector<Table> tables_of(const StepTable& steps) {
                             {"max_us", "longest", Unit::time},
                             {"max_step", "in step", Unit::count}}};
     for (const auto& [column, start, end] : intervals) {
-      const Stretch& range = ranges[column];
+      const ColumnStats& range = ranges[column];
       table.rows.push_back({columns.names[column], nanos_of(average[column]),
                             share_of(average[column], average[columns.step.duration]), nanos_of(range.lowest),
                             nanos_of(range.highest), range.highest_row});
@@ -114,22 +114,22 @@ std::vector<Table> tables_of(const StepTable& steps) {
   std::ranges::stable_sort(reduces, std::greater<>(),
                            [&](const Interval& reduce) { return average[reduce.duration]; });
   if (!reduces.empty())
-    tables.push_back(table_of("step_reduces", "Reduces, beside the phases", "reduce", reduces));
+    tables.push_back(table_of("step_reduces", "Reduces, which overlap the phases", "reduce", reduces));
   return tables;
 }
 
-// A long run is thinned to the slowest step of each stretch, so that no spike is lost.
+// A long run is thinned to the slowest step of each group, so that no spike is lost.
 Chart phase_chart(const StepTable& steps) {
   const Columns& columns = steps.columns();
   Chart chart{.title = "Phases over steps", .axis = "step", .unit = "ms"};
   for (const Interval& phase : columns.phases) chart.lines.push_back({.name = columns.names[phase.duration]});
   chart.lines.push_back({.name = "total"});
-  const std::vector<Stretch> stretches = stretches_of(steps, columns.step.duration, most_chart_points);
-  if (const std::int64_t length = stretches.front().last; length > 1)
+  const std::vector<ColumnStats> groups = stats_by_group(steps, columns.step.duration, most_chart_points);
+  if (const std::int64_t length = groups.front().last; length > 1)
     chart.title += fmt::format(", the slowest of every {}", fmt::group_digits(length));
-  for (const Stretch& stretch : stretches) {
-    const Cells row = steps.row(stretch.highest_row);
-    chart.labels.push_back(std::to_string(stretch.highest_row));
+  for (const ColumnStats& group : groups) {
+    const Cells row = steps.row(group.highest_row);
+    chart.labels.push_back(std::to_string(group.highest_row));
     for (std::size_t i = 0; i < columns.phases.size(); ++i)
       chart.lines[i].values.push_back(time_of(row[columns.phases[i].duration]));
     chart.lines.back().values.push_back(time_of(row[columns.step.duration]));
@@ -145,19 +145,18 @@ std::vector<Finding> findings_of(const StepTable& table) {
   std::vector<Finding> findings;
   const auto look = [&](const char* key, const Interval& phase, const auto& explain) {
     const double share = share_of(average[phase.duration], average[columns.step.duration]);
-    if (share < worth_saying) return;
+    if (share < least_share_of_a_finding) return;
     findings.push_back({key,
-                        fmt::format("{} takes {} of the average step: {}", columns.names[phase.duration],
+                        fmt::format("{} takes {} of the average step. {}", columns.names[phase.duration],
                                     percent_text(share), explain()),
                         share});
   };
   look("step_interval", columns.phases.front(),
-       [] { return "the device waits between steps, usually for input data or the host"; });
+       [] { return "The device waits between steps, usually for input data or for the host."; });
   if (const Interval& last = columns.phases.back(); columns.names[last.duration] == "tail") {
     look("step_tail", last, [&]() -> std::string {
-      if (columns.reduces.empty())
-        return "gradients are gathered and weights updated after the backward pass";
-      return fmt::format("reduces that the backward pass does not hide fill {} of it",
+      if (columns.reduces.empty()) return "In this phase, gradients are gathered and weights are updated.";
+      return fmt::format("Reduces run during {} of this phase.",
                          percent_text(communication_share(table, last)));
     });
   }
@@ -165,15 +164,15 @@ std::vector<Finding> findings_of(const StepTable& table) {
   return findings;
 }
 
-std::optional<std::string> doubt_about_average(const StepTable& table) {
-  const std::vector<Stretch> ranges = ranges_of(table);
+std::optional<std::string> average_warning(const StepTable& table) {
+  const std::vector<ColumnStats> ranges = stats_of_columns(table);
   const Cells average = average_of(table);
   for (const Interval& phase : table.columns().phases) {
-    const Stretch& range = ranges[phase.duration];
+    const ColumnStats& range = ranges[phase.duration];
     if (range.lowest <= average[phase.duration] && average[phase.duration] <= range.highest) continue;
     return fmt::format(
-        "the average of {} is not that of these {}, so rows may have been removed; averages are shown as "
-        "stored",
+        "the stored average of {} does not match the table's {}. Rows may have been removed. The stored "
+        "averages are shown",
         table.columns().names[phase.duration], counted(table.size(), "step"));
   }
   return std::nullopt;

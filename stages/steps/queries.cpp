@@ -108,7 +108,7 @@ Summary summary_of(const StepTable& table, TimeType type) {
   return summary;
 }
 
-void Stretch::add(std::int64_t row, Count value) {
+void ColumnStats::add(std::int64_t row, Count value) {
   if (first == 0) *this = {.first = row, .highest_row = row, .highest = value, .lowest = value};
   if (value > highest) highest_row = row;
   last = row;
@@ -117,14 +117,14 @@ void Stretch::add(std::int64_t row, Count value) {
   sum += value;
 }
 
-std::vector<Stretch> stretches_of(const StepTable& table, std::size_t column, std::int64_t most) {
+std::vector<ColumnStats> stats_by_group(const StepTable& table, std::size_t column, std::int64_t most) {
   const std::int64_t length = (table.size() + most - 1) / most;
-  std::vector<Stretch> stretches;
+  std::vector<ColumnStats> groups;
   for (std::int64_t row = 1; row <= table.size(); ++row) {
-    if ((row - 1) % length == 0) stretches.emplace_back();
-    stretches.back().add(row, table.row(row)[column]);
+    if ((row - 1) % length == 0) groups.emplace_back();
+    groups.back().add(row, table.row(row)[column]);
   }
-  return stretches;
+  return groups;
 }
 
 }  // namespace ada::step

@@ -44,7 +44,7 @@ struct Summary {
 Summary summary_of(const StepTable& table, TimeType type);
 
 // The range and sum of one column over consecutive rows.
-struct Stretch {
+struct ColumnStats {
   void add(std::int64_t row, Count value);
 
   std::int64_t first = 0;  // 0 while it is empty
@@ -55,7 +55,7 @@ struct Stretch {
   Count sum = 0;
 };
 
-// All steps, in up to `most` stretches of nearly equal length.
-std::vector<Stretch> stretches_of(const StepTable& table, std::size_t column, std::int64_t most);
+// All steps, in up to `most` groups of nearly equal length.
+std::vector<ColumnStats> stats_by_group(const StepTable& table, std::size_t column, std::int64_t most);
 
 }  // namespace ada::step

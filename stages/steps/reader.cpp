@@ -25,15 +25,52 @@ class StepReader : public Reader {
     recording_.problems = setup_.problems;
   }
 
-  Cut cut(std::string_view pending, Flow /*flow*/) final { return {.length = pending.size()}; }
-  [[nodiscard]] std::unique_ptr<Batch> make_batch() const final { return std::make_unique<Bytes>(); }
-  void parse(Block block, Batch& batch) const final { dynamic_cast<Bytes&>(batch).bytes = block.text; }
-  void take(Batch& batch) final { feed(dynamic_cast<Bytes&>(batch).bytes); }
+  Cut cut(std::string_view pending, Flow /*flow*/) override { return {.length = pending.size()}; }
+  [[nodiscard]] std::unique_ptr<Batch> make_batch() const override { return std::make_unique<Bytes>(); }
+  void parse(Block block, Batch& batch) const override { dynamic_cast<Bytes&>(batch).bytes = block.text; }
 
- protected:
-  [[nodiscard]] const ReaderSetup& setup() const { return setup_; }
-  Recording& recording() { return recording_; }
-  [[nodiscard]] bool has_step() const { return table_ != nullptr; }
+  void take(Batch& batch) override {
+    const std::string_view bytes = dynamic_cast<Bytes&>(batch).bytes;
+    if (!setup_.origin.is_raw) {
+      csv_parser_.feed(bytes);
+      return;
+    }
+    const std::vector<Record>& records = record_parser_.feed(bytes);
+    recording_.records += std::ssize(records);
+    for (const Record& record : records) assembler_.add(record);
+  }
+
+  void finish() override {
+    Cells average = setup_.origin.is_raw ? finish_raw_trace() : csv_parser_.finish();
+    table_->set_average(std::move(average));
+    recording_.notes = notes_of(*table_, setup_.is_filtered);
+    if (std::optional<std::string> warning = average_warning(*table_))
+      recording_.warnings.push_back(*warning);
+    recording_.analysis = std::make_shared<Details>(setup_.origin, table_, targets_.front().kind);
+    handle_(recording_);
+  }
+
+ private:
+  struct Bytes : Batch {
+    std::string_view bytes;
+  };
+
+  // Where the spans of a phase or a reduce go.
+  struct IntervalTarget {
+    Interval interval;
+    KindId kind;
+    TrackId track;
+    bool is_reduce;
+  };
+
+  // Returns the average step.
+  Cells finish_raw_trace() {
+    assembler_.finish();
+    if (record_parser_.bytes_left_over() > 0) recording_.problems.add(problems::partial_record, 0);
+    if (table_) return layout_.average();
+    throw ContentError(fmt::format("no complete step in {}", counted(recording_.records, "record")),
+                       "A step needs its forward, backward and end points. Profile a whole training step.");
+  }
 
   void add_step(const Columns& columns, const Cells& row, std::uint64_t line) {
     if (!table_) begin_table(columns);
@@ -52,30 +89,6 @@ class StepReader : public Reader {
                             static_cast<Nanos>(end * nanos_per_count), kind, track});
     }
   }
-
-  void hand_over(Cells average) {
-    table_->set_average(std::move(average));
-    recording_.notes = notes_of(*table_, setup_.is_filtered);
-    if (std::optional<std::string> doubt = doubt_about_average(*table_))
-      recording_.warnings.push_back(*doubt);
-    recording_.analysis = std::make_shared<Details>(setup_.origin, table_, targets_.front().kind);
-    handle_(recording_);
-  }
-
- private:
-  struct Bytes : Batch {
-    std::string_view bytes;
-  };
-
-  // Where the spans of a phase or a reduce go.
-  struct IntervalTarget {
-    Interval interval;
-    KindId kind;
-    TrackId track;
-    bool is_reduce;
-  };
-
-  virtual void feed(std::string_view bytes) = 0;
 
   void begin_table(const Columns& columns) {
     table_ = std::make_shared<StepTable>(columns, budget_);
@@ -117,57 +130,25 @@ class StepReader : public Reader {
   RecordingHandler handle_;
   std::shared_ptr<StepTable> table_;
   std::vector<IntervalTarget> targets_;
-};
 
-class RawReader : public StepReader {
- public:
-  using StepReader::StepReader;
+  CsvParser csv_parser_{[this](const Columns& columns, const Cells& row, std::uint64_t line) {
+    ++recording_.records;
+    add_step(columns, row, line);
+  }};
 
-  void finish() override {
-    assembler_.finish();
-    if (parser_.bytes_left_over() > 0) recording().problems.add(problems::partial_record, 0);
-    if (!has_step()) {
-      throw ContentError(fmt::format("no complete step in {}", counted(recording().records, "record")),
-                         "A step needs its forward, backward and end points. Profile a whole training step.");
-    }
-    hand_over(layout_.average());
-  }
-
- private:
-  void feed(std::string_view bytes) override {
-    const std::vector<Record>& records = parser_.feed(bytes);
-    recording().records += std::ssize(records);
-    for (const Record& record : records) assembler_.add(record);
-  }
-
-  RecordParser parser_;
-  Layout layout_{setup().layout, setup().point_names, recording().problems};
-  Assembler assembler_{setup().skips_first_step, recording().problems, [this](const Step& step) {
+  // For a raw trace:
+  RecordParser record_parser_;
+  Layout layout_{setup_.layout, setup_.point_names, recording_.problems};
+  Assembler assembler_{setup_.skips_first_step, recording_.problems, [this](const Step& step) {
                          const Cells& row = layout_.row_of(step);
                          add_step(layout_.columns(), row, 0);
                        }};
 };
 
-class CsvReader : public StepReader {
- public:
-  using StepReader::StepReader;
-
-  void finish() override { hand_over(parser_.finish()); }
-
- private:
-  void feed(std::string_view bytes) override { parser_.feed(bytes); }
-
-  CsvParser parser_{[this](const Columns& columns, const Cells& row, std::uint64_t line) {
-    ++recording().records;
-    add_step(columns, row, line);
-  }};
-};
-
 }  // namespace
 
 std::unique_ptr<Reader> make_reader(SortSpace& space, RecordingHandler handle, ReaderSetup setup) {
-  if (setup.origin.is_raw) return std::make_unique<RawReader>(space, std::move(handle), std::move(setup));
-  return std::make_unique<CsvReader>(space, std::move(handle), std::move(setup));
+  return std::make_unique<StepReader>(space, std::move(handle), std::move(setup));
 }
 
 }  // namespace ada::step

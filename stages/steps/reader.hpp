@@ -7,7 +7,7 @@
 namespace ada::step {
 
 struct ReaderSetup {
-  Origin origin;
+  TraceInfo origin;
   Problems problems;  // of the files beside the trace
   bool is_filtered = false;
   // For a raw trace:

@@ -6,7 +6,7 @@
 
 namespace ada {
 
-void TaskStore::add_communication(const Span& span, std::string_view name) {
+void TaskStore::add_communication(const Span& span, const CollectiveName& name) {
   const PlaceFacts& place = index_.places[span.place];
   if (place.role == TaskRole::collective_kernel) {
     collective_kernels_.add(span);

@@ -17,7 +17,7 @@ class TaskStore {
       : spans(space), collectives(space), index_(index), work_(work), collective_kernels_(space) {}
 
   // `name` counts only for communication.
-  void add(const Span& span, std::string_view name) {
+  void add(const Span& span, const CollectiveName& name) {
     if (communicates(index_.places[span.place].role)) {
       add_communication(span, name);
     } else {
@@ -31,7 +31,7 @@ class TaskStore {
   CollectiveSorter collectives;
 
  private:
-  void add_communication(const Span& span, std::string_view name);
+  void add_communication(const Span& span, const CollectiveName& name);
 
   const TaskIndex& index_;
   DeviceWork& work_;

@@ -1,5 +1,7 @@
 #include "stages/timeline/host_spans.hpp"
 
+#include "stages/model/find_or_add.hpp"
+
 namespace ada {
 
 void add_host_spans(Recording& profile, const TimelineAnalysis& timeline, TaskIndex& index) {
@@ -20,10 +22,11 @@ void add_host_spans(Recording& profile, const TimelineAnalysis& timeline, TaskIn
   for (auto span = profile.timeline->spans.cursor(); span; span.advance()) {
     if (timeline.facts[span->kind].role != SpanRole::host_call) continue;
     if (!kinds[span->kind]) kinds[span->kind] = copy_kind(from.kinds()[span->kind]);
-    const auto [place, is_new] =
-        places.try_emplace({from.places[span->place].track, index.steps.at(span->start)});
-    if (is_new) place->second = index.add_host_place(from.tracks[place->first.first], place->first.second);
-    profile.spans.add({span->start, span->end, *kinds[span->kind], place->second});
+    const TrackId track = from.places[span->place].track;
+    const StepNumber step = index.steps.at(span->start);
+    const auto add_place = [&] { return index.add_host_place(from.tracks[track], step); };
+    profile.spans.add(
+        {span->start, span->end, *kinds[span->kind], find_or_add(places, {track, step}, add_place)});
   }
 }
 

@@ -53,7 +53,7 @@ void count_launches_without_tasks(TimelineRecords& records, SortSpace& space, Pr
   if (!has_kind([](const KindFacts& kind) { return kind.call.launches_task; })) return;
   // A launch into a graph has no task until that graph is replayed, which it may never be.
   if (has_kind([](const KindFacts& kind) { return kind.call.builds_graph; })) return;
-  const bool has_graphs = has_kind([](const KindFacts& kind) { return kind.is_in_graph; });
+  const bool has_graphs = has_kind([](const KindFacts& kind) { return kind.launch.is_in_graph; });
   const bool has_collectives =
       has_kind([](const KindFacts& kind) { return kind.role == SpanRole::collective; });
   Nanos from = records.host_steps.empty() ? 0 : forever;

@@ -20,6 +20,14 @@ TimelineAnalysis::TimelineAnalysis(TimelineRecords& records, DeviceTasks device_
   marks.finish();
 }
 
+TimelineAnalysis::Sweep::Sweep(TimelineAnalysis& analysis, Window window)
+    : gap(analysis.tasks.gaps.cursor()),
+      stacks(*analysis.catalog, analysis.facts),
+      blame(*analysis.catalog, stacks, analysis.answers),
+      syncs(window, blame),
+      owners(*analysis.catalog, analysis.facts, stacks, analysis.issues_, analysis.backward_,
+             analysis.budget_, analysis.launchers.get()) {}
+
 bool TimelineAnalysis::start(const Filter& filter) {
   // The gap that ends a step may outlast the step's spans, so only --from and --to cut it.
   const FilterOptions& options = filter.options();
@@ -30,10 +38,36 @@ bool TimelineAnalysis::start(const Filter& filter) {
   counts_lead_in_ = options.from == 0 && !host_steps.empty() &&
                     (!options.steps || options.steps->holds(host_steps.begin()->first));
   list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
-  sweep_.emplace(HostSweep::Setup{*catalog, facts, budget_, tasks.gaps, issues_, backward_, probes,
-                                  filter.window(), [this](DeviceGap gap) { return clipped(gap); },
-                                  [this](const DeviceGap& gap) { return scope_of(gap); }, launchers.get()});
+  sweep_.emplace(*this, filter.window());
+  list_longest_gaps(
+      *catalog, tasks.gaps, [this](DeviceGap gap) { return clipped(gap); }, probes, answers.longest_gaps);
   return true;
+}
+
+void TimelineAnalysis::add(std::span<const Row> rows) {
+  auto& [gap, stacks, blame, syncs, owners] = *sweep_;
+  for (const Row& row : rows) {
+    const KindFacts& kind = facts[row.kind];
+    if (kind.role != SpanRole::host_call && kind.role != SpanRole::gc_pause) continue;
+    catch_up(row.start);
+    if (kind.role == SpanRole::gc_pause) blame.add_pause(row.start, row.end);
+    blame.advance(row.track, row.start);
+    if (kind.call.is_sync) syncs.add_sync(row, stacks.at(row.track, row.start), static_cast<bool>(gap));
+    stacks.open(row);
+  }
+}
+
+// The points come first, as opening a gap closes spans.
+inline void TimelineAnalysis::catch_up(Nanos time) {
+  auto& [next, stacks, blame, syncs, owners] = *sweep_;
+  owners.look_until(time);
+  probes.look_until(time, stacks);
+  for (; next && next->start <= time; next.advance()) {
+    const std::optional<DeviceGap> gap = clipped(*next);
+    if (!gap) continue;
+    blame.add_gap(*gap, scope_of(*gap), next->start);
+    if (!gap->is_lead_in) syncs.add_gap({gap->start, gap->end});
+  }
 }
 
 void TimelineAnalysis::list_issues(const Filter& filter) {
@@ -76,7 +110,10 @@ std::int32_t TimelineAnalysis::scope_of(const DeviceGap& gap) const {
 }
 
 void TimelineAnalysis::finish(Recording& /*recording*/, Profile& profile) {
-  answers = std::move(*sweep_).finish(unlaunched_);
+  catch_up(forever);
+  for (TrackId track = 0; track < catalog->tracks.size(); ++track) sweep_->blame.advance(track, forever);
+  answers.syncs = std::move(sweep_->syncs.syncs);
+  answers.device_time = sweep_->owners.result(unlaunched_);
   sweep_.reset();
 
   std::map<std::string_view, HostCallTime> by_name;
@@ -86,7 +123,6 @@ void TimelineAnalysis::finish(Recording& /*recording*/, Profile& profile) {
     call = {catalog->ops[totals.owner], call.count + totals.count, call.total + totals.total,
             call.self + totals.self};
   }
-  host_calls.clear();
   for (const auto& [name, call] : by_name) host_calls.push_back(call);
   std::ranges::stable_sort(host_calls, std::greater<>(), &HostCallTime::self);
 }

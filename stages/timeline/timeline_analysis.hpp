@@ -4,11 +4,19 @@
 #include <memory>
 
 #include "stages/tasks/task_list.hpp"
-#include "stages/timeline/host/host_sweep.hpp"
+#include "stages/timeline/host/host_probes.hpp"
+#include "stages/timeline/host/sync_costs.hpp"
+#include "stages/timeline/host/task_owners.hpp"
 #include "stages/timeline/launches/device_sweep.hpp"
 #include "stages/timeline/records/timeline_catalog.hpp"
 
 namespace ada {
+
+struct HostAnswers : BlamedTime {
+  std::map<SyncSite, SyncTime> syncs;
+  std::vector<Gap> longest_gaps;
+  std::vector<OwnedTime> device_time;
+};
 
 struct HostCallTime {
   std::string_view name;
@@ -18,7 +26,8 @@ struct HostCallTime {
 };
 
 // The stage of a profile's Recording::timeline. The profile's own analysis, which runs later, makes notes of
-// its results.
+// its results. It makes one pass over the host's spans, beside the gaps and the points at which kernels were
+// issued. All come in order of time, so only the open spans are held.
 class TimelineAnalysis : public Analysis {
  public:
   // `index` and `task_list` are the profile's, and are whole before this starts.
@@ -26,7 +35,7 @@ class TimelineAnalysis : public Analysis {
                    const TaskIndex& index, const TaskList& task_list);
 
   bool start(const Filter& filter) override;
-  void add(std::span<const Row> rows) override { sweep_->add(rows); }
+  void add(std::span<const Row> rows) override;
   void finish(Recording& recording, Profile& profile) override;
 
   // Each has the largest first.
@@ -53,7 +62,20 @@ class TimelineAnalysis : public Analysis {
   std::vector<HostCallTime> host_calls;  // the largest self time first
 
  private:
+  // What is needed only during the pass.
+  struct Sweep {
+    Sweep(TimelineAnalysis& analysis, Window window);
+
+    GapSorter::Cursor gap;
+    CallStacks stacks;
+    FreeTimeBlame blame;
+    SyncCosts syncs;
+    TaskOwners owners;
+  };
+
   void list_issues(const Filter& filter);
+  void catch_up(Nanos time);
+  // As much of a gap as counts.
   [[nodiscard]] std::optional<DeviceGap> clipped(DeviceGap gap) const;
   [[nodiscard]] std::int32_t scope_of(const DeviceGap& gap) const;
   [[nodiscard]] std::vector<FreeTime> summed(bool of_lead_in) const;
@@ -66,7 +88,7 @@ class TimelineAnalysis : public Analysis {
   Durations unlaunched_;
   Window gap_window_;
   bool counts_lead_in_ = true;
-  std::optional<HostSweep> sweep_;
+  std::optional<Sweep> sweep_;
 };
 
 }  // namespace ada

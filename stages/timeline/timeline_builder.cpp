@@ -5,9 +5,7 @@
 #include <algorithm>
 
 #include "core/text/text.hpp"
-#include "stages/timeline/launches/gap_spans.hpp"
 #include "stages/timeline/launches/task_join.hpp"
-#include "stages/timeline/launches/task_rows.hpp"
 
 namespace ada {
 namespace {
@@ -46,14 +44,15 @@ std::optional<int> only_device_of(const TaskIndex& index) {
                                                                      : std::nullopt;
 }
 
-void check_against_vendor(const DeviceTasks& tasks, std::vector<std::string>& warnings) {
+void check_against_vendor(const DeviceTasks& tasks, std::string_view summary,
+                          std::vector<std::string>& warnings) {
   if (tasks.vendors_computing == 0 ||
       std::abs(tasks.computing - tasks.vendors_computing) <= tasks.vendors_computing / 100)
     return;
   warnings.push_back(
-      fmt::format("the timeline's kernels compute for {}, but its own Overlap Analysis says {}. It may be "
-                  "cut, or have task types that ada-pa does not know.",
-                  duration_text(tasks.computing), duration_text(tasks.vendors_computing)));
+      fmt::format("the timeline's kernels compute for {}, but its own {} says {}. It may be cut, "
+                  "or have task types that ada-pa does not know.",
+                  duration_text(tasks.computing), summary, duration_text(tasks.vendors_computing)));
 }
 
 DeviceTasks launch_tasks(const ImportTarget& target, SpillArray<LaunchedTask>& launched) {
@@ -81,7 +80,7 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
   if (has_timeline) {
     analysis = std::make_shared<TimelineAnalysis>(records, launch_tasks(target, launched), target.space,
                                                   target.index, *tasks);
-    check_against_vendor(analysis->tasks, target.recording.warnings);
+    check_against_vendor(analysis->tasks, records.summary_name, target.recording.warnings);
   }
   if (has_timeline && !has_table) {
     add_task_rows(launched, target);

@@ -1,4 +1,4 @@
-// The parser's shortcuts against the grammar that they stand for.
+// The parser's fast paths against the grammar that they stand for.
 #include <fmt/core.h>
 
 #include "grammars/ge/piece_joiner.hpp"
@@ -41,10 +41,10 @@ rc::Gen<std::string> near_items() {
   });
 }
 
-std::string parsed_with(ge::Shortcut shortcut, const std::string& text) {
+std::string parsed_with(ge::FastPath fast_path, const std::string& text) {
   SharedNames keys;
   ge::Parsed parsed{.keeps_other_text = true};
-  ge::parse({text}, keys, parsed, shortcut);
+  ge::parse({text}, keys, parsed, fast_path);
   ge::PieceJoiner().join(parsed, keys, 1);
   std::string all = parsed.other_text;
   for (const ge::Record& record : parsed.records) {
@@ -73,11 +73,11 @@ std::string_view first_item(std::string_view text) {
 
 }  // namespace
 
-TEST_CASE("the shortcut for usual lines gives what the full grammar gives") {
+TEST_CASE("the fast path for plain lines gives what the full grammar gives") {
   check_property(3000, [] {
     // The first line leaves its label among the recent ones.
     const std::string text = *labels() + "1700000000000000000 7 [A] [B] End\n" + *near_items() + '\n';
-    RC_ASSERT(parsed_with(ge::Shortcut::on, text) == parsed_with(ge::Shortcut::off, text));
+    RC_ASSERT(parsed_with(ge::FastPath::on, text) == parsed_with(ge::FastPath::off, text));
   });
 }
 

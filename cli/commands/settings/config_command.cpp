@@ -31,9 +31,9 @@ fs::path settings_file(const fs::path& path) {
       found.push_back(entry.path());
   }
   if (found.size() == 1) return found.front();
-  throw Error(fmt::format("{} holds {} profiler_config.json or profiler_info*.json", path.string(),
+  throw Error(fmt::format("{} has {} profiler_config.json or profiler_info*.json", path.string(),
                           found.empty() ? "no" : "more than one"),
-              "Name the file.");
+              "Give the path of the settings file.");
 }
 
 class ConfigCommand : public Command {

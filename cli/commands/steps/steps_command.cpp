@@ -3,15 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "cli/commands/command.hpp"
 #include "cli/commands/shared_options.hpp"
-#include "cli/commands/steps/capture_steps.hpp"
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/report_view.hpp"
-#include "cli/views/steps/step_json.hpp"
 #include "cli/views/steps/step_view.hpp"
 #include "core/text/text.hpp"
 #include "grammars/common/quantities.hpp"
@@ -27,7 +26,7 @@ using Text = const std::string&;
 constexpr const char* steps_examples = R"(Examples:
   ada-pa steps CAPTURE              Each step of a torch_npu or msprof capture
   ada-pa steps JOB                  The average step of a MindSpore job
-  ada-pa steps JOB --step 2         Its second step, with the reduces
+  ada-pa steps JOB --step 2         Step 2 of that job, with its reduces
   ada-pa steps JOB --phase tail     One phase over all steps
 )";
 
@@ -40,6 +39,33 @@ struct Query {
 
 Arguments::Setter keep_in(std::optional<std::string>& target) {
   return [&target](Text text) { target = text; };
+}
+
+// Empty if there is no such column, or no value.
+std::string text_under(std::string_view key, const Table& table, const Table::Cells& row) {
+  const auto column = std::ranges::find(table.columns, key, &Table::Column::key);
+  if (column == table.columns.end()) return {};
+  const Table::Cell& cell = row[static_cast<std::size_t>(column - table.columns.begin())];
+  if (const auto* number = std::get_if<std::int64_t>(&cell)) return std::to_string(*number);
+  const auto* text = std::get_if<std::string>(&cell);
+  return text == nullptr ? "" : *text;
+}
+
+// "steps 3 to 7, on device 0", for a user who asked for another.
+std::string available_steps(const Table& steps) {
+  std::string first;
+  std::string last;
+  std::set<std::string> devices;
+  steps.for_each_row([&](const Table::Cells& row) {
+    if (const std::string step = text_under("step", steps, row); !step.empty()) last = step;
+    if (first.empty()) first = last;
+    devices.insert(text_under("device", steps, row));
+  });
+  devices.erase("");
+  std::string text = first == last ? "step " + first : fmt::format("steps {} to {}", first, last);
+  if (first.empty()) text = "no numbered step";
+  if (devices.empty()) return text;
+  return fmt::format("{}, on device{} {}", text, devices.size() > 1 ? "s" : "", fmt::join(devices, ", "));
 }
 
 class StepsCommand : public Command {
@@ -75,30 +101,37 @@ class StepsCommand : public Command {
   }
 
  private:
-  // Returns whether there was a capture.
+  // Returns whether there was a capture, which here is any input whose analysis gives a table "steps".
   bool show_captures() {
-    std::string available;
-    const auto show_capture = [&](const Input& input, const Recording& recording, const Table& steps) {
-      if (phase_ || mode_ || time_type_) {
-        throw UsageError("--phase, --mode and --time-type are for MindSpore's step traces",
-                         "For a capture, use --step, --device and --json.");
-      }
-      warn(input, recording);
-      const Table chosen = chosen_steps(steps, {.step = step_, .device = device_});
-      if (chosen.rows.empty()) {
-        available = fmt::format("{} has {}.", display_name(input), available_steps(steps));
-      } else {
-        print_capture(input, recording, chosen);
-      }
-    };
-    if (!read_capture_steps(paths_.front(), budget_, show_capture)) return false;
-    if (has_printed_) return true;
+    std::optional<std::string> available;
+    for (const Input& input : find_inputs(paths_.front())) {
+      if (input.is_guess) continue;
+      read_recordings(input, {}, budget_, [&](Recording& recording, std::int64_t /*number*/) {
+        analyse(recording, prepare(recording, {}), budget_);
+        const auto steps = std::ranges::find(recording.notes.tables, "steps", &Table::key);
+        if (steps == recording.notes.tables.end()) return;
+        available = fmt::format("{} has {}.", display_name(input), available_steps(*steps));
+        show_capture(input, recording, *steps);
+      });
+    }
+    if (!available || has_printed_) return available.has_value();
     if (step_ || device_)
-      throw UsageError(step_ ? "there is no such step" : "there is no such device", available);
+      throw UsageError(step_ ? "there is no such step" : "there is no such device", *available);
     throw Error(fmt::format("{} has no steps, because it has no work on a device", paths_.front()));
   }
 
-  void print_capture(const Input& input, const Recording& recording, const Table& steps) {
+  void show_capture(const Input& input, const Recording& recording, const Table& all_steps) {
+    if (phase_ || mode_ || time_type_) {
+      throw UsageError("--phase, --mode and --time-type are for MindSpore's step traces",
+                       "For a capture, use --step, --device and --json.");
+    }
+    warn(input, recording);
+    Table steps{.key = all_steps.key, .columns = all_steps.columns};
+    all_steps.for_each_row([&](const Table::Cells& row) {
+      if (step_ && text_under("step", steps, row) != step_) return;
+      if (!device_ || text_under("device", steps, row) == device_) steps.rows.push_back(row);
+    });
+    if (steps.rows.empty()) return;
     const std::optional<int> rank = input.rank_of(recording);
     if (json_) {
       has_printed_ = true;

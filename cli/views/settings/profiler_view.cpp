@@ -77,14 +77,15 @@ std::string forecast_text(const Settings& settings) {
 std::string list_text(std::string_view title, std::span<const Option> options) {
   std::string text = styled(title, "1") + '\n';
   for (const Option& option : options)
-    text += labelled(option.name, 22, fmt::format("{}; default {}", option.allowed, option.standard.dump()));
+    text +=
+        labelled(option.name, 22, fmt::format("{}; default {}", option.allowed, option.default_value.dump()));
   return text;
 }
 
 Json list_json(std::span<const Option> options) {
   Json list = Json::object();
   for (const Option& option : options) {
-    list[option.name] = {{"default", option.standard}, {"allowed", option.allowed}};
+    list[option.name] = {{"default", option.default_value}, {"allowed", option.allowed}};
     if (!option.choices.empty()) list[option.name]["choices"] = option.choices;
   }
   return list;

@@ -1,5 +1,3 @@
-#include "cli/views/steps/step_json.hpp"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "cli/terminal/terminal.hpp"
+#include "cli/views/steps/step_view.hpp"
 #include "core/text/text.hpp"
 
 namespace ada::cli {

@@ -8,7 +8,7 @@
 
 #include "cli/terminal/layout.hpp"
 #include "cli/terminal/terminal.hpp"
-#include "cli/views/ranking_view.hpp"
+#include "cli/views/report_view.hpp"
 #include "core/text/text.hpp"
 #include "stages/steps/notes.hpp"
 
@@ -90,7 +90,7 @@ std::string step_summary_text(const step::Details& details, TimeType type) {
                                   repeated(solid, cells_before(time, summary.total, bar_width))));
   }
   if (details.table->size() == 1 && summary.total == 0)
-    text += "\n  The average leaves out the first step, and there is no other. See --step 1.\n";
+    text += "\n  The average skips the first step, and this trace has only one. Use --step 1.\n";
   const auto boundary = [](std::string_view what, const std::string& op) {
     return op.empty() ? "" : wrapped(fmt::format("{} {}", what, printable(op)), "  ", "    ");
   };
@@ -121,7 +121,7 @@ std::string step_graph_text(const step::StepTable& table, std::int64_t row, Time
     }
   }
   if (negative == 0) return text;
-  return text + wrapped(fmt::format("({} not drawn, for starting before the step or ending before the start)",
+  return text + wrapped(fmt::format("({} not drawn: the start or the duration is negative)",
                                     counted(negative, "span")),
                         "  ", "  ");
 }
@@ -136,23 +136,22 @@ std::string step_series_text(const step::StepTable& table, std::size_t column,
         fmt::format("{} in {}: {}", name, row_name(*row), count_text(table.row(*row)[column], type)), "  ",
         "    ");
   }
-  const std::vector<step::Stretch> stretches = step::stretches_of(table, column, most_lines);
-  const step::Stretch& peak = *std::ranges::max_element(stretches, {}, &step::Stretch::highest);
+  const std::vector<step::ColumnStats> groups = step::stats_by_group(table, column, most_lines);
+  const step::ColumnStats& peak = *std::ranges::max_element(groups, {}, &step::ColumnStats::highest);
   const auto full = static_cast<double>(peak.highest);
   const bool is_grouped = table.size() > most_lines;
 
   std::string text =
       is_grouped ? line_text(name, "mean", right_aligned("highest", figure_width)) : line_text(name, "", "");
-  for (const step::Stretch& stretch : stretches) {
-    const step::Count mean = stretch.sum / (stretch.last - stretch.first + 1);
+  for (const step::ColumnStats& group : groups) {
+    const step::Count mean = group.sum / (group.last - group.first + 1);
     const std::size_t width = is_grouped ? bar_width : rest_width();
     const std::size_t filled = cells_before(static_cast<double>(mean), full, width);
-    std::string rest =
-        repeated(solid, filled) +
-        repeated("░", cells_before(static_cast<double>(stretch.highest), full, width) - filled);
-    if (is_grouped) rest.insert(0, right_aligned(count_text(stretch.highest, type), figure_width) + "  ");
-    text += line_text(stretch.first == stretch.last ? row_name(stretch.first)
-                                                    : fmt::format("steps {}-{}", stretch.first, stretch.last),
+    std::string rest = repeated(solid, filled) +
+                       repeated("░", cells_before(static_cast<double>(group.highest), full, width) - filled);
+    if (is_grouped) rest.insert(0, right_aligned(count_text(group.highest, type), figure_width) + "  ");
+    text += line_text(group.first == group.last ? row_name(group.first)
+                                                : fmt::format("steps {}-{}", group.first, group.last),
                       count_text(mean, type), rest);
   }
   return text + fmt::format("\n  highest in step {}: {}\n", peak.highest_row, count_text(peak.highest, type));

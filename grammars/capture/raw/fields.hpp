@@ -16,6 +16,7 @@ static_assert(std::endian::native == std::endian::little,
 class Fields {
  public:
   explicit Fields(const char* bytes) : bytes_(bytes) {}
+  Fields(std::string_view record) : bytes_(record.data()) {}
 
   [[nodiscard]] std::uint8_t u8(std::size_t offset) const { return at<std::uint8_t>(offset); }
   [[nodiscard]] std::uint16_t u16(std::size_t offset) const { return at<std::uint16_t>(offset); }

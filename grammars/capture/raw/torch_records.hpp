@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -22,16 +21,6 @@ struct TorchOpRecord {
   std::string_view input_shapes;
   std::string_view stack;
 };
-
-// Innermost first.
-template <class Use>
-void for_each_frame(std::string_view stack, Use use) {
-  while (!stack.empty()) {
-    const std::string_view frame = stack.substr(0, stack.find(';'));
-    stack.remove_prefix(std::min(stack.size(), frame.size() + 1));
-    use(frame);
-  }
-}
 
 std::optional<TorchOpRecord> decode_torch_op(std::string_view bytes);
 

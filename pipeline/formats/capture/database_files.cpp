@@ -53,7 +53,7 @@ File decompressed_copy(const fs::path& path, const fs::path& temp_dir) {
 }
 
 // For a look at a database while inputs are still being found.
-Database glance_at(const fs::path& path) {
+Database open_for_discovery(const fs::path& path) {
   std::error_code failure;
   const fs::path temp_dir = fs::temp_directory_path(failure);
   return Database(open_database(path, failure ? "/tmp" : temp_dir));
@@ -89,7 +89,8 @@ std::optional<int> rank_in_database(const fs::path& path) {
       if (const std::optional<int> rank = number_between(prefix, name, ".db"); rank && needs_copy(path))
         return rank;
     }
-    const std::int64_t rank = glance_at(path).number("select rankId from RANK_DEVICE_MAP").value_or(-1);
+    const std::int64_t rank =
+        open_for_discovery(path).number("select rankId from RANK_DEVICE_MAP").value_or(-1);
     return is_given(rank) ? std::optional(static_cast<int>(rank)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
@@ -99,7 +100,7 @@ std::optional<int> rank_in_database(const fs::path& path) {
 bool has_cann_calls(const fs::path& database) {
   try {
     if (needs_copy(database)) return true;
-    Database opened = glance_at(database);
+    Database opened = open_for_discovery(database);
     return !opened.is_cut() && opened.number("select 1 from CANN_API");
   } catch (const Error&) {
     return false;

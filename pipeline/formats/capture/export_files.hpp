@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "pipeline/formats/format.hpp"
+#include "stages/timeline/records/importer.hpp"
+
 namespace ada::capture {
 
 // The files of one export, by what they hold. Several of a kind are slices.
@@ -43,5 +46,10 @@ bool is_memory_table(std::string_view name);
 
 // 2 for msprof_slice_2_20260101000000.json.
 std::optional<int> timeline_slice(std::string_view name);
+
+// Counts what an export should have had beside the files that were read: missing slices, and files that are
+// packed in a way that ada-pa cannot undo. Those are among the input's companions.
+void count_omissions(const Input& input, std::span<const ProfileFile> read, bool skips_timeline,
+                     Recording& recording);
 
 }  // namespace ada::capture

@@ -62,7 +62,7 @@ struct HostFiles {
   std::string log;
 };
 
-bool set_ticks(gc::Clock& clock, const Json& info, const HostFiles& host) {
+bool set_ticks(GcClock& clock, const Json& info, const HostFiles& host) {
   for (const std::string& text :
        {text_at(info, "/start_info/freq"), text_at(host.info, "/CPU/0/Frequency")}) {
     if (const double megahertz = csv::parse_real(text).value_or(0); megahertz > 0)
@@ -76,17 +76,17 @@ bool set_ticks(gc::Clock& clock, const Json& info, const HostFiles& host) {
          set(number_at(info, "/start_info/start_cnt"), number_at(info, "/start_info/start_monotonic"));
 }
 
-gc::Clock clock_of(const Json& info, const HostFiles& host) {
-  gc::Clock clock{.counts_ticks = text_at(info, "/start_info/syscnt_enable") == "true"};
+GcClock clock_of(const Json& info, const HostFiles& host) {
+  GcClock clock{.counts_ticks = text_at(info, "/start_info/syscnt_enable") == "true"};
   if (info.is_null() || (clock.counts_ticks && !set_ticks(clock, info, host))) return clock;
-  const auto align = [&](gc::Alignment alignment, Number epoch, Number monotonic) {
+  const auto align = [&](GcClock::Alignment alignment, Number epoch, Number monotonic) {
     if (epoch && monotonic)
       std::tie(clock.alignment, clock.offset) = std::pair(alignment, *epoch - *monotonic);
   };
-  align(gc::Alignment::rough, number_at(info, "/end_info/collectionTimeEnd"),
+  align(GcClock::Alignment::rough, number_at(info, "/end_info/collectionTimeEnd"),
         number_at(info, "/end_info/MonotonicTimeEnd"));
   const Number begin = csv::parse_micros(text_at(host.start, "/collectionTimeBegin"));
-  if (begin > 0) align(gc::Alignment::exact, begin, number_at(host.start, "/clockMonotonicRaw"));
+  if (begin > 0) align(GcClock::Alignment::exact, begin, number_at(host.start, "/clockMonotonicRaw"));
   return clock;
 }
 
@@ -137,17 +137,17 @@ void set_clock(CaptureInfo& capture, const Json& info, const fs::path& host_fold
   capture.clock = clock_of(info, host);
   if (info.is_null()) {
     capture.warnings.emplace_back(
-        "no profiler_info file says which clock timed the GC pauses; they are taken to be in nanoseconds, "
-        "and left off the timeline");
-  } else if (capture.clock.alignment == gc::Alignment::none) {
+        "no profiler_info file says which clock timed the GC pauses. Their times are read as nanoseconds. "
+        "They are left off the timeline.");
+  } else if (capture.clock.alignment == GcClock::Alignment::none) {
     capture.warnings.emplace_back(
-        "GC pauses are left off the timeline: neither PROF_*/host nor profiler_info ties their clock to the "
-        "kernels'; their durations are right");
-  } else if (capture.clock.alignment == gc::Alignment::rough) {
+        "GC pauses are left off the timeline. Neither PROF_*/host nor profiler_info aligns their clock with "
+        "the kernels. Their durations are right.");
+  } else if (capture.clock.alignment == GcClock::Alignment::rough) {
     capture.warnings.emplace_back(
-        "GC pauses have only a rough clock alignment, as PROF_*/host/start_info is missing or incomplete: "
-        "their durations are right, but they may be placed seconds off, so they are not compared with the "
-        "kernels");
+        "GC pauses have only a rough clock alignment, because PROF_*/host/start_info is missing or "
+        "incomplete. Their durations are right. Their start times may be wrong by seconds, so they are not "
+        "compared with the kernels.");
   }
 }
 
@@ -235,7 +235,7 @@ CaptureInfo read_capture_info(const fs::path& file, std::optional<int> rank) {
     capture.gc_record = record;
     capture.files.push_back(record);
     set_clock(capture, info, host_folder);
-    capture.pause_clock = capture.clock.alignment == gc::Alignment::exact
+    capture.pause_clock = capture.clock.alignment == GcClock::Alignment::exact
                               ? ProfileFacts::PauseClock::exact
                               : ProfileFacts::PauseClock::unaligned;
   }

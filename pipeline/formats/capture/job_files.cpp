@@ -10,29 +10,22 @@
 #include "core/model/error.hpp"
 #include "core/model/limits.hpp"
 #include "core/text/text.hpp"
+#include "grammars/capture/kernel_names.hpp"
 #include "grammars/common/json_document.hpp"
-#include "pipeline/formats/capture/job_database.hpp"
+#include "pipeline/sources/compressed_names.hpp"
 #include "pipeline/sources/decompressing_source.hpp"
-#include "stages/capture/job_records.hpp"
 
 namespace ada::capture {
 namespace {
 
 constexpr ProblemKind damaged_job_file{
-    "damaged_job_files",
-    "files of the vendor's analysis that could be read only in part; a warning names each"};
+    "damaged_job_files", "files of the vendor's analysis could be read only in part. A warning names each."};
 
 void for_each_piece(const std::filesystem::path& path, const std::function<void(std::string_view)>& take) {
   FileSource file(path);
   DecompressingSource source(file);
   std::string buffer(64 << 10, '\0');
-  for (std::optional<std::size_t> size = source.read(buffer); size != 0; size = source.read(buffer)) {
-    if (size) {
-      take(std::string_view(buffer).substr(0, *size));
-    } else {
-      source.wait();
-    }
-  }
+  while (const std::size_t size = source.read(buffer).value_or(0)) take({buffer.data(), size});
 }
 
 std::string whole_text_of(const std::filesystem::path& path, const Limit& length) {
@@ -66,8 +59,8 @@ class JobFileReader {
         !has_tasks_ && (filter.selects_spans() || filter.has_window());
     if (recording.device_work->job.ignores_filter)
       recording.warnings.emplace_back(
-          "it has only totals, which no filter but --step can cut. Its figures are whole, and a job leaves "
-          "it out");
+          "it has only totals, so only --step can filter it. Its figures are not filtered, and a job skips "
+          "it.");
   }
 
   void run() {
@@ -83,8 +76,8 @@ class JobFileReader {
   using Path = std::filesystem::path;
 
   [[nodiscard]] std::optional<Path> find(const std::string& name) const {
-    for (const Path& folder : {capture_ / "ASCEND_PROFILER_OUTPUT", capture_}) {
-      for (const char* ending : {"", ".gz", ".zst"}) {
+    for (const Path& folder : {capture_ / export_folders[0], capture_}) {
+      for (const char* ending : readable_endings) {
         if (std::error_code absent; std::filesystem::is_regular_file(folder / (name + ending), absent))
           return folder / (name + ending);
       }
@@ -96,21 +89,21 @@ class JobFileReader {
   bool read(const std::string& name, void (JobFileReader::*read_file)(const Path&)) {
     const std::optional<Path> path = find(name);
     if (!path) return false;
-    refused_ = 0;
+    skipped_ = 0;
     try {
       (this->*read_file)(*path);
-      if (refused_ > 0) {
-        complain(fmt::format("{}: left out for a missing or impossible figure: {}", path->string(),
-                             counted(refused_, "row")));
+      if (skipped_ > 0) {
+        warn(fmt::format("{}: left out for a missing or impossible figure: {}", path->string(),
+                         counted(skipped_, "row")));
       }
     } catch (const Error& error) {
-      complain(fmt::format("{} is ignored from its fault on: {}", path->string(), error.what()));
+      warn(fmt::format("{} is ignored from its fault on: {}", path->string(), error.what()));
       recording_.is_cut = recording_.is_cut || !has_tasks_;
     }
     return true;
   }
 
-  void complain(std::string warning) {
+  void warn(std::string warning) {
     recording_.warnings.push_back(std::move(warning));
     recording_.problems.add(damaged_job_file, 0);
   }
@@ -123,17 +116,17 @@ class JobFileReader {
 
   void read_metadata(const Path& path) {
     constexpr Limit length{std::size_t{4} << 20, "bytes in profiler_metadata.json"};
-    using Pointer = nlohmann::ordered_json::json_pointer;
     const nlohmann::ordered_json metadata = parse_json(whole_text_of(path, length));
-    for (const Pointer& size : {Pointer("/distributed_args/world_size"), Pointer("/world_size")}) {
-      if (metadata.contains(size) && metadata[size].is_number_unsigned() &&
-          metadata[size] <= limits::job_ranks.most)
-        recording_.device_work->job.world_size = metadata[size].get<std::int64_t>();
-    }
-    if (const Pointer stages("/distributed_args/pipeline_model_parallel_size");
-        metadata.contains(stages) && metadata[stages].is_number_unsigned() &&
-        metadata[stages] <= limits::job_ranks.most)
-      recording_.device_work->job.pipeline_size = metadata[stages].get<std::int64_t>();
+    const auto read_size = [&](const char* pointer, auto& size) {
+      const nlohmann::ordered_json::json_pointer place(pointer);
+      if (metadata.contains(place) && metadata[place].is_number_unsigned() &&
+          metadata[place] <= limits::job_ranks.most)
+        size = metadata[place].template get<std::int64_t>();
+    };
+    JobFacts& job = recording_.device_work->job;
+    read_size("/distributed_args/world_size", job.world_size);
+    read_size("/world_size", job.world_size);
+    read_size("/distributed_args/pipeline_model_parallel_size", job.pipeline_size);
     if (const auto variables = metadata.find("ENV_VARIABLES");
         variables != metadata.end() && variables->is_object()) {
       for (const auto& variable : variables->items()) {
@@ -153,7 +146,7 @@ class JobFileReader {
       if (communication::is_sum_of_ops(entry.name)) return;
       const std::optional<communication::OpTime> time = parser_.op_time(entry.body);
       if (time) records_.add_op(entry.step, entry.name, entry.group, *time);
-      if (!time) ++refused_;
+      if (!time) ++skipped_;
     });
   }
 
@@ -162,7 +155,7 @@ class JobFileReader {
       if (!communication::is_total_of_type(entry.name)) return;
       const auto transfers = parser_.transfers(entry.body);
       if (!transfers) {
-        ++refused_;
+        ++skipped_;
         return;
       }
       for (const communication::Transfer& one : *transfers)
@@ -175,7 +168,7 @@ class JobFileReader {
     for (const VendorStep& step : parse_step_times(whole_text_of(path, length))) records_.add_step(step);
   }
 
-  void read_database(const Path& path) { refused_ = read_analysis_database(path, temp_dir_, records_); }
+  void read_database(const Path& path) { skipped_ = read_analysis_database(path, temp_dir_, records_); }
 
   Path capture_;
   Path temp_dir_;
@@ -183,7 +176,7 @@ class JobFileReader {
   bool has_tasks_;
   JobRecords records_;
   communication::BodyParser parser_;
-  std::int64_t refused_ = 0;  // rows of the file that is being read
+  std::int64_t skipped_ = 0;  // rows of the file that is being read
 };
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "pipeline/formats/capture/omissions.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,11 +12,10 @@ namespace ada::capture {
 namespace {
 
 constexpr ProblemKind missing_slice{
-    "missing_slice", "the export was split into slices, and not all are here, so the figures are too small",
-    Loss::both};
+    "missing_slice", "some slices of the export are missing, so the figures are too small", Loss::both};
 constexpr ProblemKind packed_file{
     "packed_file",
-    "a file of the capture is left out, as it is packed with neither gzip nor zstd; unpack it"};
+    "a file of the capture is skipped, because it is packed with neither gzip nor zstd. Unpack it."};
 
 constexpr std::int64_t rows_in_a_full_slice = 1'000'000;
 

@@ -6,7 +6,7 @@
 #include "core/io/file.hpp"
 #include "pipeline/discovery/paths.hpp"
 #include "pipeline/formats/capture/info_files.hpp"
-#include "stages/capture/raw/importer.hpp"
+#include "stages/capture/importers.hpp"
 #include "stages/capture/raw/reading/problems.hpp"
 #include "stages/capture/raw/reading/settings.hpp"
 
@@ -90,7 +90,7 @@ void fall_back_on_raw_data(FoundCapture& found) {
           !can_replace_export(listing, found.files))
         return;
       found.warnings.emplace_back(
-          "its export lacks a whole timeline or a kernel table, so its raw data stands in for them");
+          "its export lacks a whole timeline or a kernel table, so its raw data is read instead");
       found.path = found.home;
     }
     for (const raw::Series& series : listing.series) {
@@ -132,7 +132,7 @@ std::optional<ProfileFile> raw_data_to_read(const Input& input, const fs::path& 
     return std::nullopt;
   const fs::path& folder = is_folder ? input.path : top;
   if (!folder.empty() && raw::Listing::of(folder).has_records())
-    return ProfileFile{folder, ProfileFile::Content::timeline, raw::make_importer};
+    return ProfileFile{folder, ProfileFile::Content::timeline, make_raw_importer};
   if (!is_folder)
     throw ContentError("--raw finds no raw data in a PROF_* or FRAMEWORK folder beside it",
                        "Leave that flag out.");

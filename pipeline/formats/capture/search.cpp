@@ -61,7 +61,7 @@ bool holds(const FolderListing& folder, std::string_view subfolder) {
   return std::ranges::count(folder.subfolders, folder.path / subfolder) > 0;
 }
 
-fs::path spoken_folder(const fs::path& folder) {
+fs::path folder_title(const fs::path& folder) {
   std::error_code gives_empty;
   const bool has_no_name = folder.filename() == "." || folder.filename() == "..";
   return has_no_name ? fs::canonical(folder, gives_empty).filename() : folder;
@@ -84,7 +84,7 @@ class CaptureSearch {
     std::map<fs::path, int> captures_in;
     for (const FoundCapture& found : found_) ++captures_in[found.home];
     for (FoundCapture& found : found_) {
-      if (captures_in[found.home] == 1) found.title = spoken_folder(found.home);
+      if (captures_in[found.home] == 1) found.title = folder_title(found.home);
     }
     return std::move(found_);
   }
@@ -133,12 +133,13 @@ class CaptureSearch {
     } else if (const ExportFiles loose = msprof_export(top); !loose.empty()) {
       add(loose, top.path);
     } else {
-      add_remains(top, output, exported);
+      add_capture_without_kernels(top, output, exported);
     }
   }
 
   // Of a torch_npu capture that has no kernel table and no timeline to read.
-  void add_remains(const FolderListing& top, const FolderListing& output, const ExportFiles& exported) {
+  void add_capture_without_kernels(const FolderListing& top, const FolderListing& output,
+                                   const ExportFiles& exported) {
     for (const fs::path totals : {"communication.json", "analysis.db"}) {
       const auto file = std::ranges::find(output.files, totals, uncompressed_name);
       if (file == output.files.end()) continue;

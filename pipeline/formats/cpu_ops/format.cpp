@@ -55,7 +55,7 @@ std::unique_ptr<Reader> make_cpu_op_reader(const ReadContext& context) {
 }  // namespace
 
 const Format& cpu_op::format() {
-  static constexpr auto own = std::to_array<Reporter>({{.name = "cpu-ops", .make = make_cpu_op_sink}});
+  static constexpr auto own = std::to_array<Reporter>({{.name = "cpu-ops", .make = make_sink}});
   static constexpr auto basic = std::to_array<std::string_view>({"cpu-ops", "trace"});
   static constexpr Format description{.name = "cpu-ops",
                                       .find = find_cpu_op_inputs,

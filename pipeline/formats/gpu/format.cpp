@@ -11,7 +11,6 @@
 #include "sinks/output/report_files.hpp"
 #include "stages/device/reader.hpp"
 #include "stages/gpu/importer.hpp"
-#include "stages/gpu/producer.hpp"
 
 namespace ada::gpu {
 namespace {

@@ -99,7 +99,7 @@ std::unique_ptr<Reader> make_step_reader(const ReadContext& context) {
 }  // namespace
 
 const Format& step::format() {
-  static constexpr auto own = std::to_array<Reporter>({{.name = "step-trace", .make = make_step_sink}});
+  static constexpr auto own = std::to_array<Reporter>({{.name = "step-trace", .make = make_sink}});
   static constexpr auto basic = std::to_array<std::string_view>({"step-trace", "trace"});
   static constexpr Format description{.name = "step-trace",
                                       .find = step::find_inputs,

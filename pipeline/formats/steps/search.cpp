@@ -88,7 +88,7 @@ std::vector<Input> raw_inputs(const fs::path& folder) {
   for (const fs::path& file : files) {
     if (inputs.empty() || slice_of(file)) continue;
     inputs.front().warnings.push_back(fmt::format(
-        "{} is not read, as its name does not end .<device>.slice_<n>", file.filename().string()));
+        "{} is skipped, because its name does not end with .<device>.slice_<n>", file.filename().string()));
   }
   return inputs;
 }

@@ -1,5 +1,4 @@
-// The page of one dump, from the data of sinks/html/html_sink.cpp.
-"use strict";
+// The page of one recording, from the data of sinks/html/html_sink.cpp.
 
 const names = data.names.map(spokenName);
 
@@ -46,7 +45,7 @@ function showReport() {
   const strip = data.strip?.lanes.length > 0 ? timelineStrip(data.strip, work.gaps.items) : null;
   show(summary());
   if (data.breakdown) {
-    showCapture(data.breakdown, data.model, strip);
+    showCapture(data.breakdown, work, strip);
   } else {
     show(sideBySide(hasVerdict && verdictSection(data.verdict, "Verdict"), findingsSection(data.findings)),
       hasSpans && rankingTiles(), problemsSection(data.problems),

@@ -24,12 +24,17 @@ void collect(sqlite3_context* context, int count, sqlite3_value** values) {
   }
 }
 
-std::string first_text(sqlite3_stmt* statement) {
-  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, 0));
-  return std::string(std::string_view(text == nullptr ? "" : text).substr(0, limits::name_length.most));
+}  // namespace
+
+std::optional<std::int64_t> Database::Row::number(int column) const {
+  if (sqlite3_column_type(statement, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_int64(statement, column);
 }
 
-}  // namespace
+std::string Database::Row::text(int column) const {
+  const auto* cell = reinterpret_cast<const char*>(sqlite3_column_text(statement, column));
+  return std::string(std::string_view(cell == nullptr ? "" : cell).substr(0, limits::name_length.most));
+}
 
 Database::Database(std::shared_ptr<const DatabaseFile> file)
     : file_(std::move(file)), connection_(file_->connect()) {
@@ -63,15 +68,11 @@ void Database::fetch(const std::string& query, std::vector<std::int64_t>& cells)
 
 std::optional<std::int64_t> Database::number(const std::string& query) {
   const Statement statement = prepare(query);
-  if (!step(statement) || sqlite3_column_type(statement.get(), 0) == SQLITE_NULL) return std::nullopt;
-  return sqlite3_column_int64(statement.get(), 0);
+  return step(statement) ? Row{statement.get()}.number(0) : std::nullopt;
 }
 
-std::vector<std::string> Database::texts(const std::string& query) {
-  std::vector<std::string> texts;
-  for (const Statement statement = prepare(query); step(statement);)
-    texts.push_back(first_text(statement.get()));
-  return texts;
+void Database::for_each_row(const std::string& query, const std::function<void(Row)>& use) {
+  for (const Statement statement = prepare(query); step(statement);) use({statement.get()});
 }
 
 std::string Database::text_of(std::int64_t id) {
@@ -83,7 +84,7 @@ std::string Database::text_of(std::int64_t id) {
       sqlite3_stmt_status(text_query_->get(), SQLITE_STMTSTATUS_FULLSCAN_STEP, 0) > most_rows_searched)
     give_texts_a_key();
   sqlite3_bind_int64(text_query_->get(), 1, id);
-  const std::string text = step(*text_query_) ? first_text(text_query_->get()) : "";
+  const std::string text = step(*text_query_) ? Row{text_query_->get()}.text(0) : "";
   return text == "N/A" ? "" : text;
 }
 
@@ -104,10 +105,11 @@ void Database::give_texts_a_key() {
 }
 
 std::vector<std::string> Database::columns_of(std::string_view table) {
-  return texts(
-      fmt::format("select c.name from sqlite_master t, pragma_table_info(t.name) c where t.type = 'table' "
-                  "and t.name = '{}'",
-                  table));
+  constexpr std::string_view query = "select c.name from sqlite_master t, pragma_table_info(t.name) c";
+  std::vector<std::string> names;
+  for_each_row(fmt::format("{} where t.type = 'table' and t.name = '{}'", query, table),
+               [&](Row row) { names.push_back(row.text(0)); });
+  return names;
 }
 
 std::int64_t Database::take_faults() { return std::exchange(faults_, 0); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,14 @@ class Database {
  public:
   static constexpr std::int64_t null = -1;
 
+  // One row of a query. It is valid until the next.
+  struct Row {
+    sqlite3_stmt* statement;
+
+    [[nodiscard]] std::optional<std::int64_t> number(int column) const;
+    [[nodiscard]] std::string text(int column) const;  // empty for NULL
+  };
+
   explicit Database(std::shared_ptr<const DatabaseFile> file);
 
   [[nodiscard]] bool is_cut() const { return file_->is_cut(); }
@@ -29,15 +38,16 @@ class Database {
   // through them.
   void fetch(const std::string& query, std::vector<std::int64_t>& cells);
 
-  // The first cell, and the first column.
+  void for_each_row(const std::string& query, const std::function<void(Row)>& use);
+  // The first cell.
   std::optional<std::int64_t> number(const std::string& query);
-  std::vector<std::string> texts(const std::string& query);
 
   // From STRING_IDS. Empty for an unknown id, and for N/A.
   std::string text_of(std::int64_t id);
 
   // Empty if there is no such table.
   std::vector<std::string> columns_of(std::string_view table);
+  bool has_table(std::string_view table) { return !columns_of(table).empty(); }
 
   // Since it was last asked.
   std::int64_t take_faults();

@@ -1,20 +1,18 @@
-#include "stages/capture/database/importer.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <ranges>
 #include <utility>
 
-#include "stages/capture/database/detail_rows.hpp"
 #include "stages/capture/database/rows.hpp"
+#include "stages/capture/importers.hpp"
 
 namespace ada::capture {
 namespace {
 
 constexpr ProblemKind damaged_database{
     "damaged_database",
-    "parts of the database cannot be read, so it was cut or is corrupt; the rest is reported", Loss::both};
+    "parts of the database cannot be read. It is truncated or corrupt. The rest is reported.", Loss::both};
 
 constexpr std::int64_t rows_in_a_block = 8192;
 
@@ -39,9 +37,11 @@ class DatabaseImporter : public Importer {
     file_ = open_(path, target_.space.budget().temp_dir);
     planner_.emplace(file_);
     if (!is_of_profiler()) return;
-    for (TableScan& scan : rows_.emplace(names_.emplace(file_), target_).scans()) add_scan(std::move(scan));
-    if (KernelDetails* table = KernelDetails::begin(target_)) {
-      for (TableScan& scan : details_.emplace(*names_, *table, target_).scans()) add_scan(std::move(scan));
+    readers_.push_back(make_timeline_rows(names_.emplace(file_), target_));
+    if (KernelDetails* table = KernelDetails::begin(target_))
+      readers_.push_back(make_detail_rows(*names_, *table, target_));
+    for (const auto& reader : readers_) {
+      for (TableScan& scan : reader->scans()) add_scan(std::move(scan));
     }
   }
 
@@ -71,23 +71,22 @@ class DatabaseImporter : public Importer {
     auto& batch = static_cast<CellBatch&>(any_batch);
     const TableScan& scan = scans_[batch.scan];
     batch.cells.clear();
-    batch.database.fetch(fmt::format("select collect({}) from {} where rowid >= {} and rowid < {} and {}",
-                                     selections_[batch.scan], scan.table, batch.first_row,
-                                     batch.first_row + rows_in_a_block, scan.condition),
-                         batch.cells);
+    batch.database.fetch(
+        fmt::format("select collect({}) from {} where rowid >= {} and rowid < {} and {}", scan.columns,
+                    scan.table, batch.first_row, batch.first_row + rows_in_a_block, scan.condition),
+        batch.cells);
   }
 
   void take(Batch& any_batch) override {
     auto& batch = static_cast<CellBatch&>(any_batch);
     const TableScan& scan = scans_[batch.scan];
-    for (TableScan::Cells rest = batch.cells; !rest.empty(); rest = rest.subspan(scan.columns.size()))
-      scan.take(rest);
+    for (TableScan::Cells rest = batch.cells; !rest.empty(); rest = rest.subspan(scan.width)) scan.take(rest);
     faults_ += batch.database.take_faults();
   }
 
   void finish() override {
-    if (!rows_) return;
-    if (details_) details_->finish();
+    if (readers_.empty()) return;
+    for (const auto& reader : readers_) reader->finish();
     faults_ += planner_->take_faults() + names_->take_faults() + (file_->is_cut() ? 1 : 0);
     target_.recording.problems.add(damaged_database, 0, std::min<std::int64_t>(faults_, 1));
     target_.recording.is_cut = target_.recording.is_cut || faults_ > 0;
@@ -104,17 +103,12 @@ class DatabaseImporter : public Importer {
   };
 
   bool is_of_profiler() {
-    const auto has = [this](std::string_view table) { return !planner_->columns_of(table).empty(); };
+    const auto has = [this](std::string_view table) { return planner_->has_table(table); };
     if (has("STRING_IDS") && (has("TASK") || has("CANN_API") || has("PYTORCH_API"))) return true;
-    constexpr const char* advice =
-        "Name the capture's folder, its ascend_pytorch_profiler*.db or an msprof_*.db.";
-    if (planner_->take_faults() > 0) {
-      refusal.emplace("this is no SQLite database, or it is damaged", advice);
-    } else {
-      refusal.emplace(
-          "this database is no profiler's timeline: it lacks STRING_IDS with TASK, CANN_API or PYTORCH_API",
-          advice);
-    }
+    refusal.emplace(planner_->take_faults() > 0 ? "this is no SQLite database, or it is damaged"
+                                                : "this database is no profiler's timeline: it lacks "
+                                                  "STRING_IDS with TASK, CANN_API or PYTORCH_API",
+                    "Name the capture's folder, its ascend_pytorch_profiler*.db or an msprof_*.db.");
     return false;
   }
 
@@ -123,9 +117,10 @@ class DatabaseImporter : public Importer {
     const std::vector<std::string> present = planner_->columns_of(scan.table);
     if (present.empty()) return;
     std::vector<std::string> columns;
-    columns.reserve(scan.columns.size());
-    for (const std::string_view column : scan.columns) columns.push_back(selected(column, present));
-    selections_.push_back(fmt::format("{}", fmt::join(columns, ", ")));
+    for (const auto column : std::views::split(scan.columns, ' '))
+      columns.push_back(selected({column.begin(), column.end()}, present));
+    scan.columns = fmt::format("{}", fmt::join(columns, ", "));
+    scan.width = columns.size();
     scans_.push_back(std::move(scan));
   }
 
@@ -139,10 +134,8 @@ class DatabaseImporter : public Importer {
   std::int64_t next_row_ = -forever;
 
   std::optional<Database> names_;
-  std::optional<DatabaseRows> rows_;
-  std::optional<DatabaseDetailRows> details_;
-  std::vector<TableScan> scans_;
-  std::vector<std::string> selections_;  // beside `scans_`
+  std::vector<std::unique_ptr<TableReader>> readers_;
+  std::vector<TableScan> scans_;  // with their columns as SQL
   std::int64_t faults_ = 0;
 };
 

@@ -1,12 +1,11 @@
-#include "stages/capture/json/importer.hpp"
-
 #include <algorithm>
 #include <array>
 
 #include "grammars/capture/timeline_names.hpp"
+#include "stages/capture/importers.hpp"
 #include "stages/capture/json/processes.hpp"
 #include "stages/capture/span_meanings.hpp"
-#include "stages/chrome_trace/importer.hpp"
+#include "stages/chrome_trace/event_batch.hpp"
 
 namespace ada::capture {
 namespace {
@@ -15,7 +14,7 @@ using chrome_trace::Event;
 using chrome_trace::EventBatch;
 using chrome_trace::RawKind;
 using chrome_trace::RawTrace;
-using Role = chrome_trace::Record::Role;
+using chrome_trace::RecordType;
 
 namespace arg {
 
@@ -77,8 +76,8 @@ class AscendDialect : public chrome_trace::Dialect {
       add_span(event, batch);
     } else if (event.phase == 's' || event.phase == 'f') {
       const bool is_launch = event.category != "fwdbwd";
-      batch.add_flow(event, is_launch ? Role::launch : Role::forward,
-                     is_launch ? Role::launched : Role::backward);
+      batch.add_flow(event, is_launch ? RecordType::launch : RecordType::forward,
+                     is_launch ? RecordType::launched : RecordType::backward);
     }
   }
 
@@ -88,8 +87,9 @@ class AscendDialect : public chrome_trace::Dialect {
     processes.describe_threads(timeline_);
     for (KindId id = 0; id < trace.kinds.size(); ++id) describe(id, trace, processes);
     if (const std::string_view profiler = processes.profiler(); !profiler.empty()) facts_.profiler = profiler;
+    timeline_.summary_name = "Overlap Analysis";
     facts_.names_device = processes.has_devices();
-    if (processes.has_ascends() || timeline_.recording->records == 0) return std::nullopt;
+    if (processes.has_ascend_process() || timeline_.recording->records == 0) return std::nullopt;
     return ContentError(
         "this trace is not an Ascend profiler's: no process in it is named Python, CANN or Ascend Hardware",
         "Name a trace_view.json or an msprof_*.json.");
@@ -121,19 +121,19 @@ class AscendDialect : public chrome_trace::Dialect {
 
     const SharedNames::Id kind = batch.add_span(event, details);
     if (event.category == "enqueue" || event.category == "dequeue")
-      batch.add_link(event, kind, event.category == "enqueue" ? Role::enqueue : Role::dequeue,
+      batch.add_link(event, kind, event.category == "enqueue" ? RecordType::enqueue : RecordType::dequeue,
                      args.count(arg::correlation));
     if (const std::int64_t id = args.count(arg::connection); is_given(id)) {
       const bool is_on_device = !details.texts[0].empty() || !args.written(arg::collective_model).empty() ||
                                 count >= 0 || event.name.starts_with("hcom_");
-      batch.add_link(event, kind, is_on_device ? Role::connected : Role::connection, id);
+      batch.add_link(event, kind, is_on_device ? RecordType::connected : RecordType::connection, id);
     }
   }
 
   void describe(KindId id, const RawTrace& trace, const Processes& processes) {
     const RawKind& kind = trace.kinds[id];
     const std::string_view name = trace.texts[kind.name];
-    const std::int64_t model = has(kind, fact::in_graph) ? 0 : -1;
+    const bool is_in_graph = has(kind, fact::in_graph);
     switch (processes.of(kind.thread.pid)) {
       case Process::framework:
         timeline_.describe(id, call_of(kind, trace));
@@ -142,22 +142,23 @@ class AscendDialect : public chrome_trace::Dialect {
         timeline_.describe(id, cann_call(name));
         break;
       case Process::hardware:
-        timeline_.describe(id, stream_task(name, trace.texts[kind.texts[0]], model));
+        timeline_.describe(id, stream_task(name, trace.texts[kind.texts[0]], is_in_graph));
         break;
       case Process::communication:
         if (processes.is_group_thread(kind.thread)) {
-          timeline_.describe(id, collective_call(name, kind.numbers[fact::bytes], model));
+          timeline_.describe(id, collective_call(name, processes.group_of(kind.thread),
+                                                 kind.numbers[fact::bytes], is_in_graph));
         } else {
           timeline_.describe(id,
                              collective_part(name, -1, kind.numbers[fact::peer], kind.numbers[fact::bytes]));
         }
         break;
       case Process::gc:
-        timeline_.describe(id, OtherSpan{name, OtherSpan::Role::gc_pause});
+        timeline_.describe(id, OtherSpan{name, SpanRole::gc_pause});
         break;
       case Process::overlap:
-        timeline_.describe(id, OtherSpan{name, name == "Computing" ? OtherSpan::Role::vendors_computing
-                                                                   : OtherSpan::Role::none});
+        timeline_.describe(
+            id, OtherSpan{name, name == "Computing" ? SpanRole::vendors_computing : SpanRole::other});
         break;
       case Process::other:
         timeline_.describe(id, OtherSpan{name});
@@ -170,8 +171,7 @@ class AscendDialect : public chrome_trace::Dialect {
     const std::string_view frame = trace.texts[kind.frame];
     if (has(kind, fact::is_mstx_range)) return mstx_range(name);
     if (category == "python_function") return torch_call(TorchSpan::python_function, name, frame);
-    if (category == "enqueue") return torch_call(TorchSpan::enqueue, name, frame);
-    if (category == "dequeue") return torch_call(TorchSpan::dequeue, name, frame);
+    if (category == "enqueue" || category == "dequeue") return queue_call(name, category == "enqueue", frame);
     HostCall call = framework_call(name, has(kind, fact::has_sequence_number), frame);
     if (!category.empty()) call.category = category;
     return call;

@@ -21,28 +21,21 @@ Process process_named(std::string_view name) {
   return name == "Overlap Analysis" ? Process::overlap : Process::other;
 }
 
-// 0 for "Group 0 Communication".
-std::string group_in(std::string_view thread_name) {
-  if (!thread_name.starts_with("Group ")) return {};
-  thread_name.remove_prefix(std::string_view("Group ").size());
-  return std::string(thread_name.substr(0, thread_name.rfind(" Communication")));
-}
-
 // Names may come last, and a file that is cut then lacks them. What a process holds tells the same.
 void name_lost_processes(chrome_trace::RawTrace& trace) {
   for (const chrome_trace::RawKind& kind : trace.kinds) {
     const std::string_view name = trace.texts[kind.name];
     const std::string_view category = trace.texts[kind.category];
     const bool has_task_type = kind.texts[0] != no_name;
-    const auto suppose = [&](const char* process) {
+    const auto assume = [&](const char* process) {
       trace.process_names.try_emplace(kind.thread.pid, process);
     };
-    if (category == "cpu_op" || category == "python_function") suppose("Python");
-    if (name.starts_with("AscendCL@") || name.starts_with("Node@")) suppose("CANN");
-    if (has_task_type) suppose("Ascend Hardware");
-    if (name == "Computing") suppose("Overlap Analysis");
+    if (category == "cpu_op" || category == "python_function") assume("Python");
+    if (name.starts_with("AscendCL@") || name.starts_with("Node@")) assume("CANN");
+    if (has_task_type) assume("Ascend Hardware");
+    if (name == "Computing") assume("Overlap Analysis");
     if (name.starts_with("hcom_") && !has_task_type) {
-      suppose("HCCL");
+      assume("HCCL");
       trace.thread_names.try_emplace(kind.thread, "Communication");
     }
   }
@@ -76,7 +69,15 @@ bool Processes::is_group_thread(chrome_trace::ThreadKey thread) const {
          text_or_empty(trace_.thread_names, thread).find("Communication") != std::string_view::npos;
 }
 
-bool Processes::has_ascends() const {
+std::string_view Processes::group_of(chrome_trace::ThreadKey thread) const {
+  constexpr std::string_view prefix = "Group ";
+  std::string_view name = text_or_empty(trace_.thread_names, thread);
+  if (!name.starts_with(prefix)) return {};
+  name.remove_prefix(prefix.size());
+  return name.substr(0, name.rfind(" Communication"));
+}
+
+bool Processes::has_ascend_process() const {
   return std::ranges::any_of(trace_.kinds, [this](const chrome_trace::RawKind& kind) {
     const Process process = of(kind.thread.pid);
     return process == Process::framework || process == Process::cann || process == Process::hardware ||
@@ -117,8 +118,7 @@ TimelineThread Processes::thread_of(chrome_trace::ThreadKey key) const {
   if (process == Process::framework || process == Process::cann || !trace_.process_names.contains(key.pid))
     return TimelineThread::on_host(key.tid);
   const std::string_view title = text_or_empty(trace_.thread_names, key);
-  return {name_of(key.pid), key.tid, std::string(title), process == Process::other,
-          is_group_thread(key) ? group_in(title) : ""};
+  return {name_of(key.pid), key.tid, std::string(title), process == Process::other};
 }
 
 void Processes::describe_threads(TimelineRecords& timeline) const {

@@ -20,7 +20,9 @@ class Processes {
 
   [[nodiscard]] Process of(std::int64_t pid) const;
   [[nodiscard]] bool is_group_thread(chrome_trace::ThreadKey thread) const;
-  [[nodiscard]] bool has_ascends() const;
+  // 0 for the thread "Group 0 Communication".
+  [[nodiscard]] std::string_view group_of(chrome_trace::ThreadKey thread) const;
+  [[nodiscard]] bool has_ascend_process() const;
   [[nodiscard]] bool has_devices() const { return !devices_.empty(); }
   // See ProfileFacts.
   [[nodiscard]] std::string_view profiler() const;

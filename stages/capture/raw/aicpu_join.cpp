@@ -21,7 +21,7 @@ void AicpuJoin::add(const TaskRun& run, bool is_submitted) {
     unsubmitted_.add({run.start, run.end, run.stream, run.task});
   } else if (metadata_.aicpu_kernel_streams.contains(stream_in(run.stream)) &&
              !hccl_streams_.contains(run.stream)) {
-    kernels_.add({run});
+    kernels_.add(run);
   }
 }
 
@@ -54,65 +54,64 @@ void AicpuJoin::find_runs(Sorted<Part>& parts, Sorted<Bound>& bounds) {
                   stream_key(device_in(run->stream), note->kernel_stream), is_first});
     }
   }
-  problems_.add(file_problem(unjoined_records, without_run, Content::aicpu_parts,
-                             "has " + counted(without_run, "record") + " without a task"));
+  context_.problems.add(file_problem(unjoined_records, without_run, Content::aicpu_parts,
+                                     "has " + counted(without_run, "record") + " without a task"));
   parts.finish();
   bounds.finish();
 }
 
-void AicpuJoin::emit_fused_ops(const Sorted<Bound>& bounds, TimelineEmitter& emitter) {
+void AicpuJoin::emit_fused_ops(const Sorted<Bound>& bounds) {
   kernels_.finish();
-  std::map<PlaceId, std::int64_t> numbers;
   auto bound = bounds.cursor();
   std::int64_t without_notes = 0;
   for (auto kernel = kernels_.cursor(); kernel; kernel.advance()) {
-    const TaskRun& task = kernel->run;
+    const TaskRun& task = *kernel;
     const TextId name = metadata_.texts.value<Work>(task.work).name;
     if (!metadata_.texts[name].ends_with("AicpuKernel")) continue;
     if (notes_.size() == 0) {
       if (metadata_.settings.has_op_info() && task.start >= metadata_.settings.begin) ++without_notes;
       continue;
     }
-    CollectiveRun run{task.start, task.end, task.launch, -1, task.is_in_graph};
+    Window time{task.start, task.end};
     for (; bound && std::pair(bound->kernel_stream, bound->noted) <= std::pair(task.stream, task.end);
          bound.advance()) {
       if (bound->kernel_stream == task.stream && bound->noted >= task.start)
-        (bound->is_first ? run.start : run.end) = bound->time;
+        (bound->is_first ? time.from : time.to) = bound->time;
     }
-    if (run.start < metadata_.settings.begin || run.end < run.start) continue;
-    const Hash group = metadata_.aicpu_kernel_streams.at(stream_in(task.stream));
-    const PlaceId thread = emitter.group_thread(device_in(task.stream), group, true);
-    fused_groups_.emplace(device_in(task.stream), group);
-    emitter.add_collective(thread, name, group, numbers[thread]++, 1, run);
+    if (time.from < metadata_.settings.begin || time.to < time.from) continue;
+    const Group group{device_in(task.stream), metadata_.aicpu_kernel_streams.at(stream_in(task.stream)),
+                      true};
+    context_.emitter.add_collective(
+        {time, task.launch, group, name, fused_ops_[group]++, 1, -1, task.is_in_graph});
   }
-  problems_.add(lacking(Content::aicpu_parts, without_notes, "collective"));
+  context_.problems.add(lacking(Content::aicpu_parts, without_notes, "collective"));
   if (bounds.size() > 0 && metadata_.aicpu_kernel_streams.empty())
-    problems_.add(lacking(Content::aicpu_groups, 1, "group"));
+    context_.problems.add(lacking(Content::aicpu_groups, 1, "group"));
 }
 
 // Each stream is a plane. Plane 0 of a collective of HCCL has the host's own parts.
-void AicpuJoin::emit_parts(const Sorted<Part>& parts, TimelineEmitter& emitter, TrafficSums& traffic) const {
-  std::map<PlaceId, std::map<StreamKey, std::int64_t>> planes;
+void AicpuJoin::emit_parts(const Sorted<Part>& parts) {
+  std::map<Group, std::map<StreamKey, std::int64_t>> planes;
   for (auto part = parts.cursor(); part; part.advance()) {
     const auto work = metadata_.texts.value<PartWork>(part->work);
-    const bool is_fused = fused_groups_.contains({device_in(part->stream), work.group});
-    const PlaceId thread = emitter.group_thread(device_in(part->stream), work.group, is_fused);
-    auto& streams = planes[thread];
+    const bool is_fused = fused_ops_.contains({device_in(part->stream), work.group, true});
+    const Group group{device_in(part->stream), work.group, is_fused};
+    auto& streams = planes[group];
     const std::int64_t plane =
         streams.try_emplace(part->stream, std::ssize(streams) + (is_fused ? 0 : 1)).first->second;
-    emitter.add_part(thread, plane, work, part->start, part->end);
+    context_.emitter.add_part(group, plane, work, part->start, part->end);
     if (part->start >= metadata_.settings.begin)
-      traffic.add(static_cast<std::uint32_t>(part->stream), work, part->start, part->end, false);
+      context_.traffic.add(static_cast<std::uint32_t>(part->stream), work, part->start, part->end, false);
   }
-  traffic.end_collective();
+  context_.traffic.end_collective();
 }
 
-void AicpuJoin::finish(TimelineEmitter& emitter, TrafficSums& traffic) {
-  Sorted<Part> parts(space_);
-  Sorted<Bound> bounds(space_);
+void AicpuJoin::finish() {
+  Sorted<Part> parts(context_.target.space);
+  Sorted<Bound> bounds(context_.target.space);
   find_runs(parts, bounds);
-  emit_fused_ops(bounds, emitter);
-  if (!metadata_.settings.is_level0()) emit_parts(parts, emitter, traffic);
+  emit_fused_ops(bounds);
+  if (!metadata_.settings.is_level0()) emit_parts(parts);
 }
 
 }  // namespace ada::capture::raw

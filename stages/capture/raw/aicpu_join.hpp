@@ -1,10 +1,10 @@
 #pragma once
 
+#include <map>
 #include <set>
 
+#include "stages/capture/raw/joins.hpp"
 #include "stages/capture/raw/reading/decoder.hpp"
-#include "stages/capture/raw/timeline_emitter.hpp"
-#include "stages/capture/raw/traffic.hpp"
 
 namespace ada::capture::raw {
 
@@ -13,20 +13,14 @@ namespace ada::capture::raw {
 // stands for one.
 class AicpuJoin {
  public:
-  AicpuJoin(const RawMetadata& metadata, SortSpace& space, Problems& problems)
-      : metadata_(metadata),
-        space_(space),
-        problems_(problems),
-        notes_(space),
-        unsubmitted_(space),
-        kernels_(space) {}
+  explicit AicpuJoin(JoinContext& context) : context_(context) {}
 
   // All notes come before any run.
   void add(const AicpuNote& note);
   [[nodiscard]] bool is_used() const { return notes_.size() > 0 || !metadata_.aicpu_kernel_streams.empty(); }
   void add(const TaskRun& run, bool is_submitted);
 
-  void finish(TimelineEmitter& emitter, TrafficSums& traffic);
+  void finish();
 
  private:
   struct Unsubmitted {
@@ -57,24 +51,19 @@ class AicpuJoin {
     [[nodiscard]] auto key() const { return std::tuple(kernel_stream, noted, !is_first); }
   };
 
-  struct Kernel {
-    TaskRun run;
-
-    [[nodiscard]] auto key() const { return std::pair(run.stream, run.start); }
-  };
+  static std::pair<StreamKey, Nanos> order_of(const TaskRun& run) { return std::pair(run.stream, run.start); }
 
   void find_runs(Sorted<Part>& parts, Sorted<Bound>& bounds);
-  void emit_fused_ops(const Sorted<Bound>& bounds, TimelineEmitter& emitter);
-  void emit_parts(const Sorted<Part>& parts, TimelineEmitter& emitter, TrafficSums& traffic) const;
+  void emit_fused_ops(const Sorted<Bound>& bounds);
+  void emit_parts(const Sorted<Part>& parts);
 
-  const RawMetadata& metadata_;
-  SortSpace& space_;
-  Problems& problems_;
-  Sorted<AicpuNote> notes_;
-  Sorted<Unsubmitted> unsubmitted_;
-  Sorted<Kernel> kernels_;
-  std::set<StreamKey> hccl_streams_;                       // whose kernels are HCCL's
-  std::set<std::pair<std::uint16_t, Hash>> fused_groups_;  // by device
+  JoinContext& context_;
+  const RawMetadata& metadata_ = context_.metadata;
+  Sorted<AicpuNote> notes_{context_.target.space};
+  Sorted<Unsubmitted> unsubmitted_{context_.target.space};
+  ExternalSorter<TaskRun, ByKey<order_of>> kernels_{context_.target.space};
+  std::set<StreamKey> hccl_streams_;         // whose kernels are HCCL's
+  std::map<Group, std::int64_t> fused_ops_;  // how many each group has had
 };
 
 }  // namespace ada::capture::raw

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/model/limits.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::capture::raw {
 
@@ -17,8 +18,8 @@ RawDetailRows::RawDetailRows(const RawMetadata& metadata, KernelDetails& table, 
   if (!settings.has_one_core) {
     add_columns(settings.cube_events, "aic_", true);
     add_columns(settings.vector_events, "aiv_", false);
-  } else if (settings.cube_events.set.starts_with(
-                 "Pipe")) {  // the 310B has other formulas for the other sets
+  } else if (settings.cube_events.set.starts_with("Pipe")) {
+    // The 310B has other formulas for the other sets.
     add_columns(settings.cube_events, "", true);
   }
   if (columns_.empty())
@@ -74,11 +75,10 @@ void RawDetailRows::add_collective(std::string_view name, const CalledCollective
 void RawDetailRows::add_row(const TaskRun& run, TextId work, const KernelDetails::Counters& counters) {
   if (run.end < metadata_.settings.begin) return;
   const auto what = metadata_.texts.value<Work>(work);
-  const auto [description, is_new] = descriptions_.try_emplace(work);
-  if (is_new) description->second = describe(what);
-  if (!description->second) return;
+  const auto description = find_or_add(descriptions_, work, [&] { return describe(what); });
+  if (!description) return;
   table_.rows.add({run.start, run.end, device_in(run.stream), what.model, stream_in(run.stream), run.task,
-                   run.context, *description->second, counters});
+                   run.context, *description, counters});
 }
 
 std::optional<std::uint32_t> RawDetailRows::describe(const Work& work) {

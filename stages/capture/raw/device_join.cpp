@@ -1,5 +1,3 @@
-#include "stages/capture/raw/device_join.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +6,7 @@
 
 #include "core/model/limits.hpp"
 #include "grammars/capture/raw/codes.hpp"
-#include "stages/capture/raw/reading/problems.hpp"
+#include "stages/capture/raw/aicpu_join.hpp"
 #include "stages/capture/raw/submission_finder.hpp"
 
 namespace ada::capture::raw {
@@ -17,10 +15,10 @@ namespace {
 // Goes through the logs and the counters of one stream after the other, in order of time.
 class DeviceJoin {
  public:
-  DeviceJoin(Submitted& submitted, const RawMetadata& metadata, const RunTargets& targets)
-      : submitted_(submitted), metadata_(metadata), targets_(targets), finder_(submitted.tasks, metadata) {
+  DeviceJoin(Submitted& submitted, AicpuJoin& aicpu, JoinContext& context)
+      : submitted_(submitted), aicpu_(aicpu), context_(context), parts_(context.target.space) {
     // The device's clock gains about 28 µs a second on the host's.
-    if (const Settings& settings = metadata.settings; settings.end) {
+    if (const Settings& settings = metadata_.settings; settings.end) {
       const Nanos end = std::max(*settings.end, submitted.latest);
       latest_possible_ = end + most_drift + ((end - settings.begin) / 1000);
     }
@@ -33,22 +31,22 @@ class DeviceJoin {
     finder_.begin_stream(stream);
   }
 
-  void finish() {
+  Sorted<PartRun> finish() {
     end_stream();
-    const auto& tallies = finder_.finish();
+    const auto& devices = finder_.finish();
     const bool marks_starts =
-        std::ranges::any_of(tallies, [](const auto& tally) { return tally.second.has_start; });
-    for (const auto& [number, tally] : tallies) {
+        std::ranges::any_of(devices, [](const auto& tasks) { return tasks.second.has_start; });
+    for (const auto& [number, tasks] : devices) {
       // A program may use more devices than it profiles.
-      if (marks_starts && !tally.has_start && !metadata_.listing.devices.contains(number)) continue;
-      const std::int64_t lost = tally.skipped + (devices_[number].has_stopped ? 0 : tally.left);
+      if (marks_starts && !tasks.has_start && !metadata_.listing.devices.contains(number)) continue;
+      const std::int64_t lost = tasks.skipped + (devices_[number].has_stopped ? 0 : tasks.left);
       add_problem(launches_without_tasks, number, lost,
-                  fmt::format("lacks {} of {} tasks", lost, tally.submitted));
+                  fmt::format("lacks {} of {} tasks", lost, tasks.submitted));
     }
     for (const auto& [number, device] : devices_) {
       const std::int64_t unpaired = device.unpaired + (device.has_stopped ? 0 : device.unfinished);
       if (device.has_stopped && device.unfinished > 0) {
-        targets_.warnings.push_back(
+        context_.target.recording.warnings.push_back(
             fmt::format("device {} was still running {} when profiling stopped; such tasks are skipped",
                         number, counted(device.unfinished, "task")));
       }
@@ -56,11 +54,9 @@ class DeviceJoin {
                   fmt::format("has {} after the capture's end", counted(device.too_late, "time")));
       add_problem(unpaired_records, number, unpaired, "lacks " + counted(unpaired, "record"));
     }
-    targets_.problems.add({&unknown_kernels,
-                           unknown_,
-                           0,
-                           Loss::both,
-                           {"compact.task_track lacks " + counted(unknown_, "task")}});
+    context_.problems.add(
+        file_problem(unknown_kernels, unknown_, Content::tracks, "lacks " + counted(unknown_, "task")));
+    return std::move(parts_);
   }
 
   void add(const Log& log) {
@@ -88,14 +84,14 @@ class DeviceJoin {
     EventCounts& events = counters.is_of_cube ? running.events.cube : running.events.vector;
     if (!counters.is_of_block) {
       core = counters.counts;
-      if (targets_.table != nullptr) events = targets_.table->events_of(counters);
+      if (context_.table) events = context_.table->events_of(counters);
       running.events.is_of_cube = counters.is_of_cube;
     } else if (running.events.is_of_cube != counters.is_of_cube) {
       // A task's own record covers one kind of core. The other kind of a mixed kernel has only its blocks.
       core.cycles += counters.counts.cycles;
       for (std::size_t pipe = 0; pipe < core.busy.size(); ++pipe)
         core.busy[pipe] += counters.counts.busy[pipe];
-      if (targets_.table != nullptr) events.add(targets_.table->events_of(counters));
+      if (context_.table) events.add(context_.table->events_of(counters));
     }
   }
 
@@ -121,7 +117,7 @@ class DeviceJoin {
 
   void add_problem(const ProblemKind& kind, std::uint16_t device, std::int64_t count,
                    const std::string& what) {
-    targets_.problems.add(
+    context_.problems.add(
         file_problem(kind, count, Content::logs, fmt::format("stars_soc.data.{}", device), what));
   }
 
@@ -217,9 +213,9 @@ class DeviceJoin {
 
   void add_table_row(const Running& running) const {
     if (running.part.collective == none) {
-      targets_.table->add_task(running.task, running.events);
+      context_.table->add_task(running.task, running.events);
     } else {
-      targets_.table->add_part(running.task, submitted_.collectives[running.part.collective]);
+      context_.table->add_part(running.task, submitted_.collectives[running.part.collective]);
     }
   }
 
@@ -228,23 +224,25 @@ class DeviceJoin {
     if (running.has_sub_tasks) return;
     running.task.end = running.part.end = time;
     const bool has_pipes = running.events.is_of_cube.has_value() && !metadata_.settings.pipes.empty();
-    targets_.emitter.add_task(running.task, has_pipes ? &running.counts : nullptr);
-    if (targets_.table != nullptr) add_table_row(running);
-    if (running.part.collective != none) targets_.parts.add(running.part);
-    if (targets_.aicpu.is_used()) targets_.aicpu.add(running.task, running.is_submitted);
+    context_.emitter.add_task(running.task, has_pipes ? &running.counts : nullptr);
+    if (context_.table) add_table_row(running);
+    if (running.part.collective != none) parts_.add(running.part);
+    if (aicpu_.is_used()) aicpu_.add(running.task, running.is_submitted);
     if (running.is_unknown_kernel && time >= metadata_.settings.begin)
       ++(has_submitted_ ? unknown_ : early_unknown_);
   }
 
   Submitted& submitted_;
-  const RawMetadata& metadata_;
-  const RunTargets& targets_;
-  SubmissionFinder finder_;
+  AicpuJoin& aicpu_;
+  JoinContext& context_;
+  const RawMetadata& metadata_ = context_.metadata;
+  SubmissionFinder finder_{submitted_.tasks, metadata_};
+  Sorted<PartRun> parts_;
   StreamKey stream_{};
   boost::unordered_flat_map<std::uint64_t, Running> running_;
   std::array<std::array<TextId, 256>, 2> works_of_types_{};  // for tasks of which only the device tells
   Nanos latest_possible_ = forever;
-  bool has_lost_host_records_ = targets_.problems.lost_host_records();
+  bool has_lost_host_records_ = context_.problems.lost_host_records();
   std::map<std::uint16_t, DeviceLog> devices_;
   DeviceLog* device_ = nullptr;
   Nanos latest_end_ = -1;           // of a whole task of this stream
@@ -255,11 +253,11 @@ class DeviceJoin {
 
 }  // namespace
 
-void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submitted,
-                  const RawMetadata& metadata, const RunTargets& targets) {
+Sorted<PartRun> join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submitted,
+                             AicpuJoin& aicpu, JoinContext& context) {
   logs.finish();
   counters.finish();
-  DeviceJoin join(submitted, metadata, targets);
+  DeviceJoin join(submitted, aicpu, context);
   auto counted = counters.cursor();
   for (auto log = logs.cursor(); log;) {
     const StreamKey stream = log->stream;
@@ -272,7 +270,7 @@ void join_devices(Sorted<Log> logs, Sorted<Counters> counters, Submitted& submit
       join.add(*log);
     }
   }
-  join.finish();
+  return join.finish();
 }
 
 }  // namespace ada::capture::raw

@@ -1,11 +1,9 @@
-#include "stages/capture/raw/host_join.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "core/model/limits.hpp"
-#include "stages/capture/raw/reading/problems.hpp"
 #include "stages/capture/raw/submitter.hpp"
+#include "stages/capture/raw/torch_join.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -13,15 +11,8 @@ namespace {
 // Goes through calls and details in order of time.
 class HostJoin {
  public:
-  HostJoin(const RawMetadata& metadata, const TorchJoin& torch, TimelineEmitter& emitter, Problems& problems,
-           Submitted& submitted)
-      : metadata_(metadata),
-        torch_(torch),
-        emitter_(emitter),
-        problems_(problems),
-        submitted_(submitted),
-        submitter_(metadata, submitted),
-        model_load_(metadata.texts.intern("ModelLoad")) {}
+  HostJoin(const TorchJoin& torch, Submitted& submitted, JoinContext& context)
+      : torch_(torch), submitted_(submitted), context_(context) {}
 
   void open(const Call& call) {
     Thread& thread = thread_at(call.thread, call.start);
@@ -29,7 +20,7 @@ class HostJoin {
     if (call.name == model_load_) loading_until_ = std::max(loading_until_, call.end);
     // A model may be loaded before profiling begins, and is of interest even so.
     const bool is_shown = call.end >= metadata_.settings.begin || call.end <= loading_until_;
-    if (is_shown) emitter_.add_call(call);
+    if (is_shown) context_.emitter.add_call(call);
     const Launch launch = is_shown ? Launch{call.start, call.thread} : Launch{};
     if (call.level == Level::acl && thread.outermost.end <= call.start) thread.outermost = {call.end, launch};
     if (call.level == Level::model && thread.model.end <= call.start)
@@ -47,7 +38,7 @@ class HostJoin {
       if (is_shown && call.item != no_text && call.start > thread.end_of_dequeues) ++without_dequeue_;
     }
     if (thread.depth == deepest) {
-      problems_.add(damaged_records, 0);
+      context_.problems.add(damaged_records, 0);
       return;
     }
     if (node != nullptr && node->collective == none) {
@@ -82,10 +73,10 @@ class HostJoin {
       close_before(thread, forever);
       orphans += thread.orphans;
     }
-    problems_.add(file_problem(unjoined_records, orphans, Content::calls,
-                               "lacks the calls of " + counted(orphans, "record")));
-    problems_.add(lacking(Content::queue_marks, without_dequeue_, "dequeue"));
-    submitter_.add_problems(problems_);
+    context_.problems.add(file_problem(unjoined_records, orphans, Content::calls,
+                                       "lacks the calls of " + counted(orphans, "record")));
+    context_.problems.add(lacking(Content::queue_marks, without_dequeue_, "dequeue"));
+    submitter_.add_problems(context_.problems);
   }
 
  private:
@@ -166,13 +157,12 @@ class HostJoin {
     }
   }
 
-  const RawMetadata& metadata_;
   const TorchJoin& torch_;
-  TimelineEmitter& emitter_;
-  Problems& problems_;
   Submitted& submitted_;
-  Submitter submitter_;
-  TextId model_load_;
+  JoinContext& context_;
+  const RawMetadata& metadata_ = context_.metadata;
+  Submitter submitter_{metadata_, submitted_};
+  TextId model_load_ = metadata_.texts.intern("ModelLoad");
   Nanos loading_until_ = -1;
   std::map<std::uint32_t, Thread> threads_;
   std::pair<const std::uint32_t, Thread>* latest_ = nullptr;
@@ -182,11 +172,11 @@ class HostJoin {
 
 }  // namespace
 
-void join_host(Sorted<Call> calls, Sorted<Detail> details, const RawMetadata& metadata,
-               const TorchJoin& torch, TimelineEmitter& emitter, Problems& problems, Submitted& submitted) {
+void join_host(Sorted<Call> calls, Sorted<Detail> details, const TorchJoin& torch, Submitted& submitted,
+               JoinContext& context) {
   calls.finish();
   details.finish();
-  HostJoin join(metadata, torch, emitter, problems, submitted);
+  HostJoin join(torch, submitted, context);
   auto call = calls.cursor();
   for (auto detail = details.cursor(); detail; detail.advance()) {
     for (; call && call->start <= detail->time; call.advance()) join.open(*call);

@@ -1,12 +1,10 @@
-#include "stages/capture/raw/importer.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
 
 #include "core/model/limits.hpp"
-#include "stages/capture/capture_info.hpp"
-#include "stages/capture/raw/device_join.hpp"
+#include "stages/capture/importers.hpp"
+#include "stages/capture/raw/aicpu_join.hpp"
 #include "stages/capture/raw/torch_join.hpp"
 
 namespace ada::capture::raw {
@@ -35,22 +33,15 @@ void pair_call_edges(Sorted<CallEdge> edges, Sorted<Call>& calls, Problems& prob
 // Pieces of the long series are decoded side by side into sorters, and finish() joins those.
 class RawImporter : public Importer {
  public:
-  explicit RawImporter(const ImportTarget& target)
-      : target_(target),
-        calls_(target.space),
-        call_edges_(target.space),
-        details_(target.space),
-        logs_(target.space),
-        counters_(target.space) {}
+  explicit RawImporter(const ImportTarget& target) : target_(target) {}
 
   void begin_file(const std::filesystem::path& path) override {
-    metadata_ =
-        std::make_unique<RawMetadata>(path, target_.space.budget().block_size, target_.recording.problems);
-    emitter_ = std::make_unique<TimelineEmitter>(*metadata_, target_);
-    torch_ = std::make_unique<TorchJoin>(*metadata_, target_, *emitter_);
-    aicpu_ = std::make_unique<AicpuJoin>(*metadata_, target_.space, target_.recording.problems);
+    metadata_.emplace(path, target_.space.budget().block_size, target_.recording.problems);
+    context_.emplace(JoinContext{*metadata_, target_});
+    torch_.emplace(*context_);
+    aicpu_.emplace(*context_);
     if (KernelDetails* table = KernelDetails::begin(target_))
-      table_ = std::make_unique<RawDetailRows>(*metadata_, *table, target_.space.budget());
+      context_->table.emplace(*metadata_, *table, target_.space.budget());
     describe_profile();
   }
 
@@ -86,7 +77,7 @@ class RawImporter : public Importer {
     move_all(decoded.call_edges, call_edges_);
     move_all(decoded.details, details_);
     move_all(decoded.logs, logs_);
-    if (table_) table_->keep_events(decoded.counters, decoded.events);
+    if (context_->table) context_->table->keep_events(decoded.counters, decoded.events);
     decoded.events.clear();
     move_all(decoded.counters, counters_);
     move_all(decoded.aicpu_notes, *aicpu_);
@@ -104,18 +95,15 @@ class RawImporter : public Importer {
   void finish() override {
     end_content();
     count_problems();
-    Problems& problems = target_.recording.problems;
     torch_->finish();
-    pair_call_edges(std::move(call_edges_), calls_, problems);
+    pair_call_edges(std::move(call_edges_), calls_, context_->problems);
     Submitted submitted(target_.space);
-    join_host(std::move(calls_), std::move(details_), *metadata_, *torch_, *emitter_, problems, submitted);
-    Sorted<PartRun> parts(target_.space);
-    join_devices(std::move(logs_), std::move(counters_), submitted, *metadata_,
-                 {*emitter_, parts, *aicpu_, problems, table_.get(), target_.recording.warnings});
-    TrafficSums traffic(metadata_->texts);
-    join_collectives(std::move(parts), submitted.collectives, *metadata_, *emitter_, traffic, table_.get());
-    aicpu_->finish(*emitter_, traffic);
-    traffic.add_to(target_.recording.device_work->job);
+    join_host(std::move(calls_), std::move(details_), *torch_, submitted, *context_);
+    Sorted<PartRun> parts =
+        join_devices(std::move(logs_), std::move(counters_), submitted, *aicpu_, *context_);
+    join_collectives(std::move(parts), submitted, *context_);
+    aicpu_->finish();
+    context_->traffic.add_to(target_.recording.device_work->job);
     if (target_.details.links_and_counters) add_frequencies();
     if (target_.timeline.recording->records == 0)
       refusal = ContentError("the raw data has no whole call or task",
@@ -131,7 +119,7 @@ class RawImporter : public Importer {
   };
 
   [[nodiscard]] bool is_wanted(Content content) const {
-    if (content == Content::counters && table_ && table_->has_counters()) return true;
+    if (content == Content::counters && context_->table && context_->table->has_counters()) return true;
     if (content == Content::counters) return target_.details.shapes && !metadata_->settings.pipes.empty();
     return !RawMetadata::reads(content);
   }
@@ -178,11 +166,9 @@ class RawImporter : public Importer {
     for (const auto& [series, count] : nameless_)
       problems.add({&unknown_names, count, 0, Loss::none, {fmt::format("{} in {}", count, series->name)}});
     for (const auto& [device, numbers] : log_numbers_)
-      problems.add({&lost_logs,
-                    numbers.losses(),
-                    0,
-                    Loss::device,
-                    {fmt::format("stars_soc.data.{} has {}", device, counted(numbers.losses(), "gap"))}});
+      problems.add(file_problem(lost_logs, numbers.losses(), Content::logs,
+                                fmt::format("stars_soc.data.{}", device),
+                                "has " + counted(numbers.losses(), "gap")));
     for (const Problem& problem : problems) {
       const bool is_of_files = problem.kind != &damaged_records && problem.kind != &lost_logs;
       if (is_of_files && problem.loss != Loss::none) target_.recording.is_cut = true;
@@ -200,11 +186,10 @@ class RawImporter : public Importer {
   }
 
   ImportTarget target_;
-  std::unique_ptr<RawMetadata> metadata_;
-  std::unique_ptr<TimelineEmitter> emitter_;
-  std::unique_ptr<TorchJoin> torch_;
-  std::unique_ptr<AicpuJoin> aicpu_;
-  std::unique_ptr<RawDetailRows> table_;  // null unless the vendor's table is asked for
+  std::optional<RawMetadata> metadata_;
+  std::optional<JoinContext> context_;
+  std::optional<TorchJoin> torch_;
+  std::optional<AicpuJoin> aicpu_;
 
   // For plan(), which runs beside take().
   std::size_t planned_ = 0;  // of the series
@@ -212,11 +197,11 @@ class RawImporter : public Importer {
   Problems cutting_problems_;
 
   Content taking_ = Content::calls;
-  Sorted<Call> calls_;
-  Sorted<CallEdge> call_edges_;
-  Sorted<Detail> details_;
-  Sorted<Log> logs_;
-  Sorted<Counters> counters_;
+  Sorted<Call> calls_{target_.space};
+  Sorted<CallEdge> call_edges_{target_.space};
+  Sorted<Detail> details_{target_.space};
+  Sorted<Log> logs_{target_.space};
+  Sorted<Counters> counters_{target_.space};
   std::map<std::uint16_t, LogNumbers> log_numbers_;
   std::uint64_t places_ = 0;
   std::map<const Series*, Damage> damaged_;  // in the order of the listing
@@ -224,9 +209,8 @@ class RawImporter : public Importer {
 };
 
 }  // namespace
-
-std::unique_ptr<Importer> make_importer(const ImportTarget& target) {
-  return std::make_unique<RawImporter>(target);
-}
-
 }  // namespace ada::capture::raw
+
+std::unique_ptr<ada::Importer> ada::capture::make_raw_importer(const ImportTarget& target) {
+  return std::make_unique<raw::RawImporter>(target);
+}

@@ -8,13 +8,9 @@
 namespace ada::capture::raw {
 namespace {
 
-struct AddressEvent {
-  MemoryEvent event;
-
-  [[nodiscard]] auto key() const {
-    return std::tuple(event.record.device, event.record.address, event.time, event.place);
-  }
-};
+auto address_order(const MemoryEvent& event) {
+  return std::tuple(event.record.device, event.record.address, event.time, event.place);
+}
 
 }  // namespace
 
@@ -26,23 +22,22 @@ std::int64_t MemoryJoin::device_of(std::uint8_t index) const {
 
 void MemoryJoin::pair_events(MemoryLog& memory, Sorted<Allocation>& allocations) {
   using enum MemoryRecord::Action;
-  Sorted<AddressEvent> by_address(space_);
+  ExternalSorter<MemoryEvent, ByKey<address_order>> by_address(space_);
   events_.finish();
   for (auto event = events_.cursor(); event; event.advance()) {
     const MemoryRecord& record = event->record;
     if (!record.is_workspace)
       memory.add_record(device_of(record.device), {event->time, record.allocated, record.reserved});
-    if (!record.is_external && record.action != make_reusable) by_address.add({*event});
+    if (!record.is_external && record.action != make_reusable) by_address.add(*event);
   }
   by_address.finish();
   for (auto next = by_address.cursor(); next;) {
-    const auto [time, place, record] = next->event;
+    const auto [time, place, record] = *next;
     next.advance();
     if (record.action != allocate) continue;
-    const bool is_released = next && next->event.record.action == free &&
-                             next->event.record.address == record.address &&
-                             next->event.record.device == record.device;
-    allocations.add({time, time, is_released ? next->event.time : -1, record.size,
+    const bool is_released = next && next->record.action == free && next->record.address == record.address &&
+                             next->record.device == record.device;
+    allocations.add({time, time, is_released ? next->time : -1, record.size,
                      static_cast<std::uint32_t>(record.thread), record.device});
   }
 }

@@ -5,7 +5,8 @@
 
 #include "core/model/limits.hpp"
 #include "grammars/common/torch_names.hpp"
-#include "stages/capture/raw/torch_join.hpp"
+#include "stages/capture/raw/joins.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -28,8 +29,8 @@ std::string frame_name(std::string_view written, PythonThread& thread) {
 
 }  // namespace
 
-void emit_python_frames(Sorted<PythonEvent> events, const Texts& texts, TimelineEmitter& emitter,
-                        TimelineRecords& timeline) {
+void emit_python_frames(Sorted<PythonEvent> events, JoinContext& context) {
+  TimelineRecords& timeline = context.target.timeline;
   std::map<std::uint32_t, PythonThread> threads;
   const auto close = [&](PythonThread& thread) {
     timeline.add_span(thread.open.back().first, thread.latest, thread.open.back().second);
@@ -44,16 +45,14 @@ void emit_python_frames(Sorted<PythonEvent> events, const Texts& texts, Timeline
       if (!thread.open.empty()) close(thread);
       continue;
     }
-    const auto [kind, is_new] = thread.kinds.try_emplace(event->name);
-    if (is_new) {
-      const auto [named, is_new_name] =
-          thread.kinds_by_name.try_emplace(frame_name(texts[event->name], thread));
-      if (is_new_name)
-        named->second = timeline.add_kind(emitter.host_thread(event->thread),
-                                          torch_call(TorchSpan::python_function, named->first));
-      kind->second = named->second;
-    }
-    thread.open.emplace_back(event->time, kind->second);
+    const KindId kind = find_or_add(thread.kinds, event->name, [&] {
+      const std::string name = frame_name(context.metadata.texts[event->name], thread);
+      return find_or_add(thread.kinds_by_name, name, [&] {
+        return timeline.add_kind(context.emitter.host_thread(event->thread),
+                                 torch_call(TorchSpan::python_function, name));
+      });
+    });
+    thread.open.emplace_back(event->time, kind);
     limits::nesting_depth.check(thread.open.size());
   }
   for (auto& [number, thread] : threads) {

@@ -28,7 +28,7 @@ bool SubmissionFinder::must_run(const Submission& submission) const {
 void SubmissionFinder::end_stream() {
   std::int64_t left = 0;
   for (const Found& found : by_task_) {
-    if (found.life > 0 && found.runs == 0 && must_run(found.submission) &&
+    if (found.generation > 0 && found.runs == 0 && must_run(found.submission) &&
         found.submission.time > latest_run_)
       ++left;
   }
@@ -36,22 +36,22 @@ void SubmissionFinder::end_stream() {
   while (has_next()) take_next();
   if (latest_run_ < 0) skipped = waiting_;
   if (waiting_ > 0) {
-    tallies_[device_in(stream_)].skipped += skipped;
-    tallies_[device_in(stream_)].left += waiting_ - skipped;
+    counts_[device_in(stream_)].skipped += skipped;
+    counts_[device_in(stream_)].left += waiting_ - skipped;
   }
   by_task_.clear();
   waiting_ = 0;
   latest_run_ = -1;
 }
 
-const std::map<std::uint16_t, SubmissionFinder::Tally>& SubmissionFinder::finish() {
+const std::map<std::uint16_t, SubmissionFinder::TaskCounts>& SubmissionFinder::finish() {
   begin_stream(StreamKey{none});
   end_stream();
-  return tallies_;
+  return counts_;
 }
 
 void SubmissionFinder::begin_stream(StreamKey stream) {
-  if (life_ > 0) end_stream();  // unless this is the first
+  if (generation_ > 0) end_stream();  // unless this is the first
   while (next_ && next_->stream < stream) {
     start_stream(next_->stream);
     end_stream();
@@ -66,11 +66,11 @@ void SubmissionFinder::start_stream(StreamKey stream) {
   log_begin_ = std::max(settings.begin, device == settings.devices.end() ? 0 : device->second.begin);
   const auto ends = metadata_.stream_ends.find(stream);
   device_ends_ = ends == metadata_.stream_ends.end() ? std::span<const Nanos>() : ends->second;
-  begin_life();
+  begin_generation();
 }
 
-void SubmissionFinder::begin_life() {
-  ++life_;
+void SubmissionFinder::begin_generation() {
+  ++generation_;
   last_run_.reset();
 }
 
@@ -86,22 +86,22 @@ void SubmissionFinder::take_next() {
   if (next_->ends_stream) {
     if (!device_ends_.empty() && device_ends_.front() == device_time_of_end())
       device_ends_ = device_ends_.subspan(1);
-    begin_life();
+    begin_generation();
   } else {
-    if (next_->use == RuntimeType::Use::profiling_start) tallies_[device_in(stream_)].has_start = true;
+    if (next_->use == RuntimeType::Use::profiling_start) counts_[device_in(stream_)].has_start = true;
     if (must_run(*next_)) {
       ++waiting_;
-      ++tallies_[device_in(stream_)].submitted;
+      ++counts_[device_in(stream_)].submitted;
     }
     newest_ = position_near(newest_, next_->task);
     if (next_->task >= by_task_.size()) by_task_.resize(next_->task + 1U);
-    by_task_[next_->task] = {*next_, life_, newest_};
+    by_task_[next_->task] = {*next_, generation_, newest_};
   }
   next_.advance();
 }
 
 bool SubmissionFinder::is_current(std::uint16_t task) const {
-  if (task >= by_task_.size() || by_task_[task].life != life_) return false;
+  if (task >= by_task_.size() || by_task_[task].generation != generation_) return false;
   const Found& found = by_task_[task];
   if (found.submission.is_in_graph) return true;
   if (found.runs == 0) return newest_ - found.position < task_ids - nearby_ids;

@@ -111,7 +111,7 @@ void Submitter::check_op(const OpenCall& node) {
   if (node.call.start < settings.begin || node.call.item == no_text) return;
   if (node.collective != none) {
     note(without_collective_, !details_of<Detail::Collective>(node).empty(),
-         settings.has_op_info() && metadata_.dictionary.has_type(Level::node, collective_record));
+         settings.has_op_info() && metadata_.dictionary.types.has(type_key(Level::node, collective_record)));
     return;
   }
   const bool is_aclnn = texts_[node.call.item].starts_with("aclnn");

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "stages/capture/raw/host_join.hpp"
+#include "stages/capture/raw/joins.hpp"
 
 namespace ada::capture::raw {
 

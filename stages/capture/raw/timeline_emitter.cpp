@@ -7,51 +7,41 @@
 #include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/raw/metrics.hpp"
 #include "stages/capture/span_meanings.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::capture::raw {
 namespace {
 
 std::string_view layer_name(Level level) {
-  switch (level) {
-    case Level::acl:
-      return "AscendCL";
-    case Level::model:
-      return "Model";
-    case Level::node:
-      return "Node";
-    case Level::hccl:
-      return "Communication";
-    case Level::runtime:
-      return "Runtime";
-    default:
-      return "Api";
-  }
+  if (level == Level::acl) return "AscendCL";
+  if (level == Level::model) return "Model";
+  if (level == Level::node) return "Node";
+  if (level == Level::hccl) return "Communication";
+  return level == Level::runtime ? "Runtime" : "Api";
 }
-
-// The analysis asks only whether a task has a model.
-constexpr std::int64_t model_for(bool is_in_graph) { return is_in_graph ? 0 : -1; }
 
 }  // namespace
 
 PlaceId TimelineEmitter::host_thread(std::uint32_t thread) {
-  if (const auto known = host_threads_.find(thread); known != host_threads_.end()) return known->second;
-  return host_threads_[thread] = timeline_.host_thread(thread);
+  return find_or_add(host_threads_, thread, [&] { return timeline_.host_thread(thread); });
 }
 
-PlaceId TimelineEmitter::group_thread(std::uint16_t device, Hash group, bool is_of_fused_ops) {
-  const std::tuple key(device, group, is_of_fused_ops);
-  if (const auto known = group_threads_.find(key); known != group_threads_.end()) return known->second;
-  const std::string name(group == 0 ? "" : metadata_.texts[metadata_.dictionary.name(group)]);
-  return group_threads_[key] = timeline_.group_thread(device, is_of_fused_ops ? name + " Aicpu" : name);
+std::string TimelineEmitter::name_of(Group group) const {
+  const std::string name(group.id == 0 ? "" : metadata_.texts[metadata_.dictionary.names[group.id]]);
+  return group.has_fused_ops ? name + " Aicpu" : name;
+}
+
+PlaceId TimelineEmitter::group_thread(Group group) {
+  return find_or_add(group_threads_, group,
+                     [&] { return timeline_.group_thread(group.device, name_of(group)); });
 }
 
 void TimelineEmitter::add_call(const Call& call) {
-  const auto [kind, is_new] = call_kinds_.try_emplace({call.thread, call.name, call.level});
-  if (is_new) {
+  const KindId kind = find_or_add(call_kinds_, {call.thread, call.name, call.level}, [&] {
     const std::string name = fmt::format("{}@{}", layer_name(call.level), metadata_.texts[call.name]);
-    kind->second = timeline_.add_kind(host_thread(call.thread), cann_call(name));
-  }
-  timeline_.add_span(call.start, call.end, kind->second);
+    return timeline_.add_kind(host_thread(call.thread), cann_call(name));
+  });
+  timeline_.add_span(call.start, call.end, kind);
 }
 
 void TimelineEmitter::add_launch(Launch launch, Nanos start, PlaceId thread) {
@@ -95,8 +85,10 @@ void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
   const auto* busiest = std::ranges::max_element(all);
   const bool is_possible = *busiest <= highest_pipe_ratio;
   const bool names_pipe = target_.details.arguments && *busiest > 0 && is_possible;
-  TaskKind& kind =
-      task_kind(run, names_pipe ? static_cast<std::size_t>(busiest - all.begin()) : CoreSettings::absent);
+  const std::size_t pipe =
+      names_pipe ? static_cast<std::size_t>(busiest - all.begin()) : CoreSettings::absent;
+  TaskKind& kind = find_or_add(task_kinds_, {run.stream, run.work, pipe, run.is_in_graph},
+                               [&] { return add_task_kind(run, pipe); });
   timeline_.add_span(run.start, run.end, kind.id);
   add_launch(run.launch, run.start, kind.stream);
   if (counts == nullptr || !kind.is_kernel) return;
@@ -111,28 +103,19 @@ void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
     kind.counters->cube.add(cube_counters(run, kind.blocks, counts->cube, all[mac]));
 }
 
-TimelineEmitter::TaskKind& TimelineEmitter::task_kind(const TaskRun& run, std::size_t busiest_pipe) {
-  const auto [kind, is_new] = task_kinds_.try_emplace({run.stream, run.work, busiest_pipe, run.is_in_graph});
-  if (is_new) kind->second = add_task_kind(run, busiest_pipe);
-  return kind->second;
-}
-
 TimelineEmitter::TaskKind TimelineEmitter::add_task_kind(const TaskRun& run, std::size_t busiest_pipe) {
   const Texts& texts = metadata_.texts;
   const auto work = texts.value<Work>(run.work);
-  const PlaceId stream = timeline_.stream(device_in(run.stream), stream_in(run.stream));
-  const std::int64_t model = model_for(run.is_in_graph);
+  const PlaceId stream =
+      timeline_.place_of(TimelineThread::stream(device_in(run.stream), stream_in(run.stream)));
   if (work.is_kernel == 0)
-    return {timeline_.add_kind(stream, stream_task(texts[work.name], {}, model)), stream};
+    return {timeline_.add_kind(stream, stream_task(texts[work.name], {}, run.is_in_graph)), stream};
 
   // ATB's collectives are ordinary kernels to CANN.
   if (const std::string_view name = texts[work.name]; name.starts_with("Lccl")) {
-    const PlaceId thread = group_thread(device_in(run.stream), 0);
-    const CollectiveCall call{.name = name,
-                              .type = name,
-                              .core = "COMMUNICATION",
-                              .is_in_graph = run.is_in_graph,
-                              .has_serial_number = false};
+    const PlaceId thread = group_thread({device_in(run.stream), 0});
+    const CollectiveCall call{
+        .name = name, .type = name, .core = "COMMUNICATION", .launch = {run.is_in_graph}};
     return {timeline_.add_kind(thread, call), thread};
   }
 
@@ -140,38 +123,45 @@ TimelineEmitter::TaskKind TimelineEmitter::add_task_kind(const TaskRun& run, std
   const TaskWork task{texts[work.type],     texts[work.core],       operands.input_shapes,
                       operands.input_types, operands.input_formats, operands.output_shapes,
                       operands.output_types};
-  const std::array arguments{Argument{data_types_argument, target_.details.arguments ? task.input_types : ""},
-                             Argument{limiting_pipe_argument, busiest_pipe == CoreSettings::absent
-                                                                  ? std::string_view()
-                                                                  : metadata_.settings.pipes[busiest_pipe]}};
-  return {timeline_.add_kind(stream, kernel_task(texts[work.name], task, model),
-                             timeline_.catalog->add_arguments(arguments)),
+  const auto pipe = busiest_pipe == CoreSettings::absent ? std::nullopt : std::optional(busiest_pipe);
+  return {add_kernel_kind(target_, stream, kernel_task(texts[work.name], task, run.is_in_graph), pipe),
           stream, true, work.blocks};
 }
 
-std::string TimelineEmitter::add_collective(PlaceId group_thread, TextId type, Hash group,
-                                            std::int64_t number, std::uint32_t run,
-                                            const CollectiveRun& collective) {
-  const std::string digits = group == 0 ? "N/A" : std::to_string(group);
-  std::string name =
-      fmt::format("{}_{}_{}_{}", metadata_.texts[type],
-                  digits.substr(digits.size() - std::min<std::size_t>(3, digits.size())), number, run);
-  CollectiveCall call = collective_call(name, collective.bytes, model_for(collective.is_in_graph));
-  call.core = "COMMUNICATION";
-  if (group == 0) call.type = type_from_name(metadata_.texts[type]);  // "N/A" would be taken for a path
-  timeline_.add_span(collective.start, collective.end, timeline_.add_kind(group_thread, call));
-  add_launch(collective.launch, collective.start, group_thread);
+// An export's name has the type, the last digits of the group, the serial number and the run.
+std::string TimelineEmitter::add_collective(const CollectiveRun& collective) {
+  constexpr std::size_t digits_in_name = 3;
+  const std::string_view type = metadata_.texts[collective.type];
+  const std::string id = collective.group.id == 0 ? "N/A" : std::to_string(collective.group.id);
+  const std::string start =
+      fmt::format("{}_{}_", type, id.substr(id.size() - std::min(digits_in_name, id.size())));
+  const std::string end = fmt::format("_{}", collective.run);
+  std::string name = fmt::format("{}{}{}", start, collective.serial, end);
+  const std::string group = name_of(collective.group);
+  const PlaceId thread = group_thread(collective.group);
+  const CollectiveCall call{
+      .name = name,
+      .numbered_name = {start, collective.serial, end},
+      .group = group,
+      .type = type_from_name(collective.group.id == 0 ? type : name),  // "N/A" would be taken for a path
+      .core = "COMMUNICATION",
+      .role = role_of(name, "COMMUNICATION"),
+      .bytes = collective.bytes,
+      .launch = {collective.is_in_graph}};
+  timeline_.add_span(collective.time.from, collective.time.to, timeline_.add_kind(thread, call));
+  add_launch(collective.launch, collective.time.from, thread);
   return name;
 }
 
-void TimelineEmitter::add_part(PlaceId group_thread, std::int64_t plane, const PartWork& part, Nanos start,
+void TimelineEmitter::add_part(Group group, std::int64_t plane, const PartWork& part, Nanos start,
                                Nanos end) {
+  const PlaceId thread = group_thread(group);
   if (start < metadata_.settings.begin) return;
   const CollectivePart what = collective_part(metadata_.texts[part.name], part.rank, part.peer,
                                               static_cast<std::int64_t>(part.bytes));
-  const auto [kind, is_new] = part_kinds_.try_emplace({group_thread, plane, part.name, what.role, what.peer});
-  if (is_new) kind->second = timeline_.add_kind(timeline_.plane(group_thread, plane), what);
-  timeline_.add_span(start, end, kind->second);
+  const auto add_kind = [&] { return timeline_.add_kind(timeline_.plane(thread, plane), what); };
+  timeline_.add_span(start, end,
+                     find_or_add(part_kinds_, {thread, plane, part.name, what.action, what.peer}, add_kind));
 }
 
 }  // namespace ada::capture::raw

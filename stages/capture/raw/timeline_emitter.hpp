@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -19,11 +20,23 @@ struct KernelCounts {
   CoreCounts vector;
 };
 
+// The collectives of one communicator on one device.
+struct Group {
+  std::uint16_t device;
+  Hash id;  // 0 if it is not known
+  bool has_fused_ops = false;
+
+  auto operator<=>(const Group&) const = default;
+};
+
 struct CollectiveRun {
-  Nanos start;
-  Nanos end;
+  Window time;
   Launch launch;
-  std::int64_t bytes;
+  Group group;
+  TextId type;
+  std::int64_t serial = 0;  // within the group
+  std::uint32_t run = 1;    // a graph runs its collectives many times
+  std::int64_t bytes = -1;
   bool is_in_graph;
 };
 
@@ -34,16 +47,13 @@ class TimelineEmitter {
       : metadata_(metadata), target_(target), timeline_(target.timeline) {}
 
   PlaceId host_thread(std::uint32_t thread);
-  // The group 0 is one that is not known.
-  PlaceId group_thread(std::uint16_t device, Hash group, bool is_of_fused_ops = false);
 
   void add_call(const Call& call);
   // `counts` may be null.
   void add_task(const TaskRun& run, const KernelCounts* counts);
-  // Names it by its type, its group, its number within that group and its run. Returns that name.
-  std::string add_collective(PlaceId group_thread, TextId type, Hash group, std::int64_t number,
-                             std::uint32_t run, const CollectiveRun& collective);
-  void add_part(PlaceId group_thread, std::int64_t plane, const PartWork& part, Nanos start, Nanos end);
+  // Returns its name.
+  std::string add_collective(const CollectiveRun& collective);
+  void add_part(Group group, std::int64_t plane, const PartWork& part, Nanos start, Nanos end);
 
  private:
   using Ratios = std::array<double, 2 * pipe_names.size()>;
@@ -56,7 +66,8 @@ class TimelineEmitter {
     KernelCounters* counters;  // null until it has some
   };
 
-  TaskKind& task_kind(const TaskRun& run, std::size_t busiest_pipe);
+  [[nodiscard]] std::string name_of(Group group) const;
+  PlaceId group_thread(Group group);
   TaskKind add_task_kind(const TaskRun& run, std::size_t busiest_pipe);
   [[nodiscard]] Ratios ratios_of(const KernelCounts& counts) const;
   [[nodiscard]] CubeCounters cube_counters(const TaskRun& run, std::uint32_t blocks, const CoreCounts& cube,
@@ -68,12 +79,11 @@ class TimelineEmitter {
   TimelineRecords& timeline_;
   std::uint64_t launches_ = 0;
   boost::unordered_flat_map<std::uint32_t, PlaceId> host_threads_;
-  boost::unordered_flat_map<std::tuple<std::uint16_t, Hash, bool>, PlaceId> group_threads_;
+  std::map<Group, PlaceId> group_threads_;
   boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, Level>, KindId, NumbersHash> call_kinds_;
   boost::unordered_flat_map<std::tuple<StreamKey, TextId, std::size_t, bool>, TaskKind, NumbersHash>
       task_kinds_;
-  boost::unordered_flat_map<std::tuple<PlaceId, std::int64_t, TextId, CollectivePart::Role, std::int32_t>,
-                            KindId>
+  boost::unordered_flat_map<std::tuple<PlaceId, std::int64_t, TextId, PartAction, std::int32_t>, KindId>
       part_kinds_;
 };
 

@@ -7,6 +7,7 @@
 #include "core/model/limits.hpp"
 #include "grammars/common/torch_names.hpp"
 #include "stages/capture/span_meanings.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada::capture::raw {
 namespace {
@@ -20,27 +21,11 @@ std::string with_line_ends(std::string_view list) {
 
 }  // namespace
 
-TorchJoin::TorchJoin(const RawMetadata& metadata, const ImportTarget& target, TimelineEmitter& emitter)
-    : metadata_(metadata),
-      target_(target),
-      timeline_(target.timeline),
-      emitter_(emitter),
-      numbered_(target.space),
-      marks_(target.space),
-      python_events_(target.space),
-      markers_(target.space) {
-  if (metadata.listing.has(Content::memory)) memory_.emplace(metadata, target.space);
-}
-
 TorchJoin::OpKind TorchJoin::add_op_kind(const TorchOp& op, std::string_view stack) {
   const Texts& texts = metadata_.texts;
-  std::string_view innermost;
-  for_each_frame(texts[op.user_frames], [&](std::string_view frame) {
-    if (innermost.empty()) innermost = frame;
-    timeline_.user_files.emplace(torch::file_of_frame(frame));
-  });
+  const std::string_view innermost = timeline_.add_user_frames(texts[op.user_frames]);
   NameId arguments = no_name;
-  if (target_.details.arguments) {
+  if (context_.target.details.arguments) {
     const std::array values{with_line_ends(texts[op.input_shapes]), with_line_ends(texts[op.input_types]),
                             with_line_ends(stack)};
     arguments = timeline_.catalog->add_arguments(std::array{Argument{"Input Dims", values[0]},
@@ -48,7 +33,7 @@ TorchJoin::OpKind TorchJoin::add_op_kind(const TorchOp& op, std::string_view sta
                                                             Argument{"Call stack", values[2]}});
   }
   const std::string_view name = texts[op.name];
-  const PlaceId thread = emitter_.host_thread(op.thread);
+  const PlaceId thread = context_.emitter.host_thread(op.thread);
   return {timeline_.add_kind(thread, framework_call(name, op.sequence >= 0, innermost), arguments), thread,
           torch::step_of_marker(name), &ends_[op.thread]};
 }
@@ -66,18 +51,14 @@ void TorchJoin::add(const TorchOp& op) {
   Nanos& latest = kind.step ? kind.ends->step : kind.ends->op;
   latest = std::max(latest, op.end);
   timeline_.add_span(op.start, op.end, kind.id);
-  if (kind.step)
-    timeline_.host_steps.try_emplace(*kind.step, Window{forever, 0}).first->second.widen({op.start, op.end});
+  if (kind.step) timeline_.widen_step(*kind.step, {op.start, op.end});
   if (op.sequence >= 0) numbered_.add({op.sequence, op.start, kind.thread, op.is_forward});
   if (memory_) memory_->add(op);
 }
 
 void TorchJoin::add(const Pause& pause) {
-  const auto [kind, is_new] = pause_kinds_.try_emplace(pause.process);
-  if (is_new)
-    kind->second = timeline_.add_kind(timeline_.collector_thread(pause.process),
-                                      OtherSpan{"GC", OtherSpan::Role::gc_pause});
-  timeline_.add_span(pause.start, pause.end, kind->second);
+  const auto add_kind = [&] { return add_gc_kind(timeline_, pause.process); };
+  timeline_.add_span(pause.start, pause.end, find_or_add(pause_kinds_, pause.process, add_kind));
 }
 
 // Ops that need no gradient have the number of the next one that does, so of each number the latest counts.
@@ -115,7 +96,7 @@ void TorchJoin::pair_marks(Sorted<QueueMark> marks, Sorted<QueueSpan>& spans) {
     }
   }
   unpaired += std::ssize(starts);
-  target_.recording.problems.add(
+  context_.problems.add(
       file_problem(unpaired_records, unpaired, Content::queue_marks, "lacks " + counted(unpaired, "mark")));
 }
 
@@ -124,12 +105,6 @@ bool TorchJoin::lacks_op(const QueueSpan& enqueue, TextId task) {
   const ThreadEnds& ends = ends_[enqueue.thread];
   return ends.op >= 0 && enqueue.span.from > std::max(ends.op, ends.step) &&
          metadata_.texts[task].starts_with("aclnn");
-}
-
-KindId TorchJoin::add_queue_kind(PlaceId thread, bool is_dequeue, std::optional<TextId> task) {
-  std::string name = is_dequeue ? "Dequeue" : "Enqueue";
-  if (task) name.append("@").append(metadata_.texts[*task]);
-  return timeline_.add_kind(thread, torch_call(is_dequeue ? TorchSpan::dequeue : TorchSpan::enqueue, name));
 }
 
 // Only a dequeue knows its task's name.
@@ -145,19 +120,19 @@ void TorchJoin::emit_queue(Sorted<QueueSpan> spans) {
       ends_[number].dequeue = std::max(ends_[number].dequeue, span.to);
     }
     const bool has_dequeue = dequeue && dequeue->correlation == correlation;
-    const PlaceId thread = emitter_.host_thread(number);
-    const auto [kind, is_new] =
-        kinds.try_emplace({number, has_dequeue ? dequeue->name : no_text, is_dequeue});
-    if (is_new)
-      kind->second =
-          add_queue_kind(thread, is_dequeue, has_dequeue ? std::optional(dequeue->name) : std::nullopt);
-    timeline_.add_span(span.from, span.to, kind->second);
+    const PlaceId thread = context_.emitter.host_thread(number);
+    const KindId kind = find_or_add(kinds, {number, has_dequeue ? dequeue->name : no_text, is_dequeue}, [&] {
+      std::string name = next->is_dequeue ? "Dequeue" : "Enqueue";
+      if (has_dequeue) name.append("@").append(metadata_.texts[dequeue->name]);
+      return timeline_.add_kind(thread, queue_call(name, !next->is_dequeue));
+    });
+    timeline_.add_span(span.from, span.to, kind);
     (is_dequeue ? timeline_.dequeues : timeline_.enqueues).add({correlation, span.from, span.to, thread});
     if (!has_dequeue || is_dequeue) continue;
     if (memory_) memory_->add_dequeue(dequeue->span, dequeue->thread, {span.from, number});
     without_op += lacks_op(*next, dequeue->name) ? 1 : 0;
   }
-  target_.recording.problems.add(lacking(Content::torch_ops, without_op, "op"));
+  context_.problems.add(lacking(Content::torch_ops, without_op, "op"));
 }
 
 void TorchJoin::emit_ranges(Sorted<Marker> markers) {
@@ -174,9 +149,10 @@ void TorchJoin::emit_ranges(Sorted<Marker> markers) {
       if (text.size() < limits::name_length.most) text += metadata_.texts[marker->text];
     }
     if (first.start < metadata_.settings.begin) continue;
-    const auto [kind, is_new] = kinds.try_emplace({first.thread, text});
-    if (is_new) kind->second = timeline_.add_kind(emitter_.host_thread(first.thread), mstx_range(text));
-    timeline_.add_span(first.start, first.end, kind->second);
+    const auto add_kind = [&] {
+      return timeline_.add_kind(context_.emitter.host_thread(first.thread), mstx_range(text));
+    };
+    timeline_.add_span(first.start, first.end, find_or_add(kinds, {first.thread, text}, add_kind));
   }
 }
 
@@ -184,8 +160,7 @@ void TorchJoin::emit_ranges(Sorted<Marker> markers) {
 void TorchJoin::check_last_step() const {
   if (std::ssize(timeline_.host_steps) >= metadata_.settings.torch.active_steps) return;
   for (const auto& [thread, ends] : ends_) {
-    if (ends.step >= 0 && ends.op > ends.step)
-      target_.recording.problems.add(lacking(Content::torch_ops, 1, "step"));
+    if (ends.step >= 0 && ends.op > ends.step) context_.problems.add(lacking(Content::torch_ops, 1, "step"));
   }
 }
 
@@ -198,15 +173,15 @@ Nanos TorchJoin::end_of_dequeues(std::uint32_t thread) const {
 }
 
 void TorchJoin::finish() {
-  stacks_.warn(target_.recording);
+  stacks_.warn(context_.target.recording);
   check_last_step();
   link_backward(std::move(numbered_));
-  Sorted<QueueSpan> queue(target_.space);
+  Sorted<QueueSpan> queue(context_.target.space);
   pair_marks(std::move(marks_), queue);
   emit_queue(std::move(queue));
-  emit_python_frames(std::move(python_events_), metadata_.texts, emitter_, timeline_);
+  emit_python_frames(std::move(python_events_), context_);
   emit_ranges(std::move(markers_));
-  if (memory_) memory_->finish(target_.memory);
+  if (memory_) memory_->finish(context_.target.memory);
   memory_.reset();
 }
 

@@ -6,21 +6,19 @@
 #include <optional>
 #include <tuple>
 
+#include "stages/capture/raw/joins.hpp"
 #include "stages/capture/raw/memory_join.hpp"
 #include "stages/capture/raw/reading/decoder.hpp"
-#include "stages/capture/raw/timeline_emitter.hpp"
 
 namespace ada::capture::raw {
-
-// Replays the calls and returns of each thread into spans. The sorter is used up.
-void emit_python_frames(Sorted<PythonEvent> events, const Texts& texts, TimelineEmitter& emitter,
-                        TimelineRecords& timeline);
 
 // Emits what the program itself did: its ops, its task queue, its Python frames, its ranges and its
 // memory.
 class TorchJoin {
  public:
-  TorchJoin(const RawMetadata& metadata, const ImportTarget& target, TimelineEmitter& emitter);
+  explicit TorchJoin(JoinContext& context) : context_(context) {
+    if (metadata_.listing.has(Content::memory)) memory_.emplace(metadata_, context.target.space);
+  }
 
   void add(const TorchOp& op);
   void add(const Pause& pause);
@@ -75,18 +73,16 @@ class TorchJoin {
   void link_backward(Sorted<Numbered> ops);
   void pair_marks(Sorted<QueueMark> marks, Sorted<QueueSpan>& spans);
   bool lacks_op(const QueueSpan& enqueue, TextId task);
-  KindId add_queue_kind(PlaceId thread, bool is_dequeue, std::optional<TextId> task);
   void emit_queue(Sorted<QueueSpan> spans);
   void emit_ranges(Sorted<Marker> markers);
 
-  const RawMetadata& metadata_;
-  const ImportTarget& target_;
-  TimelineRecords& timeline_;
-  TimelineEmitter& emitter_;
-  Sorted<Numbered> numbered_;
-  Sorted<QueueMark> marks_;
-  Sorted<PythonEvent> python_events_;
-  Sorted<Marker> markers_;
+  JoinContext& context_;
+  const RawMetadata& metadata_ = context_.metadata;
+  TimelineRecords& timeline_ = context_.target.timeline;
+  Sorted<Numbered> numbered_{context_.target.space};
+  Sorted<QueueMark> marks_{context_.target.space};
+  Sorted<PythonEvent> python_events_{context_.target.space};
+  Sorted<Marker> markers_{context_.target.space};
   std::optional<MemoryJoin> memory_;  // if the capture has such records
   boost::unordered_flat_map<std::tuple<std::uint32_t, TextId, TextId, TextId, TextId, std::uint64_t, bool>,
                             OpKind>

@@ -140,7 +140,7 @@ class TableImporter : public Importer {
       const std::string_view name = names.substr(0, row.name_length);
       names.remove_prefix(row.name_length);
       tasks_.add({row.start, row.end, kind_of(row, signature, name), place},
-                 communicates(index_.places[place].role) ? collective_name(name) : name);
+                 communicates(index_.places[place].role) ? collective_name_in_table(name) : CollectiveName{});
       add_loads(index_.groups[index_.signatures[signature].group], ratios.first(pipes_.size()),
                 row.end - row.start);
       ratios = ratios.subspan(pipes_.size());

@@ -35,9 +35,9 @@ void ExchangeFinder::survey(const OpList& ops) {
   const Nanos least = scaled(kernel_time_in(ops), least_candidate_share);
   for (const OpList::Op& op : ops.ops) {
     const std::string_view type = ops.names[op.owner];
-    if (op.is_kernel() && op.total > least && places_.size() < most_exchange_candidates &&
-        !places_.contains(type) && structure::family_of(type) != structure::Family::exchange)
-      places_.emplace(type, places_.size());
+    if (op.is_kernel() && op.total > least && indexes_.size() < most_exchange_candidates &&
+        !indexes_.contains(type) && structure::family_of(type) != structure::Family::exchange)
+      indexes_.emplace(type, indexes_.size());
   }
 }
 
@@ -46,11 +46,11 @@ void ExchangeFinder::add(std::size_t rank, const OpList& ops) {
   if (all == 0) return;
   RankTotals& totals = totals_[rank];
   totals.all = saturating_add(totals.all, all);
-  totals.types.resize(places_.size());
+  totals.types.resize(indexes_.size());
   for (std::uint32_t order = 0; const OpList::Op& op : ops.ops) {
-    const auto place = places_.find(ops.names[op.owner]);
-    if (!op.is_kernel() || place == places_.end()) continue;
-    TypeTotal& total = totals.types[place->second];
+    const auto index = indexes_.find(ops.names[op.owner]);
+    if (!op.is_kernel() || index == indexes_.end()) continue;
+    TypeTotal& total = totals.types[index->second];
     if (total.count == 0) total.order = order++;
     total.count += static_cast<std::uint32_t>(op.count);
     total.time = saturating_add(total.time, op.total);
@@ -70,7 +70,7 @@ std::vector<std::size_t> ExchangeFinder::find_among(const Ranks& ranks, const La
     bool has_even_calls = false;
   };
   std::vector<Usual> usual;
-  for (std::size_t type = 0; type < places_.size(); ++type) {
+  for (std::size_t type = 0; type < indexes_.size(); ++type) {
     std::vector<Nanos> times;
     for (const std::size_t rank : ranks) times.push_back(time_of(rank, type, job));
     std::ranges::sort(times);
@@ -119,9 +119,9 @@ std::vector<ExchangeFinder::Found> ExchangeFinder::find(const Lateness& job) con
   std::vector<Found> found;
   for (const auto& [stage, ranks] : stages) {
     const std::vector<std::size_t> exchanges = ranks.size() > 1 ? find_among(ranks, job) : Ranks();
-    for (const auto& [type, place] : places_) {
-      if (std::ranges::count(exchanges, place) == 0) continue;
-      for (const std::size_t rank : ranks) found.push_back({type, rank, time_of(rank, place, job)});
+    for (const auto& [type, index] : indexes_) {
+      if (std::ranges::count(exchanges, index) == 0) continue;
+      for (const std::size_t rank : ranks) found.push_back({type, rank, time_of(rank, index, job)});
     }
   }
   return found;

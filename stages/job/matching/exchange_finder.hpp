@@ -23,7 +23,7 @@ class ExchangeFinder {
 
   // First every rank's kernels, to choose the types that are long enough to matter.
   void survey(const OpList& ops);
-  // Then the same again. `rank` is a place in Lateness::ranks.
+  // Then the same again. `rank` is an index in Lateness::ranks.
   void add(std::size_t rank, const OpList& ops);
 
   [[nodiscard]] std::vector<Found> find(const Lateness& job) const;
@@ -43,8 +43,8 @@ class ExchangeFinder {
   [[nodiscard]] std::vector<std::size_t> find_among(const Ranks& ranks, const Lateness& job) const;
   [[nodiscard]] Nanos time_of(std::size_t rank, std::size_t type, const Lateness& job) const;
 
-  std::map<std::string, std::size_t, std::less<>> places_;  // in RankTotals::types
-  std::map<std::size_t, RankTotals> totals_;                // by rank
+  std::map<std::string, std::size_t, std::less<>> indexes_;  // in RankTotals::types
+  std::map<std::size_t, RankTotals> totals_;                 // by rank
 };
 
 }  // namespace ada

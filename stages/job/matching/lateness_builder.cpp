@@ -57,7 +57,7 @@ void LatenessBuilder::set_columns(std::size_t ranks) {
 
   const std::size_t most_columns = std::max<std::size_t>(1, most_cells / std::max<std::size_t>(1, ranks));
   const std::size_t width = (order.size() + most_columns - 1) / most_columns;
-  columns_.assign(steps_.size(), DelaySums::no_column);
+  columns_.assign(steps_.size(), no_column);
   for (std::size_t first = 0; first < order.size(); first += width) {
     const auto column = std::span(order).subspan(first, std::min(width, order.size() - first));
     for (const NameId step : column) columns_[step] = result_.steps.size();
@@ -67,7 +67,7 @@ void LatenessBuilder::set_columns(std::size_t ranks) {
   }
 }
 
-// A rank's place in its pipeline group is its stage. Without the group, Megatron gives each stage a run of
+// A rank's position in its pipeline group is its stage. Without the group, Megatron gives each stage a run of
 // ranks.
 void LatenessBuilder::set_stages() {
   const std::int64_t world = result_.world_size.value_or(0);
@@ -82,8 +82,8 @@ void LatenessBuilder::set_stages() {
     if (group.role != "pp" || group.members.size() < 2) continue;
     stage_count_ = std::max(stage_count_, std::ssize(group.members));
     for (std::int64_t stage = 0; const std::int64_t member : group.members) {
-      if (const std::optional<std::size_t> place = result_.find({member}))
-        result_.ranks[*place].stage = stage;
+      if (const std::optional<std::size_t> index = result_.find({member}))
+        result_.ranks[*index].stage = stage;
       ++stage;
     }
   }
@@ -110,11 +110,12 @@ void LatenessBuilder::add(std::size_t rank, const RankWork& work, const OpList& 
   sums.op_types = std::max(sums.op_types, op_types_of(ops));
   sums.lost_records = sums.lost_records || work.lost_records;
   exchange_finder_.add(rank, ops);
-  for (const OwnStall& stall : work.stalls) add_stall(sums.rank, stall, !has_nameless_step_, result_.stalls);
+  for (const OwnStall& stall : work.stalls) result_.add_stall(sums.rank, stall, !has_nameless_step_);
+  for (const JobFinding& finding : work.findings) result_.add_finding(sums.rank, finding);
   sums.time.add(work.total());
   for (const RankStep& step : work.steps) {
     const NameId id = step_id(step.step);
-    if (id >= columns_.size() || columns_[id] == DelaySums::no_column) continue;
+    if (id >= columns_.size() || columns_[id] == no_column) continue;
     sums.steps[columns_[id]].add(step);
     sums.steps[columns_[id]].is_captured = true;
   }
@@ -126,10 +127,10 @@ void LatenessBuilder::add(std::size_t rank, const RankWork& work, const OpList& 
 }
 
 std::uint32_t LatenessBuilder::kind_of(std::string_view name, const OpKind& kind) {
-  const auto [place, is_new] =
+  const auto [entry, is_new] =
       kind_ids_.try_emplace({op_names_.intern(name), kind.group}, static_cast<std::uint32_t>(kinds_.size()));
   if (is_new) kinds_.push_back(kind);
-  return place->second;
+  return entry->second;
 }
 
 LatenessBuilder::OpenSeries LatenessBuilder::open(std::size_t rank, const CollectiveBatch::Series& series) {
@@ -202,7 +203,7 @@ void LatenessBuilder::add(std::size_t rank, const CollectiveBatch& batch) {
     if (one.direction == Direction::collective || op.end == CollectiveBatch::unknown) {
       matcher_.add(arrival);
     } else {
-      pairer_.add({arrival, std::min(op.end, forever / 4), one.pair_kind, one.direction});
+      peer_ops_.add({arrival, std::min(op.end, forever / 4), one.pair_kind, one.direction});
     }
   }
   result_.collectives += std::ssize(batch.ops);
@@ -212,7 +213,7 @@ void LatenessBuilder::add(std::size_t rank, const CollectiveBatch& batch) {
 void LatenessBuilder::add_exchange(const ExchangeFinder::Found& found) {
   Lateness::Rank& rank = result_.ranks[found.rank];
   const std::uint32_t kind = kind_of(found.type, {result_.groups.of_exchanges(rank.stage), true});
-  std::set<std::size_t> done{DelaySums::no_column};
+  std::set<std::size_t> done{no_column};
   for (std::uint32_t id = 0; id < columns_.size(); ++id) {
     if (!done.insert(columns_[id]).second || !rank.steps[columns_[id]].is_captured) continue;
     Lateness::Step& step = rank.steps[columns_[id]];
@@ -231,14 +232,8 @@ Lateness LatenessBuilder::finish(Nanos median_wall) && {
   for (const ExchangeFinder::Found& found : exchange_finder_.find(result_)) add_exchange(found);
   std::ranges::stable_sort(result_.stalls, std::greater<>(), &JobStall::duration);
 
-  std::vector<std::optional<std::int64_t>> stages;
-  stages.reserve(result_.ranks.size());
-  for (const Lateness::Rank& rank : result_.ranks) stages.push_back(rank.stage);
-  pairer_.pair(stages, stage_count_, matcher_);
-
-  DelaySums sums(result_, kinds_, columns_);
-  result_.unmatched = matcher_.match(result_.ranks.size(), [&](const Match& match) { sums.add(match); });
-  const double missing_share = sums.finish();
+  pair_sends(peer_ops_, result_.ranks, stage_count_, matcher_);
+  const double missing_share = add_up_delays(matcher_, kinds_, columns_, result_);
   result_.noise = scaled(
       median_wall, std::min(noise_share + (missing_share * noise_per_missing_share), largest_noise_share));
   for (RankLink& link : result_.links) {

@@ -21,13 +21,13 @@ namespace ada {
 // Takes the ranks twice, one at a time, as no rank knows all of the job's steps and groups.
 class LatenessBuilder {
  public:
-  explicit LatenessBuilder(const Budget& budget) : matcher_(budget), pairer_(budget) {}
+  explicit LatenessBuilder(const Budget& budget) : matcher_(budget), peer_space_(budget.share(4)) {}
 
   // First every rank's work.
   void survey(const RankWork& work, const OpList& ops);
   // Then their numbers, ascending.
   void set_ranks(std::span<const std::int64_t> ranks);
-  // Then the work again, and the collectives. `rank` is a place among those numbers.
+  // Then the work again, and the collectives. `rank` is an index among those numbers.
   void add(std::size_t rank, const RankWork& work, const OpList& ops);
   void add(std::size_t rank, const CollectiveBatch& batch);
 
@@ -62,12 +62,13 @@ class LatenessBuilder {
 
   Lateness result_;
   Matcher matcher_;
-  SendPairer pairer_;
+  SortSpace peer_space_;
+  PeerOpSorter peer_ops_{peer_space_};
   SerialAligner aligner_;
   ExchangeFinder exchange_finder_;
   Names steps_;
   bool has_nameless_step_ = false;    // as the only one of a rank
-  std::vector<std::size_t> columns_;  // the place in Lateness::steps of each surveyed step
+  std::vector<std::size_t> columns_;  // the index in Lateness::steps of each surveyed step
   std::int64_t pipeline_size_ = 0;
   std::int64_t stage_count_ = 0;
   Names op_names_;

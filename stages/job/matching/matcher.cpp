@@ -35,15 +35,15 @@ std::int64_t Matcher::match(std::size_t ranks, const std::function<void(const Ma
   sorter_.finish();
   std::int64_t unmatched = 0;
   std::vector<Arrival> arrivals;
-  std::vector<std::size_t> places(ranks);  // in `arrivals`; those of earlier ops are stale
+  std::vector<std::size_t> indexes(ranks);  // in `arrivals`; those of earlier ops are stale
   for (auto next = sorter_.cursor(); next; arrivals.clear()) {
     for (const auto op = next->op(); next && next->op() == op; next.advance()) {
-      std::size_t& place = places[next->rank];
-      if (place < arrivals.size() && arrivals[place].rank == next->rank) {
-        arrivals[place] = std::ranges::min(arrivals[place], *next, {}, lateness_order);
+      std::size_t& index = indexes[next->rank];
+      if (index < arrivals.size() && arrivals[index].rank == next->rank) {
+        arrivals[index] = std::ranges::min(arrivals[index], *next, {}, lateness_order);
         ++unmatched;
       } else {
-        place = arrivals.size();
+        index = arrivals.size();
         arrivals.push_back(*next);
       }
     }

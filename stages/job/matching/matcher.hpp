@@ -18,7 +18,7 @@ struct Arrival {
   std::uint32_t kind = 0;  // its name and group
   std::uint32_t step = 0;
   std::uint32_t serial = 0;
-  std::uint32_t rank = 0;  // a place among the job's ranks
+  std::uint32_t rank = 0;  // an index among the job's ranks
   Nanos duration = 0;
   std::uint64_t wait : 43 = 0;
   std::uint64_t is_first : 1 = 0;  // of its group, in this rank's capture

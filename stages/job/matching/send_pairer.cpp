@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
+#include <optional>
 #include <utility>
+#include <vector>
 
 namespace ada {
 namespace {
@@ -63,119 +66,136 @@ std::optional<Nanos> skew_between(std::span<PeerOp> one, std::span<PeerOp> other
   return best;
 }
 
-}  // namespace
+class SendPairer {
+ public:
+  using Ops = std::span<PeerOp>;  // of one rank, by end
 
-void SendPairer::give_number(PeerOp& op) const {
-  op.arrival.kind = op.pair_kind;
-  op.arrival.serial = serial_;
-}
+  SendPairer(std::span<const Lateness::Rank> ranks, std::int64_t stage_count)
+      : ranks_(ranks), stage_count_(stage_count) {}
 
-void SendPairer::pair_by_order(std::span<const Ops> ranks) {
-  for (std::size_t i = 0; i < ranks.front().size(); ++i, ++serial_) {
-    for (const Ops ops : ranks) give_number(ops[i]);
-  }
-}
-
-// Partners overlap while the data moves. The closest go first, so that an op with a partner elsewhere takes
-// none from another.
-void SendPairer::pair_by_time(Ops one, Ops other, Nanos skew) {
-  constexpr Nanos slack = 100 * microsecond;
-  std::vector<std::tuple<Nanos, PeerOp*, PeerOp*>> candidates;
-  for (PeerOp& op : one) {
-    for (PeerOp& near : ops_around(other, op.end + skew)) {
-      const Nanos error = std::abs(near.end - op.end - skew);
-      if (may_pair(op, near) && error - slack <= std::min(op.arrival.duration, near.arrival.duration))
-        candidates.emplace_back(error, &op, &near);
+  // The ops of one group in one step.
+  void pair_group(Ops all) {
+    std::vector<Ops> ranks;
+    for (Ops rest = all; !rest.empty(); rest = rest.subspan(ranks.back().size())) {
+      const auto is_other = [&](const PeerOp& op) { return op.arrival.rank != rest.front().arrival.rank; };
+      ranks.emplace_back(rest.begin(), std::ranges::find_if(rest, is_other));
+    }
+    const bool are_even =
+        std::ranges::all_of(ranks, [&](Ops ops) { return ops.size() == ranks.front().size(); });
+    const bool are_directed =
+        std::ranges::any_of(all, [](const PeerOp& op) { return op.direction != Direction::both; });
+    if (are_directed ? ranks.size() == 2 && std::ranges::equal(ranks[0], ranks[1], may_pair)
+                     : are_even && !are_of_long_pipeline(ranks)) {
+      pair_by_order(ranks);
+    } else if (are_directed || ranks.size() == 2 || are_of_long_pipeline(ranks)) {
+      pair_along_chain(ranks);
+    } else {
+      return;  // all members take part in each op, as in a ring, so their names match
+    }
+    for (PeerOp& op : all) {
+      if (!is_paired(op)) leave_unpaired(op);
     }
   }
-  std::ranges::sort(candidates);
-  for (const auto& [error, op, partner] : candidates) {
-    if (!may_pair(*op, *partner)) continue;
-    give_number(*op);
-    give_number(*partner);
-    ++serial_;
-  }
-}
 
-bool SendPairer::are_neighbours(Ops one, Ops other) const {
-  const std::optional<std::int64_t> stage = stages_[one.front().arrival.rank];
-  const std::optional<std::int64_t> next = stages_[other.front().arrival.rank];
-  return !stage || !next || *next == *stage || *next == (*stage + 1) % stage_count_ ||
-         *stage == (*next + 1) % stage_count_;
-}
-
-// Each rank with the next. In an interleaved pipeline, the last stage also sends to the first.
-void SendPairer::pair_along_chain(std::vector<Ops> ranks) {
-  std::ranges::stable_sort(ranks, {}, [this](Ops ops) { return stages_[ops.front().arrival.rank]; });
-  bool is_unbroken = true;
-  Nanos whole_skew = 0;
-  for (std::size_t i = 0; i + 1 < ranks.size(); ++i) {
-    Nanos& known = skews_[{ranks[i].front().arrival.rank, ranks[i + 1].front().arrival.rank}];
-    const std::optional<Nanos> skew =
-        are_neighbours(ranks[i], ranks[i + 1]) ? skew_between(ranks[i], ranks[i + 1], known) : std::nullopt;
-    is_unbroken = is_unbroken && skew;
-    if (!skew) continue;
-    known = *skew;
-    whole_skew = std::clamp(whole_skew + *skew, -forever / 4, forever / 4);
-    pair_by_time(ranks[i], ranks[i + 1], *skew);
-  }
-  if (is_unbroken && ranks.size() > 2 && are_neighbours(ranks.back(), ranks.front()))
-    pair_by_time(ranks.front(), ranks.back(), whole_skew);
-}
-
-bool SendPairer::are_of_long_pipeline(std::span<const Ops> ranks) const {
-  if (stage_count_ > 0)
-    return stage_count_ > 2 &&
-           stages_[ranks.front().front().arrival.rank] != stages_[ranks.back().front().arrival.rank];
-  const std::size_t at_ends = std::max(ranks.front().size(), ranks.back().size());
-  return ranks.size() > 2 && std::ranges::all_of(ranks.subspan(1, ranks.size() - 2),
-                                                 [&](Ops ops) { return ops.size() >= at_ends * 3 / 2; });
-}
-
-// The ops of one group in one step.
-void SendPairer::pair_group(Ops all) {
-  std::vector<Ops> ranks;
-  for (Ops rest = all; !rest.empty(); rest = rest.subspan(ranks.back().size())) {
-    const auto is_other = [&](const PeerOp& op) { return op.arrival.rank != rest.front().arrival.rank; };
-    ranks.emplace_back(rest.begin(), std::ranges::find_if(rest, is_other));
-  }
-  const bool are_even =
-      std::ranges::all_of(ranks, [&](Ops ops) { return ops.size() == ranks.front().size(); });
-  const bool are_directed =
-      std::ranges::any_of(all, [](const PeerOp& op) { return op.direction != Direction::both; });
-  if (are_directed ? ranks.size() == 2 && std::ranges::equal(ranks[0], ranks[1], may_pair)
-                   : are_even && !are_of_long_pipeline(ranks)) {
-    pair_by_order(ranks);
-  } else if (are_directed || ranks.size() == 2 || are_of_long_pipeline(ranks)) {
-    pair_along_chain(ranks);
-  } else {
-    return;  // all members take part in each op, as in a ring, so their names match
-  }
-  for (PeerOp& op : all) {
-    if (is_paired(op)) continue;
+  void leave_unpaired(PeerOp& op) {
     give_number(op);
     ++serial_;
   }
-}
 
-void SendPairer::pair(std::span<const std::optional<std::int64_t>> stages, std::int64_t stage_count,
-                      Matcher& matcher) {
+ private:
+  [[nodiscard]] std::optional<std::int64_t> stage_of(Ops ops) const {
+    return ranks_[ops.front().arrival.rank].stage;
+  }
+
+  void give_number(PeerOp& op) const {
+    op.arrival.kind = op.pair_kind;
+    op.arrival.serial = serial_;
+  }
+
+  void pair_by_order(std::span<const Ops> ranks) {
+    for (std::size_t i = 0; i < ranks.front().size(); ++i, ++serial_) {
+      for (const Ops ops : ranks) give_number(ops[i]);
+    }
+  }
+
+  // Partners overlap while the data moves. The closest go first, so that an op with a partner elsewhere takes
+  // none from another.
+  void pair_by_time(Ops one, Ops other, Nanos skew) {
+    constexpr Nanos slack = 100 * microsecond;
+    std::vector<std::tuple<Nanos, PeerOp*, PeerOp*>> candidates;
+    for (PeerOp& op : one) {
+      for (PeerOp& near : ops_around(other, op.end + skew)) {
+        const Nanos error = std::abs(near.end - op.end - skew);
+        if (may_pair(op, near) && error - slack <= std::min(op.arrival.duration, near.arrival.duration))
+          candidates.emplace_back(error, &op, &near);
+      }
+    }
+    std::ranges::sort(candidates);
+    for (const auto& [error, op, partner] : candidates) {
+      if (!may_pair(*op, *partner)) continue;
+      give_number(*op);
+      give_number(*partner);
+      ++serial_;
+    }
+  }
+
+  [[nodiscard]] bool are_neighbours(Ops one, Ops other) const {
+    const std::optional<std::int64_t> stage = stage_of(one);
+    const std::optional<std::int64_t> next = stage_of(other);
+    return !stage || !next || *next == *stage || *next == (*stage + 1) % stage_count_ ||
+           *stage == (*next + 1) % stage_count_;
+  }
+
+  // Each rank with the next. In an interleaved pipeline, the last stage also sends to the first.
+  void pair_along_chain(std::vector<Ops> ranks) {
+    std::ranges::stable_sort(ranks, {}, [this](Ops ops) { return stage_of(ops); });
+    bool is_unbroken = true;
+    Nanos whole_skew = 0;
+    for (std::size_t i = 0; i + 1 < ranks.size(); ++i) {
+      Nanos& known = skews_[{ranks[i].front().arrival.rank, ranks[i + 1].front().arrival.rank}];
+      const std::optional<Nanos> skew =
+          are_neighbours(ranks[i], ranks[i + 1]) ? skew_between(ranks[i], ranks[i + 1], known) : std::nullopt;
+      is_unbroken = is_unbroken && skew;
+      if (!skew) continue;
+      known = *skew;
+      whole_skew = std::clamp(whole_skew + *skew, -forever / 4, forever / 4);
+      pair_by_time(ranks[i], ranks[i + 1], *skew);
+    }
+    if (is_unbroken && ranks.size() > 2 && are_neighbours(ranks.back(), ranks.front()))
+      pair_by_time(ranks.front(), ranks.back(), whole_skew);
+  }
+
+  [[nodiscard]] bool are_of_long_pipeline(std::span<const Ops> ranks) const {
+    if (stage_count_ > 0) return stage_count_ > 2 && stage_of(ranks.front()) != stage_of(ranks.back());
+    const std::size_t at_ends = std::max(ranks.front().size(), ranks.back().size());
+    return ranks.size() > 2 && std::ranges::all_of(ranks.subspan(1, ranks.size() - 2),
+                                                   [&](Ops ops) { return ops.size() >= at_ends * 3 / 2; });
+  }
+
+  std::span<const Lateness::Rank> ranks_;
+  std::int64_t stage_count_;
+  std::uint32_t serial_ = 0;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Nanos> skews_;  // the latest between two ranks' clocks
+};
+
+}  // namespace
+
+void pair_sends(PeerOpSorter& sorter, std::span<const Lateness::Rank> ranks, std::int64_t stage_count,
+                Matcher& matcher) {
   constexpr std::size_t most_held = 256 << 10;  // of one group and step; further ones stay without a partner
-  stages_ = stages;
-  stage_count_ = stage_count;
-  sorter_.finish();
+  SendPairer pairer(ranks, stage_count);
+  sorter.finish();
   std::vector<PeerOp> ops;
-  for (auto next = sorter_.cursor(); next; ops.clear()) {
+  for (auto next = sorter.cursor(); next; ops.clear()) {
     const auto key = std::pair(next->pair_kind, next->arrival.step);
     for (; next && std::pair(next->pair_kind, next->arrival.step) == key; next.advance()) {
       ops.push_back(*next);
       if (ops.size() <= most_held) continue;
-      give_number(ops.back());
-      ++serial_;
+      pairer.leave_unpaired(ops.back());
       matcher.add(ops.back().arrival);
       ops.pop_back();
     }
-    pair_group(ops);
+    pairer.pair_group(ops);
     for (const PeerOp& op : ops) matcher.add(op.arrival);
   }
 }

@@ -25,15 +25,15 @@ class SerialAligner {
   std::int64_t shift_for(std::uint64_t counter, std::span<const Op> ops);
 
  private:
-  struct Beginning {
-    explicit Beginning(std::span<const Op> ops);
+  struct FirstOps {
+    explicit FirstOps(std::span<const Op> ops);
 
     std::int64_t first_serial = 0;
     std::vector<Nanos> ends;                     // by serial, from the first; negative where there is none
     std::map<NameId, std::int64_t> step_starts;  // without the first step, which may be cut
   };
 
-  std::map<std::uint64_t, Beginning> references_;
+  std::map<std::uint64_t, FirstOps> references_;
 };
 
 }  // namespace ada

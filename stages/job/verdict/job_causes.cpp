@@ -11,7 +11,7 @@
 namespace ada {
 namespace {
 
-// Beside RankFault.
+// In the order of RankFault.
 constexpr std::array<std::string_view, 6> fault_reasons{
     "a slow card", "a slow host", "a slow link", "more work", "a heavy stage", "too little evidence"};
 
@@ -23,7 +23,8 @@ std::string stall_place_text(const JobStall& stall) {
                      stall.next_kernel.empty() ? "" : ", before " + stall.next_kernel);
 }
 
-JobCause stalls_cause(const Job& job, const std::vector<JobStall>& stalls) {
+JobCause stalls_cause(const Job& job, const Lateness& lateness) {
+  const std::vector<JobStall>& stalls = lateness.stalls;
   std::set<std::int64_t> ranks;
   Nanos total = 0;
   for (const JobStall& stall : stalls) {
@@ -45,10 +46,10 @@ JobCause stalls_cause(const Job& job, const std::vector<JobStall>& stalls) {
           ? fmt::format("A stall holds the job up: it took {}. It was {}.", share, stall_place_text(longest))
           : fmt::format("Stalls hold the job up: {} on {} took {}. The longest ({}) was {}.", cause.reason,
                         cause.culprit, share, duration_text(longest.duration), stall_place_text(longest));
-  const auto own = std::ranges::find_if(job.rank_findings, [&](const JobFinding& finding) {
+  const auto own = std::ranges::find_if(lateness.findings, [&](const JobFinding& finding) {
     return finding.is_of_stalls() && std::ranges::binary_search(finding.ranks, longest.rank);
   });
-  cause.action = own != job.rank_findings.end()
+  cause.action = own != lateness.findings.end()
                      ? own->action
                      : fmt::format("Find out what the host of rank {} does during its stall", longest.rank);
   return cause;
@@ -177,7 +178,7 @@ JobCause uncaptured_cause(const Lateness& job, const Lateness::Awaited& awaited)
 
 std::vector<JobCause> causes_of(const Job& job, const Lateness& lateness) {
   std::vector<JobCause> causes;
-  if (!lateness.stalls.empty()) causes.push_back(stalls_cause(job, lateness.stalls));
+  if (!lateness.stalls.empty()) causes.push_back(stalls_cause(job, lateness));
   if (job.late_rank && job.late_rank->cause != Straggler::Cause::link)
     causes.push_back(straggler_cause(job, lateness, *job.late_rank));
   if (!lateness.links.empty() && lateness.links.front().cost() > lateness.noise)

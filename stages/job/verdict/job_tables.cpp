@@ -226,8 +226,8 @@ Table breakdown_table(const Lateness& job, const std::vector<RankDelay>& delays,
     return std::pair(saturating_add(delays[rank].delay, job.ranks[rank].time.stall),
                      delays[rank].own_lateness);
   });
-  for (const std::size_t place : order) {
-    const Lateness::Rank& rank = job.ranks[place];
+  for (const std::size_t index : order) {
+    const Lateness::Rank& rank = job.ranks[index];
     add_row(std::to_string(rank.rank), rank.time, rank.stage ? rank.bubble : 0, rank.waiting());
   }
   return table;

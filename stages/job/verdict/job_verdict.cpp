@@ -78,8 +78,7 @@ void remark_on_others(const Job& job, const Lateness& lateness, JobVerdict& verd
   if (const Lateness::Awaited* awaited = lateness.longest_uncaptured(&Lateness::Awaited::wait_at_start))
     verdict.remarks.push_back(fmt::format(
         "The captured ranks waited {} for {}, which was not captured. That was in their first collective, so "
-        "its "
-        "profiler may only have started later.",
+        "its profiler may only have started later.",
         duration_text(awaited->wait_at_start), lateness.groups.member_text(awaited->member, awaited->group)));
 }
 
@@ -103,35 +102,21 @@ void remark_on_evidence(const Job& job, const Lateness& lateness, std::vector<st
                                   counted(lateness.collectives, "communication op")));
 }
 
-JobFinding finding_of_cause(const JobCause& cause) {
-  return {{.key = std::string(cause.kind),
-           .text = cause.text,
-           .figure = 0,
-           .action = cause.action,
-           .claim = Finding::Claim{std::max(cause.cost, cause.saving).value_or(0), cause.saving.value_or(0)}},
-          cause.ranks};
-}
-
 // The job's own finding stands for the stalls of all ranks.
-void add_rank_findings(const Job& job, JobVerdict& verdict) {
-  const std::vector<Lateness::Stage> stages =
-      job.lateness ? job.lateness->stages() : std::vector<Lateness::Stage>();
-  for (JobFinding finding : job.rank_findings) {
+void add_rank_findings(const Job& job, const Lateness& lateness, JobVerdict& verdict) {
+  const std::vector<Lateness::Stage> stages = lateness.stages();
+  for (JobFinding finding : lateness.findings) {
     if (finding.is_of_stalls() && job.is_judged_by_lateness()) continue;
-    const auto stage = std::ranges::find_if(stages, [&](const Lateness::Stage& one) {
-      return std::ranges::any_of(one.ranks,
-                                 [&](std::size_t rank) { return job.ranks[rank].rank == finding.example; });
-    });
+    const std::optional<std::int64_t> stage = lateness.ranks[lateness.find({finding.example}).value()].stage;
     std::vector<std::int64_t> others = finding.ranks;
     std::erase(others, finding.example);
     finding.text =
-        fmt::format("Rank {}{}: {}{}", finding.example,
-                    stage == stages.end() ? "" : fmt::format(" (stage {})", stage->number), finding.text,
-                    others.empty() ? "" : fmt::format(" Also on {}.", ranks_text(others)));
+        fmt::format("Rank {}{}: {}{}", finding.example, stage ? fmt::format(" (stage {})", *stage) : "",
+                    finding.text, others.empty() ? "" : fmt::format(" Also on {}.", ranks_text(others)));
     // The job knows the bubble better, as it has all stages and both ends of each send.
     const auto emptiest = std::ranges::max_element(stages, {}, &Lateness::Stage::bubble);
     if (finding.key == "pipeline_bubble" && emptiest != stages.end() && emptiest->bubble > 0) {
-      finding.claim = Finding::Claim{emptiest->bubble, emptiest->bubble};
+      finding.cost = finding.saving = emptiest->bubble;
       finding.text = fmt::format("Stage {} waits {} for other stages. That is the pipeline's bubble.",
                                  emptiest->number, duration_text(emptiest->bubble));
     }
@@ -144,8 +129,11 @@ JobVerdict lateness_verdict(const Job& job, const Lateness& lateness) {
   const std::vector<JobCause> causes = causes_of(job, lateness);
   JobVerdict verdict{causes.empty() ? without_cause(lateness) : causes.front()};
   for (const JobCause& cause : causes) {
-    if (&cause != &causes.front() && !cause.action.empty()) verdict.remarks.push_back(cause.text);
-    if (!cause.action.empty()) verdict.findings.push_back(finding_of_cause(cause));
+    if (cause.action.empty()) continue;
+    if (&cause != &causes.front()) verdict.remarks.push_back(cause.text);
+    verdict.findings.push_back({std::string(cause.kind), cause.text, cause.action,
+                                std::max(cause.cost, cause.saving).value_or(0), cause.saving.value_or(0),
+                                cause.ranks});
   }
   remark_on_others(job, lateness, verdict);
   remark_on_evidence(job, lateness, verdict.remarks);
@@ -187,8 +175,7 @@ JobVerdict busiest_verdict(const Job& job) {
                              duration_text(job.ranks.front().busy), duration_text(job.ranks.front().wall))}};
   if (job.lacks_collectives)
     return {{.text = "No rank can be called late: an earlier ada-pa stored this batch without its "
-                     "collectives. Run the "
-                     "batch again with --resume, then merge again."}};
+                     "collectives. Run the batch again with --resume, then merge again."}};
   JobVerdict verdict{busiest_cause(job)};
   if (!job.lateness) return verdict;
   if (job.lateness->collectives == 0) {
@@ -214,7 +201,7 @@ JobVerdict busiest_verdict(const Job& job) {
 JobVerdict verdict_of(const Job& job) {
   JobVerdict verdict = job.lateness && job.is_judged_by_lateness() ? lateness_verdict(job, *job.lateness)
                                                                    : busiest_verdict(job);
-  add_rank_findings(job, verdict);
+  if (job.lateness) add_rank_findings(job, *job.lateness, verdict);
   if (!job.filter.empty())
     verdict.remarks.push_back(fmt::format("The figures cover only what {} keeps.", job.filter));
   if (!job.unfiltered_ranks.empty())
@@ -224,7 +211,7 @@ JobVerdict verdict_of(const Job& job) {
   if (const std::vector<std::int64_t> ranks = job.uncaptured_ranks(); !ranks.empty())
     verdict.remarks.push_back(fmt::format("The job has {}, and there is no {}capture of {}.",
                                           counted(job.world_size(), "rank"),
-                                          job.missing.empty() ? "" : "converted ", ranks_text(ranks)));
+                                          job.batch.missing.empty() ? "" : "converted ", ranks_text(ranks)));
   return verdict;
 }
 

@@ -7,9 +7,9 @@ void CallStacks::open(const Row& row) {
   thread.open.push_back(
       {row.start, row.end, row.kind, 0, within(at(row.track, row.start), row.end, row.kind)});
   // A span that another outlives stays beneath it, and a long chain of those would pile up.
-  if (thread.open.size() == thread.tidy_at) {
+  if (thread.open.size() == thread.prune_at) {
     std::erase_if(thread.open, [&](const OpenSpan& span) { return span.end <= row.start; });
-    thread.tidy_at = 2 * (thread.open.size() + 32);
+    thread.prune_at = 2 * (thread.open.size() + 32);
   }
 }
 
@@ -34,7 +34,7 @@ HostActivity CallStacks::at(TrackId track, Nanos time) const {
   if (time < innermost->activity.until) return innermost->activity;
   // It has outlived a span around it.
   HostActivity activity;
-  for (const OpenSpan& span : std::span(open).last(std::min(open.size(), deepest_look))) {
+  for (const OpenSpan& span : std::span(open).last(std::min(open.size(), deepest_stack))) {
     if (span.end > time) activity = within(activity, span.end, span.kind);
   }
   return activity;

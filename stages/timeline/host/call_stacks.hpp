@@ -48,16 +48,16 @@ class CallStacks {
   // By start. Some may have ended.
   std::span<OpenSpan> open_on(TrackId track) {
     std::vector<OpenSpan>& open = threads_[track].open;
-    return std::span(open).last(std::min(open.size(), deepest_look));
+    return std::span(open).last(std::min(open.size(), deepest_stack));
   }
 
  private:
   // Python allows 1,000 frames by default. Looking no further bounds the work on any file.
-  static constexpr std::size_t deepest_look = 2048;
+  static constexpr std::size_t deepest_stack = 2048;
 
   struct Thread {
     std::vector<OpenSpan> open;
-    std::size_t tidy_at = 64;  // the size at which all that have ended are dropped
+    std::size_t prune_at = 64;  // the size at which all that have ended are dropped
   };
 
   [[nodiscard]] HostActivity within(HostActivity outer, Nanos end, KindId kind) const;

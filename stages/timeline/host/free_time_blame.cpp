@@ -21,13 +21,13 @@ void FreeTimeBlame::add_gap(const DeviceGap& gap, std::int32_t scope, Nanos now)
       copying.reason = IdleReason::memory_copy;
       const Nanos copied =
           key.cause == FreeCause::launched ? std::min(gap.in_copies, time.to - time.from) : 0;
-      if (copied > 0) blamed.free_time[copying].add({copied, time});
-      blamed.free_time[key].add({time.to - time.from - copied, time});
+      if (copied > 0) blamed_.free_time[copying].add({copied, time});
+      blamed_.free_time[key].add({time.to - time.from - copied, time});
     }
   }
   latest_tracks_ = {gap.issuer, gap.launcher};
   if (gap.is_lead_in) return;
-  blamed.in_unseen_graphs +=
+  blamed_.in_unseen_graphs +=
       std::min(gap.in_unseen_graph, gap.end - (gap.launch < 0 ? gap.start : gap.launched));
 }
 
@@ -76,9 +76,9 @@ void FreeTimeBlame::blame(TrackId track, Piece& piece, Nanos until) {
     if (activity.compiler != no_name) overrule(IdleReason::compiling, activity.compiler);
     if (activity.loads_data) overrule(IdleReason::data_loader, no_name);
     if (is_paused) overrule(IdleReason::garbage_collection, no_name);
-    blamed.free_time[key].add({time.to - time.from, time});
+    blamed_.free_time[key].add({time.to - time.from, time});
     if (activity.is_in_python && key.reason <= IdleReason::sync && key.scope != BlamedTime::lead_in)
-      blamed.in_python += time.to - time.from;
+      blamed_.in_python += time.to - time.from;
   }
 }
 

@@ -10,7 +10,6 @@
 #include "core/text/hash.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/timeline/host/call_stacks.hpp"
-#include "stages/timeline/host/sync_costs.hpp"
 #include "stages/timeline/launches/gap_finder.hpp"
 
 namespace ada {
@@ -65,11 +64,19 @@ struct BlamedTime {
   Nanos in_unseen_graphs = 0;
 };
 
+struct SyncSite {
+  NameId call;
+  NameId source;
+  NameId op;  // that made the call, if any did
+
+  auto operator<=>(const SyncSite&) const = default;
+};
+
 // Lets the pieces of the gaps meet the host's open spans.
 class FreeTimeBlame {
  public:
-  FreeTimeBlame(const Catalog& catalog, CallStacks& stacks)
-      : stacks_(stacks), pieces_(catalog.tracks.size()) {}
+  FreeTimeBlame(const Catalog& catalog, CallStacks& stacks, BlamedTime& blamed)
+      : stacks_(stacks), blamed_(blamed), pieces_(catalog.tracks.size()) {}
 
   // In these two, `now` is not after the start of the gap or the pause, and never falls.
   void add_gap(const DeviceGap& gap, std::int32_t scope, Nanos now);
@@ -84,8 +91,6 @@ class FreeTimeBlame {
     stacks_.close_until(track, until);
   }
 
-  BlamedTime blamed;
-
  private:
   // A stretch of a gap that waits to be blamed on what a thread does.
   struct Piece {
@@ -97,6 +102,7 @@ class FreeTimeBlame {
   void blame(TrackId track, Piece& piece, Nanos until);
 
   CallStacks& stacks_;
+  BlamedTime& blamed_;
   std::vector<std::vector<Piece>> pieces_;  // by track
   std::array<TrackId, 2> latest_tracks_{};
   Nanos paused_until_ = 0;  // by Python's garbage collector

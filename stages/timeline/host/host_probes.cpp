@@ -72,18 +72,6 @@ void describe_gap(const Catalog& catalog, const DeviceGap& gap, HostProbes& prob
 
 }  // namespace
 
-void HostProbes::add(Nanos time, Look look) {
-  probes_.push_back({time, std::move(look)});
-  std::ranges::push_heap(probes_, std::greater<>(), &Probe::time);
-}
-
-void HostProbes::take_before(Nanos time, CallStacks& stacks) {
-  for (; !probes_.empty() && probes_.front().time < time; probes_.pop_back()) {
-    std::ranges::pop_heap(probes_, std::greater<>(), &Probe::time);
-    probes_.back().look(stacks);
-  }
-}
-
 void list_longest_gaps(const Catalog& catalog, const GapSorter& sorted,
                        const std::function<std::optional<DeviceGap>(DeviceGap)>& clipped, HostProbes& probes,
                        std::vector<Gap>& longest) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,22 +17,16 @@ class HostProbes {
   // Gets the stacks when all spans that start by the probe's time are open.
   using Look = std::function<void(CallStacks&)>;
 
-  void add(Nanos time, Look look);
+  void add(Nanos time, Look look) { probes_.emplace(time, std::move(look)); }
 
   // All spans that start before `time` are open.
   void look_until(Nanos time, CallStacks& stacks) {
-    if (!probes_.empty() && probes_.front().time < time) take_before(time, stacks);
+    for (; !probes_.empty() && probes_.begin()->first < time; probes_.erase(probes_.begin()))
+      probes_.begin()->second(stacks);
   }
 
  private:
-  struct Probe {
-    Nanos time;
-    Look look;
-  };
-
-  void take_before(Nanos time, CallStacks& stacks);
-
-  std::vector<Probe> probes_;  // a heap, with the earliest on top
+  std::multimap<Nanos, Look> probes_;
 };
 
 // Lists a bounded number of the longest gaps by start. The probes fill in what the host did, so `longest`

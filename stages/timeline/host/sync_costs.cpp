@@ -24,7 +24,7 @@ void SyncCosts::charge() {
     const Nanos cost = std::min(uncharged_.to - from, sync.end - sync.start);
     syncs[sync.site].free_after += cost;
     uncharged_.from = from + cost;
-    on_charge_({from, from + cost}, sync.site);
+    blame_.mark_sync({from, from + cost}, sync.site);
   }
 }
 

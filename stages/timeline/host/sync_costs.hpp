@@ -3,10 +3,9 @@
 #include <functional>
 #include <map>
 #include <queue>
-#include <utility>
 #include <vector>
 
-#include "stages/timeline/host/call_stacks.hpp"
+#include "stages/timeline/host/free_time_blame.hpp"
 
 namespace ada {
 
@@ -20,22 +19,11 @@ struct SyncTime {
   }
 };
 
-struct SyncSite {
-  NameId call;
-  NameId source;
-  NameId op;  // that made the call, if any did
-
-  auto operator<=>(const SyncSite&) const = default;
-};
-
-// A sync that returns into a gap has let the queue run dry. Without it, the host would have been ahead by the
+// A sync that returns into a gap has left the queue empty. Without it, the host would have been ahead by the
 // time that it was blocked. Syncs and gaps come in order of their starts.
 class SyncCosts {
  public:
-  // Gets the part of the latest gap that a sync has cost.
-  using Charge = std::function<void(Window, const SyncSite&)>;
-
-  SyncCosts(Window window, Charge on_charge) : window_(window), on_charge_(std::move(on_charge)) {}
+  SyncCosts(Window window, FreeTimeBlame& blame) : window_(window), blame_(blame) {}
 
   void add_sync(const Row& row, const HostActivity& around, bool may_gaps_follow);
   void add_gap(Window gap);
@@ -54,7 +42,7 @@ class SyncCosts {
   void charge();
 
   Window window_;
-  Charge on_charge_;
+  FreeTimeBlame& blame_;
   std::priority_queue<EndedSync, std::vector<EndedSync>, std::greater<>> waiting_;  // for their gap
   Window uncharged_{0, 0};                                                          // of the latest gap
 };

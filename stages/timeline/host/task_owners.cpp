@@ -5,17 +5,20 @@
 
 #include "core/model/limits.hpp"
 #include "grammars/common/torch_names.hpp"
+#include "stages/model/find_or_add.hpp"
 
 namespace ada {
 
 TaskOwners::TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks,
-                       const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget)
+                       const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget,
+                       TaskLaunchers* launchers)
     : catalog_(catalog),
       facts_(facts),
       stacks_(stacks),
       issue_(issues.cursor()),
       backward_(backward.cursor()),
-      origin_of_pair_(budget, Budget::Cache::links) {
+      origin_of_pair_(budget, Budget::Cache::links),
+      launchers_(launchers) {
   for (const SpanKind& kind : catalog.kinds()) {
     is_module_.push_back(!torch::module_class(catalog.ops[kind.op]).empty());
     is_autograd_node_.push_back(torch::is_autograd_node(catalog.ops[kind.op]));
@@ -94,13 +97,11 @@ TaskOwners::Owner TaskOwners::owner_at(TrackId track, Nanos time) {
 }
 
 NameId TaskOwners::inner_module(NameId outer, KindId span) {
-  const auto [known, is_new] = inner_modules_.try_emplace({outer, span});
-  if (is_new) {
+  return find_or_add(inner_modules_, {outer, span}, [&] {
     std::string path(modules_[outer]);
     path.append(path.empty() ? "" : "/").append(torch::module_class(catalog_.ops[catalog_.kinds()[span].op]));
-    known->second = modules_.intern(std::string_view(path).substr(0, limits::name_length.most));
-  }
-  return known->second;
+    return modules_.intern(std::string_view(path).substr(0, limits::name_length.most));
+  });
 }
 
 OwnedTime TaskOwners::names_of(const OwnerKey& key) const {

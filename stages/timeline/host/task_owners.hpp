@@ -35,11 +35,10 @@ using IssueSorter = ExternalSorter<IssuePoint, ByKey<&IssuePoint::time>>;
 // Books each kernel to the pass, module, op, range and source line that issued it.
 class TaskOwners {
  public:
+  // `launchers` is null unless each task's launcher is wanted.
   TaskOwners(const Catalog& catalog, std::span<const KindFacts> facts, CallStacks& stacks,
-             const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget);
-
-  // Before the first look, if each task's launcher is wanted.
-  void list_launchers_in(TaskLaunchers* launchers) { launchers_ = launchers; }
+             const IssueSorter& issues, const BackwardSorter& backward, const Budget& budget,
+             TaskLaunchers* launchers);
 
   // All spans that start before `time` are open, and none that ends after the previous call's is closed.
   void look_until(Nanos time) {
@@ -88,7 +87,7 @@ class TaskOwners {
   SpillArray<std::uint32_t> origin_of_pair_;
 
   boost::unordered_flat_map<OwnerKey, Durations, NumbersHash> totals_;
-  TaskLaunchers* launchers_ = nullptr;
+  TaskLaunchers* launchers_;
   boost::unordered_flat_map<OwnerKey, std::uint32_t, NumbersHash> launcher_ids_;
 };
 

@@ -33,7 +33,7 @@ void CollectiveSplitter::finish() {
 void CollectiveSplitter::take_parts_before(Nanos time) {
   if (parts_now_.empty() || parts_now_.front().start >= time) return;
   // A wait that starts with a send is the one that the send's data ends.
-  if (parts_now_.size() > 1) std::ranges::stable_sort(parts_now_, {}, &Part::role);
+  if (parts_now_.size() > 1) std::ranges::stable_sort(parts_now_, {}, &Part::action);
   for (const Part& part : parts_now_) {
     const auto group = open_.find(part.group);
     if (group == open_.end()) continue;
@@ -44,13 +44,13 @@ void CollectiveSplitter::take_parts_before(Nanos time) {
 }
 
 void CollectiveSplitter::Open::add(const Part& part) {
-  using enum CollectivePart::Role;
-  is_told = is_told || part.role <= wait;
-  has_unknown_part = has_unknown_part || part.role == unknown;
-  if (part.role == transfer) add_transfer({part.start, part.end});
-  if (part.role == posted_transfer)
+  using enum PartAction;
+  has_timed_part = has_timed_part || part.action <= wait;
+  has_unknown_part = has_unknown_part || part.action == unknown;
+  if (part.action == transfer) add_transfer({part.start, part.end});
+  if (part.action == posted_transfer)
     posted.try_emplace(part.plane, Window{part.start, part.end}).first->second.widen({part.start, part.end});
-  if (part.role != wait) return;
+  if (part.action != wait) return;
   if (const auto send = posted.extract(part.plane)) {
     add_transfer({send.mapped().from, part.end});
   } else if (part.peer >= 0 && part.end - part.start > longest_wait) {
@@ -79,7 +79,7 @@ void CollectiveSplitter::close(std::vector<Open>& group, Nanos ending_by) {
     if (!has_ended(open)) continue;
     for (const auto& [plane, send] : open.posted) open.held.push_back(send);
     open.take_held();
-    if (open.is_told && !open.has_unknown_part) {
+    if (open.has_timed_part && !open.has_unknown_part) {
       open.collective.transfer = std::min(open.transfer.length(), open.collective.duration);
     } else {
       open.collective.waited_for = Collective::unknown;

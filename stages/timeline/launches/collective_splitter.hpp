@@ -18,7 +18,7 @@ class CollectiveSplitter {
     Nanos end;
     PlaceId group;
     PlaceId plane;
-    CollectivePart::Role role;
+    PartAction action;
     std::int32_t peer;
   };
 
@@ -35,7 +35,7 @@ class CollectiveSplitter {
     std::map<PlaceId, Window> posted;  // by plane: the sends whose data is still on its way
     std::vector<Window> held;          // transfers that began while one of those was
     Nanos longest_wait = -1;
-    bool is_told = false;
+    bool has_timed_part = false;
     bool has_unknown_part = false;
 
     void add(const Part& part);

@@ -2,8 +2,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <algorithm>
+
 #include "stages/timeline/launches/collective_splitter.hpp"
-#include "stages/timeline/records/timeline_catalog.hpp"
 
 namespace ada {
 namespace {
@@ -45,7 +46,8 @@ class DeviceSweep {
         launched_(launched),
         result_(result),
         join_(records, space),
-        launches_(join_.of_launches(contents_of(records).graph_replays)),
+        launches_(join_.join(records.launches, std::ranges::any_of(records.facts, &CallTraits::replays_graph,
+                                                                   &KindFacts::call))),
         gaps_(result.gaps, start_of_first_step(work.step_index)),
         splitter_(result.collectives) {}
 
@@ -100,8 +102,7 @@ class DeviceSweep {
           replay_call_ = *launch;
         break;
       default:
-        if (records_.catalog->traits(records_.kinds[span.kind].event).phase == Phase::copy)
-          gaps_.add_copy(device_of(span), span);
+        if (kind.role == SpanRole::copy) gaps_.add_copy(device_of(span), span);
         if (keeps_links_) link(span, launches_.of(span));
     }
   }
@@ -109,7 +110,7 @@ class DeviceSweep {
   // Most timelines have a launch for every task, and are spared the second join.
   const TaskLaunch* launch_of(const Span& task) {
     if (const TaskLaunch* launch = launches_.of(task)) return launch;
-    if (!connections_) connections_.emplace(join_.of_connections());
+    if (!connections_) connections_.emplace(join_.join(records_.connections, false));
     return connections_->of(task);
   }
 
@@ -127,11 +128,12 @@ class DeviceSweep {
     Device& device = devices_[device_of(span)];
     // A replayed task keeps the link of the call that captured the graph, long before.
     const std::optional<TaskLaunch>& replay = device.replay ? device.replay : replay_call_;
-    const bool takes_replay = kind.is_in_graph && replay;
-    const bool is_replayed = takes_replay || kind.is_replayed;
+    const bool takes_replay = kind.launch.is_in_graph && replay;
+    const bool is_replayed = takes_replay || kind.launch.is_replayed;
     const TaskLaunch* launch = link(span, takes_replay ? &*replay : launch_of(span));
     const std::optional<Nanos> issue = launch == nullptr ? std::nullopt : std::optional(launch->issue);
-    const StepNumber step = kind.predates_profile ? no_step : work_.step_index.of_task(span.start, issue);
+    const StepNumber step =
+        kind.launch.predates_profile ? no_step : work_.step_index.of_task(span.start, issue);
     launched_.push_back(
         {span, issue.value_or(-1), step, launch == nullptr ? 0 : launch->issuer, is_replayed});
     if (kind.task == TaskRole::driver) return;
@@ -143,7 +145,7 @@ class DeviceSweep {
       result_.leads.add(launch->launch - span.start);
       result_.lead_sketch.add(launch->launch - span.start);
     }
-    gaps_.add({span, device_of(span), kind.is_in_graph || is_replayed, launch});
+    gaps_.add({span, device_of(span), kind.launch.is_in_graph || is_replayed, launch});
     if (kind.role == SpanRole::kernel) {
       device.computing.add(span.start, span.end);
     } else {
@@ -154,16 +156,11 @@ class DeviceSweep {
   void add_collective(const Span& span, const KindFacts& kind, StepNumber step) {
     Collective collective{.start = span.start,
                           .duration = span.end - span.start,
-                          .group = work_.names.intern(records_.threads[span.place].group),
+                          .group = work_.names.intern(records_.texts[kind.group]),
                           .device = work_.names.intern(std::to_string(device_of(span))),
                           .step = step,
                           .bytes = kind.bytes};
-    const std::string_view name = records_.catalog->ops[records_.kinds[span.kind].op];
-    if (kind.has_serial_number) {
-      work_.set_name(collective, name);
-    } else {
-      collective.name_start = work_.names.intern(name);
-    }
+    work_.set_name(collective, {records_.texts[kind.name_start], kind.serial, records_.texts[kind.name_end]});
     splitter_.add(collective, span.place);
   }
 

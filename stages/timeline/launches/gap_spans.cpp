@@ -1,6 +1,6 @@
-#include "stages/timeline/launches/gap_spans.hpp"
-
 #include <fmt/core.h>
+
+#include "stages/timeline/launches/gap_finder.hpp"
 
 namespace ada {
 

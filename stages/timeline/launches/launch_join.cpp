@@ -44,11 +44,10 @@ LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
   by_launch.finish();
 
   LaunchSorter by_task(space_);
-  std::vector<Dequeue> latest(records_.catalog->tracks.size(),
-                              Dequeue{});  // a thread takes one task at a time
+  // By track: its latest dequeue, and the end of its latest long call of the runtime.
+  std::vector<Dequeue> latest(records_.catalog->tracks.size(), Dequeue{});
+  std::vector<Nanos> blocked_until(latest.size());
   auto dequeue = dequeues_.cursor();
-  std::vector<Nanos> blocked_until(
-      latest.size());  // by track: the end of the latest long call of the runtime
   auto long_span = records_.long_spans.cursor();
   for (auto next = by_launch.cursor(); next; next.advance()) {
     TaskLaunch launch = *next;

@@ -23,10 +23,9 @@ class LaunchJoin {
  public:
   LaunchJoin(TimelineRecords& records, SortSpace& space);
 
-  // Each uses its links up. With `replays_are_tasks`, a call that replays a graph gets a launch of its own
-  // start and thread.
-  LaunchSorter of_launches(bool replays_are_tasks) { return join(records_.launches, replays_are_tasks); }
-  LaunchSorter of_connections() { return join(records_.connections, false); }
+  // Uses the links up. With `replays_are_tasks`, a call that replays a graph gets a launch of its own start
+  // and thread.
+  LaunchSorter join(Links& links, bool replays_are_tasks);
 
  private:
   struct Dequeue {
@@ -37,7 +36,6 @@ class LaunchJoin {
     TrackId issuer;
   };
 
-  LaunchSorter join(Links& links, bool replays_are_tasks);
   [[nodiscard]] TrackId track_of(PlaceId thread) const { return records_.catalog->places[thread].track; }
 
   TimelineRecords& records_;

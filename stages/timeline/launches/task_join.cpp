@@ -17,7 +17,7 @@ class TaskMatcher {
       const LaunchedTask task = launched_[next_];
       if (task.span.start - tolerance > row.start) break;
       if (task.span.start + tolerance < row.start) {
-        give_up(task);
+        count_without_row(task);
       } else {
         nearby_.push_back(task);
       }
@@ -35,21 +35,21 @@ class TaskMatcher {
       nearby_.erase(nearest);
     }
     for (; !nearby_.empty() && nearby_.front().span.start + tolerance < row.start; nearby_.pop_front())
-      give_up(nearby_.front());
+      count_without_row(nearby_.front());
     return found;
   }
 
   void finish() {
-    for (const LaunchedTask& task : nearby_) give_up(task);
-    for (; next_ < launched_.size(); ++next_) give_up(launched_[next_]);
+    for (const LaunchedTask& task : nearby_) count_without_row(task);
+    for (; next_ < launched_.size(); ++next_) count_without_row(launched_[next_]);
   }
 
  private:
   static constexpr Nanos tolerance =
-      2 * microsecond;  // older exports have passed their times through a double
+      2 * microsecond;  // a profiler may have passed its times through a double
   static constexpr std::size_t most_nearby = 1024;
 
-  void give_up(const LaunchedTask& task) {
+  void count_without_row(const LaunchedTask& task) {
     if (records_.facts[task.span.kind].task == TaskRole::computing) ++counts_.only_in_timeline;
   }
 
@@ -61,7 +61,7 @@ class TaskMatcher {
 };
 
 bool has_replays(const SpillArray<LaunchedTask>& launched, const TimelineRecords& records) {
-  if (std::ranges::none_of(records.facts, &KindFacts::is_in_graph)) return false;
+  if (std::ranges::none_of(records.facts, &LaunchTraits::is_in_graph, &KindFacts::launch)) return false;
   for (std::uint64_t i = 0; i < launched.size(); ++i) {
     if (launched[i].is_replayed) return true;
   }
@@ -115,7 +115,7 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
     const std::optional<LaunchedTask> task =
         launched.size() == 0 ? std::nullopt
                              : matcher.take(row, index.device_of(row.place), communicates(role));
-    if (role == TaskRole::computing) ++(task ? counts.joined : counts.only_in_table);
+    if (role == TaskRole::computing && !task) ++counts.only_in_table;
     if (moves_rows) {
       row.place = place_in_step(row, task, has_own_steps, index);
       target.recording.spans.add(row);

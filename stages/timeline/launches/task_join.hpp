@@ -6,9 +6,11 @@
 
 namespace ada {
 
+// For a profile without a table of tasks: makes that table's rows from the timeline's tasks.
+void add_task_rows(const SpillArray<LaunchedTask>& tasks, const ImportTarget& target);
+
 // Of the kernels that compute.
 struct JoinCounts {
-  std::int64_t joined = 0;
   std::int64_t only_in_table = 0;
   std::int64_t only_in_timeline = 0;
 };

@@ -1,10 +1,10 @@
-#include "stages/timeline/launches/task_rows.hpp"
-
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
 
 #include "core/text/hash.hpp"
+#include "stages/model/find_or_add.hpp"
+#include "stages/timeline/launches/task_join.hpp"
 
 namespace ada {
 namespace {
@@ -13,13 +13,13 @@ KindId add_kind_of_row(KindId id, const ImportTarget& target) {
   const TimelineRecords& records = target.timeline;
   const Catalog& catalog = *records.catalog;
   const SpanKind& kind = records.kinds[id];
-  const std::array<NameId, 4>& operands = records.facts[id].operands;
+  const KindFacts& facts = records.facts[id];
+  const std::array<NameId, 4>& operands = facts.operands;
   TaskIndex& index = target.index;
   const std::uint32_t signature = index.add_signature(
-      {catalog.ops[kind.owner], records.texts[records.facts[id].core], catalog.details[kind.detail],
+      {catalog.ops[kind.owner], records.texts[facts.core], catalog.details[kind.detail],
        records.texts[operands[0]], records.texts[operands[1]], records.texts[operands[2]],
-       records.texts[operands[3]], records.facts[id].role == SpanRole::collective,
-       records.facts[id].task == TaskRole::driver});
+       records.texts[operands[3]], facts.role == SpanRole::collective, facts.task == TaskRole::driver});
   index.contents.shapes |= kind.detail != no_name;
   if (const auto counters = records.kernel_counters.find(id); counters != records.kernel_counters.end()) {
     index.signatures[signature].cube.add(counters->second.cube);
@@ -52,17 +52,16 @@ void add_task_rows(const SpillArray<LaunchedTask>& tasks, const ImportTarget& ta
     const Span& span = task.span;
     const KindFacts& facts = records.facts[span.kind];
     if (!kinds[span.kind]) kinds[span.kind] = add_kind_of_row(span.kind, target);
-    const auto [place, is_new] = places.try_emplace({span.place, task.step, facts.task, facts.has_type});
-    if (is_new) {
-      const TimelineThread& thread = records.threads[span.place];
-      place->second = index.add_place({.device = thread.process.device,
-                                       .stream = communicates(facts.task) ? -1 : thread.number,
-                                       .step = task.step,
-                                       .role = facts.task,
-                                       .has_type = facts.has_type});
-    }
-    target.tasks.add({span.start, span.end, *kinds[span.kind], place->second},
-                     records.catalog->ops[records.kinds[span.kind].op]);
+    const TimelineThread& thread = records.threads[span.place];
+    const PlaceId place = find_or_add(places, {span.place, task.step, facts.task, facts.has_type}, [&] {
+      return index.add_place({.device = thread.process.device,
+                              .stream = communicates(facts.task) ? -1 : thread.number,
+                              .step = task.step,
+                              .role = facts.task,
+                              .has_type = facts.has_type});
+    });
+    // Reports take the timeline's own collectives, so these need no name.
+    target.tasks.add({span.start, span.end, *kinds[span.kind], place}, {});
   }
 }
 

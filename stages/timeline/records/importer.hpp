@@ -17,7 +17,7 @@ namespace ada {
 
 inline constexpr ProblemKind damaged_events{
     "damaged_events",
-    "left out of the timeline, as they are not whole, lack a time, or are over the limits on size or depth",
+    "events are skipped, because they are incomplete, have no time, or exceed the limits on size or depth",
     Loss::both};
 
 inline constexpr ProblemKind launches_without_tasks{

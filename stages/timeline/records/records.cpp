@@ -6,6 +6,10 @@
 #include <ranges>
 
 #include "core/model/limits.hpp"
+#include "grammars/common/csv.hpp"
+#include "grammars/common/torch_names.hpp"
+#include "stages/model/find_or_add.hpp"
+#include "stages/model/shared_keys.hpp"
 
 namespace ada {
 namespace {
@@ -24,6 +28,21 @@ void KernelCounters::add_ratios(std::span<const double> ratios, Nanos duration) 
   }
 }
 
+std::string user_frames_of(std::string_view stack) {
+  std::string key;
+  std::set<std::string_view> files;
+  while (!stack.empty()) {
+    const std::string_view written = stack.substr(0, stack.find(';'));
+    stack.remove_prefix(std::min(stack.size(), written.size() + 1));
+    const std::string_view frame = csv::trimmed(written).substr(0, limits::name_length.most);
+    if (!torch::is_user_frame(frame)) continue;
+    if (key.empty()) keys::append_text(key, frame);
+    files.insert(torch::file_of_frame(frame));
+  }
+  for (const std::string_view file : files) keys::append_text(key, file);
+  return key;
+}
+
 TimelineRecords::TimelineRecords(SortSpace& space)
     : recording(std::make_unique<Recording>(space, catalog)),
       marks(space),
@@ -40,24 +59,16 @@ void TimelineRecords::gather_layers() {
   for (SpanStore& layer : std::views::reverse(host_layers_)) recording->spans.append(std::move(layer));
 }
 
-PlaceId TimelineRecords::host_thread(std::int64_t number) {
-  return place_of(TimelineThread::on_host(number));
-}
-
-PlaceId TimelineRecords::collector_thread(std::int64_t number) {
-  return place_of(TimelineThread::of_collector(number));
-}
-
-PlaceId TimelineRecords::stream(int device, std::int64_t number) {
-  return place_of(TimelineThread::stream(device, number, fmt::format("Stream {}", number)));
+std::string_view TimelineRecords::add_user_frames(std::string_view frames) {
+  const std::string_view innermost = frames.empty() ? frames : keys::next_text(frames);
+  while (!frames.empty()) user_files.emplace(keys::next_text(frames));
+  return innermost;
 }
 
 PlaceId TimelineRecords::group_thread(int device, std::string_view group) {
   const std::string title = fmt::format("Group {} Communication", group);
-  TimelineThread thread =
-      TimelineThread::of_communication(device, (groups_.intern(title) - 1) * threads_of_a_group, title);
-  thread.group = group;
-  return place_of(std::move(thread));
+  return place_of(
+      {{device, "communication"}, (groups_.intern(title) - 1) * threads_of_a_group, title, false});
 }
 
 PlaceId TimelineRecords::plane(PlaceId group_thread, std::int64_t number) {
@@ -65,21 +76,16 @@ PlaceId TimelineRecords::plane(PlaceId group_thread, std::int64_t number) {
   thread.number += 1 + std::clamp<std::int64_t>(number, 0, threads_of_a_group - 2);
   thread.title = fmt::format("Plane {}", number);
   thread.group_thread = group_thread;
-  return place_of(std::move(thread));
+  return place_of(thread);
 }
 
-PlaceId TimelineRecords::place_of(TimelineThread thread) {
-  const auto [known, is_new] =
-      places_.try_emplace({thread.process.device, thread.process.name, thread.number});
-  if (is_new) {
-    known->second = reserve_thread();
-    threads.back() = std::move(thread);
-  }
-  return known->second;
+PlaceId TimelineRecords::place_of(const TimelineThread& thread) {
+  return find_or_add(places_, {thread.process.device, thread.process.name, thread.number},
+                     [&] { return reserve_thread(thread); });
 }
 
-PlaceId TimelineRecords::reserve_thread() {
-  threads.emplace_back();
+PlaceId TimelineRecords::reserve_thread(const TimelineThread& thread) {
+  threads.push_back(thread);
   limits::threads.check(threads.size());
   return static_cast<PlaceId>(threads.size() - 1);
 }
@@ -103,27 +109,24 @@ void TimelineRecords::describe(KindId id, const HostCall& call) {
 }
 
 void TimelineRecords::describe(KindId id, const StreamTask& task) {
-  using enum StreamTask::Role;
   SpanKind& kind = kinds[id];
   KindFacts& fact = facts[id];
   const TaskWork& work = task.work;
-  if (task.role == kernel || task.role == driver) fact.role = SpanRole::kernel;
-  if (task.role == graph_start) fact.role = SpanRole::graph_start;
-  if (task.role == graph_wait) fact.role = SpanRole::graph_wait;
-  fact.task = task.role == driver ? TaskRole::driver : TaskRole::computing;
+  const bool computes = task.role == SpanRole::kernel && !work.is_driver;
+  fact.role = task.role;
+  fact.task = work.is_driver ? TaskRole::driver : TaskRole::computing;
   fact.has_type = task.has_type;
-  fact.is_in_graph = task.is_in_graph;
-  fact.predates_profile = task.predates_profile;
-  fact.is_replayed = task.is_replayed;
+  fact.launch = task.launch;
   fact.core = texts.intern(work.core);
   fact.operands = {texts.intern(work.input_types), texts.intern(work.input_formats),
                    texts.intern(work.output_shapes), texts.intern(work.output_types)};
   kind.detail = catalog->details.intern(work.input_shapes);
-  if (task.role == kernel || task.has_type) kind.owner = catalog->ops.intern(work.type);
-  if (task.role == kernel) {
+  if (computes || task.has_type) kind.owner = catalog->ops.intern(work.type);
+  if (computes) {
     kind.event = event(work.core.empty() ? unknown_core : work.core, Phase::compute, true);
   } else {
-    kind.event = task.role == copy ? event("copy", Phase::copy, true) : event("task", Phase::other, true);
+    kind.event =
+        task.role == SpanRole::copy ? event("copy", Phase::copy, true) : event("task", Phase::other, true);
   }
 }
 
@@ -133,24 +136,24 @@ void TimelineRecords::describe(KindId id, const CollectiveCall& collective) {
   fact.task = collective.role;
   fact.bytes = collective.bytes;
   fact.core = texts.intern(collective.core);
-  fact.is_replayed = collective.is_replayed;
-  fact.has_serial_number = collective.has_serial_number;
-  fact.is_in_graph = collective.is_in_graph;
-  fact.predates_profile = collective.predates_profile;
+  fact.launch = collective.launch;
+  fact.name_start = texts.intern(collective.numbered_name.start);
+  fact.serial = collective.numbered_name.serial;
+  fact.name_end = texts.intern(collective.numbered_name.end);
+  fact.group = texts.intern(collective.group);
   kinds[id].owner = catalog->ops.intern(collective.type);
   kinds[id].event = event(collective.core, Phase::communication, true);
 }
 
 void TimelineRecords::describe(KindId id, const CollectivePart& part) {
   facts[id].role = SpanRole::collective_part;
-  facts[id].part = part.role;
+  facts[id].part = part.action;
   facts[id].peer = part.peer;
   kinds[id].event = event("collective part", Phase::other, true);
 }
 
 void TimelineRecords::describe(KindId id, const OtherSpan& span) {
-  if (span.role == OtherSpan::Role::gc_pause) facts[id].role = SpanRole::gc_pause;
-  if (span.role == OtherSpan::Role::vendors_computing) facts[id].role = SpanRole::vendors_computing;
+  facts[id].role = span.role;
   const bool on_device = threads[facts[id].thread].process.device.has_value();
   kinds[id].event = event(on_device ? "on device" : "on host", Phase::other, on_device);
 }

@@ -13,18 +13,6 @@
 
 namespace ada {
 
-enum class SpanRole : std::uint8_t {
-  other,
-  host_call,
-  gc_pause,
-  kernel,  // a driver too
-  collective,
-  collective_part,
-  graph_start,
-  graph_wait,
-  vendors_computing
-};
-
 // What a kind of span is, beyond its SpanKind. There, a host call's owner is its plain name, and its detail
 // the user's source line. Texts are in TimelineRecords::texts.
 struct KindFacts {
@@ -36,15 +24,18 @@ struct KindFacts {
 
   TaskRole task = TaskRole::computing;
   bool has_type = false;
-  bool is_in_graph = false;
-  bool predates_profile = false;
-  bool is_replayed = false;
-  bool has_serial_number = true;
+  LaunchTraits launch;
   NameId core = no_name;
   std::array<NameId, 4> operands{};
+
+  // Of a collective.
+  NameId name_start = no_name;
+  NameId name_end = no_name;
+  NameId group = no_name;
+  std::int64_t serial = Collective::unknown;
   std::int64_t bytes = -1;
 
-  CollectivePart::Role part = CollectivePart::Role::unknown;
+  PartAction part = PartAction::unknown;
   std::int32_t peer = -1;
 };
 
@@ -87,6 +78,10 @@ struct KernelCounters {
 // An ordinary launch takes up to half of this. One that takes longer blocks, as when it loads its kernel.
 inline constexpr Nanos blocking_call = 2 * millisecond;
 
+// Reduces a call stack to a key: the innermost of the user's frames, and the files of all those frames. The
+// stack has ; between its frames, the innermost first. The key is empty if no frame is the user's.
+std::string user_frames_of(std::string_view stack);
+
 // A timeline as its importers hand it over, in any order. A kind stands for the spans of one thread that
 // differ only in their times.
 class TimelineRecords {
@@ -94,9 +89,8 @@ class TimelineRecords {
   explicit TimelineRecords(SortSpace& space);
 
   // Each of these gives the same place for the same arguments.
-  PlaceId host_thread(std::int64_t number);
-  PlaceId collector_thread(std::int64_t number);
-  PlaceId stream(int device, std::int64_t number);
+  PlaceId place_of(const TimelineThread& thread);
+  PlaceId host_thread(std::int64_t number) { return place_of(TimelineThread::on_host(number)); }
   PlaceId group_thread(int device, std::string_view group);
   PlaceId plane(PlaceId group_thread, std::int64_t number);
 
@@ -110,7 +104,7 @@ class TimelineRecords {
   }
 
   // An importer that learns only later what a thread or a span is fills in `threads`, and calls describe().
-  PlaceId reserve_thread();
+  PlaceId reserve_thread(const TimelineThread& thread = {});
   KindId reserve_kind(PlaceId thread, std::string_view name, SpanLayer layer, NameId arguments);
   void describe(KindId id, const HostCall& call);
   void describe(KindId id, const StreamTask& task);
@@ -133,7 +127,15 @@ class TimelineRecords {
   // Moves the spans of all layers to the recording.
   void gather_layers();
 
-  // Gives the id for a CounterSample of `dump`.
+  // Several spans may mark one step.
+  void widen_step(StepNumber step, Window time) {
+    host_steps.try_emplace(step, time).first->second.widen(time);
+  }
+
+  // `frames` is a result of user_frames_of(). Notes their files, and returns the innermost frame.
+  std::string_view add_user_frames(std::string_view frames);
+
+  // Gives the id for a CounterSample of `recording`.
   std::uint32_t add_counter(ProcessName process, std::string name);
 
   std::shared_ptr<Catalog> catalog = std::make_shared<Catalog>();
@@ -151,6 +153,8 @@ class TimelineRecords {
   ExternalSorter<QueueEvent, ByKey<&QueueEvent::correlation>> dequeues;
   std::map<StepNumber, Window> host_steps;
   std::set<std::string, std::less<>> user_files;  // of all frames that are the user's
+
+  std::string_view summary_name;  // what the profiler calls its spans of SpanRole::vendors_computing
 
   std::vector<std::string> pipes;
   std::map<KindId, KernelCounters> kernel_counters;
@@ -171,7 +175,6 @@ class TimelineRecords {
   static SpanLayer layer_of(const HostCall& call) { return call.layer; }
   static SpanLayer layer_of(const auto& /*other*/) { return SpanLayer::other; }
 
-  PlaceId place_of(TimelineThread thread);
   [[nodiscard]] NameId event(std::string_view name, Phase phase, bool on_device) const;
 
   std::array<SpanStore, static_cast<std::size_t>(SpanLayer::other)> host_layers_;

@@ -7,20 +7,20 @@ namespace ada {
 SourceLines::SourceLines(const std::set<std::string, std::less<>>& files) {
   for (const std::string_view file : files) {
     for (std::string_view end = file;; end.remove_prefix(end.find('/') + 1)) {
-      ++by_ending_.try_emplace(end, Namesakes{file}).first->second.count;
+      ++by_ending_.try_emplace(end, MatchingFiles{file}).first->second.count;
       if (end.find('/') == std::string_view::npos) break;
     }
   }
 }
 
-SourceLines::Namesakes SourceLines::ending_in(std::string_view end) const {
+SourceLines::MatchingFiles SourceLines::ending_in(std::string_view end) const {
   const auto found = by_ending_.find(end);
-  return found == by_ending_.end() ? Namesakes{} : found->second;
+  return found == by_ending_.end() ? MatchingFiles{} : found->second;
 }
 
 std::string SourceLines::line_of(std::string_view frame) const {
   const std::string_view written = torch::file_of_frame(frame);
-  const Namesakes files = ending_in(written);
+  const MatchingFiles files = ending_in(written);
   if (files.count == 0 || written.empty()) return {};
 
   const std::string_view path = files.count > 1 ? written : files.first;

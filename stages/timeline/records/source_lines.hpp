@@ -22,14 +22,14 @@ class SourceLines {
   [[nodiscard]] std::string line_of(std::string_view frame) const;
 
  private:
-  struct Namesakes {
+  struct MatchingFiles {
     std::string_view first;
     std::size_t count = 0;
   };
 
-  [[nodiscard]] Namesakes ending_in(std::string_view end) const;
+  [[nodiscard]] MatchingFiles ending_in(std::string_view end) const;
 
-  boost::unordered_flat_map<std::string_view, Namesakes, TextHash> by_ending_;  // of whole folder names
+  boost::unordered_flat_map<std::string_view, MatchingFiles, TextHash> by_ending_;  // of whole folder names
 };
 
 }  // namespace ada

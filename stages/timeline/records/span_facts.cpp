@@ -1,14 +1,10 @@
 #include "stages/timeline/records/span_facts.hpp"
 
-#include <array>
-
 #include "grammars/common/torch_names.hpp"
 
 namespace ada {
 
 HostCall torch_call(TorchSpan span, std::string_view name, std::string_view frame) {
-  constexpr auto categories =
-      std::to_array<std::string_view>({"cpu_op", "cpu_op", "python_function", "enqueue", "dequeue"});
   const bool is_step = torch::step_of_marker(name).has_value();
   const bool is_function = span == TorchSpan::python_function;
   const bool loads_data = name.starts_with("enumerate(DataLoader)");
@@ -16,11 +12,11 @@ HostCall torch_call(TorchSpan span, std::string_view name, std::string_view fram
   const bool is_users = !is_step && !loads_data && !name.starts_with("Optimizer.");
   return {.name = name,
           .call = is_step ? name.substr(0, name.find('#')) : name,
-          .category = categories[static_cast<std::size_t>(span)],
+          .category = is_function ? "python_function" : "cpu_op",
           .frame = is_function && frame.empty() ? name : frame,
           .traits = {.is_python_function = is_function,
-                     .is_of_framework = span == TorchSpan::op || span == TorchSpan::annotation,
-                     .is_op = span <= TorchSpan::annotation && torch::is_op(name),
+                     .is_of_framework = !is_function,
+                     .is_op = !is_function && torch::is_op(name),
                      .is_range = span == TorchSpan::annotation && is_users,
                      .loads_data = loads_data,
                      .is_optimizer_step = name.starts_with("Optimizer.step#"),

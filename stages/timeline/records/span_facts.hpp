@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "stages/model/device_work.hpp"
 #include "stages/tasks/task_index.hpp"
 
 // What an importer says of a timeline's threads and spans. The analysis goes by these, and by no producer's
@@ -24,18 +25,25 @@ struct TimelineThread {
   std::string title;  // "Thread <number>" if empty
   bool nests = true;
 
-  // For a group's collectives and the planes of their parts.
-  std::string group;
   std::optional<PlaceId> group_thread;  // for a plane: the thread of its collectives
 
   static TimelineThread on_host(std::int64_t number) { return {{{}, "Host"}, number}; }
-  static TimelineThread of_collector(std::int64_t number) { return {{{}, "Python GC"}, number, "", false}; }
-  static TimelineThread stream(int device, std::int64_t number, std::string title) {
-    return {{device, ""}, number, std::move(title), false};
+  static TimelineThread stream(int device, std::int64_t number) {
+    return {{device, ""}, number, "Stream " + std::to_string(number), false};
   }
-  static TimelineThread of_communication(int device, std::int64_t number, std::string title) {
-    return {{device, "communication"}, number, std::move(title), false};
-  }
+};
+
+enum class SpanRole : std::uint8_t {
+  other,  // it is only shown
+  host_call,
+  gc_pause,
+  kernel,  // a driver too
+  copy,
+  collective,
+  collective_part,
+  graph_start,       // its launch is that of the replayed tasks after it
+  graph_wait,        // lasts while a graph runs
+  vendors_computing  // the profiler's own summary of when a device computes
 };
 
 struct CallTraits {
@@ -46,6 +54,7 @@ struct CallTraits {
   bool builds_graph = false;
   bool replays_graph = false;
   bool is_python_function = false;
+  bool is_enqueue = false;       // puts a task into the framework's queue
   bool is_of_framework = false;  // an op or a range: what the profiler records as the CPU's activity
   bool is_op = false;
   bool is_range = false;              // of the user's own
@@ -69,64 +78,57 @@ struct HostCall {
   SpanLayer layer = SpanLayer::other;
 };
 
-// A span of a device's stream.
-struct StreamTask {
-  enum class Role : std::uint8_t {
-    kernel,
-    driver,  // see TaskRole
-    copy,
-    graph_start,  // its launch is that of the replayed tasks after it
-    graph_wait,   // lasts while a graph runs
-    other
-  };
-
-  std::string_view name;
-  Role role = Role::other;
-  TaskWork work;  // of a kernel
-  bool has_type = false;
+// How a task or a collective was launched.
+struct LaunchTraits {
   bool is_in_graph = false;       // and so linked to the call that captured the graph, not to its replay
   bool predates_profile = false;  // it was launched before, and is of no step
   bool is_replayed = false;       // its launch is a graph's replay
 };
 
+// A span of a device's stream.
+struct StreamTask {
+  std::string_view name;
+  SpanRole role = SpanRole::other;
+  TaskWork work;  // of a kernel
+  bool has_type = false;
+  LaunchTraits launch;
+};
+
 struct CollectiveCall {
   std::string_view name;
+  CollectiveName numbered_name{name};  // the same name, in parts
+  std::string_view group;              // as this rank calls it; empty if it is not known
   std::string_view type;
   std::string_view core;  // the event in reports
   TaskRole role = TaskRole::communication;
   std::int64_t bytes = -1;
-  bool is_in_graph = false;
-  bool predates_profile = false;
-  bool is_replayed = false;
-  bool has_serial_number = true;  // in its name; if not, ranks are matched by order
+  LaunchTraits launch;
+};
+
+enum class PartAction : std::uint8_t {
+  transfer,
+  posted_transfer,  // its data travels until the next wait on its plane ends
+  wait,
+  signal,  // takes almost no time
+  unknown  // so its collective cannot be split
 };
 
 // A task within a collective.
 struct CollectivePart {
-  enum class Role : std::uint8_t {
-    transfer,
-    posted_transfer,  // its data travels until the next wait on its plane ends
-    wait,
-    signal,  // takes no time to speak of
-    unknown  // so its collective cannot be split
-  };
-
   std::string_view name;
-  Role role = Role::unknown;
+  PartAction action = PartAction::unknown;
   std::int32_t peer = -1;  // that it waits for, within the group; negative for none or the rank itself
 };
 
-// A span that is only shown, but for the two roles.
+// A span that has only a name and a role.
 struct OtherSpan {
-  enum class Role : std::uint8_t { none, gc_pause, vendors_computing };
-
   std::string_view name;
-  Role role = Role::none;
+  SpanRole role = SpanRole::other;
 };
 
 // The spans of PyTorch's own profiler are the same on any vendor's card. An annotation is one of
 // record_function.
-enum class TorchSpan : std::uint8_t { op, annotation, python_function, enqueue, dequeue };
+enum class TorchSpan : std::uint8_t { op, annotation, python_function };
 HostCall torch_call(TorchSpan span, std::string_view name, std::string_view frame = {});
 
 }  // namespace ada

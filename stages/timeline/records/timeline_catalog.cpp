@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "stages/model/find_or_add.hpp"
 #include "stages/timeline/records/source_lines.hpp"
 
 namespace ada {
@@ -29,12 +30,11 @@ TimelineContents contents_of(const TimelineRecords& records) {
   for (std::size_t id = 0; id < records.facts.size(); ++id) {
     const KindFacts& kind = records.facts[id];
     if (kind.role == SpanRole::host_call) {
-      (kind.call.is_of_runtime ? has.runtime : has.program) = true;
+      has.runtime |= kind.call.is_of_runtime;
       has.ops |= kind.call.is_of_framework;
       has.python_functions |= kind.call.is_python_function;
-      has.queue |= records.catalog->events()[records.kinds[id].event] == "enqueue";
+      has.queue |= kind.call.is_enqueue;
       has.sources |= records.kinds[id].detail != no_name;
-      has.graph_replays |= kind.call.replays_graph;
     }
     const ProcessName& process = records.threads[kind.thread].process;
     has.device |= kind.role == SpanRole::collective || (process.device && process.name.empty());
@@ -55,18 +55,18 @@ void name_tracks_and_sources(TimelineRecords& records, std::string_view device_n
   Catalog& catalog = *records.catalog;
   std::map<std::pair<std::string, std::int64_t>, TrackId> tracks;
   for (const TimelineThread& thread : records.threads) {
-    const auto [known, is_new] = tracks.try_emplace({title_of(thread.process), thread.number});
-    if (is_new) {
-      known->second = catalog.add_track(
-          {.process = known->first.first,
+    const std::string process = title_of(thread.process);
+    const auto add_track = [&] {
+      return catalog.add_track(
+          {.process = process,
            .thread = thread.number,
            .title = thread.title.empty() ? fmt::format("Thread {}", thread.number) : thread.title,
            .on_device = thread.process.device.has_value(),
            .nests = thread.nests,
            .device = thread.process.device.value_or(0),
            .is_summary = thread.process.is_summary});
-    }
-    catalog.places.push_back({known->second});
+    };
+    catalog.places.push_back({find_or_add(tracks, {process, thread.number}, add_track)});
   }
   for (const auto& [process, name] : records.counters) catalog.counters.push_back({title_of(process), name});
 

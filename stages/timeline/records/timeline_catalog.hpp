@@ -9,7 +9,6 @@ namespace ada {
 
 // What a timeline has any of.
 struct TimelineContents {
-  bool program = false;  // spans of the framework or of Python
   bool ops = false;
   bool python_functions = false;
   bool sources = false;
@@ -17,7 +16,6 @@ struct TimelineContents {
   bool runtime = false;
   bool device = false;
   bool parts = false;
-  bool graph_replays = false;  // calls that replay one
 };
 
 TimelineContents contents_of(const TimelineRecords& records);

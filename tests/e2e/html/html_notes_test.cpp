@@ -53,48 +53,34 @@ TEST_CASE("html: kernels overlap without nesting, beside their format's notes" *
 
 TEST_CASE("html: a slow step is pointed out under its own number" * needs_browser()) {
   OverlappingKernels device;
-  for (const int steps : {900, 2900}) {
-    Chart chart{"Steps", "step", "ms", {}, {{"tail"}, {"total"}}};
-    for (int step = 1; step <= steps; ++step) {
-      chart.labels.push_back(std::to_string(step));
-      chart.lines[0].values.push_back(step == 500 ? 25 : 5);
-      chart.lines[1].values.push_back(step == 500 ? 30 : 10);
-    }
-    device.dump.notes.charts.push_back(chart);
+  Chart chart{"Steps", "step", "ms", {}, {{"tail"}, {"total"}}};
+  for (int step = 1; step <= 900; ++step) {
+    chart.labels.push_back(std::to_string(step));
+    chart.lines[0].values.push_back(step == 500 ? 25 : 5);
+    chart.lines[1].values.push_back(step == 500 ? 30 : 10);
   }
+  device.dump.notes.charts = {chart};
   Json page = in_browser(device.page(), R"js(
-    const tips = [];
-    for (const chart of ["#chart-0", "#chart-1"]) {
-      await tabTo(`${chart} .plot`);
-      tips.push(tipLines());
-    }
-    return [texts(".slowest"), tips, hover(one("#chart-0 .plot"), 499.5 / 900)[0], await layoutFaults([400])])js");
-  CHECK(page[0] == R"(["The slowest is step 500: 30 ms, 3 times the median.",
-                       "The slowest is step 500: 30 ms, 3 times the median of those drawn."])"_json);
-  for (const Json& tip : page[1]) CHECK(tip == R"(["step 500", "tail 25 ms", "total 30 ms"])"_json);
+    await tabTo("#chart-0 .plot");
+    return [texts(".slowest"), tipLines(), hover(one("#chart-0 .plot"), 499.5 / 900)[0], await layoutFaults([400])])js");
+  CHECK(page[0] == R"(["The slowest is step 500: 30 ms, 3 times the median."])"_json);
+  CHECK(page[1] == R"(["step 500", "tail 25 ms", "total 30 ms"])"_json);
   CHECK(page[2] == "step 500");
   CHECK(page[3] == Json::array());
 }
 
-TEST_CASE("html: outsized notes are cut short, and keep their spikes" * needs_browser()) {
+TEST_CASE("html: outsized notes are cut short" * needs_browser()) {
   Table table{"long", "Long", {{"name", "name", Table::Unit::text}}};
   table.rows.resize(3000, {std::string(500, '<')});
-  Chart chart{"Long", "step", "ms", Strings(4000, "1")};
-  chart.lines.resize(20, {"line", std::vector(4000, 1.0 / 3)});
-  chart.lines[0].values.back() = 77;
   OverlappingKernels device;
   device.dump.notes = {.findings = std::vector(1000, Finding{"long", std::string(2000, 'x'), 0}),
-                       .tables = {table, table},
-                       .charts = std::vector(9, chart)};
+                       .tables = {table, table}};
 
   const Path file = device.page();
   CHECK(read_file(file).size() < 1'000'000);
-  Json page =
-      in_browser(file, R"js(return [texts(".folded").join(" "), hover(one("#chart-0 .plot"), 1)[1]])js");
-  for (const char* remark :
-       {" findings fit", "of 3,000 rows", "slowest of 10 in a row", "16 of 20 lines", "2 of 9 charts"})
-    CHECK(contains(page[0].get<std::string>(), remark));
-  CHECK(page[1] == "line 77 ms");
+  const Json remarks = in_browser(file, R"js(return texts(".folded").join(" "))js");
+  for (const char* remark : {" findings fit", "of 3,000 rows"})
+    CHECK(contains(remarks.get<std::string>(), remark));
 }
 
 }  // namespace

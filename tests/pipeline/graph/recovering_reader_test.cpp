@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <new>
 
-#include "stages/ge/reader.hpp"
 #include "tests/support/support.hpp"
 
 namespace ada::test {
@@ -26,15 +25,15 @@ struct Recovery {
   Strings events;
   std::string passed;
   SortSpace space{{}};
-  RecoveringReader reader{
-      {.make_reader =
-           [this](RecordingHandler handle, ReadListeners listeners) {
-             return ge::make_reader(space, std::move(handle), std::move(listeners));
-           },
-       .on_recording = noting("dump"),
-       .on_lost_dump = noting("lost"),
-       .on_fault = [this](const std::exception& /*fault*/) { events.emplace_back("fault"); },
-       .listeners = {.pass_text = [this](std::string_view text) { passed += text; }}}};
+  Input input = log_input("a.log");
+  ReportOptions options;
+  RecoveringReader reader{{input,
+                           options,
+                           space,
+                           noting("dump"),
+                           {.pass_text = [this](std::string_view text) { passed += text; }}},
+                          noting("lost"),
+                          [this](const std::exception& /*fault*/) { events.emplace_back("fault"); }};
 };
 
 }  // namespace

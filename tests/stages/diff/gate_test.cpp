@@ -85,7 +85,7 @@ TEST_CASE("a change is split into the number of calls and their speed") {
   CHECK(all.changes.at(0).cause() == "new");
   CHECK(std::vector{all.changes.at(1).from_count(), all.changes.at(1).from_speed()} ==
         std::vector<Nanos>{300, 50});
-  CHECK(all.growth() == 1.75);
+  CHECK(all.busy.growth() == 1.75);
   CHECK(compare_busy(before.ops, after.ops).changes.size() == 1);
 }
 

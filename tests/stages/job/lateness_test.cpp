@@ -137,16 +137,17 @@ TEST_CASE("the straggler is sought in the time outside stalls, and the larger ca
 
 TEST_CASE("ranks' findings that differ only in figures are one change, with the largest saving") {
   const auto finding = [](std::string action, Nanos saving) {
-    return Finding{"short_kernels", "", 0, std::move(action), Finding::Claim{saving, saving}};
+    return JobFinding{"short_kernels", "", std::move(action), saving, saving};
   };
-  std::vector<JobFinding> findings;
-  add_rank_finding(0, finding("Launch fewer than 900 kernels", 5), findings);
-  add_rank_finding(1, finding("Launch fewer than 1,200 kernels", 9), findings);
-  add_rank_finding(2, finding("Use graph mode", 7), findings);
+  Lateness job;
+  job.add_finding(0, finding("Launch fewer than 900 kernels", 5));
+  job.add_finding(1, finding("Launch fewer than 1,200 kernels", 9));
+  job.add_finding(2, finding("Use graph mode", 7));
+  const std::vector<JobFinding>& findings = job.findings;
   REQUIRE(findings.size() == 2);
   CHECK(findings[0].ranks == std::vector<std::int64_t>{0, 1});
   CHECK(findings[0].example == 1);
-  CHECK(findings[0].saving() == 9);
+  CHECK(findings[0].saving == 9);
 }
 
 TEST_CASE("a slow link is named, and so is the rank that several have in common") {

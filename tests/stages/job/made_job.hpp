@@ -64,9 +64,9 @@ class MadeJob {
       builder.add(rank, works[rank], ops_of(kernels[rank]));
       builder.add(rank, batches_[rank]);
     }
-    job.weigh_ranks();
+    job.find_median_and_busiest();
     job.set_lateness(std::move(builder).finish(job.median_wall()));
-    if (job.late_rank) diagnose(job, kernels[job.late_rank->reference], kernels[job.late_rank->example]);
+    diagnose(job, [&](std::size_t rank) { return RankDetails{.kernels = kernels[rank]}; });
     return job;
   }
 

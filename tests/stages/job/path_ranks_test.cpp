@@ -1,4 +1,4 @@
-#include "stages/job/inputs/path_ranks.hpp"
+#include "stages/job/path_ranks.hpp"
 
 #include "tests/support/checks.hpp"
 

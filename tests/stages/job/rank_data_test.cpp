@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "stages/capture/span_meanings.hpp"
 #include "stages/job/collective_batch.hpp"
 #include "stages/job/groups.hpp"
 #include "stages/job/job.hpp"
@@ -75,18 +76,17 @@ TEST_CASE("a rank's work is the mean of its devices, and its collectives come in
   DeviceWork work{Budget()};
   work.steps = {
       {.device = "0", .step = 7, .span = 100, .computing = 60, .communication = 30, .overlapped = 10},
-      {.device = "1", .step = 7, .span = 200, .computing = 20, .host = 250}};
+      {.device = "1", .step = 7, .span = 200, .computing = 20}};
   work.free_time = {{.cause = FreeCause::queued, .call = "add", .source = "a.py(3): f", .time = 5},
                     {.time = 2}};
   const RankWork kept = rank_work_of(work);
   REQUIRE(kept.steps.size() == 1);
   CHECK(std::vector{kept.total().span, kept.total().computing, kept.total().communication} ==
         std::vector<Nanos>{150, 40, 10});
-  CHECK(kept.steps[0].host == 250);
   CHECK(kept.free_time == NamedTimes{{"a.py(3): f (queued)", 5}, {"unlinked", 2}});
 
   Collective op{.group = work.names.intern("0")};
-  work.set_name(op, "AllReduce-op");
+  work.set_name(op, capture::parse_collective_name("AllReduce-op"));
   for (int i = 0; i < 10'000; ++i) work.collectives.push_back(op);
   std::vector<std::int64_t> last_serials;
   for_each_batch(work, [&](const CollectiveBatch& batch) {
@@ -99,7 +99,7 @@ TEST_CASE("a rank's work is the mean of its devices, and its collectives come in
 TEST_CASE("of hosts, the busiest stands out from 5% above the lower median") {
   const auto straggler = [](Nanos busiest) {
     Job job{.ranks = {{{.busy = 104}}, {{.busy = 90}}, {{.busy = busiest}}, {{.busy = 100}}}};
-    job.weigh_ranks();
+    job.find_median_and_busiest();
     return job.straggler();
   };
   CHECK_FALSE(straggler(104));
@@ -116,11 +116,11 @@ TEST_CASE("among 1,000 hosts, noise names nobody, and one beyond it is found") {
       const double normal = std::sqrt(-2 * std::log(uniform())) * std::cos(2 * std::numbers::pi * uniform());
       job.ranks.push_back({{.busy = std::llround(1e9 * (1 + (0.03 * normal)))}});
     }
-    job.weigh_ranks();
+    job.find_median_and_busiest();
     CHECK(job.excess(job.ranks[job.busiest]) > 0.05);
     blamed += job.straggler() ? 1 : 0;
     job.ranks[7].busy = 1'200'000'000;
-    job.weigh_ranks();
+    job.find_median_and_busiest();
     CHECK(job.straggler() == 7);
   }
   CHECK(blamed == 0);
@@ -131,7 +131,7 @@ TEST_CASE("a name whose number comes again in each pass goes by order") {
   for (const char* name :
        {"AllReduce-op534_0", "AllReduce-op12_0", "AllReduce-op534_0", "AllReduce-op12_0"}) {
     Collective op;
-    work.set_name(op, name);
+    work.set_name(op, capture::parse_collective_name(name));
     work.collectives.push_back(op);
   }
   std::vector<std::int64_t> serials;

@@ -9,6 +9,7 @@
 
 #include "core/time/median.hpp"
 #include "stages/breakdown/breakdown.hpp"
+#include "stages/capture/span_meanings.hpp"
 #include "stages/job/matching/lateness_builder.hpp"
 #include "stages/job/verdict/job_verdict.hpp"
 #include "stages/model/device_work.hpp"
@@ -66,7 +67,7 @@ void fill_work(const SimulatedRank& rank, DeviceWork& work) {
                   .duration = task.duration,
                   .group = work.names.intern(task.group),
                   .step = task.step};
-    work.set_name(op, task.name);
+    work.set_name(op, capture::parse_collective_name(task.name));
     (task.group.empty() ? work.exchanges : work.collectives).push_back(op);
   }
   for (StepTime& step : work.steps) step.free = step.span - step.computing - step.communication;
@@ -93,10 +94,9 @@ Job judged(const SimulatedJob& simulated) {
     builder.add(rank, rank_work_of(works[rank]), ops_of(own_kernels_of(works[rank])));
     for_each_batch(works[rank], [&](const CollectiveBatch& batch) { builder.add(rank, batch); });
   }
-  job.weigh_ranks();
+  job.find_median_and_busiest();
   job.set_lateness(std::move(builder).finish(job.median_wall()));
-  if (const auto& late = job.late_rank)
-    diagnose(job, own_kernels_of(works[late->reference]), own_kernels_of(works[late->example]));
+  diagnose(job, [&](std::size_t rank) { return RankDetails{.kernels = own_kernels_of(works[rank])}; });
   return job;
 }
 

@@ -1,3 +1,4 @@
+#include "stages/capture/span_meanings.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/reduce/device_time.hpp"
 #include "stages/reduce/op_table.hpp"
@@ -47,7 +48,7 @@ TEST_CASE("collectives keep their names, and serial numbers add no name") {
   for (const char* name :
        {"hcom_send__5_10_1", "hcom_send__5_11_1", "a_07_1", "12", "_", "", "AllReduce-op3"}) {
     Collective collective;
-    work.set_name(collective, name);
+    work.set_name(collective, capture::parse_collective_name(name));
     CHECK(work.name_of(collective) == name);
     if (std::string_view(name) == "hcom_send__5_11_1") CHECK(work.names.size() == 3);
   }

@@ -15,7 +15,7 @@ TEST_CASE_FIXTURE(MadeSteps, "the verdict on steps is about the average one, the
   REQUIRE(notes.findings.size() == 1);  // the tail is under a tenth
   CHECK(notes.findings[0].key == "step_interval");
   CHECK(notes.findings[0].figure == 0.6);
-  CHECK_FALSE(step::doubt_about_average(table).has_value());
+  CHECK_FALSE(step::average_warning(table).has_value());
 }
 
 TEST_CASE_FIXTURE(MadeSteps, "the chart of a long run is thinned, and keeps its spike") {

@@ -13,16 +13,16 @@ TEST_CASE_FIXTURE(MadeSteps, "a step table gives back each row, and the average 
   CHECK((table.row(0) == row(1, 2, 3)));
 }
 
-TEST_CASE_FIXTURE(MadeSteps, "stretches cover all steps, each with its highest") {
+TEST_CASE_FIXTURE(MadeSteps, "groups cover all steps, each with its highest") {
   for (const int tail : {1, 9, 2, 3, 4}) table.add(row(0, 0, tail));
-  const std::vector<step::Stretch> stretches =
-      step::stretches_of(table, table.columns().phases[2].duration, 2);
-  REQUIRE(stretches.size() == 2);
-  CHECK(stretches[0].highest_row == 2);
-  CHECK((stretches[0].sum == 12));
-  CHECK(stretches[1].first == 4);
-  CHECK(stretches[1].last == 5);
-  CHECK((stretches[1].lowest == 3));
+  const std::vector<step::ColumnStats> groups =
+      step::stats_by_group(table, table.columns().phases[2].duration, 2);
+  REQUIRE(groups.size() == 2);
+  CHECK(groups[0].highest_row == 2);
+  CHECK((groups[0].sum == 12));
+  CHECK(groups[1].first == 4);
+  CHECK(groups[1].last == 5);
+  CHECK((groups[1].lowest == 3));
 }
 
 TEST_CASE_FIXTURE(MadeSteps, "the summary of steps is in milliseconds, with percents as text") {

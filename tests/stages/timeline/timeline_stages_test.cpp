@@ -26,7 +26,7 @@ TEST_CASE_FIXTURE(MadeRows, "a gap is cut at its task's issue and launch, on eac
 }
 
 TEST_CASE_FIXTURE(MadeRows, "a collective takes only its own group's parts, and their union") {
-  using enum CollectivePart::Role;
+  using enum PartAction;
   CollectiveSorter done(space);
   CollectiveSplitter splitter(done);
   splitter.add(CollectiveSplitter::Part{0, 50, 0, 1, wait, 4});
@@ -51,7 +51,7 @@ TEST_CASE("kernels are reduced by step, and a collective's kernel counts only wh
   const auto add = [&](Nanos start, Nanos end, StepNumber step, TaskRole role) {
     tasks.add({start, end, index.signatures[index.add_signature({.type = "op"})].kind,
                index.add_place({.step = step, .role = role})},
-              "allReduce");
+              {"allReduce"});
   };
   add(0, 30, 1, TaskRole::computing);
   add(20, 50, 1, TaskRole::communication);

@@ -1,5 +1,4 @@
 // What to change, the other findings, and the stalls. Each leads to its evidence.
-"use strict";
 
 const changesAtFirst = 5;
 

@@ -1,5 +1,4 @@
 // The breakdown as one chart, which opens down to kernel types and source lines.
-"use strict";
 
 const partColours = { computing: "var(--compute)", communication: "var(--communication)", free: "var(--tiling)" };
 const notableShare = 0.02;

@@ -1,5 +1,4 @@
 // Each step or iteration as a stacked bar.
-"use strict";
 
 const iterationParts = {
   computing: ["computing", partColours.computing],

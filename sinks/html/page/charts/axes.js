@@ -1,6 +1,5 @@
 // Axes and plots. Charts stretch with the window: their shapes are SVG
 // without a fixed aspect, and their text is HTML.
-"use strict";
 
 // About `count` round values from `low` to `high`.
 function roundTicks(low, high, count) {

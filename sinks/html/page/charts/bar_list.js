@@ -1,5 +1,4 @@
 // A ranking as stacked bars, which shows a screenful at first.
-"use strict";
 
 // A segment of a bar is {key, name, colour, time}.
 const timeOfSegments = (segments) => sum(segments.map(({ time }) => time));

@@ -1,9 +1,8 @@
 // Lines over steps. A line named "total" is the whole step, and shows which step is slow.
-"use strict";
 
-// `lines` is [{name, values}], with a value or null for each label.
-function lineChart({ title, axis: axisName, unit, labels, lines, stride }) {
-  const values = lines.flatMap((line) => line.values).filter((value) => value != null);
+// `lines` is [{name, values}], with a value for each label.
+function lineChart({ title, axis: axisName, unit, labels, lines }) {
+  const values = lines.flatMap((line) => line.values);
   const low = -1.05 * largest(values.map((value) => -value));
   const high = 1.05 * largest(values) || 1;
   const down = (value) => (high - value) / (high - low);
@@ -13,17 +12,12 @@ function lineChart({ title, axis: axisName, unit, labels, lines, stride }) {
   const colourOf = (line) => (line === total ? "var(--text)" : seriesColour(lines.filter((other) => other !== total).indexOf(line)));
   const slow = total && outlier(total.values);
 
-  const trace = (line) =>
-    line.values.map((value, i) => {
-      const point = `${i + 0.5} ${down(value)}`;
-      return value == null ? "" : line.values[i - 1] == null ? `M${point}h0` : `L${point}`;
-    }).join("");
+  const trace = (line) => line.values.map((value, i) => `${i === 0 ? "M" : "L"}${i + 0.5} ${down(value)}h0`).join("");
   const linesAt = (i) => [`${axisName} ${labels[i]}`, ...lines.map((line) =>
-    line.values[i] != null && [swatch(colourOf(line)), `${line.name} ${valueText(line.values[i])}`])];
+    [swatch(colourOf(line)), `${line.name} ${valueText(line.values[i])}`])];
   return [
     slow && el("p", { class: "slowest" },
-      `The slowest is ${axisName} ${labels[slow.at]}: ${valueText(total.values[slow.at])}, ${slow.excess}`,
-      stride > 1 ? " of those drawn." : "."),
+      `The slowest is ${axisName} ${labels[slow.at]}: ${valueText(total.values[slow.at])}, ${slow.excess}.`),
     framed(levels,
       plot(labels.length, 1, { label: title, count: labels.length, start: slow?.at, linesAt },
         gridLines(levels, labels.length),
@@ -34,11 +28,4 @@ function lineChart({ title, axis: axisName, unit, labels, lines, stride }) {
   ];
 }
 
-const chartSections = (charts) => [
-  ...charts.items.map((chart, i) =>
-    section(`chart-${i}`, chart.title, null,
-      chart.labels.length > 0 ? lineChart({ ...chart, lines: chart.lines.items }) : note("No values."),
-      foldNote(chart.stride > 1 && `Each ${chart.axis} that is drawn is the slowest of ${countText(chart.stride)} in a row.`,
-        leftOut(chart.lines, "line")))),
-  foldNote(leftOut(charts, "chart")),
-];
+const chartSections = (charts) => charts.map((chart, i) => section(`chart-${i}`, chart.title, null, lineChart(chart)));

@@ -1,5 +1,4 @@
 // Changes as bars on either side of zero.
-"use strict";
 
 // Bars to the right for more time and to the left for less. `rows` is [{name, remark?, change, isDetail?}].
 function movements(rows) {

@@ -1,5 +1,4 @@
 // Times as a tree of bars, whose rows open and close.
-"use strict";
 
 // The rows that are shown, in order. One row with `restOf` stands for the children that are not shown.
 function treeRows(node, depth = 0) {

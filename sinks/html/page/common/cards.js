@@ -1,5 +1,4 @@
 // What pages are made of: names, cards, tiles and legends.
-"use strict";
 
 const note = (...text) => el("p", { class: "note" }, text);
 

@@ -1,5 +1,4 @@
 // Makes the page's elements. Text reaches the page only as text nodes.
-"use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
 

@@ -1,5 +1,4 @@
 // Figures, and how they read. Times are microseconds, as in --json.
-"use strict";
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);

@@ -1,5 +1,4 @@
 // What the words of a profile mean, for a reader who has not seen the manual.
-"use strict";
 
 const causeMeanings = {
   not_issued: "the program had not asked for the task yet",

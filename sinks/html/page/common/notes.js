@@ -1,5 +1,4 @@
 // Findings, problems and tables, as sinks/html/html_notes.cpp gives them.
-"use strict";
 
 // What to say of a list that was cut short, if it was.
 const leftOut = ({ items, count }, noun) =>

@@ -1,5 +1,4 @@
 // A table to sort and search, which draws only a screenful of its rows at first.
-"use strict";
 
 const unitTexts = { text: (text) => cellText(String(text)), count: countText, time: timeText, share: percentText,
   bytes: bytesText, number: numberText };

@@ -1,5 +1,4 @@
 // Figures on demand, for the pointer and the keyboard alike.
-"use strict";
 
 const tooltipBox = el("div", { class: "tooltip", role: "tooltip", id: "tooltip", hidden: "" });
 const cursorBox = el("div", { class: "cursor", hidden: "" });

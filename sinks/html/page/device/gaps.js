@@ -1,5 +1,4 @@
 // Why the device was idle in a gap.
-"use strict";
 
 const causeKinds = {
   not_issued: ["not yet issued", "var(--compile)"],

@@ -1,5 +1,4 @@
 // The allocator's totals over time.
-"use strict";
 
 const memoryColumns = 500;
 

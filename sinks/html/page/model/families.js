@@ -1,5 +1,4 @@
 // How the model's sections show a kernel: its family and its shapes.
-"use strict";
 
 const familyColours = {
   matmul: "var(--compute)", attention: "var(--copy)", norm: "var(--memory)", elementwise: "var(--launch)", reduce: "var(--shape)",

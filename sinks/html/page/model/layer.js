@@ -1,5 +1,4 @@
 // The median layer, kernel by kernel.
-"use strict";
 
 // Kernels count from 0, as in layer.csv.
 function layerChart(kernels) {

@@ -1,5 +1,4 @@
 // Device time as a tree of modules, whose leaves are ops.
-"use strict";
 
 const passKinds = {
   forward: ["forward", "var(--compute)"],

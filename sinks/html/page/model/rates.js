@@ -1,5 +1,4 @@
 // Each shape's TFLOPS against the peak.
-"use strict";
 
 const tflopsText = (tflops) => `${countText(Number(tflops.toPrecision(3)))} TFLOPS`;
 

@@ -1,5 +1,4 @@
 // What each track did over time: a stacked column for each slice, which is full when the track was never idle.
-"use strict";
 
 const fullSlice = 1000;
 const lowestColumn = 50; // so that a little work still shows

@@ -1,5 +1,4 @@
 // The table of ops and events, and the histograms of its first rows.
-"use strict";
 
 // A view of sinks/html/html_calls.cpp, with what the histograms need beside the cells.
 const callRows = ({ table, histograms }) =>

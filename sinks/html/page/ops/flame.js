@@ -1,5 +1,4 @@
 // The flame graph's frames and its card.
-"use strict";
 
 // Each row is [parent, op, event, phase, calls, self, folded], and comes after its parent. Returns all frames.
 function framesOf(rows, names, showsOps) {

@@ -1,5 +1,4 @@
 // Draws frames with callers on top, and zooms.
-"use strict";
 
 const frameHeight = 25;
 const thinnestFrame = 0.002; // of the width; thinner ones are drawn as one until the reader zooms in

@@ -1,5 +1,4 @@
 // The verdict, the headline figures, and the ops with the most self time.
-"use strict";
 
 const { ranking } = data;
 const selfTime = sum(Object.values(ranking.phases_us));

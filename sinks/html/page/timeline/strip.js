@@ -1,5 +1,4 @@
 // The timeline: host threads over device streams, to zoom into and to choose gaps from.
-"use strict";
 
 const shortestView = 0.01;
 

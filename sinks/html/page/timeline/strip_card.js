@@ -1,5 +1,4 @@
 // The card beside the timeline, which tells of what was chosen last: a gap, or a stretch such as a step.
-"use strict";
 
 // A list of [term, description], of which any may be false.
 const facts = (entries) =>

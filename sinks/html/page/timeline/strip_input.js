@@ -1,5 +1,4 @@
 // The mouse and the keyboard in the strip. `strip` has the view and the actions of strip.js.
-"use strict";
 
 function spanLines(lane, { start, end, name, event, detail, group, colour, gap }) {
   const when = stretchText(start, end);

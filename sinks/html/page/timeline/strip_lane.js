@@ -1,5 +1,4 @@
 // Paints one lane of the strip for a view, {from, to}, and finds the span at a point of it.
-"use strict";
 
 const stripRowHeight = 18;
 const mostThreadRows = 9;

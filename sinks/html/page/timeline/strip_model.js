@@ -1,6 +1,5 @@
 // The strip's lanes, from the data of sinks/html/html_strip.cpp. A lane has levels, and a level has spans that
 // do not overlap, in order. A span is {start, end, name, event, detail, group, colour}, or {start, end, gap}.
-"use strict";
 
 // Each span goes to the first free level beneath all the spans that contain it. The longest are placed first: a step's
 // mark begins inside the calls that make it, and would otherwise lie under them and all their successors.

@@ -5,8 +5,6 @@
 
 namespace ada::capture::raw {
 
-void LogNumbers::add(Entry log) { append({log, log, 1}); }
-
 void LogNumbers::append(const LogNumbers& later) {
   if (later.count == 0) return;
   if (count == 0) first = later.first;
@@ -27,48 +25,29 @@ void Decoder::decode(Piece& piece) {
   if (layout.folder == Folder::device) clock_ = settings.devices.at(device_).clock;
   decoded.log_numbers = {};
   decoded.nameless = 0;
-  const auto each = [&](auto add) { decoded.damaged = piece.for_each_record(add); };
-  switch (layout.content) {
-    case Content::calls:
-      each([this](std::string_view record) { return add_call(Fields(record.data())); });
-      break;
-    case Content::markers:
-      each([this](std::string_view record) { return add_marker(Fields(record.data())); });
-      break;
-    case Content::logs:
-      each([this](std::string_view record) { return add_log(Fields(record.data())); });
-      break;
-    case Content::counters:
-      each([this](std::string_view record) { return add_counters(Fields(record.data())); });
-      break;
-    case Content::aicpu_parts:
-      each([this](std::string_view record) { return add_aicpu_notes(Fields(record.data())); });
-      break;
-    case Content::torch_ops:
-      each([this](std::string_view record) { return add_torch_op(record); });
-      break;
-    case Content::queue_marks:
-      each([this](std::string_view record) { return add_queue_mark(record); });
-      break;
-    case Content::python_events:
-      each([this](std::string_view record) { return add_python_event(Fields(record.data())); });
-      break;
-    case Content::memory:
-      each([this](std::string_view record) { return add_memory_event(record); });
-      break;
-    case Content::pauses:
-      each([this](std::string_view record) { return add_pause(record); });
-      break;
-    default:
-      each([&](std::string_view record) { return add_detail(layout.content, Fields(record.data())); });
-  }
+  decoded.damaged = add_records(piece);
+}
+
+Damage Decoder::add_records(Piece& piece) {
+  const Content content = piece.series().layout->content;
+  if (content == Content::calls) return add_each<&Decoder::add_call>(piece);
+  if (content == Content::markers) return add_each<&Decoder::add_marker>(piece);
+  if (content == Content::logs) return add_each<&Decoder::add_log>(piece);
+  if (content == Content::counters) return add_each<&Decoder::add_counters>(piece);
+  if (content == Content::aicpu_parts) return add_each<&Decoder::add_aicpu_notes>(piece);
+  if (content == Content::torch_ops) return add_each<&Decoder::add_torch_op>(piece);
+  if (content == Content::queue_marks) return add_each<&Decoder::add_queue_mark>(piece);
+  if (content == Content::python_events) return add_each<&Decoder::add_python_event>(piece);
+  if (content == Content::memory) return add_each<&Decoder::add_memory_event>(piece);
+  if (content == Content::pauses) return add_each<&Decoder::add_pause>(piece);
+  return piece.for_each_record([&](std::string_view record) { return add_detail(content, record); });
 }
 
 // Counts a name that is not in the dictionary.
 TextId Decoder::op_name(Hash hash) {
   if (hash == 0) return no_text;
-  if (!dictionary_.has_name(hash)) ++decoded.nameless;
-  return dictionary_.name(hash);
+  if (!dictionary_.names.has(hash)) ++decoded.nameless;
+  return dictionary_.names[hash];
 }
 
 bool Decoder::add_call(Fields record) {
@@ -77,13 +56,14 @@ bool Decoder::add_call(Fields record) {
   if (header.time == 0) return true;  // it began before profiling did
   const bool is_of_hccl = header.level == Level::hccl;
   const bool is_launch = header.level == Level::node && header.type == launch_call;
-  const bool names_op = is_launch || (header.level == Level::node && dictionary_.has_name(fields.item));
+  const bool names_op = is_launch || (header.level == Level::node && dictionary_.names.has(fields.item));
   // CANN does not name every type of call, but it always names this one.
   if (is_launch && !names_launches_) ++decoded.nameless;
   Call call{.start = clock_.time_of(header.time),
             .end = clock_.time_of(fields.is_one_edge() ? header.time : fields.end),
             .thread = header.thread,
-            .name = is_of_hccl ? op_name(fields.item) : dictionary_.type(header.level, header.type),
+            .name = is_of_hccl ? op_name(fields.item)
+                               : dictionary_.types.find(type_key(header.level, header.type), header.type),
             .item = names_op ? op_name(fields.item) : no_text,
             .level = header.level,
             .is_on_main_stream = is_of_hccl && header.type == main_stream_call};
@@ -122,7 +102,7 @@ bool Decoder::add_detail(Content content, Fields record) {
                      node.blocks, OpTraits::of(node, is_unaging_)};
   } else if (content == Content::tensors) {
     const Hash op = decode_tensors(record, scratch_);
-    detail.what = Detail::Tensors{op == 0 ? no_text : dictionary_.name(op), texts.intern(scratch_)};
+    detail.what = Detail::Tensors{op == 0 ? no_text : dictionary_.names[op], texts.intern(scratch_)};
   } else if (content == Content::collectives) {
     const CollectiveRecord op = decode_collective(record);
     op_name(op.group);
@@ -148,7 +128,7 @@ void Decoder::add_contexts(Detail detail, Level level, Fields record) {
   }
   if (level != Level::node) return;
   for (const std::uint32_t context : contexts_) {
-    detail.what = Detail::OpContext{op == 0 ? no_text : dictionary_.name(op), context};
+    detail.what = Detail::OpContext{op == 0 ? no_text : dictionary_.names[op], context};
     decoded.details.push_back(detail);
   }
 }

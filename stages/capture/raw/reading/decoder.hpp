@@ -51,7 +51,7 @@ struct LogNumbers {
     unsigned number;
   };
 
-  void add(Entry log);
+  void add(Entry log) { append({log, log, 1}); }
   void append(const LogNumbers& later);
   [[nodiscard]] std::int64_t losses() const { return steps_back * 100 <= count ? gaps : 0; }
 
@@ -97,6 +97,12 @@ class Decoder {
   Decoded decoded;
 
  private:
+  Damage add_records(Piece& piece);
+  template <auto Add>
+  Damage add_each(Piece& piece) {
+    return piece.for_each_record([this](std::string_view record) { return (this->*Add)(record); });
+  }
+
   bool add_call(Fields record);
   bool add_detail(Content content, Fields record);
   void add_contexts(Detail detail, Level level, Fields record);
@@ -119,7 +125,7 @@ class Decoder {
   const Dictionary& dictionary_;
   bool keeps_arguments_;
   bool keeps_events_;
-  bool names_launches_ = dictionary_.has_type(Level::node, launch_call);
+  bool names_launches_ = dictionary_.types.has(type_key(Level::node, launch_call));
   std::uint16_t device_ = 0;
   bool is_unaging_ = false;
   TickClock clock_;

@@ -72,7 +72,7 @@ struct PartWork {
   static PartWork of(const PartRecord& part, const Dictionary& dictionary) {
     return {part.group,
             part.bytes,
-            dictionary.name(part.name),
+            dictionary.names[part.name],
             part.rank,
             part.peer,
             part.plane,
@@ -191,7 +191,7 @@ struct TorchOp {
   std::int64_t sequence;
   std::uint32_t thread;
   TextId name;
-  TextId user_frames;
+  TextId user_frames;  // see user_frames_of()
   bool is_forward;
 
   // These are empty unless a report shows arguments.

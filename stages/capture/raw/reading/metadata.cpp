@@ -67,30 +67,33 @@ bool RawMetadata::reads(Content content) {
 }
 
 bool RawMetadata::add(const Series& series, std::string_view record) {
-  const Fields fields(record.data());
   const Content content = series.layout->content;
-  metadata_records.check(notes_);
+  metadata_records.check(kept_records_);
   if (content == Content::names || content == Content::type_names) {
     const std::optional<DictionaryLine> line = parse_dictionary_line(record, content == Content::type_names);
-    if (line && content == Content::names) dictionary.add_name(line->key, line->text);
+    if (line && content == Content::names) dictionary.names.add(line->key, line->text);
     if (line && content == Content::type_names) dictionary.add_type(line->level, line->key, line->text);
     return line || record.empty();
   }
   if (content == Content::python_names) {
     const std::optional<PythonNameRecord> name = decode_python_name(record);
-    if (name) dictionary.add_python_name(name->key, name->name);
+    if (name) dictionary.python_names.add(name->key, name->name);
     return name.has_value();
   }
-  if (content == Content::graph_streams) return add_graph_stream(fields);
   if (content == Content::graph_kernels || content == Content::long_graph_kernels)
     return add_graph_kernel(series, record);
-  if (content == Content::stream_width) has_wide_streams |= decode_wide_streams(fields);
-  if (content == Content::aicpu_groups) {
-    const AicpuGroupRecord group = decode_aicpu_group(fields);
-    aicpu_kernel_streams[group.kernel_stream] = group.group;
-    ++notes_;
+  if (content == Content::graph_streams) {
+    graph_records_.emplace_back(settings.host_clock.time_of(decode_header(record).time),
+                                decode_graph_stream(record));
+    ++kept_records_;
   }
-  if (series.layout->folder == Folder::device) add_of_device(content, series.device, fields);
+  if (content == Content::stream_width) has_wide_streams |= decode_wide_streams(record);
+  if (content == Content::aicpu_groups) {
+    const AicpuGroupRecord group = decode_aicpu_group(record);
+    aicpu_kernel_streams[group.kernel_stream] = group.group;
+    ++kept_records_;
+  }
+  if (series.layout->folder == Folder::device) add_of_device(content, series.device, record);
   return true;
 }
 
@@ -100,19 +103,12 @@ void RawMetadata::add_of_device(Content content, std::uint16_t device, Fields re
     for (const auto [time, megahertz] : decode_frequencies(record)) {
       if (clock.time_of(time) >= 0 && megahertz > 0)
         frequencies[device].push_back({clock.time_of(time), static_cast<double>(megahertz)});
-      ++notes_;
+      ++kept_records_;
     }
   } else if (const std::optional<StreamEndRecord> end = decode_stream_end(record)) {
     stream_ends[stream_key(device, end->stream)].push_back(clock.time_of(end->time));
-    ++notes_;
+    ++kept_records_;
   }
-}
-
-bool RawMetadata::add_graph_stream(Fields record) {
-  graph_records_.emplace_back(settings.host_clock.time_of(decode_header(record).time),
-                              decode_graph_stream(record));
-  ++notes_;
-  return true;
 }
 
 bool RawMetadata::add_graph_kernel(const Series& series, std::string_view record) {
@@ -123,14 +119,14 @@ bool RawMetadata::add_graph_kernel(const Series& series, std::string_view record
   const StreamKey stream =
       stream_key(static_cast<std::uint16_t>(kernel->device), static_cast<std::uint16_t>(kernel->stream));
   graph_kernels_[{stream, static_cast<std::uint16_t>(kernel->task)}] = {
-      .name = dictionary.name(node.op),
-      .type = dictionary.name(node.type),
+      .name = dictionary.names[node.op],
+      .type = dictionary.names[node.type],
       .core = texts.intern(name_or_code(core_name, node.core)),
       .tensors = texts.intern(tensors),
       .blocks = node.blocks,
       .traits = OpTraits::of(node, series.is_unaging()),
       .model = kernel->model};
-  ++notes_;
+  ++kept_records_;
   return true;
 }
 
@@ -139,13 +135,14 @@ void RawMetadata::settle_graphs() {
   std::ranges::stable_sort(graph_records_, {}, [](const auto& record) { return record.first; });
   std::map<std::pair<std::uint16_t, std::uint16_t>, std::vector<std::pair<StreamKey, std::size_t>>> of_models;
   for (const auto& [time, record] : std::exchange(graph_records_, {})) {
-    auto& lives = of_models[{record.device, record.model}];
+    auto& periods = of_models[{record.device, record.model}];
     if (record.is_destroyed) {
-      for (const auto& [stream, life] : std::exchange(lives, {})) graph_streams_[stream][life].to = time;
+      for (const auto& [stream, period] : std::exchange(periods, {}))
+        graph_streams_[stream][period].to = time;
       continue;
     }
     const StreamKey stream = stream_key(record.device, record.stream);
-    lives.emplace_back(stream, graph_streams_[stream].size());
+    periods.emplace_back(stream, graph_streams_[stream].size());
     graph_streams_[stream].push_back({time, forever, record.model});
     if (const auto group = aicpu_kernel_streams.find(record.original_stream);
         group != aicpu_kernel_streams.end())
@@ -154,10 +151,10 @@ void RawMetadata::settle_graphs() {
 }
 
 std::uint32_t RawMetadata::graph_of(StreamKey stream, Nanos time) const {
-  const auto lives = graph_streams_.find(stream);
-  if (lives == graph_streams_.end()) return none;
-  const auto later = std::ranges::upper_bound(lives->second, time, {}, &GraphStream::from);
-  return later != lives->second.begin() && time <= (later - 1)->to ? (later - 1)->model : none;
+  const auto periods = graph_streams_.find(stream);
+  if (periods == graph_streams_.end()) return none;
+  const auto later = std::ranges::upper_bound(periods->second, time, {}, &GraphStream::from);
+  return later != periods->second.begin() && time <= (later - 1)->to ? (later - 1)->model : none;
 }
 
 const Work* RawMetadata::graph_kernel(StreamKey stream, std::uint16_t task, Nanos time) const {

@@ -57,14 +57,13 @@ struct RawMetadata {
   void check_files(Problems& problems) const;
   bool add(const Series& series, std::string_view record);
   void add_of_device(Content content, std::uint16_t device, Fields record);
-  bool add_graph_stream(Fields record);
   bool add_graph_kernel(const Series& series, std::string_view record);
   void settle_graphs();
 
   std::map<StreamKey, std::vector<GraphStream>> graph_streams_;
   std::vector<std::pair<Nanos, GraphStreamRecord>> graph_records_;
   boost::unordered_flat_map<std::pair<StreamKey, std::uint16_t>, Work> graph_kernels_;
-  std::size_t notes_ = 0;
+  std::size_t kept_records_ = 0;
 };
 
 }  // namespace ada::capture::raw

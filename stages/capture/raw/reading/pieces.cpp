@@ -23,37 +23,37 @@ std::string_view Piece::load() {
 PieceCutter::PieceCutter(const Series& series, std::size_t size, Problems& problems)
     : series_(series), size_(size), problems_(problems) {
   if (series.layout->framing == Framing::fixed) {
-    find_stretches();
+    find_ranges();
     return;
   }
   for (const Series::Slice& slice : series.slices) {
-    if (!slice.follows) stretches_.push_back({slice.offset, 0});
-    stretches_.back().to = slice.offset + slice.size;
+    if (!slice.follows) ranges_.push_back({slice.offset, 0});
+    ranges_.back().to = slice.offset + slice.size;
   }
 }
 
 // Records run on from slice to slice. Where one was deleted or cut, the magic numbers show where they go on.
-void PieceCutter::find_stretches() {
+void PieceCutter::find_ranges() {
   const std::size_t record = series_.layout->size;
   bool is_open = false;
   for (const Series::Slice& slice : series_.slices) {
     const bool follows = is_open && slice.follows;
     const std::uint64_t by_end = slice.number == 0 ? 0 : (series_.size() - slice.offset) % record;
     const std::uint64_t expected =
-        follows ? (record - ((slice.offset - stretches_.back().from) % record)) % record : by_end;
+        follows ? (record - ((slice.offset - ranges_.back().from) % record)) % record : by_end;
     const std::optional<std::uint64_t> first = first_record_in(slice, expected);
     if (!follows || first != expected) {
-      if (is_open) end_stretch();
-      if (first) stretches_.push_back({slice.offset + *first, 0});
+      if (is_open) end_range();
+      if (first) ranges_.push_back({slice.offset + *first, 0});
       if (first > 0) cut_.add(first.value_or(0));
       if (!first)
         damaged_ += {static_cast<std::int64_t>(slice.size / record), static_cast<std::int64_t>(slice.size)};
     }
     is_open = first.has_value();
-    if (is_open) stretches_.back().to = std::max(stretches_.back().from, slice.offset + slice.size);
+    if (is_open) ranges_.back().to = std::max(ranges_.back().from, slice.offset + slice.size);
   }
-  if (is_open) end_stretch();
-  if (stretches_.empty()) {
+  if (is_open) end_range();
+  if (ranges_.empty()) {
     throw needs_export(fmt::format("{} does not have the records of {} bytes that ada-pa knows",
                                    series_.slices.front().path.filename().string(), record));
   }
@@ -75,43 +75,43 @@ std::optional<std::uint64_t> PieceCutter::first_record_in(const Series::Slice& s
   return std::nullopt;
 }
 
-void PieceCutter::end_stretch() {
-  Stretch& stretch = stretches_.back();
-  const std::uint64_t rest = (stretch.to - stretch.from) % series_.layout->size;
-  stretch.to -= rest;
+void PieceCutter::end_range() {
+  ByteRange& range = ranges_.back();
+  const std::uint64_t rest = (range.to - range.from) % series_.layout->size;
+  range.to -= rest;
   if (rest > 0) cut_.add(rest);
 }
 
 // Moves on to the next valid record. The windows overlap, so that none is missed on their borders.
-void PieceCutter::skip_damage(Stretch& stretch) {
+void PieceCutter::skip_damage(ByteRange& range) {
   constexpr std::size_t window = 256 << 10;
-  const std::uint64_t from = stretch.from++;
-  for (std::string bytes; stretch.from < stretch.to;) {
-    bytes.resize(std::min<std::uint64_t>(window, stretch.to - stretch.from));
-    series_.read(stretch.from, bytes);
-    const bool is_end = stretch.from + bytes.size() == stretch.to;
+  const std::uint64_t from = range.from++;
+  for (std::string bytes; range.from < range.to;) {
+    bytes.resize(std::min<std::uint64_t>(window, range.to - range.from));
+    series_.read(range.from, bytes);
+    const bool is_end = range.from + bytes.size() == range.to;
     const std::size_t line_end = bytes.find('\n');
     const std::optional<std::size_t> next_line =
         line_end == std::string::npos ? std::nullopt : std::optional(line_end + 1);
     const std::optional<std::size_t> found =
         series_.layout->framing == Framing::lines ? next_line : find_record(*series_.layout, bytes, is_end);
-    stretch.from += found.value_or(is_end ? bytes.size() : window / 2);
+    range.from += found.value_or(is_end ? bytes.size() : window / 2);
     if (found) break;
   }
-  (stretch.from == stretch.to ? cut_ : damaged_).add(stretch.from - from);
+  (range.from == range.to ? cut_ : damaged_).add(range.from - from);
 }
 
 bool PieceCutter::next(Piece& piece) {
   const Layout& layout = *series_.layout;
   piece.series_ = &series_;
-  while (!stretches_.empty()) {
-    Stretch& stretch = stretches_.front();
-    const std::uint64_t left = stretch.to - stretch.from;
+  while (!ranges_.empty()) {
+    ByteRange& range = ranges_.front();
+    const std::uint64_t left = range.to - range.from;
     if (left == 0) {
-      stretches_.pop_front();
+      ranges_.pop_front();
       continue;
     }
-    piece.offset_ = stretch.from;
+    piece.offset_ = range.from;
     if (layout.framing == Framing::fixed) {
       piece.length_ =
           std::min<std::uint64_t>(left, std::max<std::size_t>(1, size_ / layout.size) * layout.size);
@@ -123,9 +123,9 @@ bool PieceCutter::next(Piece& piece) {
         if (piece.length_ > 0) break;
       }
     }
-    stretch.from += piece.length_;
+    range.from += piece.length_;
     if (piece.length_ > 0) return true;
-    skip_damage(stretch);
+    skip_damage(range);
   }
   problems_.add(std::exchange(cut_, {}).problem(cut_records, series_));
   problems_.add(std::exchange(damaged_, {}).problem(damaged_records, series_));

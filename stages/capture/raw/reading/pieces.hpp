@@ -70,22 +70,22 @@ class PieceCutter {
   bool next(Piece& piece);
 
  private:
-  // Of fixed records it is a whole number.
-  struct Stretch {
+  // Has no gap. With fixed records, it holds a whole number of them.
+  struct ByteRange {
     std::uint64_t from;
     std::uint64_t to;
   };
 
-  void find_stretches();
+  void find_ranges();
   [[nodiscard]] std::optional<std::uint64_t> first_record_in(const Series::Slice& slice,
                                                              std::uint64_t likeliest) const;
-  void end_stretch();
-  void skip_damage(Stretch& stretch);
+  void end_range();
+  void skip_damage(ByteRange& range);
 
   const Series& series_;
   std::size_t size_;
   Problems& problems_;
-  std::deque<Stretch> stretches_;
+  std::deque<ByteRange> ranges_;
   Damage cut_;
   Damage damaged_;
 };

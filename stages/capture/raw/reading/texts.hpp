@@ -2,12 +2,11 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <cstring>
 #include <string_view>
 #include <type_traits>
 
-#include "core/model/shared_names.hpp"
 #include "grammars/capture/raw/host_records.hpp"
+#include "stages/model/shared_keys.hpp"
 
 namespace ada::capture::raw {
 
@@ -20,20 +19,18 @@ class Texts {
  public:
   Texts() { intern(""); }
 
-  TextId intern(std::string_view text) const;
+  TextId intern(std::string_view text) const { return keys::intern(texts_, text); }
   std::string_view operator[](TextId id) const { return texts_.text(id); }
 
   template <class Value>
   TextId intern_value(const Value& value) const {
     static_assert(std::has_unique_object_representations_v<Value>);
-    return intern({reinterpret_cast<const char*>(&value), sizeof value});
+    return intern(keys::bytes_of(value));
   }
 
   template <class Value>
   [[nodiscard]] Value value(TextId id) const {
-    Value value{};
-    std::memcpy(static_cast<void*>(&value), texts_.text(id).data(), sizeof value);
-    return value;
+    return keys::value_in<Value>(texts_.text(id));
   }
 
  private:
@@ -65,48 +62,41 @@ constexpr bool may_compute(RuntimeType::Use use) {
   return use == kernel || use == kernel_of_node || use == sub_tasks || use == unknown;
 }
 
-// The capture's names for the numbers in its records. All are added before any is asked for.
-class Dictionary {
+// The names of one kind of number. All are added before any is asked for.
+class NameTable {
  public:
-  explicit Dictionary(const Texts& texts) : texts_(texts) {}
+  explicit NameTable(const Texts& texts) : texts_(texts) {}
 
-  void add_name(Hash hash, std::string_view name);
-  void add_type(Level level, std::uint64_t type, std::string_view name);
-  void add_python_name(std::uint64_t key, std::string_view name);
+  void add(std::uint64_t key, std::string_view name);
+  [[nodiscard]] bool has(std::uint64_t key) const { return names_.contains(key); }
 
-  [[nodiscard]] bool has_name(Hash hash) const { return names_.contains(hash); }
-  [[nodiscard]] bool has_type(Level level, std::uint32_t type) const {
-    return types_.contains(key_of(level, type));
+  // An unknown key is shown as `number`.
+  [[nodiscard]] TextId find(std::uint64_t key, std::uint64_t number) const {
+    const auto known = names_.find(key);
+    return known == names_.end() ? texts_.intern(std::to_string(number)) : known->second;
   }
-  [[nodiscard]] bool has_python_name(std::uint64_t key) const { return python_names_.contains(key); }
-
-  // An unknown number is its own name.
-  [[nodiscard]] TextId name(Hash hash) const { return find(names_, hash, hash); }
-  [[nodiscard]] TextId type(Level level, std::uint32_t type) const {
-    return find(types_, key_of(level, type), type);
-  }
-  [[nodiscard]] TextId python_name(std::uint64_t key) const { return find(python_names_, key, key); }
-  [[nodiscard]] RuntimeType runtime_type(std::uint64_t type) const;
+  TextId operator[](std::uint64_t key) const { return find(key, key); }
 
  private:
-  using Table = boost::unordered_flat_map<std::uint64_t, TextId>;
-
-  static std::uint64_t key_of(Level level, std::uint32_t type) {
-    return (std::uint64_t{static_cast<std::uint16_t>(level)} << 32U) | type;
-  }
-
-  [[nodiscard]] TextId find(const Table& table, std::uint64_t key, std::uint64_t number) const {
-    const auto known = table.find(key);
-    return known == table.end() ? as_text(number) : known->second;
-  }
-  [[nodiscard]] TextId as_text(std::uint64_t number) const;
-  void add(Table& table, std::uint64_t key, std::string_view name);
-
   const Texts& texts_;
-  Table names_;
-  Table types_;
-  Table python_names_;
-  boost::unordered_flat_map<std::uint64_t, RuntimeType> runtime_types_;
+  boost::unordered_flat_map<std::uint64_t, TextId> names_;
+};
+
+// Each level of CANN numbers its own types.
+constexpr std::uint64_t type_key(Level level, std::uint32_t type) {
+  return (std::uint64_t{static_cast<std::uint16_t>(level)} << 32U) | type;
+}
+
+// The capture's names for the numbers in its records.
+struct Dictionary {
+  void add_type(Level level, std::uint64_t type, std::string_view name);
+  [[nodiscard]] RuntimeType runtime_type(std::uint64_t type) const;
+
+  const Texts& texts;
+  NameTable names{texts};
+  NameTable python_names{texts};
+  NameTable types{texts};  // by type_key()
+  boost::unordered_flat_map<std::uint64_t, RuntimeType> runtime_types;
 };
 
 }  // namespace ada::capture::raw

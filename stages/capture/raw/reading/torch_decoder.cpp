@@ -3,6 +3,8 @@
 #include "grammars/capture/gc_record.hpp"
 #include "grammars/common/torch_names.hpp"
 #include "stages/capture/raw/reading/decoder.hpp"
+#include "stages/model/find_or_add.hpp"
+#include "stages/timeline/records/records.hpp"
 
 // The Decoder's part for the files of FRAMEWORK.
 namespace ada::capture::raw {
@@ -16,22 +18,12 @@ TextId Decoder::plain_name(std::string_view name) {
   return metadata_.texts.intern(torch::without_addresses(name.substr(0, limits::name_length.most), scratch_));
 }
 
-// Stacks are long and repeat. What counts of one is its frames in the user's files, innermost first.
+// Stacks are long and repeat, so each is reduced once.
 TextId Decoder::user_frames_in(std::string_view stack, std::uint64_t hash) {
   constexpr std::size_t most_remembered = 8192;
   if (stack.empty()) return no_text;
   if (user_frames_.size() == most_remembered) user_frames_.clear();
-  const auto [known, is_new] = user_frames_.try_emplace(hash);
-  if (!is_new) return known->second;
-  std::string frames;
-  for_each_frame(stack, [&](std::string_view frame) {
-    // Of the outer ones, only the files count.
-    if (!torch::is_user_frame(frame)) return;
-    const std::string kept =
-        frames.empty() ? std::string(frame) : std::string(torch::file_of_frame(frame)) + "(0): _";
-    if (frames.find(';' + kept + ';') == std::string::npos) frames.append(kept) += ';';
-  });
-  return known->second = metadata_.texts.intern(frames);
+  return find_or_add(user_frames_, hash, [&] { return metadata_.texts.intern(user_frames_of(stack)); });
 }
 
 bool Decoder::add_torch_op(std::string_view record) {
@@ -65,10 +57,10 @@ bool Decoder::add_python_event(Fields record) {
   const std::optional<PythonEventRecord> event = decode_python_event(record);
   const Nanos time = event ? clock_.time_of(event->time) : -1;
   if (!event || !is_in_capture(time, time)) return false;
-  if (!event->is_return && !dictionary_.has_python_name(event->key)) ++decoded.nameless;
+  if (!event->is_return && !dictionary_.python_names.has(event->key)) ++decoded.nameless;
   decoded.python_events.push_back(
       {time, 0, static_cast<std::uint32_t>(event->thread),
-       event->is_return ? SharedNames::absent : dictionary_.python_name(event->key)});
+       event->is_return ? SharedNames::absent : dictionary_.python_names[event->key]});
   return true;
 }
 

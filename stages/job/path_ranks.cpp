@@ -1,4 +1,4 @@
-#include "stages/job/inputs/path_ranks.hpp"
+#include "stages/job/path_ranks.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -79,9 +79,9 @@ std::optional<Ranks> ranks_in_paths(std::span<const std::string> paths) {
   if (best) return best;
 
   // Of several, the smallest numbers are the ranks, and the others process ids or times.
-  for (std::size_t place = 0; place < all.front().size(); ++place) {
+  for (std::size_t index = 0; index < all.front().size(); ++index) {
     const std::optional<Ranks> ranks = try_ranks(
-        all, [&](const Numbers& numbers) { return place < numbers.size() ? &numbers[place] : nullptr; });
+        all, [&](const Numbers& numbers) { return index < numbers.size() ? &numbers[index] : nullptr; });
     if (!ranks || std::ranges::min(*ranks) == std::ranges::max(*ranks) || !tells_apart(paths, *ranks))
       continue;
     if (!best || std::ranges::max(*ranks) < std::ranges::max(*best)) best = ranks;

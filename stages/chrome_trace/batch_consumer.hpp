@@ -6,9 +6,9 @@
 namespace ada::chrome_trace {
 
 // The serial step of reading a trace: gives a batch's records to the timeline, in the order of the file.
-class BatchTaker {
+class BatchConsumer {
  public:
-  BatchTaker(Dialect& dialect, const EventKeys& keys, const ImportTarget& target)
+  BatchConsumer(Dialect& dialect, const EventKeys& keys, const ImportTarget& target)
       : dialect_(dialect), keys_(keys), target_(target), reverses_ties_(dialect.lists_outer_spans_first()) {}
 
   // Leaves the batch empty.

@@ -8,7 +8,7 @@
 
 namespace ada {
 
-struct OpsRequest {
+struct RunRequest {
   const ReportOptions& options;
   const Budget& budget;
   bool skips_first = false;  // leaves out the first call that each rank makes of each owner and event
@@ -17,7 +17,7 @@ struct OpsRequest {
   ProgressHandler on_progress;
 };
 
-// An ops report, or all dumps of a log, a capture or a folder of either. Writes no report.
-Run load_run(const std::filesystem::path& path, const OpsRequest& request);
+// An ops report, or all recordings of a log, a capture or a folder of either. Writes no report.
+Run load_run(const std::filesystem::path& path, const RunRequest& request);
 
 }  // namespace ada

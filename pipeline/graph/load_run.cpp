@@ -1,4 +1,4 @@
-#include "pipeline/graph/load_ops.hpp"
+#include "pipeline/graph/load_run.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@
 #include "pipeline/discovery/plan.hpp"
 #include "pipeline/graph/read_recordings.hpp"
 #include "pipeline/graph/report_recording.hpp"
-#include "stages/job/inputs/path_ranks.hpp"
+#include "stages/job/path_ranks.hpp"
 
 namespace ada {
 namespace {
@@ -28,7 +28,7 @@ bool is_ops_report(const fs::path& path) {
   return start.find('\0') == std::string::npos && ops_csv::has_header(start);
 }
 
-Run read_ops_report(const fs::path& path, const OpsRequest& request) {
+Run read_ops_report(const fs::path& path, const RunRequest& request) {
   const FilterOptions& filter = request.options.filter;
   if (filter != FilterOptions{.op = filter.op, .event = filter.event}) {
     throw UsageError(
@@ -59,7 +59,7 @@ Run read_ops_report(const fs::path& path, const OpsRequest& request) {
 }
 
 // `rank` is for a capture that does not state its own.
-void add_input(const Input& input, const OpsRequest& request, Run& run, IterationTimes& times,
+void add_input(const Input& input, const RunRequest& request, Run& run, IterationTimes& times,
                std::optional<std::int64_t> rank = {}) {
   std::map<std::optional<int>, OpTable> by_rank;
   const auto add_recording = [&](Recording& recording, std::int64_t number) {
@@ -94,7 +94,7 @@ void add_input(const Input& input, const OpsRequest& request, Run& run, Iteratio
 }
 
 // A job's folder holds its own output beside its captures, so logs count only where there is nothing else.
-Run read_logs_in(const fs::path& folder, const OpsRequest& request, IterationTimes& times) {
+Run read_logs_in(const fs::path& folder, const RunRequest& request, IterationTimes& times) {
   const Plan plan = make_plan(std::vector{folder.string()}, std::nullopt);
   if (!plan.failures.empty()) throw Error(plan.failures.front());
   Run run;
@@ -110,7 +110,7 @@ Run read_logs_in(const fs::path& folder, const OpsRequest& request, IterationTim
 }
 
 // One that states no rank has the number in its path, as in a batch.
-Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, const OpsRequest& request,
+Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, const RunRequest& request,
                   IterationTimes& times) {
   std::vector<std::string> paths;
   for (const Input& input : inputs) {
@@ -132,7 +132,7 @@ Run read_captures(const std::vector<Input>& inputs, const fs::path& folder, cons
 
 }  // namespace
 
-Run load_run(const fs::path& path, const OpsRequest& request) {
+Run load_run(const fs::path& path, const RunRequest& request) {
   const std::vector<Input> inputs = find_inputs(path);
   try {
     if (!inputs.empty() && inputs.front().is_guess && is_ops_report(path))

@@ -1,12 +1,14 @@
-#include "stages/chrome_trace/batch_taker.hpp"
+#include "stages/chrome_trace/batch_consumer.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <deque>
 
+#include "stages/model/find_or_add.hpp"
+
 namespace ada::chrome_trace {
 
-void BatchTaker::take(EventBatch& batch) {
+void BatchConsumer::take(EventBatch& batch) {
   for (const Record& record : batch.records) take(record, batch);
   for (auto& [thread, what, text] : batch.namings) {
     if (what == "process_name") {
@@ -23,9 +25,9 @@ void BatchTaker::take(EventBatch& batch) {
   batch.clear();
 }
 
-inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
-  using enum Record::Role;
-  if (record.role == counter) {
+inline void BatchConsumer::take(const Record& record, const EventBatch& batch) {
+  using enum RecordType;
+  if (record.type == counter) {
     take_counter(record);
     return;
   }
@@ -35,11 +37,11 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
   });
   const auto [thread, kind] = subjects_[number];
   TimelineRecords& timeline = target_.timeline;
-  const auto link = [&, place = thread, of_span = kind](Links& links, Record::Role source) {
-    (record.role == source ? links.sources : links.targets)
+  const auto link = [&, place = thread, of_span = kind](Links& links, RecordType source) {
+    (record.type == source ? links.sources : links.targets)
         .add({static_cast<std::uint64_t>(record.value), record.start, place, of_span});
   };
-  switch (record.role) {
+  switch (record.type) {
     case span:
       add_span(record.start, record.end,
                record.detail == 0 ? kind : with_stack(kind, batch.stacks[record.detail - 1]));
@@ -50,7 +52,7 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
       break;
     case enqueue:
     case dequeue:
-      (record.role == enqueue ? timeline.enqueues : timeline.dequeues)
+      (record.type == enqueue ? timeline.enqueues : timeline.dequeues)
           .add({record.value, record.start, record.end, thread});
       break;
     case launch:
@@ -71,7 +73,7 @@ inline void BatchTaker::take(const Record& record, const EventBatch& batch) {
 }
 
 // The timeline takes the later of equal spans for the outer one.
-inline void BatchTaker::add_span(Nanos start, Nanos end, KindId kind) {
+inline void BatchConsumer::add_span(Nanos start, Nanos end, KindId kind) {
   constexpr std::size_t most_ties = 1024;
   if (!reverses_ties_) {
     target_.timeline.add_span(start, end, kind);
@@ -82,12 +84,12 @@ inline void BatchTaker::add_span(Nanos start, Nanos end, KindId kind) {
   ties_.push_back(kind);
 }
 
-void BatchTaker::finish() {
+void BatchConsumer::finish() {
   for (; !ties_.empty(); ties_.pop_back())
     target_.timeline.add_span(tied_time_.from, tied_time_.to, ties_.back());
 }
 
-void BatchTaker::take_counter(const Record& record) {
+void BatchConsumer::take_counter(const Record& record) {
   const std::uint32_t counter = counter_numbers_(record.key, [&] {
     std::string_view texts = keys_.texts.text(record.key);
     trace.counter_processes.push_back(keys::value_in<std::int64_t>(keys::next_text(texts)));
@@ -96,7 +98,7 @@ void BatchTaker::take_counter(const Record& record) {
   target_.timeline.recording->counters.add({record.start, std::bit_cast<double>(record.value), counter});
 }
 
-BatchTaker::Subject BatchTaker::add_subject(std::string_view key) {
+BatchConsumer::Subject BatchConsumer::add_subject(std::string_view key) {
   if (key.size() == sizeof(ThreadKey)) return {place_of(keys::value_in<ThreadKey>(key)), LinkPoint::no_kind};
   const auto head = keys::value_in<KindHead>(keys::next_text(key));
   const auto next_name = [&] { return trace.texts.intern(keys::next_text(key)); };
@@ -105,30 +107,25 @@ BatchTaker::Subject BatchTaker::add_subject(std::string_view key) {
                .category = next_name(),
                .texts = {next_name(), next_name(), next_name()},
                .numbers = head.numbers};
-  if (head.stack != SharedNames::absent) {
-    std::string_view frames = keys_.texts.text(head.stack);
-    kind.frame = trace.texts.intern(keys::next_text(frames));
-    while (!frames.empty()) target_.timeline.user_files.emplace(keys::next_text(frames));
-  }
+  if (head.stack != SharedNames::absent)
+    kind.frame = trace.texts.intern(target_.timeline.add_user_frames(keys_.texts.text(head.stack)));
   const NameId arguments =
       head.arguments == SharedNames::absent ? no_name : add_arguments(keys_.texts.text(head.arguments));
   return {place_of(head.thread), add_kind(kind, arguments)};
 }
 
-PlaceId BatchTaker::place_of(ThreadKey thread) {
-  const auto [known, is_new] = trace.threads.try_emplace(thread);
-  if (is_new) known->second = target_.timeline.reserve_thread();
-  return known->second;
+PlaceId BatchConsumer::place_of(ThreadKey thread) {
+  return find_or_add(trace.threads, thread, [&] { return target_.timeline.reserve_thread(); });
 }
 
-KindId BatchTaker::add_kind(const RawKind& kind, NameId arguments) {
+KindId BatchConsumer::add_kind(const RawKind& kind, NameId arguments) {
   trace.kinds.push_back(kind);
   return target_.timeline.reserve_kind(place_of(kind.thread), trace.texts[kind.name],
                                        dialect_.layer_of(trace.texts[kind.name], trace.texts[kind.category]),
                                        arguments);
 }
 
-NameId BatchTaker::add_arguments(std::string_view list) const {
+NameId BatchConsumer::add_arguments(std::string_view list) const {
   std::deque<std::string> values;
   std::vector<Argument> arguments;
   while (!list.empty()) {
@@ -140,7 +137,7 @@ NameId BatchTaker::add_arguments(std::string_view list) const {
   return target_.timeline.catalog->add_arguments(arguments);
 }
 
-KindId BatchTaker::with_stack(KindId kind, std::string_view stack) {
+KindId BatchConsumer::with_stack(KindId kind, std::string_view stack) {
   const std::pair key(kind, hash_of(stack));
   if (const auto known = kinds_with_stacks_.find(key); known != kinds_with_stacks_.end())
     return known->second;

@@ -1,5 +1,3 @@
-#include "stages/memory/memory_notes.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,25 +5,12 @@
 #include <string>
 
 #include "core/text/text.hpp"
+#include "stages/device/notes.hpp"
 
 namespace ada {
 namespace {
 
 std::string allocating_op(const std::string& op) { return op.empty() ? "(no op recorded)" : op; }
-
-std::string process_sentence(const MemoryPeak& peak) {
-  // A sample that is below the pool was taken before the pool grew, and is no peak.
-  const bool knows_process = peak.process_bytes >= peak.at.reserved;
-  const auto library = std::ranges::find_if(
-      peak.owners, [](const MemoryPeak::Owner& owner) { return owner.name != framework_owner; });
-  if (library == peak.owners.end())
-    return knows_process ? fmt::format("The whole process holds {}.", bytes_text(*peak.process_bytes))
-                         : "Memory outside the pool is not known.";
-  if (!knows_process)
-    return fmt::format("Outside the pool, {} has {}.", library->name, bytes_text(library->bytes));
-  return fmt::format("The whole process holds {}, of which {} has {}.", bytes_text(*peak.process_bytes),
-                     library->name, bytes_text(library->bytes));
-}
 
 Table memory_by_op_table(const MemoryPeak& peak) {
   using enum Table::Unit;
@@ -57,8 +42,8 @@ Table largest_tensors_table(const MemoryPeak& peak) {
                           {"share", "share", share},
                           {"lifetime_us", "lifetime", time}}};
   for (const auto& [op, size, lifetime] : peak.largest_tensors)
-    table.rows.push_back({allocating_op(op), size, fraction(size, peak.at.allocated),
-                          lifetime ? Table::Cell(*lifetime) : Table::Cell()});
+    table.rows.push_back(
+        {allocating_op(op), size, fraction(size, peak.at.allocated), optional_cell(lifetime)});
   return table;
 }
 
@@ -77,23 +62,6 @@ Table memory_owners_table(const MemoryPeak& peak) {
 }
 
 }  // namespace
-
-Finding memory_finding(const MemoryPeak& peak, const StepIndex& steps) {
-  std::string text = fmt::format("Tensor memory peaks at {}", bytes_text(peak.at.allocated));
-  if (const StepNumber step = steps.at(peak.at.time); step != no_step)
-    text += fmt::format(" in step {}", step);
-  if (peak.at.reserved > 0) text += fmt::format(", in an allocator pool of {}", bytes_text(peak.at.reserved));
-  text += ". ";
-  if (!peak.largest_tensors.empty()) {
-    const MemoryPeak::Tensor& largest = peak.largest_tensors.front();
-    text += fmt::format("The largest recorded tensor has {}{}{}. ", bytes_text(largest.bytes),
-                        largest.op.empty() ? "" : ", from ", largest.op);
-  }
-  text += process_sentence(peak);
-  text += peak.capacity ? fmt::format(" The card has {}.", bytes_text(*peak.capacity))
-                        : " The card's capacity is not known.";
-  return {"memory_peak", text, static_cast<double>(peak.at.allocated)};
-}
 
 std::vector<Table> memory_tables(const MemoryPeak& peak) {
   return {memory_by_op_table(peak), largest_tensors_table(peak), memory_owners_table(peak)};
