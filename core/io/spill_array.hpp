@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <ranges>
 #include <type_traits>
 #include <vector>
 
@@ -44,6 +45,13 @@ class SpillArray {
   void push_back(const Record& record) { set(size_, record); }
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  // A range of copies of the records.
+  [[nodiscard]] auto all() const {
+    return std::views::iota(std::int64_t{0}, static_cast<std::int64_t>(size_)) |
+           std::views::transform(
+               [this](std::int64_t index) { return (*this)[static_cast<std::uint64_t>(index)]; });
+  }
 
  private:
   static constexpr std::size_t page_bytes = 32 << 10;

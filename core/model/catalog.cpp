@@ -15,11 +15,13 @@ std::size_t Catalog::KindHash::operator()(const SpanKind& kind) const {
 
 KindId Catalog::add_kind(const SpanKind& kind) {
   const auto [place, is_new] = kind_ids_.try_emplace(kind, static_cast<KindId>(kinds_.size()));
-  if (is_new) {
-    kinds_.push_back(kind);
-    limits::distinct_names.check(kinds_.size());
-  }
-  return place->second;
+  return is_new ? append_kind(kind) : place->second;
+}
+
+KindId Catalog::append_kind(const SpanKind& kind) {
+  kinds_.push_back(kind);
+  limits::distinct_names.check(kinds_.size());
+  return static_cast<KindId>(kinds_.size() - 1);
 }
 
 TrackId Catalog::add_track(Track track) {

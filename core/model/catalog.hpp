@@ -83,6 +83,8 @@ class Catalog {
     return id;
   }
   KindId add_kind(const SpanKind& kind);
+  // Gives a new id even if there is an equal kind.
+  KindId append_kind(const SpanKind& kind);
   TrackId add_track(Track track);
 
   // For a format that learns what its spans are only after it has stored them.

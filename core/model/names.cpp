@@ -17,19 +17,17 @@ Names::Names() {
 
 std::optional<NameId> Names::find(std::string_view text) const {
   if (text.empty()) return no_name;
-  const auto known = ids_.find(text);
-  return known == ids_.end() ? std::nullopt : std::optional(known->second);
+  return ids_.find(hash_of(text), [&](NameId id) { return (*this)[id] == text; });
 }
 
 NameId Names::intern(std::string_view text) {
-  if (text.empty()) return no_name;
-  if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
+  if (const std::optional<NameId> known = find(text)) return *known;
   limits::name_length.check(text.size());
   limits::distinct_names.check((texts_.size() + 1) / 2);  // a pair may name both an op and its owner
   limits::name_bytes.check(arena_.size());
   const auto id = static_cast<NameId>(texts_.size());
   texts_.push_back(arena_.add(text));
-  ids_.emplace(texts_.back().view(), id);
+  ids_.add(hash_of(text), id);
   longest_ = std::max(longest_, text.size());
   return id;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/id_table.hpp"
 #include "core/text/text_arena.hpp"
 
 namespace ada {
@@ -36,7 +37,7 @@ class Names {
  private:
   TextArena arena_;
   std::vector<PaddedText> texts_;
-  boost::unordered_flat_map<std::string_view, NameId, TextHash> ids_;
+  IdTable ids_;
   std::size_t longest_ = 0;
 };
 

@@ -30,6 +30,17 @@ struct Durations {
   }
 };
 
+// The same without the extremes, for long lists.
+struct CallTotals {
+  std::int64_t count = 0;
+  Nanos total = 0;
+
+  void add(const CallTotals& more) {
+    count += more.count;
+    total += more.total;
+  }
+};
+
 // The union of intervals that come in order of their starts. No time is negative.
 template <class Time = Nanos>
 class IntervalUnion {

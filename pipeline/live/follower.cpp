@@ -134,8 +134,8 @@ class Follower {
     root.is_done = refusal && search.files.empty();
     if (root.is_done) throw Error(*refusal);
     if (refusal) {
-      context_.hooks.on_note(
-          fmt::format("-f follows only the GE logs in {}. To read its captures, run without -f", root.path));
+      context_.hooks.on_note(fmt::format(
+          "{}: -f follows only GE logs. To read this folder's captures, run without -f", root.path));
     } else if (is_new && search.files.empty()) {
       context_.hooks.on_note(fmt::format("waiting for a GE log to appear in {}", root.path));
     }

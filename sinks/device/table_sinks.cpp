@@ -32,20 +32,28 @@ std::unique_ptr<Sink> table_sink(Context context, std::string_view key, const st
 }
 
 // The reporter has the name of the table, with hyphens for underscores.
-std::unique_ptr<Sink> table_sink_if(Context context, std::string_view key, bool has_data,
-                                    std::string_view reason) {
-  if (has_data) return table_sink(context, key, csv_name(key));
+void warn_unwritten(Context context, std::string_view key, std::string_view reason) {
   std::string reporter(key);
   std::ranges::replace(reporter, '_', '-');
   context.warn_if_named(reporter, fmt::format("{} is not written, because {}", csv_name(key), reason));
+}
+
+std::unique_ptr<Sink> table_sink_if(Context context, std::string_view key, bool has_data,
+                                    std::string_view reason) {
+  if (has_data) return table_sink(context, key, csv_name(key));
+  warn_unwritten(context, key, reason);
   return std::make_unique<FinalSink>();
 }
 
-// For a table that may turn out to be empty once the time is booked.
-std::unique_ptr<Sink> table_sink_unless_empty(Context context, std::string_view key) {
-  return std::make_unique<FinalSink>([&context, key](const Profile& /*profile*/) {
-    if (const Table* table = table_with_key(context, key); table != nullptr && !table->rows.empty())
+// For a table that may turn out to be empty during the analysis.
+std::unique_ptr<Sink> table_sink_unless_empty(Context context, std::string_view key,
+                                              std::string_view reason = "") {
+  return std::make_unique<FinalSink>([&context, key, reason](const Profile& /*profile*/) {
+    if (const Table* table = table_with_key(context, key); table != nullptr && !table->rows.empty()) {
       write_csv(*table, context.files.open_vendor_named(csv_name(key)));
+    } else if (!reason.empty()) {
+      warn_unwritten(context, key, reason);
+    }
   });
 }
 
@@ -62,15 +70,11 @@ std::unique_ptr<Sink> op_statistic_sink(Context context) {
 }
 
 std::unique_ptr<Sink> iterations_sink(Context context) {
-  const auto& model = context.recording.device_work->structure;
-  return table_sink_if(context, "iterations", model && model->iterations.size() > 0,
-                       "no whole iteration was found. Try --iteration-at");
+  return table_sink_unless_empty(context, "iterations", "no whole iteration was found. Try --iteration-at");
 }
 
 std::unique_ptr<Sink> layer_sink(Context context) {
-  const auto& model = context.recording.device_work->structure;
-  if (model && model->layers) return table_sink_unless_empty(context, "layer");
-  return table_sink_if(context, "layer", false, "no transformer layers were found");
+  return table_sink_unless_empty(context, "layer", "no transformer layers were found");
 }
 
 std::unique_ptr<Sink> efficiency_sink(Context context) {

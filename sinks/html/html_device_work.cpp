@@ -64,25 +64,24 @@ Json layer_json(const std::vector<structure::LayerKernel>& layer) {
   });
 }
 
-Json rates_json(const std::vector<structure::Efficiency>& efficiency) {
-  std::vector<const structure::Efficiency*> rated;
-  for (const structure::Efficiency& shape : efficiency) {
-    // The other families move data, and their few operations say nothing against a cube's peak.
-    const bool multiplies =
-        shape.family == structure::Family::matmul || shape.family == structure::Family::attention;
-    if (multiplies && shape.tflops()) rated.push_back(&shape);
-  }
+Json rates_json(const SpillArray<structure::Efficiency>& efficiency) {
+  // The other families move data, and their few operations say nothing against a cube's peak.
+  const auto is_rated = [](const structure::Efficiency& shape) {
+    return (shape.family == structure::Family::matmul || shape.family == structure::Family::attention) &&
+           shape.tflops();
+  };
+  auto rated = efficiency.all() | std::views::filter(is_rated);
   const auto value_or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  return list_within(rates_room, rated, [&](const structure::Efficiency* shape) {
-    return Json{{"type", abridged(shape->type, 120)},
-                {"shapes", abridged(shape->input_shapes, 120)},
-                {"data_type", abridged(shape->data_type, 60)},
-                {"family", name_of(shape->family)},
-                {"count", shape->count},
-                {"time", to_micros(shape->total)},
-                {"tflops", value_or_null(shape->tflops())},
-                {"gb_per_s", value_or_null(shape->gigabytes_per_second())},
-                {"peak", value_or_null(shape->peak_tflops)}};
+  return list_within(rates_room, rated, [&](const structure::Efficiency& shape) {
+    return Json{{"type", abridged(shape.type, 120)},
+                {"shapes", abridged(shape.input_shapes, 120)},
+                {"data_type", abridged(shape.data_type, 60)},
+                {"family", name_of(shape.family)},
+                {"count", shape.count},
+                {"time", to_micros(shape.total)},
+                {"tflops", value_or_null(shape.tflops())},
+                {"gb_per_s", value_or_null(shape.gigabytes_per_second())},
+                {"peak", value_or_null(shape.peak_tflops)}};
   });
 }
 

@@ -45,7 +45,7 @@ inline Json stretch_json(Nanos start, Nanos end, Nanos origin) {
 
 // The first items, as far as their JSON fits in `room` bytes: {"items": [...], "count": how many there were}.
 template <class Items, class JsonOf>
-Json list_within(std::size_t room, const Items& items, JsonOf json_of_item) {
+Json list_within(std::size_t room, Items&& items, JsonOf json_of_item) {
   Json kept = Json::array();
   for (std::size_t used = 0; const auto& item : items) {
     Json json = json_of_item(item);
@@ -53,7 +53,7 @@ Json list_within(std::size_t room, const Items& items, JsonOf json_of_item) {
     if (used > room) break;
     kept.push_back(std::move(json));
   }
-  return {{"items", std::move(kept)}, {"count", std::distance(items.begin(), items.end())}};
+  return {{"items", std::move(kept)}, {"count", static_cast<std::int64_t>(std::ranges::distance(items))}};
 }
 
 }  // namespace ada

@@ -1,7 +1,6 @@
 #include "sinks/output/growing_file.hpp"
 
 #include <tbb/parallel_for.h>
-#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
@@ -11,13 +10,15 @@
 #include <new>
 #include <vector>
 
+#include "sinks/output/deflate.hpp"
+
 namespace ada {
 namespace {
 
 // Level 1 keeps up with formatting, and these reports shrink well at any level.
 constexpr int level = 1;
 
-// With room for the worst case, lack of memory is the only way for these to fail.
+// With room for the worst case, lack of memory is the only way for this to fail.
 void compress_zstd(std::string_view text, TextBuffer& compressed) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();
@@ -34,22 +35,6 @@ void compress_zstd(std::string_view text, TextBuffer& compressed) {
 // piece is a series of deflate blocks that ends on a whole byte, and an empty block closes the stream.
 constexpr std::string_view gzip_header("\x1f\x8b\x08\0\0\0\0\0\0\x03", 10);
 constexpr std::string_view last_deflate_block("\x03\0", 2);
-
-void compress_deflate(std::string_view text, TextBuffer& compressed) {
-  constexpr int no_header = -MAX_WBITS;
-  constexpr std::size_t flush_marker_size = 6;
-  z_stream stream{};
-  if (deflateInit2(&stream, level, Z_DEFLATED, no_header, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  const std::unique_ptr<z_stream, decltype(&deflateEnd)> ending(&stream, deflateEnd);
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.avail_out = static_cast<uInt>(deflateBound(&stream, text.size()) + flush_marker_size);
-  char* out = compressed.room_for(stream.avail_out);
-  stream.next_out = reinterpret_cast<Bytef*>(out);
-  if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) throw std::bad_alloc();
-  compressed.advance_to(out + stream.total_out);
-}
 
 }  // namespace
 
@@ -73,7 +58,7 @@ void GrowingFile::compress(Piece& piece) const {
   if (text.empty()) return;
   if (compression_ == Compression::zstd) compress_zstd(text, piece.compressed);
   if (compression_ == Compression::gzip) {
-    compress_deflate(text, piece.compressed);
+    deflate(text, Deflated::open_blocks, piece.compressed);
     piece.crc =
         static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()));
   }

@@ -1,13 +1,12 @@
 #include "sinks/trace/compressed_packets.hpp"
 
 #include <tbb/parallel_for.h>
-#include <zlib.h>
 
-#include <new>
 #include <optional>
 #include <vector>
 
 #include "core/text/protobuf.hpp"
+#include "sinks/output/deflate.hpp"
 
 namespace ada::perfetto {
 namespace {
@@ -27,28 +26,19 @@ std::vector<std::string_view> packet_groups(std::string_view packets) {
   return groups;
 }
 
-std::string deflated(std::string_view bytes) {
-  uLongf size = compressBound(bytes.size());
-  std::string result(size, '\0');
-  if (compress2(reinterpret_cast<Bytef*>(result.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
-                bytes.size(), Z_BEST_SPEED) != Z_OK)
-    throw std::bad_alloc();
-  result.resize(size);
-  return result;
-}
-
 }  // namespace
 
 std::string compressed_packets(std::string_view packets) {
   constexpr int packet_number = 1;
   constexpr int compressed_packets_number = 50;
   const std::vector<std::string_view> groups = packet_groups(packets);
-  std::vector<std::string> contents(groups.size());
-  tbb::parallel_for(std::size_t{0}, groups.size(), [&](std::size_t i) { contents[i] = deflated(groups[i]); });
+  std::vector<TextBuffer> contents(groups.size());
+  tbb::parallel_for(std::size_t{0}, groups.size(),
+                    [&](std::size_t i) { deflate(groups[i], Deflated::zlib_stream, contents[i]); });
   std::string bytes;
   protobuf::Writer trace(bytes);
-  for (const std::string& content : contents)
-    protobuf::Writer(trace, packet_number).add_bytes(compressed_packets_number, content);
+  for (const TextBuffer& content : contents)
+    protobuf::Writer(trace, packet_number).add_bytes(compressed_packets_number, content.view());
   return bytes;
 }
 

@@ -104,7 +104,7 @@ std::string rate_sentence(Family family, std::string_view subject, const Claim& 
   double time = 0;
   double flops = 0;
   double at_peak = 0;  // NaN if a peak is not known
-  for (const Efficiency& row : model.efficiency) {
+  for (const Efficiency row : model.efficiency.all()) {
     if (row.family != family || !row.flops) continue;
     time += static_cast<double>(row.total);
     flops += *row.flops * static_cast<double>(row.count);
@@ -175,9 +175,9 @@ std::vector<Proposal> known_fusions(const DeviceEvidence& evidence) {
 
 std::vector<Proposal> slow_shape(const DeviceEvidence& evidence) {
   if (!evidence.work->structure) return {};
-  const std::vector<Efficiency>& rows = evidence.work->structure->efficiency;
+  const auto rows = evidence.work->structure->efficiency.all();
   std::map<std::pair<Family, std::string_view>, double> best_rates;
-  for (const Efficiency& row : rows) {
+  for (const Efficiency row : rows) {
     if (!is_bound_by_computing(row)) continue;
     double& best = best_rates[{row.family, row.data_type}];
     best = std::max(best, row.tflops().value_or(0));
@@ -186,12 +186,16 @@ std::vector<Proposal> slow_shape(const DeviceEvidence& evidence) {
     return is_bound_by_computing(row) ? row.tflops().value_or(0) / best_rates[{row.family, row.data_type}]
                                       : 1;
   };
-  const auto slowest = std::ranges::max_element(rows, {}, [&](const Efficiency& row) {
-    return share_of_best(row) <= share_of_the_best_rate
-               ? static_cast<double>(row.total) * (1 - share_of_best(row))
-               : 0;
-  });
-  if (slowest == rows.end() || share_of_best(*slowest) > share_of_the_best_rate) return {};
+  std::optional<Efficiency> slowest;
+  double most_lost = 0;
+  for (const Efficiency row : rows) {
+    const double share = share_of_best(row);
+    const double lost = static_cast<double>(row.total) * (1 - share);
+    if (share > share_of_the_best_rate || lost <= most_lost) continue;
+    slowest = row;
+    most_lost = lost;
+  }
+  if (!slowest) return {};
 
   Claim claim = evidence.ledger.unclaimed([&](const LedgerEntry& entry) {
     return entry.part == TimePart::computing && entry.name == slowest->type && !entry.has_other_shapes &&

@@ -59,7 +59,7 @@ void add_slow_layers(const DeviceEvidence& evidence, std::vector<Finding>& findi
 
 void add_outside_steps(const DeviceEvidence& evidence, std::vector<Finding>& findings) {
   Nanos outside = 0;
-  for (const KernelTotals& kernels : evidence.work->kernels) outside += kernels.outside_steps;
+  for (const Nanos time : evidence.summary.groups_outside_steps) outside += time;
   if (evidence.share_of(outside) < worth_a_remark || evidence.filter.options().steps) return;
   findings.push_back(
       {"outside_steps",

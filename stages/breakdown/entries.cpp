@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace ada::booking {
 namespace {
 
-// A shape with less of the window than one part in this many gets no entry of its own, which bounds them.
-constexpr Nanos rarest_shape = 10'000;
 // A table's times may be rounded otherwise than the timeline's, by one part in this many.
 constexpr Nanos rounding_of_gaps = 1000;
 
@@ -44,12 +41,13 @@ LedgerEntry entry_of(int device, const SumKey& key, const Sum& sum, const Naming
                     .category = category_of(key.slot),
                     .sum = sum,
                     .slot = key.slot,
+                    .has_other_shapes = key.has_other_shapes,
                     .run = key.run,
                     .group = key.group};
   const bool has_task = entry.part != TimePart::free || key.slot == Slot::long_gap;
   if (has_task && key.signature != TaskIndex::no_signature) {
     entry.signature = key.signature;
-    entry.name = index.catalog->ops[index.groups[index.signatures[key.signature].group].kind.owner];
+    entry.name = index.catalog->ops[index.group_of(key.signature).type];
   }
   if (key.slot == Slot::kernel) entry.category = name_of(naming.source.families[key.signature]);
   if (entry.part == TimePart::communication)
@@ -107,37 +105,16 @@ void add_free_entries(int device, IterationKind kind, LeftOut left_out, Nanos fr
 }  // namespace
 
 void add_entries(int device, const DeviceSums& booked, const Naming& naming, Ledger& ledger) {
-  const TaskIndex& index = naming.source.index;
-  const Nanos rare = (booked.window.to - booked.window.from) / rarest_shape;
   const bool names_gaps = naming.timeline == nullptr && naming.tells_causes;
-  using Fields = decltype(SumKey().fields());
-  struct Group {
-    SumKey key;
-    Sum sum;
-    bool has_other_shapes = false;
-  };
-  std::map<std::tuple<Fields, NameId, NameId>, Group> groups;  // rare shapes by their type and core
+  std::vector<std::pair<SumKey, Sum>> sums(booked.sums.begin(), booked.sums.end());
+  std::ranges::sort(sums, {}, [](const auto& item) { return item.first.fields(); });
   std::map<std::pair<IterationKind, LeftOut>, Nanos> free;
-  for (const auto& [key, sum] : booked.sums) {
+  for (const auto& [key, sum] : sums) {
     if (part_of(key.slot) == TimePart::free && !names_gaps) {
       free[{key.kind, key.left_out}] += sum.time;
-      continue;
+    } else {
+      ledger.add(entry_of(device, key, sum, naming, ledger));
     }
-    SumKey common = key;
-    SpanKind kind{};
-    if (key.slot == Slot::kernel && sum.time < rare) {
-      common.signature = TaskIndex::no_signature;
-      kind = index.groups[index.signatures[key.signature].group].kind;
-    }
-    const auto [group, is_new] = groups.try_emplace({common.fields(), kind.owner, kind.event}, Group{key});
-    group->second.has_other_shapes = !is_new;
-    group->second.key.signature = std::min(group->second.key.signature, key.signature);
-    group->second.sum.add(sum);
-  }
-  for (const auto& [fields, group] : groups) {
-    LedgerEntry entry = entry_of(device, group.key, group.sum, naming, ledger);
-    entry.has_other_shapes = group.has_other_shapes;
-    ledger.add(entry);
   }
   for (const auto& [scope, time] : free)
     add_free_entries(device, scope.first, scope.second, time, naming, ledger);

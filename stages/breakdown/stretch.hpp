@@ -63,6 +63,7 @@ struct SumKey {
   IterationKind kind = IterationKind::outside;
   Slot slot = Slot::kernel;
   LeftOut left_out = LeftOut::no;
+  bool has_other_shapes = false;  // rare shapes of a type share the sum of the first
 
   [[nodiscard]] auto fields() const { return std::tuple(run, signature, group, kind, slot, left_out); }
   bool operator==(const SumKey&) const = default;

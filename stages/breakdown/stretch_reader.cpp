@@ -32,7 +32,7 @@ TaskSource::TaskSource(const TaskIndex& its_index, const TaskList& its_tasks, co
     : index(its_index), tasks(its_tasks), work(its_work) {
   std::map<NameId, std::pair<Family, bool>> by_type;
   for (const Signature& signature : index.signatures) {
-    const auto [known, is_new] = by_type.try_emplace(index.groups[signature.group].kind.owner);
+    const auto [known, is_new] = by_type.try_emplace(index.groups[signature.group].type);
     const std::string_view type = index.catalog->ops[known->first];
     if (is_new) known->second = {structure::family_of(type), sends_or_receives(type)};
     families.push_back(known->second.first);

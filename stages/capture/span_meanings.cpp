@@ -91,7 +91,8 @@ KindId add_kernel_kind(const ImportTarget& target, PlaceId stream, const StreamT
 }
 
 KindId add_gc_kind(TimelineRecords& timeline, std::int64_t thread) {
-  return timeline.add_kind(timeline.place_of({{{}, "Python GC"}, thread, "", false}),
+  const ProcessName process{.name = "Python GC"};
+  return timeline.add_kind(timeline.place_of({process, thread, "", false}),
                            OtherSpan{"GC", SpanRole::gc_pause});
 }
 

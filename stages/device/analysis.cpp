@@ -16,7 +16,7 @@ DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
       work(std::make_shared<DeviceWork>(space.budget())),
       index(std::string(options.producer->device_name), options.facts.device, work->step_index),
       store(space, index, *work),
-      tasks(space.budget()),
+      tasks(index, space.budget()),
       memory(space.budget()),
       unplaced_pauses(space.budget(), Budget::Cache::results),
       budget_(space.budget()) {
@@ -43,6 +43,8 @@ std::map<StepNumber, Window> DeviceAnalysis::find_iterations() {
                      .lists_layers = options.details.task_labels},
                  budget_);
   work->structure = model_->structure;
+  if (finds_iterations_late()) return {};
+  model_->find_iterations();
   return model_->outer_iterations;
 }
 
@@ -85,6 +87,7 @@ void DeviceAnalysis::add(std::span<const Row> rows) {
 }
 
 void DeviceAnalysis::work_beside_rows() {
+  if (model_ && finds_iterations_late()) model_->find_iterations();
   if (!timeline) book_time();
 }
 
@@ -193,7 +196,7 @@ void DeviceAnalysis::keep_exchanges() const {
   std::map<NameId, NameId> names;  // by type: its name among the work's, if it is an exchange
   std::vector<NameId> name_of_signature;
   for (const Signature& signature : index.signatures) {
-    const auto [known, is_new] = names.try_emplace(index.groups[signature.group].kind.owner, no_name);
+    const auto [known, is_new] = names.try_emplace(index.groups[signature.group].type, no_name);
     const std::string_view type = index.catalog->ops[known->first];
     if (is_new && structure::family_of(type) == structure::Family::exchange)
       known->second = work->names.intern(structure::plain_type(type));
@@ -215,17 +218,13 @@ void DeviceAnalysis::keep_exchanges() const {
 
 void DeviceAnalysis::keep_kernels(const TaskSummary& summary) const {
   const Catalog& catalog = *index.catalog;
-  for (std::size_t i = 0; i < index.groups.size(); ++i) {
-    const SpanKind& kind = index.groups[i].kind;
-    if (summary.groups[i].count == 0 || index.is_driver(index.groups[i])) continue;
-    work->kernels.push_back({std::string(catalog.ops[kind.owner]), std::string(catalog.events()[kind.event]),
-                             std::string(catalog.details[kind.detail]),
-                             catalog.traits(kind.event).phase == Phase::communication, summary.groups[i],
-                             summary.groups_outside_steps[i]});
+  work->catalog = index.catalog;
+  for (const std::uint32_t id : summary.longest_groups) {
+    const TaskGroup& group = index.groups[id];
+    work->kernels.push_back({catalog.ops[group.type], catalog.details[group.shapes],
+                             catalog.traits(group.event).phase == Phase::communication, summary.groups[id],
+                             index.contents.steps ? summary.groups_outside_steps[id] : 0});
   }
-  std::stable_sort(
-      work->kernels.begin(), work->kernels.end(),
-      [](const KernelTotals& a, const KernelTotals& b) { return a.durations.total > b.durations.total; });
 }
 
 // Kernels of one type do the same work only if they have the same shapes, and a collective lasts as long as
@@ -233,8 +232,9 @@ void DeviceAnalysis::keep_kernels(const TaskSummary& summary) const {
 void DeviceAnalysis::mark_unlike_calls(const TaskSummary& summary, Profile& profile) const {
   std::map<std::pair<NameId, NameId>, int> shape_counts;
   for (std::size_t i = 0; i < index.groups.size(); ++i) {
-    const SpanKind& kind = index.groups[i].kind;
-    if (summary.groups[i].count > 0) shape_counts[{kind.owner, kind.event}] += kind.detail == no_name ? 2 : 1;
+    const TaskGroup& group = index.groups[i];
+    if (summary.groups[i].count > 0)
+      shape_counts[{group.type, group.event}] += group.shapes == no_name ? 2 : 1;
   }
   for (OpTotals& totals : profile.ops) {
     if (!index.catalog->traits(totals.event).on_device) continue;

@@ -39,6 +39,8 @@ class DeviceAnalysis : public Analysis {
   SpillArray<Span> unplaced_pauses;
 
  private:
+  // The search can run beside the rows, unless --step or a timeline's gaps need its result.
+  [[nodiscard]] bool finds_iterations_late() const { return !timeline && !options.filter.steps; }
   void book_time();
   void write_notes(Recording& recording, const TaskSummary& summary);
   void count_unplaced_pauses(Durations& pauses) const;

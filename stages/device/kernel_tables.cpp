@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "stages/device/notes.hpp"
 
 namespace ada {
@@ -9,45 +11,50 @@ using Unit = Table::Unit;
 
 // The groups that one line of a ranking is about.
 struct RankedLine {
-  SpanKind kind;
-  std::int64_t count = 0;
-  Nanos total = 0;
-  std::vector<std::size_t> groups;
+  TaskGroup first;
+  CallTotals calls;
+  std::vector<PipeLoad> loads;  // by pipe
 };
 
-std::vector<RankedLine> ranked_lines(const DeviceEvidence& evidence, bool by_shape) {
-  std::vector<RankedLine> lines;
-  boost::unordered_flat_map<std::tuple<NameId, NameId, NameId>, std::size_t> known;
-  for (std::size_t i = 0; i < evidence.index.groups.size(); ++i) {
-    const SpanKind& kind = evidence.index.groups[i].kind;
-    const Durations& durations = evidence.summary.groups[i];
-    if (durations.count == 0 || (by_shape && kind.detail == no_name) ||
-        evidence.index.is_driver(evidence.index.groups[i]))
-      continue;
-    const auto [place, is_new] =
-        known.try_emplace({kind.owner, kind.event, by_shape ? kind.detail : no_name}, lines.size());
-    if (is_new) lines.push_back({.kind = kind});
-    RankedLine& line = lines[place->second];
-    line.count += durations.count;
-    line.total += durations.total;
-    line.groups.push_back(i);
+void add_group(std::uint32_t group, const DeviceEvidence& evidence, RankedLine& line) {
+  const TaskIndex& index = evidence.index;
+  if (line.calls.count == 0)
+    line = {.first = index.groups[group], .loads = std::vector<PipeLoad>(index.pipes.size())};
+  line.calls.add(evidence.summary.groups[group]);
+  if (group >= index.loads.size()) return;
+  for (std::size_t pipe = 0; const PipeLoad& load : index.loads[group]) {
+    line.loads[pipe].busy += load.busy;
+    line.loads[pipe++].time += load.time;
   }
-  const Catalog& catalog = *evidence.index.catalog;
+}
+
+// These two give the lines that are shown, and note in the table's title if there are more.
+std::vector<RankedLine> lines_by_type(const DeviceEvidence& evidence, Table& table) {
+  std::map<std::pair<NameId, NameId>, RankedLine> by_type;
+  for (const std::uint32_t id : evidence.summary.longest_groups) {
+    const TaskGroup& group = evidence.index.groups[id];
+    add_group(id, evidence, by_type[{group.type, group.event}]);
+  }
+  std::vector<RankedLine> lines;
+  lines.reserve(by_type.size());
+  for (auto& [key, line] : by_type) lines.push_back(std::move(line));
   std::ranges::stable_sort(lines, {}, [&](const RankedLine& line) {
-    return std::pair(-line.total, catalog.ops[line.kind.owner]);
+    return std::pair(-line.calls.total, evidence.index.catalog->ops[line.first.type]);
   });
+  lines.resize(shown_rows(lines.size(), evidence.top, "longest", table));
+  return lines;
+}
+
+std::vector<RankedLine> lines_by_shape(const DeviceEvidence& evidence, Table& table) {
+  std::vector<std::uint32_t> groups = evidence.summary.longest_groups;
+  std::erase_if(groups, [&](std::uint32_t id) { return evidence.index.groups[id].shapes == no_name; });
+  std::vector<RankedLine> lines(shown_rows(groups.size(), evidence.top, "longest", table));
+  for (std::size_t i = 0; i < lines.size(); ++i) add_group(groups[i], evidence, lines[i]);
   return lines;
 }
 
 // The busiest pipe and its share of the time, or two empty cells.
-std::array<Table::Cell, 2> limiting_pipe(const RankedLine& line, const TaskIndex& index) {
-  std::vector<PipeLoad> loads(index.pipes.size());
-  for (const std::size_t group : line.groups) {
-    for (std::size_t pipe = 0; const PipeLoad& load : index.groups[group].loads) {
-      loads[pipe].busy += load.busy;
-      loads[pipe++].time += load.time;
-    }
-  }
+std::array<Table::Cell, 2> limiting_pipe(const std::vector<PipeLoad>& loads, const TaskIndex& index) {
   const auto share = [](const PipeLoad& load) { return load.time > 0 ? load.busy / load.time : 0; };
   const auto busiest = std::ranges::max_element(loads, {}, share);
   if (share(*busiest) == 0) return {};
@@ -63,8 +70,8 @@ Table ranking_table(const DeviceEvidence& evidence, bool by_shape) {
                           {"count", "count", Unit::count},
                           {"total_us", "total", Unit::time},
                           {"share", "share", Unit::share}}};
-  const std::vector<RankedLine> lines = ranked_lines(evidence, by_shape);
-  const std::size_t shown = shown_rows(lines.size(), evidence.top, "longest", table);
+  const std::vector<RankedLine> lines =
+      by_shape ? lines_by_shape(evidence, table) : lines_by_type(evidence, table);
   const bool has_pipes = !evidence.index.pipes.empty();
   if (has_pipes) {
     table.columns.insert(table.columns.end(),
@@ -75,16 +82,17 @@ Table ranking_table(const DeviceEvidence& evidence, bool by_shape) {
       table.title += " (limit and busy are over unfiltered rows)";
   }
   Nanos whole = 0;
-  for (const KernelTotals& kernels : evidence.work->kernels) whole += kernels.durations.total;
+  for (const std::uint32_t group : evidence.summary.longest_groups)
+    whole += evidence.summary.groups[group].total;
   if (evidence.filter.options().selects_spans()) table.title += ", with shares of what the filter selects";
   const Catalog& catalog = *evidence.index.catalog;
-  for (const RankedLine& line : std::span(lines).first(shown)) {
+  for (const RankedLine& line : lines) {
     const std::string_view detail =
-        by_shape ? catalog.details[line.kind.detail] : catalog.events()[line.kind.event];
-    table.rows.push_back({std::string(catalog.ops[line.kind.owner]), std::string(detail), line.count,
-                          line.total, fraction(line.total, whole)});
+        by_shape ? catalog.details[line.first.shapes] : catalog.events()[line.first.event];
+    table.rows.push_back({std::string(catalog.ops[line.first.type]), std::string(detail), line.calls.count,
+                          line.calls.total, fraction(line.calls.total, whole)});
     if (has_pipes)
-      std::ranges::move(limiting_pipe(line, evidence.index), std::back_inserter(table.rows.back()));
+      std::ranges::move(limiting_pipe(line.loads, evidence.index), std::back_inserter(table.rows.back()));
   }
   return table;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "stages/device/step_choice.hpp"
@@ -70,10 +71,10 @@ class DeviceReader : public Reader {
     analysis_->timeline = build_tasks_and_timeline(target_, has_table_, has_timeline_,
                                                    needs_task_list() ? &analysis_->tasks : nullptr);
     add_timeline_problems();
+    analysis_->index.finish();
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
     choose_steps(analysis_->find_iterations(), *analysis_, recording_);
     if (recording_.timeline) show_host();
-    analysis_->index.finish();
     handle_(recording_);
   }
 
@@ -85,8 +86,10 @@ class DeviceReader : public Reader {
     if (has_timeline_ || options.details.shapes || options.filter != FilterOptions() || options.iteration_at)
       return true;
     const TaskIndex& index = analysis_->index;
-    return std::ranges::any_of(index.groups, [&](const TaskGroup& group) {
-      return structure::family_of(index.catalog->ops[group.kind.owner]) == structure::Family::exchange;
+    std::set<NameId> types;
+    for (const TaskGroup& group : index.groups) types.insert(group.type);
+    return std::ranges::any_of(types, [&](NameId type) {
+      return structure::family_of(index.catalog->ops[type]) == structure::Family::exchange;
     });
   }
 

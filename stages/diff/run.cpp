@@ -75,14 +75,14 @@ void add_stalls_of_rank(const TimeBreakdown& breakdown, Run::Rank& rank, Run& ru
 // Returns the time of the kernels that belong to no step.
 Nanos add_kernel_shapes(const DeviceWork& work, Run::Rank& rank, Run& run) {
   Nanos outside_steps = 0;
-  for (const KernelTotals& kernel : work.kernels) {
-    const Durations& calls = kernel.durations;
+  for (const KernelTotals kernel : work.kernels.all()) {
+    const CallTotals& calls = kernel.calls;
     rank.kernels += calls.count - std::llround(static_cast<double>(calls.count) *
                                                fraction(kernel.outside_steps, calls.total));
     if (kernel.communicates) continue;
     outside_steps = saturating_add(outside_steps, kernel.outside_steps);
     const bool has_shapes = kernel.input_shapes.find_first_not_of(';') != std::string::npos;
-    const RowKey key{kernel.type, has_shapes ? kernel.input_shapes : ""};
+    const RowKey key{std::string(kernel.type), std::string(has_shapes ? kernel.input_shapes : "")};
     if (run.shapes.size() < most_compared_shapes || run.shapes.contains(key))
       run.shapes[key].add({calls.count, calls.total});
   }

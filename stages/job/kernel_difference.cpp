@@ -125,15 +125,15 @@ Amounts own_kernels_of(const DeviceWork& work) {
   constexpr std::size_t most_shapes = 4096;
   Amounts kernels;
   std::map<std::string_view, bool> are_exchanges;
-  for (const KernelTotals& totals : work.kernels) {
-    if (totals.communicates || totals.durations.count == 0) continue;
+  for (const KernelTotals totals : work.kernels.all()) {
+    if (totals.communicates || totals.calls.count == 0) continue;
     const auto [type, is_new] = are_exchanges.try_emplace(totals.type);
     if (is_new) type->second = structure::family_of(totals.type) == Family::exchange;
     if (type->second) continue;
-    std::string shapes =
-        totals.input_shapes.find_first_of("0123456789") == std::string::npos ? "" : totals.input_shapes;
+    std::string shapes(
+        totals.input_shapes.find_first_of("0123456789") == std::string::npos ? "" : totals.input_shapes);
     if (kernels.size() >= most_shapes) shapes = further_shapes;
-    kernels[{totals.type, shapes}].add({totals.durations.count, totals.durations.total});
+    kernels[{std::string(totals.type), shapes}].add({totals.calls.count, totals.calls.total});
   }
   return kernels;
 }

@@ -67,7 +67,7 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
 // A capture that has only the vendor's totals has no task to begin with.
 std::optional<Nanos> start_of_capture(const DeviceWork& work) {
   const Nanos start =
-      work.kernels.empty() && work.collectives.size() > 0 ? work.collectives[0].start : work.start;
+      work.kernels.size() == 0 && work.collectives.size() > 0 ? work.collectives[0].start : work.start;
   return start > 0 && start < forever ? std::optional(start) : std::nullopt;
 }
 

@@ -10,7 +10,7 @@
 
 #include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
-#include "core/model/names.hpp"
+#include "core/model/catalog.hpp"
 #include "core/time/durations.hpp"
 #include "core/time/time.hpp"
 #include "stages/model/job_facts.hpp"
@@ -107,13 +107,12 @@ struct MemorySample {
   std::int64_t reserved = 0;
 };
 
-// The kernels of one type and input shape on one core.
+// The kernels of one type and input shape on one core. Its texts lie in DeviceWork::catalog.
 struct KernelTotals {
-  std::string type;
-  std::string core;
-  std::string input_shapes;  // empty if the profile has none
+  std::string_view type;
+  std::string_view input_shapes;  // empty if the profile has none
   bool communicates = false;
-  Durations durations;
+  CallTotals calls;
   Nanos outside_steps = 0;  // of their total, in a profile that has steps
 };
 
@@ -137,7 +136,9 @@ struct TimeBreakdown;
 // It covers what the filters keep.
 struct DeviceWork {
   explicit DeviceWork(const Budget& budget)
-      : collectives(budget, Budget::Cache::results), exchanges(budget, Budget::Cache::results) {}
+      : collectives(budget, Budget::Cache::results),
+        exchanges(budget, Budget::Cache::results),
+        kernels(budget, Budget::Cache::results) {}
 
   void set_name(Collective& collective, const CollectiveName& name) {
     collective.name_start = names.intern(name.start);
@@ -163,7 +164,8 @@ struct DeviceWork {
   SpillArray<Collective> collectives;  // by start
   // Kernels that wait for other ranks though they count as computing, by start. Their names are their types.
   SpillArray<Collective> exchanges;
-  std::vector<KernelTotals> kernels;                      // the longest first
+  std::shared_ptr<const Catalog> catalog;
+  SpillArray<KernelTotals> kernels;                       // the longest first
   std::shared_ptr<const structure::Structure> structure;  // iterations and layers; null without kernels
   std::shared_ptr<const TimeBreakdown> breakdown;         // never null once the recording is analysed
 

@@ -25,8 +25,8 @@ inline SharedNames::Id intern(SharedNames& keys, std::string_view key) {
   return id;
 }
 
-inline SharedNames::Id intern(SharedNames& keys, std::initializer_list<std::string_view> texts,
-                              std::string& scratch) {
+// The key lies in `scratch`.
+inline std::string_view joined(std::initializer_list<std::string_view> texts, std::string& scratch) {
   std::size_t size = 0;
   for (const std::string_view text : texts) size += sizeof(KeyLength) + text.size();
   if (scratch.size() < size) scratch.resize(size);
@@ -35,7 +35,12 @@ inline SharedNames::Id intern(SharedNames& keys, std::initializer_list<std::stri
     std::memcpy(out, &length, sizeof length);
     out += sizeof length + text.copy(out + sizeof length, text.size());
   }
-  return intern(keys, std::string_view(scratch.data(), size));
+  return {scratch.data(), size};
+}
+
+inline SharedNames::Id intern(SharedNames& keys, std::initializer_list<std::string_view> texts,
+                              std::string& scratch) {
+  return intern(keys, joined(texts, scratch));
 }
 
 template <class Value>

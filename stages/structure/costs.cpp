@@ -145,6 +145,8 @@ double plain_product(const Product& product) {
                                                                                          : 0;
 }
 
+}  // namespace
+
 // When the counters must confirm a formula.
 enum class Proof : std::uint8_t {
   never,
@@ -157,6 +159,8 @@ struct Formula {
   Figure (*flops)(const Operands&);
   Proof proof = Proof::never;
 };
+
+namespace {
 
 const Formula* formula_for(std::string_view type, Family family) {
   static const NameRules<Formula> formulas{
@@ -243,18 +247,21 @@ bool touches_all(std::string_view type, Family family) {
 
 }  // namespace
 
-Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters, const MatrixCores& cores) {
+CostRule::CostRule(std::string_view type, Family family)
+    : family_(family),
+      touches_all_(touches_all(plain_type(type), family)),
+      formula_(formula_for(plain_type(type), family)) {}
+
+Cost CostRule::cost_of(const TaskWork& work, const CubeCounters& counters, const MatrixCores& cores) const {
   const Operands operands(work);
   if (operands.inputs.empty()) return {};
-  const std::string_view type = plain_type(work.type);
   const auto first = std::ranges::find_if(operands.inputs, [&](const Tensor& tensor) {
-    return tensor.dims.size() >= (family == Family::matmul ? 2 : 1);
+    return tensor.dims.size() >= (family_ == Family::matmul ? 2 : 1);
   });
   Cost cost{.data_type = first == operands.inputs.end() ? operands.inputs[0].data_type : first->data_type};
   if (operands.outputs.empty()) return cost;
-  if (touches_all(type, family)) cost.bytes = bytes_of(operands);
-  const Formula* formula = formula_for(type, family);
-  const Figure flops = formula == nullptr ? std::nullopt : formula->flops(operands);
+  if (touches_all_) cost.bytes = bytes_of(operands);
+  const Figure flops = formula_ == nullptr ? std::nullopt : formula_->flops(operands);
   if (!flops) return cost;
 
   const double reached =
@@ -262,8 +269,8 @@ Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters, 
   cost.peak_factor = peak_factor_of(bits_of(cost.data_type), reached, operands, cores);
   const double core_rate = cost.peak_factor * cores.rate_in_16_bits;
   const Proof proof =
-      formula->proof == Proof::if_masked && !has_mask(operands) ? Proof::never : formula->proof;
-  cost.flops = confirmed_flops(*flops, core_rate > 0 ? reached / core_rate : 0, proof, family);
+      formula_->proof == Proof::if_masked && !has_mask(operands) ? Proof::never : formula_->proof;
+  cost.flops = confirmed_flops(*flops, core_rate > 0 ? reached / core_rate : 0, proof, family_);
   return cost;
 }
 

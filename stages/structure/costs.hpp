@@ -17,8 +17,22 @@ struct Cost {
   double peak_factor = 0;       // the peak in that type over the peak in 16 bits; 0 if not known
 };
 
-// Where there are counters, they check the formula: more operations than the matrix unit could have done in
-// its busy cycles are left out.
-Cost cost_of(const TaskWork& work, Family family, const CubeCounters& counters, const MatrixCores& cores);
+struct Formula;
+
+// What a kernel's type tells about its cost. Making one is slow, so make one for each type.
+class CostRule {
+ public:
+  CostRule(std::string_view type, Family family);
+
+  // Where there are counters, they check the formula: more operations than the matrix unit could have done in
+  // its busy cycles are left out.
+  [[nodiscard]] Cost cost_of(const TaskWork& work, const CubeCounters& counters,
+                             const MatrixCores& cores) const;
+
+ private:
+  Family family_;
+  bool touches_all_;
+  const Formula* formula_;
+};
 
 }  // namespace ada::structure

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "core/io/budget.hpp"
 #include "core/io/spill_array.hpp"
+#include "core/model/catalog.hpp"
 #include "core/time/time.hpp"
 #include "stages/model/iteration.hpp"
 #include "stages/structure/families.hpp"
@@ -66,9 +68,10 @@ struct LayerTime {
 
 // The kernels of one type and shape, and the work of one call, as far as the capture tells it.
 struct Efficiency {
-  std::string type;
-  std::string input_shapes;
-  std::string data_type;
+  // These lie in Structure::catalog and Structure::data_types.
+  std::string_view type;
+  std::string_view input_shapes;
+  std::string_view data_type;
   Family family = Family::other;
   std::int64_t count = 0;
   Nanos total = 0;
@@ -93,7 +96,9 @@ struct Efficiency {
 // Of one device: where a capture has several, the one with the most kernels.
 struct Structure {
   explicit Structure(const Budget& budget)
-      : iterations(budget, Budget::Cache::results), layer_times(budget, Budget::Cache::results) {}
+      : iterations(budget, Budget::Cache::results),
+        layer_times(budget, Budget::Cache::results),
+        efficiency(budget, Budget::Cache::results) {}
 
   std::string device;
   Basis basis = Basis::none;
@@ -111,9 +116,12 @@ struct Structure {
   bool has_shapes = false;
 
   // These cover what the filters keep.
-  std::vector<PartTime> families;      // the longest first
-  std::vector<Efficiency> efficiency;  // the longest first
-  std::optional<double> peak_tflops;   // in 16 bits
+  std::vector<PartTime> families;     // the longest first
+  SpillArray<Efficiency> efficiency;  // the longest first
+  std::optional<double> peak_tflops;  // in 16 bits
+
+  std::shared_ptr<const Catalog> catalog;
+  Names data_types;
 };
 
 }  // namespace ada::structure

@@ -86,10 +86,10 @@ Table efficiency_table(const std::shared_ptr<const Structure>& structure, std::s
                                 {"gb_per_s", "GB/s", Unit::number, "GB/s"}}};
   return with_rows(table, structure->efficiency.size(), most_rows,
                    [structure](std::size_t i) -> Table::Cells {
-                     const Efficiency& row = structure->efficiency[i];
-                     return {row.type,
-                             row.input_shapes,
-                             row.data_type,
+                     const Efficiency row = structure->efficiency[i];
+                     return {std::string(row.type),
+                             std::string(row.input_shapes),
+                             std::string(row.data_type),
                              row.count,
                              row.total,
                              count_cell(row.flops),

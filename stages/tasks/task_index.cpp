@@ -4,9 +4,16 @@
 
 #include <algorithm>
 
-#include "core/model/limits.hpp"
+#include "core/text/hash.hpp"
 
 namespace ada {
+namespace {
+
+SpanKind kind_of(const TaskGroup& group) {
+  return {.op = group.type, .owner = group.type, .event = group.event, .detail = group.shapes};
+}
+
+}  // namespace
 
 void CubeCounters::add(const CubeCounters& more) {
   calls += more.calls;
@@ -21,7 +28,7 @@ TaskIndex::TaskIndex(std::string device_name, int usual_device, StepIndex& step_
   catalog->ranks_device = true;
 }
 
-std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
+std::uint32_t TaskIndex::add_group(const TaskWork& work) {
   const NameId type = catalog->ops.intern(work.type);
   const std::string_view core_name = work.core.empty() ? unknown_core : work.core;
   const NameId event =
@@ -30,39 +37,66 @@ std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
         return EventTraits{.phase = work.is_on_communication_core ? Phase::communication : Phase::compute,
                            .on_device = true};
       });
-  const NameId core = labels.intern(core_name);
-  const SpanKind kind{
-      .op = type, .owner = type, .event = event, .detail = catalog->details.intern(work.input_shapes)};
-  const auto [group, is_new_group] =
-      group_ids_.try_emplace({type, event, core, kind.detail}, static_cast<std::uint32_t>(groups.size()));
-  if (is_new_group) groups.push_back({kind, core});
+  const TaskGroup group{type, event, catalog->details.intern(work.input_shapes), labels.intern(core_name)};
+  const std::size_t hash = NumbersHash()(std::array{type, event, group.shapes, group.core});
+  if (const auto known = group_ids_.find(hash, [&](std::uint32_t id) { return groups[id] == group; }))
+    return *known;
+  const auto id = static_cast<std::uint32_t>(groups.size());
+  group_ids_.add(hash, id);
+  groups.push_back(group);
+  return id;
+}
 
+std::uint32_t TaskIndex::add_signature(const TaskWork& work) {
+  const std::uint32_t group = add_group(work);
   const std::array operands{operands_.intern(work.input_types), operands_.intern(work.input_formats),
                             operands_.intern(work.output_shapes), operands_.intern(work.output_types)};
-  const auto [signature, is_new] =
-      signature_ids_.try_emplace({group->second, operands[0], operands[1], operands[2], operands[3]},
-                                 static_cast<std::uint32_t>(signatures.size()));
-  if (is_new) signatures.push_back({group->second, operands, add_kind(kind, signature->second)});
-  return signature->second;
+  const std::size_t hash =
+      NumbersHash()(std::array{group, operands[0], operands[1], operands[2], operands[3]});
+  const auto is_same = [&](std::uint32_t id) {
+    return signatures[id].group == group && signatures[id].operands == operands;
+  };
+  if (const auto known = signature_ids_.find(hash, is_same)) return *known;
+  const auto id = static_cast<std::uint32_t>(signatures.size());
+  signature_ids_.add(hash, id);
+  signatures.push_back({group, operands, add_kind(kind_of(groups[group]), id)});
+  return id;
+}
+
+void TaskIndex::add_cube_counters(std::uint32_t signature, const CubeCounters& counters) {
+  if (signature >= cubes_.size()) cubes_.resize(signature + 1);
+  cubes_[signature].add(counters);
+}
+
+std::span<PipeLoad> TaskIndex::loads_of(std::uint32_t signature) {
+  loads.resize(groups.size());
+  std::vector<PipeLoad>& own = loads[signatures[signature].group];
+  own.resize(pipes.size());
+  return own;
+}
+
+void TaskIndex::finish() {
+  group_ids_ = {};
+  signature_ids_ = {};
+  named_kinds_ = decltype(named_kinds_)();
 }
 
 TaskWork TaskIndex::work_of(std::uint32_t signature) const {
-  const TaskGroup& group = groups[signatures[signature].group];
-  const SpanKind& kind = group.kind;
+  const TaskGroup& group = group_of(signature);
   const std::array<NameId, 4>& operands = signatures[signature].operands;
-  return {catalog->ops[kind.owner],
+  return {catalog->ops[group.type],
           labels[group.core],
-          catalog->details[kind.detail],
+          catalog->details[group.shapes],
           operands_[operands[0]],
           operands_[operands[1]],
           operands_[operands[2]],
           operands_[operands[3]],
-          catalog->traits(kind.event).phase == Phase::communication,
+          catalog->traits(group.event).phase == Phase::communication,
           is_driver(group)};
 }
 
 KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments) {
-  SpanKind kind = groups[signatures[signature].group].kind;
+  SpanKind kind = kind_of(group_of(signature));
   kind.arguments = arguments;
   kind.op = catalog->ops.intern(name);
   const auto [known, is_new] = named_kinds_.try_emplace({signature, kind.op, arguments});
@@ -73,10 +107,8 @@ KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name,
 KindId TaskIndex::add_host_kind(const SpanKind& kind) { return add_kind(kind, no_signature); }
 
 KindId TaskIndex::add_kind(const SpanKind& kind, std::uint32_t signature) {
-  kinds_.push_back(kind);
   signature_of_kind.push_back(signature);
-  limits::distinct_names.check(kinds_.size());
-  return static_cast<KindId>(kinds_.size() - 1);
+  return catalog->append_kind(kind);  // two kinds may differ only in their signatures
 }
 
 PlaceId TaskIndex::add_place(const TaskPosition& position) {

@@ -79,9 +79,13 @@ struct CubeCounters {
 
 // The kernels of one type and input shape on one core.
 struct TaskGroup {
-  SpanKind kind;  // with the type as its op and owner, the core as its event, the shapes as its detail
-  NameId core;    // in TaskIndex::labels; a driver's too
-  std::vector<PipeLoad> loads;  // by the pipe's place in TaskIndex::pipes; may be shorter
+  // These three are in the catalog.
+  NameId type;
+  NameId event;  // the core, unless the kernels are drivers
+  NameId shapes;
+  NameId core;  // in TaskIndex::labels
+
+  bool operator==(const TaskGroup&) const = default;
 };
 
 // The kernels of a group whose other operands are the same too.
@@ -89,7 +93,6 @@ struct Signature {
   std::uint32_t group;
   std::array<NameId, 4> operands;  // see TaskIndex::work_of()
   KindId kind;                     // for its tasks whose names are not needed
-  CubeCounters cube;
 };
 
 // What a Place of the catalog means for a task.
@@ -128,15 +131,27 @@ class TaskIndex {
   PlaceId in_step(PlaceId place, StepNumber step);
   std::size_t add_pipe(const std::string& pipe);
 
-  // Hands the kinds to the catalog. None is added afterwards.
-  void finish() { catalog->set_kinds(std::move(kinds_)); }
+  void add_cube_counters(std::uint32_t signature, const CubeCounters& counters);
+  // One for each pipe, to add to.
+  std::span<PipeLoad> loads_of(std::uint32_t signature);
 
-  // Before finish(). Where names are not read, it is the type.
-  [[nodiscard]] std::string_view name_of(KindId kind) const { return catalog->ops[kinds_[kind].op]; }
+  // Frees the memory that only adding tasks needs.
+  void finish();
+
+  // Where names are not read, it is the type.
+  [[nodiscard]] std::string_view name_of(KindId kind) const {
+    return catalog->ops[catalog->kinds()[kind].op];
+  }
+  [[nodiscard]] const TaskGroup& group_of(std::uint32_t signature) const {
+    return groups[signatures[signature].group];
+  }
+  [[nodiscard]] CubeCounters cube_of(std::uint32_t signature) const {
+    return signature < cubes_.size() ? cubes_[signature] : CubeCounters();
+  }
   [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
   [[nodiscard]] bool has_tasks() const { return !signatures.empty(); }
   [[nodiscard]] bool is_driver(const TaskGroup& group) const {
-    return !catalog->traits(group.kind.event).on_device;
+    return !catalog->traits(group.event).on_device;
   }
   [[nodiscard]] int device_of(PlaceId place) const {
     return catalog->tracks[catalog->places[place].track].device;
@@ -149,19 +164,21 @@ class TaskIndex {
   std::vector<std::uint32_t> signature_of_kind;  // the host's kinds have none
   std::vector<PlaceFacts> places;                // beside those of the catalog
   std::vector<std::string> pipes;
+  std::vector<std::vector<PipeLoad>> loads;  // by group, then by pipe; either list may end early
   Names labels;
   TaskContents contents;
 
  private:
+  std::uint32_t add_group(const TaskWork& work);
   KindId add_kind(const SpanKind& kind, std::uint32_t signature);
   TrackId add_track(Track track);
 
   std::string device_name_;
   int usual_device_;
   Names operands_;
-  std::vector<SpanKind> kinds_;  // the catalog would take two for one if only their signatures differ
-  boost::unordered_flat_map<std::array<NameId, 4>, std::uint32_t> group_ids_;
-  boost::unordered_flat_map<std::array<NameId, 5>, std::uint32_t> signature_ids_;
+  std::vector<CubeCounters> cubes_;  // by signature; it may end early
+  IdTable group_ids_;
+  IdTable signature_ids_;
   boost::unordered_flat_map<std::array<NameId, 3>, KindId> named_kinds_;
   boost::unordered_flat_map<std::pair<PlaceId, StepNumber>, PlaceId> moved_places_;
   std::map<std::pair<std::string, std::int64_t>, TrackId> tracks_;

@@ -6,6 +6,7 @@
 #include "core/io/spill_array.hpp"
 #include "core/model/catalog.hpp"
 #include "core/model/span.hpp"
+#include "stages/tasks/task_index.hpp"
 
 namespace ada {
 
@@ -20,8 +21,8 @@ struct DeviceTask {
   // These three are in the TaskIndex.
   KindId kind;
   std::uint32_t signature;
-  PlaceId place : 31;
-  bool is_replayed : 1;
+  PlaceId place;
+  bool is_replayed;
 };
 
 // For a filter to judge. `catalog` is that of the TaskIndex.
@@ -45,24 +46,55 @@ class TaskList {
     std::int64_t last = 0;
   };
 
-  explicit TaskList(const Budget& budget) : tasks_(budget, Budget::Cache::lookups) {}
+  TaskList(const TaskIndex& index, const Budget& budget)
+      : index_(index), spans_(budget, Budget::Cache::lookups), issues_(budget, Budget::Cache::links) {}
 
-  void push_back(const DeviceTask& task) {
-    if (task.place >= by_place_.size()) by_place_.resize(task.place + 1U);
-    OfPlace& own = by_place_[task.place];
+  // Its kind and place are those of the index.
+  void push_back(const Span& span) {
+    if (span.place >= by_place_.size()) by_place_.resize(span.place + 1);
+    OfPlace& own = by_place_[span.place];
     own.last = static_cast<std::int64_t>(size());
     if (own.count++ == 0) own.first = own.last;
-    tasks_.push_back(task);
+    const std::uint32_t signature = index_.signature_of_kind[span.kind];
+    if (signature >= times_.size()) times_.resize(index_.signatures.size());
+    times_[signature] += span.end - span.start;
+    spans_.push_back(span);
   }
 
-  [[nodiscard]] DeviceTask operator[](std::uint64_t index) const { return tasks_[index]; }
-  [[nodiscard]] std::uint64_t size() const { return tasks_.size(); }
+  // Tells how the latest task was issued.
+  void set_issue(Nanos time, TrackId issuer, bool is_replayed) {
+    issues_.set(size() - 1, {time, issuer, is_replayed, true});
+    has_replays_ |= is_replayed;
+  }
+
+  [[nodiscard, gnu::always_inline]] DeviceTask operator[](std::uint64_t index) const {
+    const Span span = spans_[index];
+    const Issue issue = index < issues_.size() ? issues_[index] : Issue();
+    return {span.start,   span.end,         issue.is_known ? issue.time : DeviceTask::not_issued,
+            issue.issuer, span.kind,        index_.signature_of_kind[span.kind],
+            span.place,   issue.is_replayed};
+  }
+  [[nodiscard]] bool has_replays() const { return has_replays_; }
+  // Of all tasks of a signature that has any.
+  [[nodiscard]] Nanos time_of(std::uint32_t signature) const { return times_[signature]; }
+  [[nodiscard]] std::uint64_t size() const { return spans_.size(); }
   [[nodiscard]] OfPlace of_place(PlaceId place) const {
     return place < by_place_.size() ? by_place_[place] : OfPlace();
   }
 
  private:
-  SpillArray<DeviceTask> tasks_;
+  struct Issue {
+    Nanos time;
+    TrackId issuer;
+    bool is_replayed;
+    bool is_known;
+  };
+
+  const TaskIndex& index_;
+  SpillArray<Span> spans_;
+  SpillArray<Issue> issues_;  // beside the spans, and empty without a timeline
+  std::vector<Nanos> times_;  // by signature
+  bool has_replays_ = false;
   std::vector<OfPlace> by_place_;
 };
 

@@ -33,7 +33,7 @@ TaskSweep::TaskSweep(const TaskIndex& index, const Filter& filter, bool has_time
       keeps_all_(in_any_step_.keeps_all() && !(steps_are_times(index) && filter.options().steps)),
       counts_edges_(has_timeline || (steps_are_times(index) && !filter.options().has_window())) {
   summary_.groups.resize(index.groups.size());
-  summary_.groups_outside_steps.resize(index.groups.size());
+  if (index.contents.steps) summary_.groups_outside_steps.resize(index.groups.size());
   boost::unordered_flat_map<std::pair<NameId, StepNumber>, std::size_t> known;
   for (PlaceId id = 0; const PlaceFacts& place : index.places) {
     const std::int64_t number = index.catalog->places[id++].step;
@@ -73,8 +73,9 @@ void TaskSweep::add(const Row& row) {
   if (chosen_steps_ && !chosen_steps_->holds(step.number)) return;
   add_to_gaps(from, to);
   const std::uint32_t group = index_.signatures[index_.signature_of_kind[row.kind]].group;
-  summary_.groups[group].add(to - from);
-  if (index_.contents.steps && step.number == no_step) summary_.groups_outside_steps[group] += to - from;
+  summary_.groups[group].add({1, to - from});
+  if (index_.contents.steps && step.number == no_step && place.role != TaskRole::driver)
+    summary_.groups_outside_steps[group] += to - from;
   if (place.has_type && !communicates(place.role))
     types_[{pair_of(place.device, place.model), pair_of(row.owner, index_.groups[group].core)}].add(to -
                                                                                                     from);
@@ -97,22 +98,33 @@ void TaskSweep::add_pause(Nanos start, Nanos end) {
 }
 
 TaskSummary TaskSweep::finish() && {
+  list_groups();
   list_types();
   list_steps();
   return std::move(summary_);
 }
 
+void TaskSweep::list_groups() {
+  for (std::uint32_t group = 0; group < index_.groups.size(); ++group) {
+    if (summary_.groups[group].count > 0 && !index_.is_driver(index_.groups[group]))
+      summary_.longest_groups.push_back(group);
+  }
+  std::ranges::sort(summary_.longest_groups, {}, [this](std::uint32_t group) {
+    return std::tuple(-summary_.groups[group].total, index_.catalog->ops[index_.groups[group].type], group);
+  });
+}
+
 void TaskSweep::list_types() {
   std::map<std::uint64_t, Nanos> totals;
-  for (const auto& [key, durations] : types_) totals[key.first] += durations.total;
+  for (const auto& [key, durations] : types_) totals[key[0]] += durations.total;
   for (const auto& [key, durations] : types_) {
-    const std::string_view core = index_.labels[low_of(key.second)];
-    summary_.types.push_back({.device = std::string(index_.labels[high_of(key.first)]),
-                              .model = std::string(index_.labels[low_of(key.first)]),
-                              .type = std::string(index_.catalog->ops[high_of(key.second)]),
+    const std::string_view core = index_.labels[low_of(key[1])];
+    summary_.types.push_back({.device = std::string(index_.labels[high_of(key[0])]),
+                              .model = std::string(index_.labels[low_of(key[0])]),
+                              .type = std::string(index_.catalog->ops[high_of(key[1])]),
                               .core = std::string(core == unknown_core ? "N/A" : core),
                               .durations = durations,
-                              .share = fraction(durations.total, totals[key.first])});
+                              .share = fraction(durations.total, totals[key[0]])});
   }
   std::ranges::sort(summary_.types, {}, [](const TypeTime& line) {
     return std::tuple(number_order(line.device), std::string_view(line.model), -line.durations.total,

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "core/text/hash.hpp"
 #include "core/time/durations.hpp"
 #include "stages/attribute/filter.hpp"
 #include "stages/model/device_work.hpp"
@@ -21,10 +22,11 @@ struct TypeTime {
 
 // What the kernels that the filter keeps reduce to.
 struct TaskSummary {
-  std::vector<TypeTime> types;    // by device and model, then the longest first
-  std::vector<StepTime> steps;    // by device, then by start
-  std::vector<Durations> groups;  // beside TaskIndex::groups
-  std::vector<Nanos> groups_outside_steps;
+  std::vector<TypeTime> types;                // by device and model, then the longest first
+  std::vector<StepTime> steps;                // by device, then by start
+  std::vector<CallTotals> groups;             // beside TaskIndex::groups
+  std::vector<Nanos> groups_outside_steps;    // likewise, if the profile has steps
+  std::vector<std::uint32_t> longest_groups;  // those that ran and are no drivers, the longest first
   Durations pauses;
   // From the first kernel to the last: the time in which none runs, and how much of that is in GC pauses.
   Nanos free = 0;
@@ -58,6 +60,7 @@ class TaskSweep {
 
   void add_to_gaps(Nanos start, Nanos end);
   void add_pause(Nanos start, Nanos end);
+  void list_groups();
   void list_types();
   void list_steps();
 
@@ -73,7 +76,7 @@ class TaskSweep {
   std::vector<OpenStep> steps_;
   std::vector<std::size_t> step_of_place_;
   // By (device, model) and (type, core).
-  boost::unordered_flat_map<std::pair<std::uint64_t, std::uint64_t>, Durations> types_;
+  boost::unordered_flat_map<std::array<std::uint64_t, 2>, Durations, NumbersHash> types_;
 
   Nanos busy_until_ = -1;
   IntervalUnion<> pauses_;

@@ -132,26 +132,26 @@ class TableImporter : public Importer {
 
   void take_rows(const ParsedRows& parsed) {
     std::string_view names = parsed.names;
+    std::string_view rare_works = parsed.rare_works;
     std::span<const double> ratios = parsed.ratios;
+    auto cube = parsed.cubes.begin();
     for (const ParsedRow& row : parsed.rows) {
-      const std::uint32_t signature = signature_of(row);
+      const std::uint32_t signature =
+          row.work == SharedNames::absent
+              ? index_.add_signature(RowParser::work_in(keys::next_text(rare_works)))
+              : signatures_(row.work, [&] { return index_.add_signature(parser_.work(row.work)); });
       const PlaceId place = places_(
           row.position, [&] { return index_.add_place(parser_.position(row.position, index_.steps)); });
       const std::string_view name = names.substr(0, row.name_length);
       names.remove_prefix(row.name_length);
       tasks_.add({row.start, row.end, kind_of(row, signature, name), place},
                  communicates(index_.places[place].role) ? collective_name_in_table(name) : CollectiveName{});
-      add_loads(index_.groups[index_.signatures[signature].group], ratios.first(pipes_.size()),
-                row.end - row.start);
+      add_loads(signature, ratios.first(pipes_.size()), row.end - row.start);
       ratios = ratios.subspan(pipes_.size());
+      if (cube != parsed.cubes.end() && &parsed.rows[cube->first] == &row)
+        index_.add_cube_counters(signature, cube++->second);
       has_fine_start_ = has_fine_start_ || row.start < sixteen_digits || row.start % (10 * microsecond) != 0;
     }
-    for (const auto& [row, cube] : parsed.cubes)
-      index_.signatures[signature_of(parsed.rows[row])].cube.add(cube);
-  }
-
-  std::uint32_t signature_of(const ParsedRow& row) {
-    return signatures_(row.work, [&] { return index_.add_signature(parser_.work(row.work)); });
   }
 
   KindId kind_of(const ParsedRow& row, std::uint32_t signature, std::string_view name) {
@@ -163,11 +163,12 @@ class TableImporter : public Importer {
                                  details_.arguments ? arguments_(row.arguments, add_arguments) : no_name);
   }
 
-  void add_loads(TaskGroup& group, std::span<const double> ratios, Nanos duration) const {
-    group.loads.resize(index_.pipes.size());
+  void add_loads(std::uint32_t signature, std::span<const double> ratios, Nanos duration) {
+    if (ratios.empty()) return;
+    const std::span<PipeLoad> loads = index_.loads_of(signature);
     for (std::size_t i = 0; i < ratios.size(); ++i) {
       if (ratios[i] < 0) continue;
-      PipeLoad& load = group.loads[pipes_[i]];
+      PipeLoad& load = loads[pipes_[i]];
       load.busy += ratios[i] * static_cast<double>(duration);
       load.time += static_cast<double>(duration);
     }

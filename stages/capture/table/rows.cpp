@@ -53,6 +53,7 @@ void add_cube_counters(const csv::Rows& row, const Layout& layout, double mac_ra
 void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& parsed) {
   parsed.rows.clear();
   parsed.names.clear();
+  parsed.rare_works.clear();
   parsed.ratios.clear();
   parsed.cubes.clear();
   parsed.problems = {};
@@ -92,11 +93,12 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   const TaskRole role = role_of(name, core);
   const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
   const SharedNames::Id work =
-      intern(works_,
-             {type.empty() ? type_from_name(name) : type_of_binary(type), core, operands(Field::input_shapes),
-              operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
-              operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
-             key);
+      add_work(keys::joined({type.empty() ? type_from_name(name) : type_of_binary(type), core,
+                             operands(Field::input_shapes), operands(Field::input_types),
+                             operands(Field::input_formats), operands(Field::output_shapes),
+                             operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
+                            key),
+               parsed);
   const SharedNames::Id position = intern(positions_,
                                           {cell(Field::device),
                                            cell(Field::stream),
@@ -111,6 +113,17 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   parsed.rows.push_back(
       {start, start + duration, work, position, arguments, static_cast<std::uint32_t>(kept_name.size())});
   parsed.names += kept_name;
+}
+
+// The index stores each work too. A long serving run has new shapes all the time, which must not be held
+// twice.
+SharedNames::Id RowParser::add_work(std::string_view key, ParsedRows& parsed) {
+  constexpr std::size_t most_bytes_of_works = 4 << 20;
+  const std::uint64_t hash = hash_of(key);
+  if (const SharedNames::Id id = works_.find(key, hash); id != SharedNames::absent) return id;
+  if (works_.bytes() < most_bytes_of_works) return works_.add(key, hash);
+  keys::append_text(parsed.rare_works, key);
+  return SharedNames::absent;
 }
 
 // Returns the busiest pipe.
@@ -153,8 +166,7 @@ std::span<const PipeColumn> RowParser::pipes(const Layout& layout) const {
   return std::span(layout.pipes()).first(details_.shapes ? layout.pipes().size() : 0);
 }
 
-TaskWork RowParser::work(SharedNames::Id id) const {
-  std::string_view key = works_.text(id);
+TaskWork RowParser::work_in(std::string_view key) {
   const auto next_cell = [&](Field field) { return Layout::cleaned(next_text(key), field); };
   TaskWork work{next_text(key),
                 next_text(key),

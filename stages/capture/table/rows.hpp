@@ -19,7 +19,7 @@ namespace ada::capture {
 struct ParsedRow {
   Nanos start;
   Nanos end;
-  SharedNames::Id work;
+  SharedNames::Id work;  // `absent` if it is the next of ParsedRows::rare_works
   SharedNames::Id position;
   SharedNames::Id arguments;  // if they are needed
   std::uint32_t name_length;
@@ -28,6 +28,7 @@ struct ParsedRow {
 struct ParsedRows {
   std::vector<ParsedRow> rows;
   std::string names;           // one after the other; those of collectives are always kept
+  std::string rare_works;      // keys that got no id, each behind its length
   std::vector<double> ratios;  // for each row, one a pipe; negative for no value
   std::vector<std::pair<std::size_t, CubeCounters>> cubes;  // of the rows that used the cube
   Problems problems;                                        // lines count within the block, from 1
@@ -50,7 +51,8 @@ class RowParser {
   // For several blocks at once. Replaces the content of `parsed`.
   void parse(std::string_view text, const Layout& layout, ParsedRows& parsed);
 
-  [[nodiscard]] TaskWork work(SharedNames::Id id) const;
+  [[nodiscard]] TaskWork work(SharedNames::Id id) const { return work_in(works_.text(id)); }
+  static TaskWork work_in(std::string_view key);
   [[nodiscard]] TaskPosition position(SharedNames::Id id, StepIndex& steps) const;
   [[nodiscard]] std::array<Argument, 2> arguments(SharedNames::Id id) const;
 
@@ -61,6 +63,7 @@ class RowParser {
   [[nodiscard]] std::size_t wanted_cells(const Layout& layout) const;
   std::string_view add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
                               ParsedRows& parsed) const;
+  SharedNames::Id add_work(std::string_view key, ParsedRows& parsed);
   void add_row(const csv::Rows& row, const Layout& layout, std::string& key, ParsedRows& parsed);
 
   ReadDetails details_;

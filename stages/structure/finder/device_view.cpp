@@ -20,7 +20,6 @@ bool may_be_an_embedding(const Tensor& table) {
 DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks) : index(its_index), tasks_(tasks) {
   describe_signatures();
   choose_device();
-  find_side_streams();
 }
 
 TaskRange DeviceView::during(Nanos from, Nanos to) const {
@@ -35,6 +34,7 @@ void DeviceView::describe_signatures() {
   // A matmul's type changes with the batch, but its weight does not.
   std::map<std::pair<NameId, std::vector<std::int64_t>>, std::uint32_t> symbols;
   double largest_table = 0;
+  signatures.reserve(index.signatures.size());
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature) {
     NameId type = type_id_of(signature);
     const auto [known, is_new] = classes.try_emplace(type);
@@ -88,17 +88,30 @@ void DeviceView::choose_device() {
   }
 }
 
-void DeviceView::find_side_streams() {
-  is_side_stream_.assign(index.catalog->tracks.size(), true);
-  for_each(all(), [&](const DeviceTask& task, std::int64_t /*at*/) {
-    const Family family = family_of(task);
-    if (family == Family::matmul || family == Family::attention) is_side_stream_[track_of(task)] = false;
+std::vector<bool> DeviceView::side_streams() const {
+  // The search can end once every stream has shown a matmul or has run its last kernel.
+  std::map<TrackId, std::int64_t> undecided;  // with the last task of each
+  for_each_place([&](PlaceId place, const TaskList::OfPlace& tasks) {
+    if (index.places[place].role != TaskRole::computing) return;
+    std::int64_t& last = undecided[index.catalog->places[place].track];
+    last = std::max(last, tasks.last);
   });
+  std::vector<bool> is_side_stream(index.catalog->tracks.size(), true);
+  for (std::int64_t at = 0; at < all().to && !undecided.empty(); ++at) {
+    const DeviceTask task = (*this)[at];
+    if (!counts_[task.place] || !computes(task) || !is_side_stream[track_of(task)]) continue;
+    const Family family = family_of(task);
+    if (family == Family::matmul || family == Family::attention) is_side_stream[track_of(task)] = false;
+    if (!is_side_stream[track_of(task)] || at == undecided.at(track_of(task)))
+      undecided.erase(track_of(task));
+  }
   // Without a model, every stream counts.
-  if (std::ranges::count(is_side_stream_, false) == 0) is_side_stream_.flip();
+  if (std::ranges::count(is_side_stream, false) == 0) is_side_stream.flip();
+  return is_side_stream;
 }
 
 Sequence DeviceView::sequence(const Budget& budget) const {
+  const std::vector<bool> is_side_stream = side_streams();
   Sequence sequence(budget);
   Nanos busy_until = forever;
   Nanos idle = 0;
@@ -107,7 +120,7 @@ Sequence DeviceView::sequence(const Budget& budget) const {
     busy_until = busy_until == forever ? task.end : std::max(busy_until, task.end);
     const SignatureFacts& facts = signatures[task.signature];
     const bool belongs =
-        computes(task) ? !is_side_stream_[track_of(task)] : facts.role == KernelRole::send_receive;
+        computes(task) ? !is_side_stream[track_of(task)] : facts.role == KernelRole::send_receive;
     if (!belongs) return;
     sequence.push_back(
         {at, idle, facts.symbol, static_cast<std::uint16_t>(track_of(task)), facts.family, facts.role});

@@ -29,6 +29,8 @@ class DeviceView {
     return tasks_[static_cast<std::uint64_t>(at)];
   }
 
+  [[nodiscard]] bool has_replays() const { return tasks_.has_replays(); }
+
   // The tasks that start within this time.
   [[nodiscard]] TaskRange during(Nanos from, Nanos to) const;
 
@@ -57,9 +59,7 @@ class DeviceView {
   [[nodiscard]] Family family_of(const DeviceTask& task) const {
     return computes(task) ? signatures[task.signature].family : Family::communication;
   }
-  [[nodiscard]] NameId type_id_of(std::uint32_t signature) const {
-    return index.groups[index.signatures[signature].group].kind.owner;
-  }
+  [[nodiscard]] NameId type_id_of(std::uint32_t signature) const { return index.group_of(signature).type; }
   [[nodiscard]] std::string_view type_of(std::uint32_t signature) const {
     return index.catalog->ops[type_id_of(signature)];
   }
@@ -80,15 +80,14 @@ class DeviceView {
  private:
   void describe_signatures();
   void choose_device();
-  void find_side_streams();
+  [[nodiscard]] std::vector<bool> side_streams() const;  // by track
   [[nodiscard]] TrackId track_of(const DeviceTask& task) const {
     return index.catalog->places[task.place].track;
   }
 
   const TaskList& tasks_;
   int device_ = 0;
-  std::vector<bool> counts_;          // by place
-  std::vector<bool> is_side_stream_;  // by track
+  std::vector<bool> counts_;  // by place
 };
 
 }  // namespace ada::structure

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/time/durations.hpp"
@@ -23,18 +26,21 @@ class CostModel {
 
   [[nodiscard]] std::optional<double> peak_tflops() const { return peak_tflops_; }
 
-  // `calls` lie beside the index's signatures. The longest come first.
-  [[nodiscard]] std::vector<Efficiency> efficiency(const std::vector<Durations>& calls) const;
+  // `calls` lie beside the index's signatures.
+  void list_efficiency(std::vector<CallTotals> calls, Structure& structure) const;
   [[nodiscard]] WorkDone work_in(TaskRange tasks) const;
 
  private:
-  [[nodiscard]] std::optional<double> peak_for(std::uint32_t signature) const;
+  [[nodiscard]] Cost cost_of(std::uint32_t signature) const;
+  [[nodiscard]] std::optional<double> peak_for(const Cost& cost) const;
   // Nothing if calls that take this long would be faster than the card can be.
-  [[nodiscard]] std::optional<double> possible_flops(std::uint32_t signature, double duration) const;
+  [[nodiscard]] std::optional<double> possible_flops(const Cost& cost, double duration) const;
+  void merge_alike(std::span<const std::uint32_t> signatures, std::vector<CallTotals>& calls) const;
 
   const DeviceView& view_;
-  std::vector<Cost> costs_;  // beside the index's signatures
+  MatrixCores cores_;
   std::optional<double> peak_tflops_;
+  boost::unordered_flat_map<NameId, CostRule> rules_;  // by type
 };
 
 }  // namespace ada::structure

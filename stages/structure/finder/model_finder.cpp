@@ -11,28 +11,33 @@
 
 namespace ada::structure {
 
-ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup,
-                         const Budget& budget)
+ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, Setup setup, const Budget& budget)
     : structure(std::make_shared<Structure>(budget)),
+      setup_(std::move(setup)),
+      budget_(budget),
       view_(index, tasks),
-      costs_(view_, setup.card),
+      costs_(view_, setup_.card),
       calls_(view_.signatures.size()) {
-  const Layout& layout = layout_.emplace(layout_of(view_, setup.ranges, setup.iteration_at, budget));
   structure->device = std::to_string(view_.device());
-  structure->basis = layout.basis;
-  for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature)
-    structure->has_shapes |= has_shapes(index.work_of(signature));
+  for (std::uint32_t signature = 0; signature < index.signatures.size() && !structure->has_shapes;
+       ++signature)
+    structure->has_shapes = has_shapes(index.work_of(signature));
   structure->peak_tflops = costs_.peak_tflops();
+}
+
+void ModelFinder::find_iterations() {
+  const Layout& layout = layout_.emplace(layout_of(view_, setup_.ranges, setup_.iteration_at, budget_));
+  structure->basis = layout.basis;
   if (layout.passes && layout.passes->has_layers) structure->layers = layout.passes->length;
-  list_iterations(layout, setup);
-  if (setup.lists_layers) list_layer_times(view_, layout, structure->layer_times);
+  list_iterations(layout);
+  if (setup_.lists_layers) list_layer_times(view_, layout, structure->layer_times);
   if (layout.basis == Basis::none)
     describe_layers(view_, layout, layer_stacks(layout, {0, layout.sequence.size()}), *structure);
 }
 
-void ModelFinder::list_iterations(const Layout& layout, const Setup& setup) {
+void ModelFinder::list_iterations(const Layout& layout) {
   const IterationStarts& starts = layout.starts;
-  const std::optional<StepRange>& chosen = setup.numbers;
+  const std::optional<StepRange>& chosen = setup_.numbers;
   std::optional<Iteration> last;
   for (std::int64_t i = 0, whole = 0; i < starts.size(); ++i) {
     const IterationStart start = starts[i];
@@ -40,24 +45,28 @@ void ModelFinder::list_iterations(const Layout& layout, const Setup& setup) {
     if (start.extent != Extent::whole) continue;
     const bool is_last = i + 1 == starts.size();
     const TaskRange tasks{start.task, is_last ? view_.all().to : starts[i + 1].task};
+    std::int64_t first = tasks.from;
+    while (first < tasks.to && !view_.counts(view_[first].place)) ++first;
+    if (first >= tasks.to) continue;
     Iteration iteration{
-        .tokens = start.tokens, .start = forever, .device = view_.device(), .kind = start.kind};
+        .tokens = start.tokens, .start = view_[first].start, .device = view_.device(), .kind = start.kind};
+    const bool lasts_until_next =
+        !is_last && !start.ends_with_its_tasks && starts[i + 1].extent != Extent::none;
     Nanos end = 0;
-    view_.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
-      iteration.start = std::min(iteration.start, task.start);
-      end = std::max(end, task.end);
-      iteration.is_replayed |= task.is_replayed;
-    });
-    if (iteration.start == forever) continue;
-    if (!is_last && !start.ends_with_its_tasks && starts[i + 1].extent != Extent::none)
-      end = view_[tasks.to].start;
+    if (!lasts_until_next || view_.has_replays()) {
+      view_.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
+        end = std::max(end, task.end);
+        iteration.is_replayed |= task.is_replayed;
+      });
+    }
+    if (lasts_until_next) end = view_[tasks.to].start;
     ++whole;
     iteration.number = start.number == no_step ? whole : start.number;
     iteration.duration = end - iteration.start;
     describe_batch(view_, layout, tasks, iteration);
 
-    if ((!chosen || chosen->holds(iteration.number)) && iteration.start >= setup.window.from &&
-        end <= setup.window.to)
+    if ((!chosen || chosen->holds(iteration.number)) && iteration.start >= setup_.window.from &&
+        end <= setup_.window.to)
       structure->iterations.push_back(iteration);
     if (!last || (chosen && (iteration.number == chosen->first || iteration.number == chosen->last)))
       outer_iterations[iteration.number] = {iteration.start, end};
@@ -96,13 +105,13 @@ void ModelFinder::add_rows(std::span<const Row> rows, const Filter& filter) {
     const std::uint32_t signature = view_.index.signature_of_kind[row.kind];
     const bool computes = view_.index.places[row.place].role == TaskRole::computing;
     const Family family = computes ? view_.signatures[signature].family : Family::communication;
-    families_[static_cast<std::size_t>(family)].add(filter.clipped(row).duration());
-    if (computes) calls_[signature].add(row.duration());  // whole, as its work is
+    families_[static_cast<std::size_t>(family)].add({1, filter.clipped(row).duration()});
+    if (computes) calls_[signature].add({1, row.duration()});  // whole, as its work is
   }
 }
 
 void ModelFinder::finish() {
-  structure->efficiency = costs_.efficiency(calls_);
+  costs_.list_efficiency(std::move(calls_), *structure);
   for (std::size_t family = 0; family < families_.size(); ++family) {
     if (families_[family].count > 0)
       structure->families.push_back({family_names[family], families_[family].count, families_[family].total});

@@ -31,13 +31,15 @@ class ModelFinder {
     bool lists_layers = false;
   };
 
-  // Finds the iterations and the layers.
-  ModelFinder(const TaskIndex& index, const TaskList& tasks, const Setup& setup, const Budget& budget);
+  ModelFinder(const TaskIndex& index, const TaskList& tasks, Setup setup, const Budget& budget);
+
+  // Finds the layers too.
+  void find_iterations();
 
   // Call it once, with the median of each kind of iteration. The first gives the structure its median layer.
   std::vector<IterationContents> describe(const std::vector<Iteration>& medians);
 
-  // Sums the rows that the filter keeps. It may run beside describe().
+  // Sums the rows that the filter keeps. It may run beside the two above.
   void add_rows(std::span<const Row> rows, const Filter& filter);
   // Gives the structure the figures of those rows.
   void finish();
@@ -47,12 +49,14 @@ class ModelFinder {
   std::map<StepNumber, Window> outer_iterations;
 
  private:
-  void list_iterations(const Layout& layout, const Setup& setup);
+  void list_iterations(const Layout& layout);
 
+  Setup setup_;
+  const Budget& budget_;
   DeviceView view_;
   CostModel costs_;
-  std::vector<Durations> calls_;  // by signature
-  std::array<Durations, family_names.size()> families_;
+  std::vector<CallTotals> calls_;  // by signature
+  std::array<CallTotals, family_names.size()> families_;
   std::optional<Layout> layout_;  // until describe()
 };
 

@@ -1,6 +1,7 @@
 #include "stages/structure/order/attentions.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ada::structure {
 namespace {
@@ -27,6 +28,7 @@ Attentions::Attentions(const Sequence& sequence, KernelRange within, KernelRoles
   constexpr std::int32_t most_counted = 1 << 30;
   Attention next{};
   bool has_norm_or_mlp = false;
+  std::int32_t all_matmuls = 0;
   std::uint32_t last_symbol = 0;
   for (Position at = within.from; at < within.to; ++at) {
     const Kernel kernel = sequence[at];
@@ -34,13 +36,16 @@ Attentions::Attentions(const Sequence& sequence, KernelRange within, KernelRoles
                                                                  : kernel.family != Family::attention)) {
       next.roles |= set_of(kernel.role);
       has_norm_or_mlp |= kernel.family == Family::norm || kernel.is(mlp_roles);
-      if (kernel.multiplies()) next.matmuls = std::min(next.matmuls + 1, most_counted);
+      if (!kernel.multiplies()) continue;
+      next.matmuls = std::min(next.matmuls + 1, most_counted);
+      all_matmuls = std::min(all_matmuls + 1, most_counted);
       continue;
     }
     // The kernels of one attention have at most one matmul between them, which expands a latent cache.
     if (empty() || has_norm_or_mlp || next.matmuls > 1) {
       next.at = at;
       next.stream = kernel.stream;
+      next.all_matmuls = std::exchange(all_matmuls, 0);
       push_back(next);
     } else if (kernel.symbol != last_symbol) {
       Attention last = back();

@@ -9,9 +9,10 @@ namespace ada::structure {
 // One layer's attention, which may be several kernels.
 struct Attention {
   Position at;  // of its first kernel
-  // These two are of the gap: the kernels since the attention before.
+  // These three are of the gap: the kernels since the attention before.
   KernelRoles roles;
   std::int32_t matmuls;
+  std::int32_t all_matmuls;  // with those between the kernels of that attention
   std::uint16_t stream;
   bool has_two_types;  // of kernel: a mixed batch has one for its prompts and one for its decodes
 

@@ -104,21 +104,19 @@ bool PassChecks::misses_a_pass(const Passes& passes) const {
   constexpr double most_outside = 0.25;  // of a pass's matmuls: its head, and a small encoder
   const double spare_layers = std::max(1.0, most_outside * static_cast<double>(passes.length));
   double of_a_layer = 1;
+  double fullest_run = 0;  // the most matmuls that any run has for each of its layers and the spare ones
   for (std::int64_t i = 0; i < passes.runs.size(); ++i) {
     const AttentionRun run = passes.runs[i];
-    if (run.count != passes.length) continue;
-    const KernelRange layers{attentions_[run.first].at, attentions_[run.end() - 1].at};
-    of_a_layer = std::max(of_a_layer, fraction(sequence_.count_in(layers, is_matmul), run.count - 1));
+    std::int64_t matmuls = 0;
+    for (std::int64_t index = run.first + 1; index < run.end(); ++index)
+      matmuls += attentions_[index].all_matmuls;
+    if (run.count == passes.length) of_a_layer = std::max(of_a_layer, fraction(matmuls, run.count - 1));
+    matmuls += run.end() < attentions_.size() ? attentions_[run.end()].all_matmuls
+                                              : sequence_.count_in(attentions_.gap(run.end()), is_matmul);
+    fullest_run =
+        std::max(fullest_run, static_cast<double>(matmuls) / (static_cast<double>(run.count) + spare_layers));
   }
-  const auto has_too_many = [&](KernelRange kernels, std::int64_t layers) {
-    return static_cast<double>(sequence_.count_in(kernels, is_matmul)) >
-           (static_cast<double>(layers) + spare_layers) * of_a_layer;
-  };
-  for (std::int64_t i = 0; i < passes.runs.size(); ++i) {
-    const AttentionRun run = passes.runs[i];
-    if (has_too_many({attentions_[run.first].at, attentions_.gap(run.end()).to}, run.count)) return true;
-  }
-  return has_too_many(attentions_.gap(0), 1);
+  return std::max(fullest_run, attentions_[0].all_matmuls / (1 + spare_layers)) > of_a_layer;
 }
 
 // A kernel that never repeats within a layer's worth of matmuls runs once a layer. If it runs several times

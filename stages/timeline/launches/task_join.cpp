@@ -68,17 +68,6 @@ bool has_replays(const SpillArray<LaunchedTask>& launched, const TimelineRecords
   return false;
 }
 
-DeviceTask task_of(const Span& row, const std::optional<LaunchedTask>& task, const TaskIndex& index) {
-  return {row.start,
-          row.end,
-          task ? task->issue : DeviceTask::not_issued,
-          task ? task->issuer : 0,
-          row.kind,
-          index.signature_of_kind[row.kind],
-          row.place & 0x7FFF'FFFF,
-          task && task->is_replayed};
-}
-
 PlaceId place_in_step(const Span& row, const std::optional<LaunchedTask>& task, bool has_own_steps,
                       TaskIndex& index) {
   if (has_own_steps && !(task && task->is_replayed)) return row.place;
@@ -120,7 +109,8 @@ JoinCounts join_tasks(const SpillArray<LaunchedTask>& launched, const ImportTarg
       row.place = place_in_step(row, task, has_own_steps, index);
       target.recording.spans.add(row);
     }
-    if (tasks != nullptr) tasks->push_back(task_of(row, task, index));
+    if (tasks != nullptr) tasks->push_back(row);
+    if (tasks != nullptr && task) tasks->set_issue(task->issue, task->issuer, task->is_replayed);
     if (row.place >= extents.size()) extents.resize(row.place + 1, {forever, 0});
     extents[row.place].widen({row.start, row.end});
   }

@@ -22,9 +22,8 @@ KindId add_kind_of_row(KindId id, const ImportTarget& target) {
        records.texts[operands[3]], facts.role == SpanRole::collective, facts.task == TaskRole::driver});
   index.contents.shapes |= kind.detail != no_name;
   if (const auto counters = records.kernel_counters.find(id); counters != records.kernel_counters.end()) {
-    index.signatures[signature].cube.add(counters->second.cube);
-    std::vector<PipeLoad>& loads = index.groups[index.signatures[signature].group].loads;
-    loads.resize(records.pipes.size());
+    index.add_cube_counters(signature, counters->second.cube);
+    const std::span<PipeLoad> loads = index.loads_of(signature);
     for (std::size_t pipe = 0; const PipeLoad& load : counters->second.loads) {
       loads[pipe].busy += load.busy;
       loads[pipe++].time += load.time;

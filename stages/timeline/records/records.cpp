@@ -67,8 +67,8 @@ std::string_view TimelineRecords::add_user_frames(std::string_view frames) {
 
 PlaceId TimelineRecords::group_thread(int device, std::string_view group) {
   const std::string title = fmt::format("Group {} Communication", group);
-  return place_of(
-      {{device, "communication"}, (groups_.intern(title) - 1) * threads_of_a_group, title, false});
+  const ProcessName process{device, "communication"};
+  return place_of({process, (groups_.intern(title) - 1) * threads_of_a_group, title, false});
 }
 
 PlaceId TimelineRecords::plane(PlaceId group_thread, std::int64_t number) {

@@ -91,7 +91,8 @@ TEST_CASE("gc: the rough clock gives durations, a reason and no finding") {
   capture.convert();
   CHECK(capture.pauses == Rows{{"Python GC (rough clock)", "77", "1750000000001000001", "3000000"}});
   CHECK(capture.table == Json{{"count", 1}, {"total_us", 3000}, {"max_us", 3000}, {"in_free_us", nullptr}});
-  CHECK(contains(capture.result.err, "only a rough clock alignment, as PROF_*/host/start_info is missing"));
+  CHECK(contains(capture.result.err,
+                 "only a rough clock alignment, because PROF_*/host/start_info is missing"));
   CHECK_FALSE(capture.has_finding());
 
   capture.convert({"--from", "5ms"});

@@ -84,7 +84,7 @@ TEST_CASE("damaged CPU runs and lines are counted") {
     CHECK(contains(capture.result.err, "damaged_lines: 1, first at line 3"));
     CHECK(capture.cells(details, "op_occurrences") == Strings{"2"});
   }
-  CHECK(contains(Capture("").result.err, "no run of an operator found"));
+  CHECK(contains(Capture("").result.err, "has no run of any operator"));
 }
 
 TEST_CASE("CPU totals are finer than a nanosecond, and 0 has no share") {

@@ -22,6 +22,7 @@ struct MadeCapture : DeviceDump {
   MadeCapture() {
     dump.timeline = std::make_unique<Recording>(space, catalog);
     dump.device_work = work;
+    work->device_name = "NPU";
     work->breakdown = breakdown;
     breakdown->devices = {0};
     breakdown->has_steps = true;

@@ -170,7 +170,7 @@ TEST_CASE("-f refuses at once what is no log") {
     CHECK(result.status == 1);
     CHECK(contains(result.err, "cannot follow " + path + ": it "));
   }
-  CHECK(contains(site.run({"-f", ".", "--pid=2000000000"}).err, "only GE logs are followed in ."));
+  CHECK(contains(site.run({"-f", ".", "--pid=2000000000"}).err, ".: -f follows only GE logs"));
 }
 
 TEST_CASE("-f says that a folder has no log yet") {

@@ -140,7 +140,7 @@ TEST_CASE("config: profiler_config.json has rules of its own") {
   for (const char* value : {R"("profiler_level":999)", R"("aic_metrics":null)"}) {
     const Result ignored = config(fmt::format(R"({{"experimental_config":{{{}}}}})", value));
     CHECK(ignored.status == 1);
-    CHECK(contains(ignored.err, "ignores the whole edit"));
+    CHECK(contains(ignored.err, "ignores the whole file"));
   }
 }
 

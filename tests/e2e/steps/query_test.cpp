@@ -61,7 +61,7 @@ TEST_CASE("steps: the summary in both shapes") {
     "iteration_interval":"2.5%","fp_and_bp":"72.5%","tail":"25.0%","total_steps":3})"));
   CHECK(answer(fmt::format("{}\n1,1,3,2,1,2,0,1,1\n0,0,0,0,0,0,0,0,0\n", nine))["tail_percent"] == "0%");
   CHECK(contains(steps(three_steps()).out, "tail takes 25% of the average step"));
-  CHECK(contains(steps(three_steps()).out, "80% of it"));
+  CHECK(contains(steps(three_steps()).out, "80% of this phase"));
 }
 
 TEST_CASE("steps: a series has every step, or one row") {
@@ -138,14 +138,15 @@ TEST_CASE("steps: a spoilt table is refused by its cause") {
   const std::string clean = three_steps();
   const std::vector<std::pair<std::string, std::string>> cases{
       {replace_all_copy(clean, "50003021000", "5.0003E+10"), "line 3: fp_point is 5.0003E+10: a spreadsheet"},
-      {replace_all_copy(clean, ",21000,", ",0.21,"), "line 3: iteration_interval is \"0.21\", not a whole"},
+      {replace_all_copy(clean, ",21000,", ",0.21,"),
+       "line 3: iteration_interval is \"0.21\", which is not a whole"},
       {replace_all_copy(clean, "bp_point", "bp"), "lacks the column bp_point"},
       {replace_all_copy(clean, "1_AllReduce_end", "end"), "lacks the column stream_7_1_AllReduce_end_point"},
-      {clean + lines(clean)[1], "line 5: a row with no step_num is not the last"},
+      {clean + lines(clean)[1], "line 5: this row has no step_num, but it is not the last"},
       {clean.substr(0, clean.rfind('-') + 8), "line 5: end_point is empty"},
-      {replace_all_copy(clean, "50004900000", "1,2"), "line 3: more cells"},
+      {replace_all_copy(clean, "50004900000", "1,2"), "line 3: the row has more than 15 cells"},
       {std::string(nine), "no step"},
-      {"", "no header"}};
+      {"", "the header of a step table is missing"}};
   for (const auto& [table, message] : cases) {
     const Result result = steps(table);
     CHECK(result.status == 1);
@@ -207,7 +208,7 @@ TEST_CASE("people are shown no time of a step trace that is summed over its trac
   CHECK(ranking["device_busy_us"] == 54'000);
   CHECK(ranking["device_free_us"] == 1000);  // between steps
   const std::string text = run({fixture("steps"), "-o", out.path()}).out;
-  CHECK(contains(text, "3 steps; the average one takes 20 ms"));
+  CHECK(contains(text, "3 steps. The average step takes 20 ms"));
   for (const char* sum : {"busy_us", "idle_us"})
     CHECK_FALSE(contains(text, duration_text(ranking[sum].get<Nanos>() * microsecond)));
 }
@@ -216,7 +217,7 @@ TEST_CASE("a stored average that cannot be of the table's steps gets a warning")
   const Strings rows = lines(three_steps());
   const Result result = steps(rows[0] + '\n' + rows[1] + '\n' + rows[2] + '\n' + rows[4]);
   CHECK(result.status == 0);
-  CHECK(contains(result.err, "the average of iteration_interval is not that of these 2 steps"));
+  CHECK(contains(result.err, "average of iteration_interval does not match the table's 2 steps"));
   CHECK(steps(three_steps()).err == "");
 }
 

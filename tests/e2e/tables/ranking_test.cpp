@@ -96,7 +96,8 @@ TEST_CASE("the real logs have their known figures" * needs_samples()) {
   CHECK(executor["busy_us"] == 397.9);
   CHECK(executor["idle_us"] == 238.68);
   CHECK(executor["owners"][0]["op"] == "[AsStrided]");
-  CHECK(finding(executor, "unaccounted")["text"] == "17% of execution time (67.09 µs) is in no child span");
+  CHECK(finding(executor, "unaccounted")["text"] ==
+        "17% of the time in Execute (67.09 µs) is not in any child span");
   CHECK(finding(ranking_of(sample("ge/real/pytorch_acl.log")), "compile")["text"] ==
         "compiling took 75% of the time, all in the first call of AsStrided");
 }

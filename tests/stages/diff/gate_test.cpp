@@ -33,15 +33,14 @@ DeviceWork work_of_steps(const StepTimes& steps) {
   breakdown->has_steps = true;
   breakdown->devices = {0};
   breakdown->kinds = {{.count = std::ssize(steps)}};
-  work.kernels = {{.type = "MatMul"}};
   for (StepNumber number = 0; const auto& [computing, communication, free, host] : steps) {
     const TimeParts time{computing * millisecond, communication * millisecond, free * millisecond};
     if (host > 0) work.steps.push_back({.step = number, .host = host * millisecond});
     breakdown->iterations.push_back({.number = number++, .duration = time.total(), .time = time});
     breakdown->whole.add(time);
-    work.kernels[0].durations.add(time.computing);
   }
   const TimeParts& whole = breakdown->whole;
+  work.kernels.push_back({.type = "MatMul", .calls = {std::ssize(steps), whole.computing}});
   const IterationKind kind = IterationKind::unknown;
   breakdown->rows = {{0, kind, TimePart::computing, "matmul", "MatMul", whole.computing},
                      {0, kind, TimePart::communication, category::unsplit, "allReduce", whole.communication},

@@ -53,7 +53,7 @@ std::shared_ptr<TimeBreakdown> stalls_in(const SimulatedRank& rank) {
 void fill_work(const SimulatedRank& rank, DeviceWork& work) {
   work.job = rank.facts;
   work.breakdown = stalls_in(rank);
-  std::map<std::pair<std::string, std::string>, Durations> kernels;
+  std::map<std::pair<std::string_view, std::string_view>, CallTotals> kernels;
   for (const SimulatedTask& task : rank.tasks) {
     if (!work.steps.empty()) work.steps.back().span = task.start - work.steps.back().start;
     if (work.steps.empty() || work.steps.back().step != task.step)
@@ -61,7 +61,7 @@ void fill_work(const SimulatedRank& rank, DeviceWork& work) {
     StepTime& step = work.steps.back();
     step.span = task.start + task.duration - step.start;
     (task.group.empty() ? step.computing : step.communication) += task.duration;
-    if (task.group.empty()) kernels[{task.name, task.shapes}].add(task.duration);
+    if (task.group.empty()) kernels[{task.name, task.shapes}].add({1, task.duration});
     if (task.group.empty() && !task.name.starts_with("MoeDistribute")) continue;
     Collective op{.start = task.start,
                   .duration = task.duration,
@@ -71,8 +71,8 @@ void fill_work(const SimulatedRank& rank, DeviceWork& work) {
     (task.group.empty() ? work.exchanges : work.collectives).push_back(op);
   }
   for (StepTime& step : work.steps) step.free = step.span - step.computing - step.communication;
-  for (const auto& [key, durations] : kernels)
-    work.kernels.push_back({.type = key.first, .input_shapes = key.second, .durations = durations});
+  for (const auto& [key, calls] : kernels)
+    work.kernels.push_back({.type = key.first, .input_shapes = key.second, .calls = calls});
 }
 
 Job judged(const SimulatedJob& simulated) {

@@ -10,7 +10,7 @@ TEST_CASE_FIXTURE(MadeSteps, "the verdict on steps is about the average one, the
   table.set_average(table.row(1));
   const Notes notes = step::notes_of(table, false);
   const Verdict verdict = notes.verdict.value_or(Verdict{});
-  CHECK(verdict.headline == "1 step; the average one takes 10 ms");
+  CHECK(verdict.headline == "1 step. The average step takes 10 ms");
   CHECK(verdict.lines.at(0).time == 6 * millisecond);
   REQUIRE(notes.findings.size() == 1);  // the tail is under a tenth
   CHECK(notes.findings[0].key == "step_interval");

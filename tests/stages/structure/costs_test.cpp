@@ -9,7 +9,8 @@ namespace {
 
 // With the cycles in which the matrix unit was busy, if any are given.
 Cost cost_for(const TaskWork& work, double mac_cycles = 0) {
-  return cost_of(work, family_of(work.type), {.calls = 1, .mac_cycles = mac_cycles}, capture::cube_rates);
+  return CostRule(work.type, family_of(work.type))
+      .cost_of(work, {.calls = 1, .mac_cycles = mac_cycles}, capture::cube_rates);
 }
 
 double flops_for(std::string_view type, std::string_view inputs, std::string_view outputs,

@@ -71,7 +71,7 @@ TEST_CASE("raw data stands in for an export that is not whole, if it is all ther
   SUBCASE("it has no timeline") { fs::remove(trace); }
   const CaptureRun raw(top, {"--strict"});
   REQUIRE(raw.result.status == 0);
-  CHECK(contains(raw.result.err, "its raw data stands in"));
+  CHECK(contains(raw.result.err, "its raw data is read instead"));
   CHECK(raw.rows("free_time.csv") == free_time);
   CHECK(!fs::exists(CaptureRun(top, {"--no-timeline"}).out / "free_time.csv"));
 
@@ -96,7 +96,7 @@ TEST_CASE("raw data stands in for an export that turns out to be incomplete") {
   }
   const CaptureRun raw(top, {"--strict"});
   REQUIRE(raw.result.status == 0);
-  CHECK(contains(raw.result.err, "its raw data stands in"));
+  CHECK(contains(raw.result.err, "its raw data is read instead"));
   CHECK(raw.rows("step_trace_time.csv") == steps);
 }
 
