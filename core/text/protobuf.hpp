@@ -27,17 +27,23 @@ class Writer {
   // this object, and `parent` must not be written to until then.
   Writer(Writer& parent, int field) : bytes_(parent.bytes_) {
     add_key(field, WireType::bytes);
-    bytes_.append(length_room, '\0');
+    bytes_ += '\0';  // most messages are short, and their length fits in this byte
     content_start_ = bytes_.size();
   }
 
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  ~Writer() {
+  ~Writer() noexcept(false) {
     if (content_start_ == 0) return;
-    const Varint length(bytes_.size() - content_start_);
-    bytes_.replace(content_start_ - length_room, length_room, length.view());
+    const std::size_t length = bytes_.size() - content_start_;
+    if (length < 0x80) {
+      bytes_[content_start_ - 1] = static_cast<char>(length);
+      return;
+    }
+    std::string digits;
+    append_varint(length, digits);
+    bytes_.replace(content_start_ - 1, 1, digits);
   }
 
   // For the types bool, enum, int32, int64, uint32 and uint64.
@@ -62,31 +68,13 @@ class Writer {
   }
 
   // The next number of a packed list.
-  void add_element(std::integral auto value) {
-    const auto bits = static_cast<std::uint64_t>(value);
-    if (bits < 0x80) {
-      bytes_ += static_cast<char>(bits);
-    } else {
-      bytes_ += Varint(bits).view();
-    }
-  }
+  void add_element(std::integral auto value) { append_varint(static_cast<std::uint64_t>(value), bytes_); }
 
  private:
-  class Varint {
-   public:
-    explicit Varint(std::uint64_t value) {
-      for (; value >= 0x80; value >>= 7) bytes_[size_++] = static_cast<char>(value | 0x80);
-      bytes_[size_++] = static_cast<char>(value);
-    }
-    [[nodiscard]] std::string_view view() const { return {bytes_.data(), size_}; }
-
-   private:
-    std::array<char, 10> bytes_{};
-    std::size_t size_ = 0;
-  };
-
-  // Enough for the largest message, 2 GiB, so that the destructor only ever shrinks the string.
-  static constexpr std::size_t length_room = 5;
+  static void append_varint(std::uint64_t value, std::string& bytes) {
+    for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
+    bytes += static_cast<char>(value);
+  }
 
   void add_key(int field, WireType type) { add_element(field << 3 | static_cast<int>(type)); }
 

@@ -28,21 +28,21 @@ std::size_t bit_count(std::uint64_t bits) {
   return ((((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101) >> 24) & 0xFF;
 }
 
-// An X3 primitive that never fails, from a function that returns where its match ends.
+// An X3 primitive that never fails, from a function of the Rows in the context that returns where its
+// match ends.
 template <class Scan>
 struct Scanner : x3::parser<Scanner<Scan>> {
   using attribute_type = x3::unused_type;
   static constexpr bool has_attribute = false;
 
-  explicit Scanner(Scan function) : scan(function) {}
+  constexpr explicit Scanner(Scan /*function*/) {}
 
-  template <class... Unused>
-  bool parse(const char*& first, const char* const& last, const Unused&... /*unused*/) const {
-    first = scan(first, last);
+  template <class Context, class... Unused>
+  bool parse(const char*& first, const char* const& last, const Context& context,
+             const Unused&... /*unused*/) const {
+    first = Scan()(x3::get<Rows>(context), first, last);
     return true;
   }
-
-  Scan scan;
 };
 
 // Runs to the closing quote, and counts the lines on the way.
@@ -160,6 +160,15 @@ const char* Rows::split_bare_cells(const char* at, const char* last) {
   }
 }
 
+// Runs from behind an opening quote to the closing one.
+const char* Rows::take_quoted_cell(const char* at, const char* last) {
+  if (!starts_cell({rest_.data(), at - 1}, separator_)) return at - 1;  // so that this quote also closes
+  bool has_quotes = false;
+  const char* close = end_of_quoted(at, last, lines_, has_quotes);
+  if (ended_ < wanted_) quoted_.push_back({ended_, {at, close}, has_quotes});
+  return close;
+}
+
 [[gnu::flatten]] void Rows::read_row() {
   using Text = const char*;
   const Text begin = rest_.data();
@@ -170,18 +179,15 @@ const char* Rows::split_bare_cells(const char* at, const char* last) {
   ended_ = 0;
   cell_begin_ = begin;
 
-  const Scanner bare_cells([this](Text at, Text end) { return split_bare_cells(at, end); });
-  const Scanner inside([&](Text at, Text end) {
-    if (!starts_cell({begin, at - 1}, separator_)) return at - 1;  // so that this quote is also `close`
-    bool has_quotes = false;
-    const Text close = end_of_quoted(at, end, lines_, has_quotes);
-    if (ended_ < wanted_) quoted_.push_back({ended_, {at, close}, has_quotes});
-    return close;
-  });
-  const auto close = '"' | x3::eoi[([&](auto& /*context*/) { has_open_quote_ = true; })];
+  // The parsers hold nothing, because building them with captures took a third of this function's time.
+  constexpr Scanner bare_cells([](Rows& rows, Text at, Text end) { return rows.split_bare_cells(at, end); });
+  constexpr Scanner inside([](Rows& rows, Text at, Text end) { return rows.take_quoted_cell(at, end); });
+  constexpr auto close =
+      '"' | x3::eoi[([](auto& context) { x3::get<Rows>(context).has_open_quote_ = true; })];
+  static constexpr auto row = x3::omit[bare_cells >> *('"' >> inside >> close >> bare_cells)];
 
   Text at = begin;
-  x3::parse(at, last, x3::omit[bare_cells >> *('"' >> inside >> close >> bare_cells)]);
+  row.parse(at, last, x3::make_context<Rows>(*this), x3::unused, x3::unused);
   if (ended_ < wanted_) cells_[ended_] = {cell_begin_, at};
   row_ = {begin, at};
   if (x3::parse(at, last, (*x3::lit('\r') >> '\n') | +x3::lit('\r'))) ++lines_;

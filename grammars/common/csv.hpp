@@ -87,6 +87,7 @@ class Rows {
 
   void read_row();
   const char* split_bare_cells(const char* at, const char* last);
+  const char* take_quoted_cell(const char* at, const char* last);
   void unquote();
 
   std::string_view rest_;
@@ -127,6 +128,8 @@ std::string_view unguarded(std::string_view cell);
 
 // Microseconds as nanoseconds, exactly: further decimals are cut off.
 std::optional<Nanos> parse_micros(std::string_view cell);
+// The same for digits with or without a point, as profilers write times. Negative for any other cell.
+Nanos parse_usual_micros(std::string_view cell);
 // 48 or 48.0.
 std::optional<std::int64_t> parse_integer(std::string_view cell);
 // Finite.

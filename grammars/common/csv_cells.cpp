@@ -138,9 +138,13 @@ std::string_view unguarded(std::string_view cell) {
   return cell.starts_with('\'') && is_formula(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
-[[gnu::flatten]] std::optional<Nanos> parse_micros(std::string_view cell) {
-  if (grammar::UsualNumber number; number.read(trimmed(cell)) && number.whole < forever / microsecond)
-    return number.thousandths();
+[[gnu::flatten]] Nanos parse_usual_micros(std::string_view cell) {
+  grammar::UsualNumber number;
+  return number.read(trimmed(cell)) && number.whole < forever / microsecond ? number.thousandths() : -1;
+}
+
+std::optional<Nanos> parse_micros(std::string_view cell) {
+  if (const Nanos time = parse_usual_micros(cell); time >= 0) return time;
   return parse_number<plain_micros>(cell);
 }
 

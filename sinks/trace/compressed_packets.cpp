@@ -12,7 +12,7 @@ namespace ada::perfetto {
 namespace {
 
 // A packet must not be cut, as each group is read by itself.
-std::vector<std::string_view> packet_groups(std::string_view packets) {
+[[gnu::flatten]] std::vector<std::string_view> packet_groups(std::string_view packets) {
   constexpr std::size_t group_size = 128 << 10;
   std::vector<std::string_view> groups;
   protobuf::Reader reader(packets);

@@ -171,8 +171,8 @@ void Sequence::add_event(Nanos time, int type, Uuid track, std::string_view labe
   describe(event);
 }
 
-void Sequence::add_slice_event(Nanos time, int type, Uuid track, std::string_view label,
-                               std::span<const FlowId> flows) {
+[[gnu::flatten]] void Sequence::add_slice_event(Nanos time, int type, Uuid track, std::string_view label,
+                                                std::span<const FlowId> flows) {
   add_event(time, type, track, label, [&](Writer& event) {
     for (const FlowId flow : flows) event.add_fixed64(event_field::flow_ids, flow);
   });
@@ -188,7 +188,7 @@ void Sequence::add_instant(Nanos time, Uuid track, std::string_view label, std::
   add_slice_event(time, event_type::instant, track, label, flows);
 }
 
-void Sequence::set_counter(Nanos time, Uuid track, double value) {
+[[gnu::flatten]] void Sequence::set_counter(Nanos time, Uuid track, double value) {
   add_event(time, event_type::counter, track, {}, [&](Writer& event) {
     // Most values are whole, and shorter as integers.
     if (value >= 0 && value < 0x1p49 && value == std::floor(value)) {

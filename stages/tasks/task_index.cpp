@@ -69,7 +69,7 @@ void TaskIndex::add_cube_counters(std::uint32_t signature, const CubeCounters& c
 }
 
 std::span<PipeLoad> TaskIndex::loads_of(std::uint32_t signature) {
-  loads.resize(groups.size());
+  if (loads.size() < groups.size()) loads.resize(groups.size());
   std::vector<PipeLoad>& own = loads[signatures[signature].group];
   own.resize(pipes.size());
   return own;

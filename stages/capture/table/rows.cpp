@@ -23,6 +23,7 @@ constexpr double longest_core_time(double duration_us) { return (10 * duration_u
 // Negative if there is none.
 Nanos time_in(const csv::Rows& row, const Layout& layout, Field field, ParsedRows& parsed) {
   const std::string_view cell = row[layout.column(field)];
+  if (const Nanos usual = csv::parse_usual_micros(cell); usual >= 0) return usual;
   const std::optional<Nanos> time = csv::parse_micros(cell);
   if (time ? csv::is_ambiguous(cell, layout.header().separator) : csv::is_rounded(cell)) [[unlikely]] {
     if (!parsed.fault) parsed.fault = {row.line() + 1, field, std::string(csv::trimmed(cell))};
@@ -59,11 +60,11 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   parsed.problems = {};
   parsed.fault.reset();
   parsed.left_out = 0;
-  std::string key;
+  std::array<std::string, 2> scratch;
   csv::Rows rows(text, layout.header().separator, wanted_cells(layout));
   while (!parsed.fault && rows.next()) {
     if (rows.fits(layout.header().names.size())) {
-      add_row(rows, layout, key, parsed);
+      add_row(rows, layout, scratch, parsed);
     } else {
       // A stray quote makes one row of many lines.
       const auto lines = static_cast<std::int64_t>(rows.lines() - rows.line());
@@ -74,8 +75,31 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   parsed.lines = rows.lines();
 }
 
-[[gnu::flatten]] void RowParser::add_row(const csv::Rows& row, const Layout& layout, std::string& key,
-                                         ParsedRows& parsed) {
+[[gnu::flatten]] void RowParser::add_row(const csv::Rows& row, const Layout& layout,
+                                         std::array<std::string, 2>& scratch, ParsedRows& parsed) {
+  using namespace std::string_view_literals;
+  const auto text = [&](Field field) { return layout.text(row, field); };
+  const std::string_view name = text(Field::name);
+  const std::string_view type = text(Field::type);
+  const std::string_view core = text(Field::core);
+  // These are cleaned only when their key is new.
+  const auto cell = [&](Field field) { return row[layout.column(field)]; };
+  const auto operands = [&](Field field) { return details_.shapes ? cell(field) : ""sv; };
+  const TaskRole role = role_of(name, core);
+  const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
+  const std::string_view work_key = keys::joined(
+      {type.empty() ? type_from_name(name) : type_of_binary(type), core, operands(Field::input_shapes),
+       operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
+       operands(Field::output_types), role == TaskRole::driver ? "driver"sv : ""sv},
+      scratch[0]);
+  const std::string_view position_key = keys::joined({cell(Field::device),
+                                                      cell(Field::stream),
+                                                      cell(Field::step),
+                                                      cell(Field::model),
+                                                      {flags.data(), flags.size()}},
+                                                     scratch[1]);
+
+  // The times come between writing the keys and hashing them, since reading them at once stalls the CPU.
   const Nanos start = time_in(row, layout, Field::start, parsed);
   const Nanos duration = time_in(row, layout, Field::duration, parsed);
   if (start < 0 || duration < 0 || duration > forever - start) {
@@ -83,33 +107,12 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
     ++parsed.left_out;
     return;
   }
-  const auto text = [&](Field field) { return layout.text(row, field); };
-  const std::string_view name = text(Field::name);
-  const std::string_view type = text(Field::type);
-  const std::string_view core = text(Field::core);
-  // These are cleaned only when their key is new.
-  const auto cell = [&](Field field) { return row[layout.column(field)]; };
-  const auto operands = [&](Field field) { return details_.shapes ? cell(field) : ""; };
-  const TaskRole role = role_of(name, core);
-  const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
-  const SharedNames::Id work =
-      add_work(keys::joined({type.empty() ? type_from_name(name) : type_of_binary(type), core,
-                             operands(Field::input_shapes), operands(Field::input_types),
-                             operands(Field::input_formats), operands(Field::output_shapes),
-                             operands(Field::output_types), role == TaskRole::driver ? "driver" : ""},
-                            key),
-               parsed);
-  const SharedNames::Id position = intern(positions_,
-                                          {cell(Field::device),
-                                           cell(Field::stream),
-                                           cell(Field::step),
-                                           cell(Field::model),
-                                           {flags.data(), flags.size()}},
-                                          key);
   const std::string_view pipe = add_ratios(row, layout, duration, parsed);
+  const SharedNames::Id work = add_work(work_key, parsed);
+  const SharedNames::Id position = intern(positions_, position_key);
   const SharedNames::Id arguments =
-      details_.arguments ? intern(arguments_, {text(Field::input_types), pipe}, key) : 0;
-  const std::string_view kept_name = details_.names || communicates(role) ? name : "";
+      details_.arguments ? intern(arguments_, {text(Field::input_types), pipe}, scratch[0]) : 0;
+  const std::string_view kept_name = details_.names || communicates(role) ? name : ""sv;
   parsed.rows.push_back(
       {start, start + duration, work, position, arguments, static_cast<std::uint32_t>(kept_name.size())});
   parsed.names += kept_name;

@@ -64,7 +64,8 @@ class RowParser {
   std::string_view add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
                               ParsedRows& parsed) const;
   SharedNames::Id add_work(std::string_view key, ParsedRows& parsed);
-  void add_row(const csv::Rows& row, const Layout& layout, std::string& key, ParsedRows& parsed);
+  void add_row(const csv::Rows& row, const Layout& layout, std::array<std::string, 2>& scratch,
+               ParsedRows& parsed);
 
   ReadDetails details_;
   SharedNames works_;
