@@ -42,7 +42,7 @@ def stage_shares(bench: Bench, work: str, source: Path) -> Row:
     largest, name = max((share, name) for share, name, runs in shares if runs == "serially")
     cost = Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
     stage_note = "; ".join(f"{name} {share:.1%} {runs}" for share, name, runs in shares)
-    projection = ", ".join(f"{projected_gain(shares, cores):.1f}× on {cores} cores" for cores in (2, 8, 64))
+    projection = ", ".join(f"{projected_gain(shares, cores):.1f}× on {cores} cores" for cores in (2, 16, 64))
     return Row(f"largest serial stage, {work}, -j 1", cost, [Target(f"{name}: {largest:.1%}", "≤ 10%", largest <= 0.1)],
                note=f"{stage_note}; projected: {projection}")
 

@@ -28,6 +28,8 @@ class Names {
 
   NameId intern(std::string_view text);
   [[nodiscard]] std::optional<NameId> find(std::string_view text) const;
+  // Frees the memory that those two need. Do not call them afterwards.
+  void end_interning() { ids_ = {}; }
 
   std::string_view operator[](NameId id) const { return texts_[id].view(); }
   [[nodiscard]] PaddedText padded(NameId id) const { return texts_[id]; }

@@ -70,9 +70,7 @@ bool DeviceEvidence::is_training() const {
         return time.pass == "backward" || time.pass == "optimizer";
       }))
     return true;
-  std::set<NameId> types;
-  for (const TaskGroup& group : index.groups) types.insert(group.type);
-  return std::ranges::any_of(types, [this](NameId type) {
+  return std::ranges::any_of(index.types(), [this](NameId type) {
     const structure::KernelRole role = structure::class_of(index.catalog->ops[type]).role;
     return role == structure::KernelRole::backward || role == structure::KernelRole::optimizer;
   });

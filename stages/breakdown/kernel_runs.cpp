@@ -54,6 +54,7 @@ void KernelRun::add(const KernelRun& more) {
 RunFinder::RunFinder(const TaskSource& source) {
   const TaskIndex& index = source.index;
   std::map<NameId, char> letters;
+  facts_.reserve(index.signatures.size());
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature) {
     const auto [known, is_new] = letters.try_emplace(index.group_of(signature).type);
     if (is_new) known->second = matcher_.letter_of(index.catalog->ops[known->first]);

@@ -193,23 +193,22 @@ void DeviceAnalysis::keep_collectives() const {
 }
 
 void DeviceAnalysis::keep_exchanges() const {
-  std::map<NameId, NameId> names;  // by type: its name among the work's, if it is an exchange
-  std::vector<NameId> name_of_signature;
-  for (const Signature& signature : index.signatures) {
-    const auto [known, is_new] = names.try_emplace(index.groups[signature.group].type, no_name);
-    const std::string_view type = index.catalog->ops[known->first];
-    if (is_new && structure::family_of(type) == structure::Family::exchange)
-      known->second = work->names.intern(structure::plain_type(type));
-    name_of_signature.push_back(known->second);
+  std::vector<NameId> names(
+      index.catalog->ops.size());  // by type: its name among the work's, if it is an exchange
+  bool has_exchanges = false;
+  for (const NameId type : index.types()) {
+    if (structure::family_of(index.catalog->ops[type]) != structure::Family::exchange) continue;
+    names[type] = work->names.intern(structure::plain_type(index.catalog->ops[type]));
+    has_exchanges = true;
   }
-  if (std::ranges::all_of(names, [](const auto& item) { return item.second == no_name; })) return;
-  for (std::uint64_t i = 0; i < tasks.size(); ++i) {
+  for (std::uint64_t i = 0; has_exchanges && i < tasks.size(); ++i) {
     const DeviceTask task = tasks[i];
     const PlaceFacts& place = index.places[task.place];
-    if (name_of_signature[task.signature] == no_name || place.role != TaskRole::computing) continue;
+    const NameId name = names[index.group_of(task.signature).type];
+    if (name == no_name || place.role != TaskRole::computing) continue;
     const Collective exchange{.start = task.start,
                               .duration = task.end - task.start,
-                              .name_start = name_of_signature[task.signature],
+                              .name_start = name,
                               .device = work->names.intern(index.labels[place.device]),
                               .step = index.catalog->places[task.place].step};
     if (keeps(exchange)) work->exchanges.push_back(exchange);

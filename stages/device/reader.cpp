@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 #include <utility>
 
 #include "stages/device/step_choice.hpp"
@@ -86,9 +85,7 @@ class DeviceReader : public Reader {
     if (has_timeline_ || options.details.shapes || options.filter != FilterOptions() || options.iteration_at)
       return true;
     const TaskIndex& index = analysis_->index;
-    std::set<NameId> types;
-    for (const TaskGroup& group : index.groups) types.insert(group.type);
-    return std::ranges::any_of(types, [&](NameId type) {
+    return std::ranges::any_of(index.types(), [&](NameId type) {
       return structure::family_of(index.catalog->ops[type]) == structure::Family::exchange;
     });
   }

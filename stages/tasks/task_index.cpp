@@ -78,7 +78,14 @@ std::span<PipeLoad> TaskIndex::loads_of(std::uint32_t signature) {
 void TaskIndex::finish() {
   group_ids_ = {};
   signature_ids_ = {};
+  operands_.end_interning();
   named_kinds_ = decltype(named_kinds_)();
+}
+
+std::set<NameId> TaskIndex::types() const {
+  std::set<NameId> types;
+  for (const TaskGroup& group : groups) types.insert(group.type);
+  return types;
 }
 
 TaskWork TaskIndex::work_of(std::uint32_t signature) const {

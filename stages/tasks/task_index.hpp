@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -149,6 +150,7 @@ class TaskIndex {
     return signature < cubes_.size() ? cubes_[signature] : CubeCounters();
   }
   [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
+  [[nodiscard]] std::set<NameId> types() const;
   [[nodiscard]] bool has_tasks() const { return !signatures.empty(); }
   [[nodiscard]] bool is_driver(const TaskGroup& group) const {
     return !catalog->traits(group.event).on_device;

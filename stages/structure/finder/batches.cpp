@@ -45,9 +45,9 @@ Batch batch_of(const DeviceView& view, const Layout& layout, AttentionRun pass, 
     if (facts.role == KernelRole::sampling) {
       batch.is_sampled = true;
       sampled_rows = std::max(sampled_rows, facts.rows);
-    } else if (facts.rows > 0 && facts.weight > largest_weight && !batch.is_sampled &&
+    } else if (facts.rows > 0 && view.weight_of(facts) > largest_weight && !batch.is_sampled &&
                !in_layers.contains(facts.symbol)) {
-      largest_weight = facts.weight;
+      largest_weight = view.weight_of(facts);
       batch.requests = facts.rows;
     }
   }

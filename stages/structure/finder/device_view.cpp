@@ -40,13 +40,12 @@ void DeviceView::describe_signatures() {
     const auto [known, is_new] = classes.try_emplace(type);
     if (is_new) known->second = class_of(type_of(signature));
     SignatureFacts facts{known->second};
-    std::vector<std::int64_t> weight;
+    Tensor weight;
     if (facts.family == Family::matmul) {
       const Operands operands(index.work_of(signature));
       facts.rows = operands.rows();
       if (facts.rows > 0) {
-        facts.weight = operands.inputs[1].elements();
-        weight = operands.inputs[1].dims;
+        weight = operands.inputs[1];
         type = no_name;
       }
     } else if (facts.role == KernelRole::lookup || facts.role == KernelRole::sampling) {
@@ -55,17 +54,18 @@ void DeviceView::describe_signatures() {
       if (facts.role == KernelRole::sampling && first.dims.size() >= 2)
         facts.rows = static_cast<std::int64_t>(first.elements()) / first.dims.back();
       if (facts.role == KernelRole::lookup && may_be_an_embedding(first)) {
-        facts.weight = first.elements();
-        largest_table = std::max(largest_table, facts.weight);
-        weight = first.dims;
+        weight = first;
+        largest_table = std::max(largest_table, weight.elements());
       }
     }
-    facts.symbol = symbols.try_emplace({type, std::move(weight)}, static_cast<std::uint32_t>(symbols.size()))
-                       .first->second;
+    const auto [symbol, is_new_symbol] =
+        symbols.try_emplace({type, weight.dims}, static_cast<std::uint32_t>(symbols.size()));
+    if (is_new_symbol) weights_.push_back(weight.dims.empty() ? 0 : weight.elements());
+    facts.symbol = symbol->second;
     signatures.push_back(facts);
   }
   for (SignatureFacts& facts : signatures) {
-    if (facts.role == KernelRole::lookup && facts.weight > 0 && facts.weight == largest_table)
+    if (facts.role == KernelRole::lookup && largest_table > 0 && weight_of(facts) == largest_table)
       facts.role = KernelRole::embedding;
   }
 }

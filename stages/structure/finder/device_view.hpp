@@ -71,8 +71,9 @@ class DeviceView {
   struct SignatureFacts : KernelClass {
     std::uint32_t symbol = 0;
     std::int64_t rows = 0;  // of a matmul by a weight, or of what a sampler takes; 0 if not known
-    double weight = 0;      // that weight's elements
   };
+  // The elements of that weight, or 0.
+  [[nodiscard]] double weight_of(const SignatureFacts& facts) const { return weights_[facts.symbol]; }
 
   const TaskIndex& index;
   std::vector<SignatureFacts> signatures;  // beside those of the index
@@ -87,7 +88,8 @@ class DeviceView {
 
   const TaskList& tasks_;
   int device_ = 0;
-  std::vector<bool> counts_;  // by place
+  std::vector<double> weights_;  // by symbol
+  std::vector<bool> counts_;     // by place
 };
 
 }  // namespace ada::structure
