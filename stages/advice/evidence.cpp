@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
-#include <set>
 #include <vector>
 
 #include "core/text/text.hpp"

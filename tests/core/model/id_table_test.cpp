@@ -1,8 +1,8 @@
 #include "core/model/id_table.hpp"
 
-#include <doctest/doctest.h>
-
 #include <cstdint>
+
+#include "tests/support/support.hpp"
 
 namespace ada::test {
 namespace {

@@ -30,7 +30,7 @@ TEST_CASE("each of very many shapes keeps its own calls, also one that is rare a
   CHECK(column(efficiency, "count") == counts);
   CHECK(column(efficiency, "input_shapes").back() == "20000,8;8,8");
   CHECK(column(efficiency, "flops").back() == "2560000");
-  CHECK(contains(run.said(), "MatMulV2 [1, 8] × [8, 8], with 96%"));
+  CHECK(contains(run.said(), "MatMulV2 [1, 8] [8, 8], with 96%"));
 }
 
 }  // namespace
