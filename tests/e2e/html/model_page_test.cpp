@@ -26,9 +26,11 @@ void add_served_model(MadeCapture& capture) {
   model->layer = {{"forward", "RmsNorm", "32,1024", norm, microsecond},
                   {"forward", "<b>MatMul", "32,1024;1024,1024", matmul, 3 * microsecond},
                   {"backward", "RmsNorm", "4096,1024", norm, 9 * microsecond}};
-  model->efficiency = {{"MatMul", "4096,1024;1024,1024", "BF16", matmul, 2, 2 * millisecond, 1e11, {}, 400},
-                       {"PagedAttention", "32,1024", "BF16", attention, 1, millisecond, {}, {}, 400},
-                       {"QuantMatmul", "32,1024;1024,1024", "INT8", matmul, 1, millisecond, 4e11, {}, 800}};
+  const std::vector<structure::Efficiency> rates{
+      {"MatMul", "4096,1024;1024,1024", "BF16", matmul, 2, 2 * millisecond, 1e11, {}, 400},
+      {"PagedAttention", "32,1024", "BF16", attention, 1, millisecond, {}, {}, 400},
+      {"QuantMatmul", "32,1024;1024,1024", "INT8", matmul, 1, millisecond, 4e11, {}, 800}};
+  for (const structure::Efficiency& rate : rates) model->efficiency.push_back(rate);
   capture.work->device_time = {
       {"backward", "Net/MLP/Linear", "aten::mm", "", "", 4, 500 * microsecond},
       {"forward", "Net/MLP/Linear", "aten::linear", "", "a.py(1): f", 1, 200 * microsecond},
