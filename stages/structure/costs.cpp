@@ -147,20 +147,22 @@ double plain_product(const Product& product) {
 
 }  // namespace
 
-// When the counters must confirm a formula.
-enum class Proof : std::uint8_t {
-  never,
-  always,    // the tokens may fill only a part of the tensors
-  if_masked  // a causal mask halves the work
-};
-
 struct Formula {
+  // When the counters must confirm a formula.
+  enum class Proof : std::uint8_t {
+    never,
+    always,    // the tokens may fill only a part of the tensors
+    if_masked  // a causal mask halves the work
+  };
+
   std::string_view pattern;
-  Figure (*flops)(const Operands&);
+  std::optional<double> (*flops)(const Operands&);
   Proof proof = Proof::never;
 };
 
 namespace {
+
+using Proof = Formula::Proof;
 
 const Formula* formula_for(std::string_view type, Family family) {
   static const NameRules<Formula> formulas{

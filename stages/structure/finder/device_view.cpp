@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "stages/model/find_or_add.hpp"
 #include "stages/structure/operands.hpp"
 
 namespace ada::structure {
@@ -13,6 +14,25 @@ namespace {
 bool may_be_an_embedding(const Tensor& table) {
   constexpr std::int64_t narrowest = 512;
   return table.dims.size() == 2 && table.dims[1] >= narrowest && table.dims[0] > table.dims[1];
+}
+
+// The rows that a kernel works on, and its weight. Either may be unknown.
+struct Factors {
+  std::int64_t rows = 0;
+  Tensor weight;
+};
+
+Factors factors_of(const TaskIndex& index, std::uint32_t signature, KernelClass kernel) {
+  const bool multiplies = kernel.family == Family::matmul;
+  if (!multiplies && kernel.role != KernelRole::lookup && kernel.role != KernelRole::sampling) return {};
+  Operands operands(index.work_of(signature));
+  if (multiplies)
+    return operands.rows() > 0 ? Factors{operands.rows(), std::move(operands.inputs[1])} : Factors();
+  if (operands.inputs.empty()) return {};
+  Tensor& first = operands.inputs.front();
+  if (kernel.role == KernelRole::lookup) return {0, may_be_an_embedding(first) ? std::move(first) : Tensor()};
+  return {.rows =
+              first.dims.size() < 2 ? 0 : static_cast<std::int64_t>(first.elements()) / first.dims.back()};
 }
 
 }  // namespace
@@ -36,33 +56,15 @@ void DeviceView::describe_signatures() {
   double largest_table = 0;
   signatures.reserve(index.signatures.size());
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature) {
-    NameId type = type_id_of(signature);
-    const auto [known, is_new] = classes.try_emplace(type);
-    if (is_new) known->second = class_of(type_of(signature));
-    SignatureFacts facts{known->second};
-    Tensor weight;
-    if (facts.family == Family::matmul) {
-      const Operands operands(index.work_of(signature));
-      facts.rows = operands.rows();
-      if (facts.rows > 0) {
-        weight = operands.inputs[1];
-        type = no_name;
-      }
-    } else if (facts.role == KernelRole::lookup || facts.role == KernelRole::sampling) {
-      const Operands operands(index.work_of(signature));
-      const Tensor first = operands.inputs.empty() ? Tensor() : operands.inputs.front();
-      if (facts.role == KernelRole::sampling && first.dims.size() >= 2)
-        facts.rows = static_cast<std::int64_t>(first.elements()) / first.dims.back();
-      if (facts.role == KernelRole::lookup && may_be_an_embedding(first)) {
-        weight = first;
-        largest_table = std::max(largest_table, weight.elements());
-      }
-    }
-    const auto [symbol, is_new_symbol] =
-        symbols.try_emplace({type, weight.dims}, static_cast<std::uint32_t>(symbols.size()));
-    if (is_new_symbol) weights_.push_back(weight.dims.empty() ? 0 : weight.elements());
-    facts.symbol = symbol->second;
-    signatures.push_back(facts);
+    const NameId type = type_id_of(signature);
+    const KernelClass kernel = find_or_add(classes, type, [&] { return class_of(type_of(signature)); });
+    const auto [rows, weight] = factors_of(index, signature, kernel);
+    const bool is_known_by_weight = kernel.family == Family::matmul && rows > 0;
+    const auto [symbol, is_new] = symbols.try_emplace({is_known_by_weight ? no_name : type, weight.dims},
+                                                      static_cast<std::uint32_t>(symbols.size()));
+    if (is_new) weights_.push_back(weight.dims.empty() ? 0 : weight.elements());
+    signatures.push_back({kernel, symbol->second, rows});
+    if (kernel.role == KernelRole::lookup) largest_table = std::max(largest_table, weights_[symbol->second]);
   }
   for (SignatureFacts& facts : signatures) {
     if (facts.role == KernelRole::lookup && largest_table > 0 && weight_of(facts) == largest_table)

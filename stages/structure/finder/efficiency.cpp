@@ -64,11 +64,13 @@ std::optional<double> CostModel::possible_flops(const Cost& cost, double duratio
 // The signatures have one type and the same input shapes. Of those that do the same work, the first gets all
 // calls.
 void CostModel::merge_alike(std::span<const std::uint32_t> signatures, std::vector<CallTotals>& calls) const {
-  using Figure = std::optional<double>;
-  std::map<std::tuple<std::string_view, Figure, Figure, Figure>, std::uint32_t> firsts;
+  std::map<std::tuple<std::string_view, std::optional<double>, std::optional<double>, std::optional<double>>,
+           std::uint32_t>
+      firsts;
   for (const std::uint32_t signature : signatures) {
     const Cost cost = cost_of(signature);
-    const Figure possible = possible_flops(cost, fraction(calls[signature].total, calls[signature].count));
+    const std::optional<double> possible =
+        possible_flops(cost, fraction(calls[signature].total, calls[signature].count));
     const auto [first, is_new] =
         firsts.try_emplace({cost.data_type, cost.flops, possible, cost.bytes}, signature);
     if (!is_new) calls[first->second].add(std::exchange(calls[signature], {}));

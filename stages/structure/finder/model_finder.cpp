@@ -10,6 +10,26 @@
 #include "stages/structure/operands.hpp"
 
 namespace ada::structure {
+namespace {
+
+// With its time. Nothing if none of the tasks is the device's.
+std::optional<Iteration> iteration_of(const DeviceView& view, TaskRange tasks, bool lasts_until_next) {
+  while (tasks.from < tasks.to && !view.counts(view[tasks.from].place)) ++tasks.from;
+  if (tasks.from >= tasks.to) return std::nullopt;
+  Iteration iteration{.start = view[tasks.from].start, .device = view.device()};
+  Nanos end = 0;
+  // Otherwise the tasks have nothing more to tell, and reading them is slow.
+  if (!lasts_until_next || view.has_replays()) {
+    view.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
+      end = std::max(end, task.end);
+      iteration.is_replayed |= task.is_replayed;
+    });
+  }
+  iteration.duration = (lasts_until_next ? view[tasks.to].start : end) - iteration.start;
+  return iteration;
+}
+
+}  // namespace
 
 ModelFinder::ModelFinder(const TaskIndex& index, const TaskList& tasks, Setup setup, const Budget& budget)
     : structure(std::make_shared<Structure>(budget)),
@@ -43,26 +63,17 @@ void ModelFinder::list_iterations(const Layout& layout) {
     const IterationStart start = starts[i];
     if (start.extent == Extent::partial && !chosen) ++structure->partial;
     if (start.extent != Extent::whole) continue;
-    const bool is_last = i + 1 == starts.size();
-    const TaskRange tasks{start.task, is_last ? view_.all().to : starts[i + 1].task};
-    std::int64_t first = tasks.from;
-    while (first < tasks.to && !view_.counts(view_[first].place)) ++first;
-    if (first >= tasks.to) continue;
-    Iteration iteration{
-        .tokens = start.tokens, .start = view_[first].start, .device = view_.device(), .kind = start.kind};
+    const TaskRange tasks{start.task, i + 1 == starts.size() ? view_.all().to : starts[i + 1].task};
     const bool lasts_until_next =
-        !is_last && !start.ends_with_its_tasks && starts[i + 1].extent != Extent::none;
-    Nanos end = 0;
-    if (!lasts_until_next || view_.has_replays()) {
-      view_.for_each(tasks, [&](const DeviceTask& task, std::int64_t /*at*/) {
-        end = std::max(end, task.end);
-        iteration.is_replayed |= task.is_replayed;
-      });
-    }
-    if (lasts_until_next) end = view_[tasks.to].start;
+        i + 1 < starts.size() && !start.ends_with_its_tasks && starts[i + 1].extent != Extent::none;
+    std::optional<Iteration> found = iteration_of(view_, tasks, lasts_until_next);
+    if (!found) continue;
+    Iteration& iteration = *found;
     ++whole;
     iteration.number = start.number == no_step ? whole : start.number;
-    iteration.duration = end - iteration.start;
+    iteration.tokens = start.tokens;
+    iteration.kind = start.kind;
+    const Nanos end = iteration.end();
     describe_batch(view_, layout, tasks, iteration);
 
     if ((!chosen || chosen->holds(iteration.number)) && iteration.start >= setup_.window.from &&

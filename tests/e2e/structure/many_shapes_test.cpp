@@ -6,7 +6,7 @@ namespace ada::test {
 namespace {
 
 // There are more of these than the parser keeps keys for, and than the booking keeps sums for.
-constexpr int shapes = 20'000;
+constexpr int shape_count = 20'000;
 
 // Each shape runs twice for 1 µs. The first one then runs once more, for a second.
 std::string table_of_many_shapes() {
@@ -14,9 +14,10 @@ std::string table_of_many_shapes() {
   std::string table =
       "Name,Type,Accelerator Core,Start Time(us),Duration(us),Input Shapes,Input Data Types,Input Formats,"
       "Output Shapes,Output Data Types,Output Formats\n";
-  for (int row = 0; row <= 2 * shapes; ++row) {
+  for (int row = 0; row <= 2 * shape_count; ++row) {
     table += fmt::format("m,MatMulV2,{0},{1},{2},\"{3},8;8,8\",DT_BF16;DT_BF16,ND;ND,\"{3},8\",DT_BF16,ND\n",
-                         long_core, 1'000'001 + row, row < 2 * shapes ? 1 : 1'000'000, 1 + (row % shapes));
+                         long_core, 1'000'001 + row, row < 2 * shape_count ? 1 : 1'000'000,
+                         1 + (row % shape_count));
   }
   return table;
 }
@@ -25,7 +26,7 @@ TEST_CASE("each of very many shapes keeps its own calls, also one that is rare a
   const Scratch folder;
   const CaptureRun run(write_file(folder / "kernel_details.csv", table_of_many_shapes()));
   const auto efficiency = read_csv(run.out / "efficiency.csv");
-  Strings counts(shapes, "2");
+  Strings counts(shape_count, "2");
   counts.front() = "3";
   CHECK(column(efficiency, "count") == counts);
   CHECK(column(efficiency, "input_shapes").back() == "20000,8;8,8");
