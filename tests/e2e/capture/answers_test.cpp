@@ -75,7 +75,7 @@ TEST_CASE("--step, a window and --side cut a capture, and the parts still add up
   CHECK(spans_of("host") == 34);
   CHECK(spans_of("both") == 40);
   CHECK(CaptureRun(made_capture(), {"--no-timeline"}).json["files"] ==
-        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv", "breakdown.csv"});
+        Json{"op_statistic.csv", "step_trace_time.csv", "efficiency.csv", "breakdown.csv", "iterations.csv"});
 }
 
 TEST_CASE("a sync does not count again in the runtime, and garbage collection is named") {

@@ -55,7 +55,7 @@ TEST_CASE("kernels: the two reports, and the tables") {
   const Conversion made(example());
   CHECK(made.result.err.empty());
   CHECK(made.json["files"] ==
-        Json{"op_statistic.csv", "step_trace_time.csv", "iterations.csv", "efficiency.csv", "breakdown.csv"});
+        Json{"op_statistic.csv", "step_trace_time.csv", "efficiency.csv", "breakdown.csv", "iterations.csv"});
   CHECK(made.body("op_statistic.csv") ==
         Strings{"MatMulV2,AI_CORE,2,500,100,250,400,80", "Add,AI_VECTOR_CORE,2,125,50.5,62.5,74.5,20"});
   CHECK(made.body("step_trace_time.csv") ==
