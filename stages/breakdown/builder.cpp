@@ -46,7 +46,6 @@ BreakdownBuilder::BreakdownBuilder(const TaskIndex& index, const TaskList& tasks
                                    TimelineAnalysis* timeline, bool tells_causes, const Budget& budget)
     : breakdown(std::make_shared<TimeBreakdown>(budget)),
       source_(index, tasks, work),
-      run_finder_(source_),
       timeline_(timeline),
       tells_causes_(tells_causes),
       budget_(budget),
@@ -59,9 +58,10 @@ void BreakdownBuilder::book(const Filter& filter) {
   if (counts.empty()) return;
   breakdown->device =
       std::ranges::max_element(counts, {}, [](const auto& item) { return item.second; })->first;
-  for (const auto& [device, count] : counts) book_device(device, filter);
+  const booking::RunFinder runs(source_);
+  for (const auto& [device, count] : counts) book_device(device, filter, runs);
   summarise_kinds();
-  explain_slowest();
+  explain_slowest(runs);
   if (timeline_ == nullptr) return;
   timeline_->tells_causes = tells_causes_;
   timeline_->scope_at = [this](int device, Nanos time) { return scope_at(device, time); };
@@ -94,7 +94,7 @@ void BreakdownBuilder::list_iterations(int device, const Filter& filter) {
   }
 }
 
-void BreakdownBuilder::book_device(int device, const Filter& filter) {
+void BreakdownBuilder::book_device(int device, const Filter& filter, const booking::RunFinder& runs) {
   const Window by_time = time_window_of(filter, *source_.index.catalog);
   booking::Extent extent{.device = device, .limit = filter.window()};
   if (const std::optional<StepRange>& chosen = filter.options().steps) {
@@ -113,7 +113,7 @@ void BreakdownBuilder::book_device(int device, const Filter& filter) {
   // A gap may hold the kernels that were lost, or those of a graph that were not recorded.
   const bool finds_stalls = tells_causes_ && (timeline_ == nullptr || timeline_->tasks.unseen_graphs == 0);
   booking::DeviceSums booked = booking::book_device(
-      source_, run_finder_, extent, iterations, first,
+      source_, runs, extent, iterations, first,
       finds_stalls ? booking::search_for_stalls(iterations, first, budget_) : booking::WaitSearch(), budget_);
   booking::take_out_stalls(booked, iterations, first, budget_,
                            [&](const booking::Wait& wait, LeftOut reason) {
@@ -186,7 +186,7 @@ void BreakdownBuilder::summarise_kinds() {
 }
 
 // Books that iteration once more, and sets it against the mean of the others.
-void BreakdownBuilder::explain_slowest() {
+void BreakdownBuilder::explain_slowest(const booking::RunFinder& runs) {
   if (breakdown->kinds.empty() || !tells_causes_) return;
   const IterationSummary& kind = breakdown->kinds.front();
   const Iteration& slowest = kind.slowest;
@@ -196,7 +196,7 @@ void BreakdownBuilder::explain_slowest() {
   const booking::DeviceSums& all = devices_.at(slowest.device).booked;
   SpillArray<Iteration> no_iterations(budget_, Budget::Cache::results);
   const booking::DeviceSums own =
-      booking::book_device(source_, run_finder_,
+      booking::book_device(source_, runs,
                            {.device = slowest.device,
                             .limit = {slowest.start, slowest.end()},
                             .first_task = first_task_from(source_.tasks, slowest.start - all.longest_task)},

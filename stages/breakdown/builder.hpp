@@ -68,17 +68,16 @@ class BreakdownBuilder {
   };
 
   void list_iterations(int device, const Filter& filter);
-  void book_device(int device, const Filter& filter);
+  void book_device(int device, const Filter& filter, const booking::RunFinder& runs);
   void add_stall(int device, const booking::Wait& wait, std::uint64_t first_iteration);
   void summarise_kinds();
-  void explain_slowest();
+  void explain_slowest(const booking::RunFinder& runs);
   void probe_runs();
   std::int32_t scope_at(int device, Nanos time);
   void name_stalls();
   void add_totals(int usual_device, Ledger& ledger);
 
   booking::TaskSource source_;
-  booking::RunFinder run_finder_;
   TimelineAnalysis* timeline_;
   bool tells_causes_;
   const Budget& budget_;

@@ -31,9 +31,10 @@ void add_group(std::uint32_t group, const DeviceEvidence& evidence, RankedLine& 
 // These two give the lines that are shown, and note in the table's title if there are more.
 std::vector<RankedLine> lines_by_type(const DeviceEvidence& evidence, Table& table) {
   std::map<std::pair<NameId, NameId>, RankedLine> by_type;
-  for (const std::uint32_t id : evidence.summary.longest_groups) {
+  for (std::uint32_t id = 0; id < evidence.index.groups.size(); ++id) {
     const TaskGroup& group = evidence.index.groups[id];
-    add_group(id, evidence, by_type[{group.type, group.event}]);
+    if (evidence.summary.groups[id].count > 0 && !evidence.index.is_driver(group))
+      add_group(id, evidence, by_type[{group.type, group.event}]);
   }
   std::vector<RankedLine> lines;
   lines.reserve(by_type.size());
