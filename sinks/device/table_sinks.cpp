@@ -70,7 +70,10 @@ std::unique_ptr<Sink> op_statistic_sink(Context context) {
 }
 
 std::unique_ptr<Sink> iterations_sink(Context context) {
-  return table_sink_unless_empty(context, "iterations", "no whole iteration was found. Try --iteration-at");
+  const std::string_view reason = "no whole iteration was found. Try --iteration-at";
+  // The profiler's totals have steps, but no kernels to find iterations in.
+  if (!context.recording.device_work->structure) return table_sink_if(context, "iterations", false, reason);
+  return table_sink_unless_empty(context, "iterations", reason);
 }
 
 std::unique_ptr<Sink> layer_sink(Context context) {

@@ -93,19 +93,19 @@ Table iteration_table(const DeviceEvidence& evidence) {
     ++first;
   std::size_t own = 0;
   for (const IterationSummary& kind : breakdown.kinds) own += static_cast<std::size_t>(kind.count);
-  return with_rows(std::move(table), own, evidence.top, "first",
-                   [work = evidence.work, first](std::size_t i) {
-                     const Iteration one = work->breakdown->iterations[first + i];
-                     return Table::Cells{number_cell(one.number, work->step_index),
-                                         kind_cell(one.kind),
-                                         tokens_cell(one),
-                                         one.start,
-                                         one.duration,
-                                         one.time.computing,
-                                         one.time.communication,
-                                         one.time.free,
-                                         one.stall};
-                   });
+  return with_rows(
+      std::move(table), own, evidence.top, "first", [work = evidence.work, first](std::size_t i) {
+        const Iteration one = work->breakdown->iterations[first + i];
+        return Table::Cells{number_cell(one.number, work->step_index),
+                            kind_cell(one.kind),
+                            tokens_cell(one),
+                            work->structure ? Table::Cell(one.start) : Table::Cell(),  // totals have none
+                            one.duration,
+                            one.time.computing,
+                            one.time.communication,
+                            one.time.free,
+                            one.stall};
+      });
 }
 
 Table kind_table(const TimeBreakdown& breakdown) {

@@ -131,6 +131,20 @@ TEST_CASE("the matmuls of a decode are judged by the bytes that they read") {
                  "662 µs per decode. They read 1,010 GB/s"));
 }
 
+TEST_CASE("a capture with only totals has steps without a start, and no iterations.csv") {
+  const Scratch folder;
+  write_file(folder / "ASCEND_PROFILER_OUTPUT/step_trace_time.csv",
+             "Step,Computing,Communication(Not Overlapped),Overlapped,Communication,Free,Stage,Bubble\n"
+             "1,900,50,0,50,50,1000,0\n");
+  write_file(folder / "ASCEND_PROFILER_OUTPUT/communication.json", "{}");
+  write_file(folder / "profiler_info_0.json", "{}");
+  const CaptureRun run(folder.path());
+  const Json step = run.json.at("tables").at("iterations").at(0);
+  CHECK(step.at("duration_us") == 1000);
+  CHECK(step.at("start_us").is_null());
+  CHECK_FALSE(std::filesystem::exists(run.out / "iterations.csv"));
+}
+
 TEST_CASE("real captures have their stall, bubble and transfers" * needs_samples()) {
   const CaptureRun server(sample("gpu/sglang-decode.json.gz"));
   CHECK(std::lround(server.json["tables"]["stalls"][0]["duration_us"].get<double>() / 1000) == 463);
