@@ -32,7 +32,7 @@ std::unique_ptr<Command> make_timeline_command();
 std::unique_ptr<Command> make_steps_command();
 std::unique_ptr<Command> make_config_command();
 
-// Sets up the process, runs the command that the arguments name, and own_rounds errors into messages.
+// Sets up the process, runs the command that the arguments name, and turns errors into messages.
 Status run_program(std::vector<std::string> arguments);
 
 }  // namespace ada::cli

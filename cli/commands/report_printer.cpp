@@ -9,7 +9,7 @@
 #include "cli/terminal/terminal.hpp"
 #include "cli/views/report_view.hpp"
 #include "core/text/text.hpp"
-#include "sinks/tables/json_views.hpp"
+#include "sinks/tables/json_values.hpp"
 #include "stages/breakdown/breakdown.hpp"
 #include "stages/model/device_work.hpp"
 #include "stages/structure/structure.hpp"
@@ -31,12 +31,11 @@ std::string brief_text(const RecordingReport& report) {
 }
 
 std::string json_line(const RecordingReport& report, const ConvertSettings& settings) {
-  const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
   const Recording& recording = report.recording;
   Json line{{"input", report.input.path.string()},
-            {"rank", or_null(report.input.rank_of(recording))},
+            {"rank", value_or_null(report.input.rank_of(recording))},
             {"dump", report.number},
-            {"declared", or_null(recording.declared)},
+            {"declared", value_or_null(recording.declared)},
             {"records", recording.records},
             {"spans", report.profile.spans},
             {"problems", json_of(recording.problems)},
@@ -51,8 +50,8 @@ std::string json_line(const RecordingReport& report, const ConvertSettings& sett
     line["structure"] = {{"iterations", model->iterations.size()},
                          {"partial", model->partial},
                          {"basis", name_of(model->basis)},
-                         {"layers", or_null(model->layers)}};
-    line["peak_tflops"] = or_null(model->peak_tflops);
+                         {"layers", value_or_null(model->layers)}};
+    line["peak_tflops"] = value_or_null(model->peak_tflops);
     line["verdict"]["model"] = Json::array();
     for (const Verdict& verdict : recording.device_work->breakdown->summary.of_kinds)
       line["verdict"]["model"].push_back(json_of(verdict));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -53,5 +54,10 @@ struct Table {
     }
   }
 };
+
+template <class Figure>
+Table::Cell optional_cell(const std::optional<Figure>& figure) {
+  return figure ? Table::Cell(*figure) : Table::Cell();
+}
 
 }  // namespace ada

@@ -179,7 +179,7 @@ const char* Rows::take_quoted_cell(const char* at, const char* last) {
   ended_ = 0;
   cell_begin_ = begin;
 
-  // The parsers hold nothing, because building them with captures took a third of this function's time.
+  // The parsers hold nothing, because building parsers with captures for each row stalls the CPU.
   constexpr Scanner bare_cells([](Rows& rows, Text at, Text end) { return rows.split_bare_cells(at, end); });
   constexpr Scanner inside([](Rows& rows, Text at, Text end) { return rows.take_quoted_cell(at, end); });
   constexpr auto close =

@@ -7,17 +7,12 @@
 #include <functional>
 #include <span>
 
-#include "sinks/tables/json_views.hpp"
+#include "sinks/tables/json_values.hpp"
 
 namespace ada {
 namespace {
 
 constexpr std::size_t changes_at_once = 1000;
-
-template <class Value>
-Json value_or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json growth_json(BeforeAfter time) {
   return {{"before_us", to_micros(time.before)},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sinks/html/html_sections.hpp"
+#include "sinks/tables/json_values.hpp"
 #include "stages/overview/module_tree.hpp"
 #include "stages/structure/structure.hpp"
 
@@ -71,7 +72,6 @@ Json rates_json(const SpillArray<structure::Efficiency>& efficiency) {
            shape.tflops();
   };
   auto rated = efficiency.all() | std::views::filter(is_rated);
-  const auto value_or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   return list_within(rates_room, rated, [&](const structure::Efficiency& shape) {
     return Json{{"type", abridged(shape.type, 120)},
                 {"shapes", abridged(shape.input_shapes, 120)},
@@ -101,7 +101,7 @@ Json device_work_json(const DeviceWork& work, Nanos origin) {
             {"modules", modules_json(work.device_time)},
             {"structure", nullptr}};
   if (const structure::Structure* model = work.structure.get()) {
-    json["structure"] = {{"layers", model->layers ? Json(*model->layers) : Json()},
+    json["structure"] = {{"layers", value_or_null(model->layers)},
                          {"layer", layer_json(model->layer)},
                          {"rates", rates_json(model->efficiency)}};
   }

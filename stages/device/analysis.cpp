@@ -192,23 +192,27 @@ void DeviceAnalysis::keep_collectives() const {
   }
 }
 
+std::set<NameId> DeviceAnalysis::exchange_types() const {
+  std::set<NameId> types = index.types();
+  std::erase_if(types, [this](NameId type) {
+    return structure::family_of(index.catalog->ops[type]) != structure::Family::exchange;
+  });
+  return types;
+}
+
 void DeviceAnalysis::keep_exchanges() const {
-  std::vector<NameId> names(
-      index.catalog->ops.size());  // by type: its name among the work's, if it is an exchange
-  bool has_exchanges = false;
-  for (const NameId type : index.types()) {
-    if (structure::family_of(index.catalog->ops[type]) != structure::Family::exchange) continue;
+  std::map<NameId, NameId> names;  // by type: its name among the work's
+  for (const NameId type : exchange_types())
     names[type] = work->names.intern(structure::plain_type(index.catalog->ops[type]));
-    has_exchanges = true;
-  }
-  for (std::uint64_t i = 0; has_exchanges && i < tasks.size(); ++i) {
+  if (names.empty()) return;
+  for (std::uint64_t i = 0; i < tasks.size(); ++i) {
     const DeviceTask task = tasks[i];
     const PlaceFacts& place = index.places[task.place];
-    const NameId name = names[index.group_of(task.signature).type];
-    if (name == no_name || place.role != TaskRole::computing) continue;
+    const auto name = names.find(index.group_of(task.signature).type);
+    if (name == names.end() || place.role != TaskRole::computing) continue;
     const Collective exchange{.start = task.start,
                               .duration = task.end - task.start,
-                              .name_start = name,
+                              .name_start = name->second,
                               .device = work->names.intern(index.labels[place.device]),
                               .step = index.catalog->places[task.place].step};
     if (keeps(exchange)) work->exchanges.push_back(exchange);

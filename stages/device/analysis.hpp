@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string_view>
 
 #include "stages/breakdown/builder.hpp"
@@ -20,6 +21,8 @@ class DeviceAnalysis : public Analysis {
 
   // Whether the timeline's spans of this name may tell where an iteration begins.
   [[nodiscard]] bool is_mark(std::string_view name) const;
+  // The types of kernels that wait for other ranks.
+  [[nodiscard]] std::set<NameId> exchange_types() const;
   // Once the tasks are listed. Gives the times of as many iterations as --step needs, by their numbers.
   std::map<StepNumber, Window> find_iterations();
 

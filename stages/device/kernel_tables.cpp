@@ -21,11 +21,7 @@ void add_group(std::uint32_t group, const DeviceEvidence& evidence, RankedLine& 
   if (line.calls.count == 0)
     line = {.first = index.groups[group], .loads = std::vector<PipeLoad>(index.pipes.size())};
   line.calls.add(evidence.summary.groups[group]);
-  if (group >= index.loads.size()) return;
-  for (std::size_t pipe = 0; const PipeLoad& load : index.loads[group]) {
-    line.loads[pipe].busy += load.busy;
-    line.loads[pipe++].time += load.time;
-  }
+  if (group < index.loads.size()) add_loads(index.loads[group], line.loads);
 }
 
 // These two give the lines that are shown, and note in the table's title if there are more.

@@ -22,11 +22,6 @@ std::vector<Table> timeline_tables(const DeviceEvidence& evidence);
 // An empty text is an empty cell.
 Table::Cell text_cell(std::string_view text);
 
-template <class Figure>
-Table::Cell optional_cell(const std::optional<Figure>& figure) {
-  return figure ? Table::Cell(*figure) : Table::Cell();
-}
-
 // It comes last, so that the other columns stand in the same place for any number of devices.
 Table::Column device_column(const DeviceEvidence& evidence);
 

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "stages/device/step_choice.hpp"
-#include "stages/structure/families.hpp"
 #include "stages/timeline/host_spans.hpp"
 #include "stages/timeline/timeline_builder.hpp"
 
@@ -82,12 +80,8 @@ class DeviceReader : public Reader {
   // its exchanges.
   [[nodiscard]] bool needs_task_list() const {
     const DeviceReadOptions& options = analysis_->options;
-    if (has_timeline_ || options.details.shapes || options.filter != FilterOptions() || options.iteration_at)
-      return true;
-    const TaskIndex& index = analysis_->index;
-    return std::ranges::any_of(index.types(), [&](NameId type) {
-      return structure::family_of(index.catalog->ops[type]) == structure::Family::exchange;
-    });
+    return has_timeline_ || options.details.shapes || options.filter != FilterOptions() ||
+           options.iteration_at || !analysis_->exchange_types().empty();
   }
 
   // A damaged timeline has lost no kernel if they still add up to the vendor's own sum.

@@ -14,8 +14,6 @@ namespace {
 
 using Unit = Table::Unit;
 
-Table::Cell cell_of(std::optional<double> figure) { return figure ? Table::Cell(*figure) : Table::Cell(); }
-
 // Whole, so that a file has all its digits.
 Table::Cell count_cell(std::optional<double> figure) {
   constexpr double largest = 9e18;
@@ -93,10 +91,10 @@ Table efficiency_table(const std::shared_ptr<const Structure>& structure, std::s
                              row.count,
                              row.total,
                              count_cell(row.flops),
-                             cell_of(row.tflops()),
-                             cell_of(row.of_peak()),
+                             optional_cell(row.tflops()),
+                             optional_cell(row.of_peak()),
                              count_cell(row.bytes),
-                             cell_of(row.gigabytes_per_second())};
+                             optional_cell(row.gigabytes_per_second())};
                    });
 }
 

@@ -15,6 +15,13 @@ SpanKind kind_of(const TaskGroup& group) {
 
 }  // namespace
 
+void add_loads(std::span<const PipeLoad> more, std::span<PipeLoad> sums) {
+  for (std::size_t pipe = 0; pipe < more.size(); ++pipe) {
+    sums[pipe].busy += more[pipe].busy;
+    sums[pipe].time += more[pipe].time;
+  }
+}
+
 void CubeCounters::add(const CubeCounters& more) {
   calls += more.calls;
   most_blocks = std::max(most_blocks, more.most_blocks);

@@ -65,7 +65,17 @@ struct TaskPosition {
 struct PipeLoad {
   double busy = 0;
   double time = 0;
+
+  // A negative ratio stands for no value.
+  void add(double ratio, Nanos duration) {
+    if (ratio < 0) return;
+    busy += ratio * static_cast<double>(duration);
+    time += static_cast<double>(duration);
+  }
 };
+
+// Both are by pipe. `more` may be shorter.
+void add_loads(std::span<const PipeLoad> more, std::span<PipeLoad> sums);
 
 // The counters of the cube cores, summed over the calls that have them.
 struct CubeCounters {

@@ -14,8 +14,7 @@ struct TableScan {
 
   std::string_view table;
   // With spaces between them. A column with several names has them with | between. It may stand in an
-  // expression, as in
-  // round(value*1000). One that the table lacks is null.
+  // expression, as in round(value*1000). One that the table lacks is null.
   std::string columns;
   std::function<void(Cells)> take;
   std::string condition = "1";

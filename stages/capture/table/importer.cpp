@@ -146,7 +146,7 @@ class TableImporter : public Importer {
       names.remove_prefix(row.name_length);
       tasks_.add({row.start, row.end, kind_of(row, signature, name), place},
                  communicates(index_.places[place].role) ? collective_name_in_table(name) : CollectiveName{});
-      add_loads(signature, ratios.first(pipes_.size()), row.end - row.start);
+      add_ratios(signature, ratios.first(pipes_.size()), row.end - row.start);
       ratios = ratios.subspan(pipes_.size());
       if (cube != parsed.cubes.end() && &parsed.rows[cube->first] == &row)
         index_.add_cube_counters(signature, cube++->second);
@@ -163,15 +163,10 @@ class TableImporter : public Importer {
                                  details_.arguments ? arguments_(row.arguments, add_arguments) : no_name);
   }
 
-  void add_loads(std::uint32_t signature, std::span<const double> ratios, Nanos duration) {
+  void add_ratios(std::uint32_t signature, std::span<const double> ratios, Nanos duration) {
     if (ratios.empty()) return;
     const std::span<PipeLoad> loads = index_.loads_of(signature);
-    for (std::size_t i = 0; i < ratios.size(); ++i) {
-      if (ratios[i] < 0) continue;
-      PipeLoad& load = loads[pipes_[i]];
-      load.busy += ratios[i] * static_cast<double>(duration);
-      load.time += static_cast<double>(duration);
-    }
+    for (std::size_t i = 0; i < ratios.size(); ++i) loads[pipes_[i]].add(ratios[i], duration);
   }
 
   void check_rows() {

@@ -23,11 +23,7 @@ KindId add_kind_of_row(KindId id, const ImportTarget& target) {
   index.contents.shapes |= kind.detail != no_name;
   if (const auto counters = records.kernel_counters.find(id); counters != records.kernel_counters.end()) {
     index.add_cube_counters(signature, counters->second.cube);
-    const std::span<PipeLoad> loads = index.loads_of(signature);
-    for (std::size_t pipe = 0; const PipeLoad& load : counters->second.loads) {
-      loads[pipe].busy += load.busy;
-      loads[pipe++].time += load.time;
-    }
+    add_loads(counters->second.loads, index.loads_of(signature));
   }
   if (!target.details.names) return index.signatures[signature].kind;
   return index.add_named_kind(signature, catalog.ops[kind.op],

@@ -21,11 +21,7 @@ constexpr std::int64_t threads_of_a_group = 1000;
 
 void KernelCounters::add_ratios(std::span<const double> ratios, Nanos duration) {
   loads.resize(std::max(loads.size(), ratios.size()));
-  for (std::size_t i = 0; i < ratios.size(); ++i) {
-    if (ratios[i] < 0) continue;
-    loads[i].busy += ratios[i] * static_cast<double>(duration);
-    loads[i].time += static_cast<double>(duration);
-  }
+  for (std::size_t i = 0; i < ratios.size(); ++i) loads[i].add(ratios[i], duration);
 }
 
 std::string user_frames_of(std::string_view stack) {
