@@ -19,7 +19,7 @@ std::size_t Budget::in_flight(std::size_t message_size) const {
 
 std::size_t Budget::sort_memory() const {
   constexpr std::size_t program_and_names = std::size_t{40} << 20;
-  return std::max(memory / 8, working_memory() - std::min(working_memory(), program_and_names));
+  return std::max(memory / 16 * 3, working_memory() - std::min(working_memory(), program_and_names));
 }
 
 }  // namespace ada

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
+#include <memory>
 #include <ranges>
 #include <type_traits>
 #include <vector>
@@ -75,14 +75,14 @@ class SpillArray {
 
   void turn_to(Page& page, std::uint64_t first) const {
     if (page.is_changed) {
-      if (!file_) file_.emplace(temp_dir_);
-      file_->write<Record>(page.first * sizeof(Record), page.records);
+      if (!file_) file_ = std::make_unique<PageFile>(temp_dir_);
+      file_->write(page.first * sizeof(Record), std::as_bytes(std::span(page.records)));
     }
     page.is_changed = false;
     page.first = first;
     page.records.resize(page_length_);
     if (file_ && first * sizeof(Record) < file_->size()) {
-      file_->read<Record>(first * sizeof(Record), page.records);
+      file_->read(first * sizeof(Record), std::as_writable_bytes(std::span(page.records)));
     } else {
       std::ranges::fill(std::as_writable_bytes(std::span(page.records)), std::byte{});
     }
@@ -92,7 +92,7 @@ class SpillArray {
   std::size_t page_length_;  // a power of two, as is the number of pages
   mutable std::vector<Page> pages_;
   mutable Page* latest_ = pages_.data();
-  mutable std::optional<SpillFile> file_;
+  mutable std::unique_ptr<PageFile> file_;
   std::uint64_t size_ = 0;
 };
 

@@ -1,55 +1,57 @@
 #pragma once
 
-#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <span>
-#include <utility>
+#include <vector>
 
+#include "core/io/background_job.hpp"
 #include "core/io/file.hpp"
 
 namespace ada {
 
-// The unnamed file that takes records for which memory has no room. Offsets count bytes.
+// The unnamed file that takes records for which memory has no room. Several threads may use it, each for
+// ranges of its own.
 class SpillFile {
  public:
+  struct Range {
+    std::uint64_t offset;
+    std::uint64_t bytes;
+  };
+
   explicit SpillFile(const std::filesystem::path& folder) : file_(File::temporary(folder)) {}
 
-  // Returns where the records begin.
-  template <class Record>
-  std::uint64_t append(std::span<const Record> records) {
-    const std::uint64_t offset = size_;
-    write(offset, records);
-    return offset;
-  }
+  // Sets a range at the end aside, and returns where it begins.
+  std::uint64_t reserve(std::uint64_t bytes) { return size_.fetch_add(bytes); }
 
-  template <class Record>
-  void write(std::uint64_t offset, std::span<const Record> records) {
-    write_reserved(offset, records);
-    size_ = std::max(size_, offset + records.size_bytes());
-  }
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const { file_.write_at(offset, bytes); }
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const { file_.read_at(offset, bytes); }
 
-  // Sets a stretch at the end aside, and returns where it begins. Any thread may then write to that stretch.
-  std::uint64_t reserve(std::uint64_t bytes) { return std::exchange(size_, size_ + bytes); }
+  // Gives the disk space back soon, where the file system can.
+  void discard(std::vector<Range> ranges);
 
-  template <class Record>
-  void write_reserved(std::uint64_t offset, std::span<const Record> records) const {
-    file_.write_at(offset, std::as_bytes(records));
-  }
+ private:
+  File file_;
+  std::atomic<std::uint64_t> size_ = 0;
+  BackgroundJob discarding_{"sort and spill"};
+};
 
-  template <class Record>
-  void read(std::uint64_t offset, std::span<Record> records) const {
-    file_.read_at(offset, std::as_writable_bytes(records));
-  }
+// The pages of a SpillArray that are not in memory. Another thread may write one while the next is filled.
+class PageFile {
+ public:
+  explicit PageFile(const std::filesystem::path& folder) : file_(File::temporary(folder)) {}
 
-  // Gives the disk space back, where the file system can.
-  void discard(std::uint64_t offset, std::uint64_t bytes) const;
+  void write(std::uint64_t offset, std::span<const std::byte> page);
+  void read(std::uint64_t offset, std::span<std::byte> page) const;
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   File file_;
   std::uint64_t size_ = 0;
+  std::vector<std::byte> unwritten_;
+  BackgroundJob writing_{"sort and spill"};
 };
 
 }  // namespace ada

@@ -108,9 +108,8 @@ std::string printable(std::string_view bytes) {
 }
 
 std::string micros_text(Nanos time) {
-  std::array<char, longest_number> text{};
-  char* end = put_micros(text.data(), time < 0 ? -time : time);
-  return fmt::format("{}{}", time < 0 ? "-" : "", std::string_view(text.data(), end));
+  std::array<char, longest_number + 1> text{};
+  return {text.data(), put_micros(put_if(text.data(), '-', time < 0), std::abs(time))};
 }
 
 std::string shortest_text(double value) {

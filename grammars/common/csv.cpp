@@ -197,6 +197,7 @@ const char* Rows::take_quoted_cell(const char* at, const char* last) {
 void Rows::unquote() {
   if (decoded_.size() < row_.size() && !quoted_.empty()) decoded_.resize(row_.size());
   char* out = decoded_.data();
+  has_decoded_ = false;
   for (const auto& [column, cell, has_quotes] : quoted_) {
     cells_[column] = cell;
     if (!has_quotes) continue;
@@ -208,6 +209,7 @@ void Rows::unquote() {
     const char* begin = out;
     for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2U : 1U) *out++ = cell[i];
     cells_[column] = {begin, out};
+    has_decoded_ = true;
   }
 }
 

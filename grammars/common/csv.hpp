@@ -67,6 +67,14 @@ class Rows {
   [[nodiscard]] std::string_view operator[](std::size_t column) const {
     return column < cells().size() ? cells_[column] : std::string_view();
   }
+  // A text that differs between two rows if any cell from `first` to `last` does. Both are among cells().
+  [[nodiscard]] std::string_view written(std::size_t first, std::size_t last) const {
+    if (has_decoded_) return row_;
+    const char* begin = cells_[first].data();
+    // The byte before a cell tells whether it is quoted.
+    return {begin == row_.data() ? begin : begin - 1, cells_[last].data() + cells_[last].size()};
+  }
+
   // How many cells the row has, wanted or not.
   [[nodiscard]] std::size_t width() const { return ended_ + 1; }
   // Whether the row has this many cells, empty ones beyond them aside, and all its quotes are closed.
@@ -100,6 +108,7 @@ class Rows {
   std::size_t ended_ = 0;             // cells that a separator has ended
   const char* cell_begin_ = nullptr;  // of the next
   bool has_open_quote_ = false;
+  bool has_decoded_ = false;  // a cell lies in `decoded_`
   std::uint64_t line_ = 0;
   std::uint64_t lines_ = 0;
 };

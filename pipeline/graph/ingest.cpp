@@ -6,8 +6,8 @@
 
 #include "core/model/error.hpp"
 #include "core/text/text_buffer.hpp"
+#include "core/time/stage_timer.hpp"
 #include "pipeline/graph/slot_pool.hpp"
-#include "pipeline/graph/stage_timer.hpp"
 
 namespace ada {
 

@@ -11,7 +11,6 @@
 #include "core/text/text.hpp"
 #include "pipeline/discovery/foreign_files.hpp"
 #include "pipeline/discovery/log_search.hpp"
-#include "pipeline/graph/background_sorting.hpp"
 #include "pipeline/graph/ingest.hpp"
 #include "pipeline/graph/recovering_reader.hpp"
 #include "pipeline/sources/compressed_names.hpp"
@@ -48,7 +47,6 @@ class InputReading {
 
   // Returns the fault, if the input is to be read again from its raw data.
   std::optional<std::string> run() {
-    const BackgroundSorting sorting(space_);
     std::filesystem::path current = input_.path;
     try {
       bool is_first = true;

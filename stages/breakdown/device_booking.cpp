@@ -9,6 +9,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/time/stage_timer.hpp"
+
 namespace ada::booking {
 namespace {
 
@@ -78,6 +80,7 @@ DeviceSums book_device(const TaskSource& source, const RunFinder& runs, const Ex
     return message;
   };
   const auto sweep = [&](Message message) {
+    const StageTimer timer("book", StageTimer::Runs::in_parallel);
     message->runs = runs.mark(message->stretch);
     message->stretch.sums.reserve(std::min(message->stretch.tasks.size(), source.families.size()));
     book(message->stretch, search);

@@ -22,6 +22,8 @@ DeviceAnalysis::DeviceAnalysis(DeviceReadOptions read_options, SortSpace& space)
       budget_(space.budget()) {
   work->device_name = options.producer->device_name;
   if (options.iteration_at) iteration_at_.emplace(options.iteration_at);
+  // Compiling the patterns of kernels' names takes as long as reading a small capture.
+  compiling_.start([] { structure::family_of(""); });
 }
 
 bool DeviceAnalysis::is_mark(std::string_view name) const {

@@ -60,6 +60,7 @@ class DeviceAnalysis : public Analysis {
   std::optional<BreakdownBuilder> builder_;
   const Filter* filter_ = nullptr;
   std::optional<TaskSweep> sweep_;
+  BackgroundJob compiling_{"compile patterns"};
 };
 
 }  // namespace ada

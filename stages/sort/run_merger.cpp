@@ -62,7 +62,7 @@ void RunMerger::admit_next_run() {
 std::span<const std::byte> RunMerger::read_on(const Head& head) {
   std::vector<std::byte>& buffer = buffers_[head.run];
   buffer.resize(std::min<std::uint64_t>(read_length_ * type_.size, head.run->bytes - head.loaded));
-  file_->read<std::byte>(head.run->offset + head.loaded, buffer);
+  file_->read(head.run->offset + head.loaded, buffer);
   return buffer;
 }
 

@@ -33,13 +33,9 @@ class RunStore {
   [[nodiscard]] std::uint64_t bytes() const { return bytes_in_runs_ + filled_; }
 
  private:
-  class BackgroundRun;
-
   void make_room();
-  bool close_run_in_background();
+  void close_run(std::span<std::byte> records);
   void close_all_runs();
-  void close_run();
-  SortedRun& add_run(bool spills);
   void merge_neighbours();
   SortedRun merge_into_one(std::span<const SortedRun> group);
   void discard(std::span<const SortedRun> runs) const;
@@ -49,12 +45,13 @@ class RunStore {
   SortSpace* space_;
   std::vector<std::byte> filling_;
   std::size_t filled_ = 0;
-  Allowance::Lease filling_lease_;
-  std::shared_ptr<BackgroundRun> background_;
-  std::vector<SortedRun> runs_;  // in the order of adding
+  std::vector<std::byte> closing_;  // the full run before, which another thread may be sorting
+  Allowance::Lease filling_lease_;  // for both
+  std::vector<SortedRun> runs_;     // in the order of adding
   std::vector<Allowance::Lease> run_leases_;
   std::shared_ptr<SpillFile> file_;
   std::uint64_t bytes_in_runs_ = 0;
+  BackgroundJob sorting_{"sort and spill"};
 };
 
 }  // namespace ada

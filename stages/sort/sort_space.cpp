@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t merge_read_bytes = 48 << 10;
 
-// Half of the memory keeps sorted runs. The other half fills runs, and later serves the merge.
-std::size_t half_of(const Budget& budget) { return budget.sort_memory() / 2; }
+// A third of the memory keeps sorted runs. The rest fills runs, and later serves the merge.
+std::size_t third_of(const Budget& budget) { return budget.sort_memory() / 3; }
 
 }  // namespace
 
@@ -23,17 +23,20 @@ Allowance::Lease::~Lease() {
 }
 
 bool Allowance::Lease::extend(Allowance& allowance, std::size_t bytes) {
-  if (allowance.left_ < bytes) return false;
-  allowance.left_ -= bytes;
+  std::size_t left = allowance.left_;
+  do {
+    if (left < bytes) return false;
+  } while (!allowance.left_.compare_exchange_weak(left, left - bytes));
   allowance_ = &allowance;
   bytes_ += bytes;
   return true;
 }
 
 SortSpace::SortSpace(Budget budget)
-    : filling(half_of(budget)), sorted(half_of(budget)), budget_(std::move(budget)) {}
+    : filling(2 * third_of(budget)), sorted(third_of(budget)), budget_(std::move(budget)) {}
 
 std::shared_ptr<SpillFile> SortSpace::spill_file() {
+  const std::scoped_lock lock(opening_);
   std::shared_ptr<SpillFile> file = spill_file_.lock();
   if (!file) spill_file_ = file = std::make_shared<SpillFile>(budget_.temp_dir);
   return file;
@@ -44,7 +47,7 @@ std::size_t SortSpace::read_length(std::size_t record_size) const {
 }
 
 std::size_t SortSpace::fan_in() const {
-  return std::max<std::size_t>(2, half_of(budget_) / merge_read_bytes);
+  return std::max<std::size_t>(2, third_of(budget_) / merge_read_bytes);
 }
 
 }  // namespace ada

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
-#include <functional>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "core/io/budget.hpp"
@@ -14,8 +15,6 @@ namespace ada {
 class Allowance {
  public:
   explicit Allowance(std::size_t bytes) : left_(bytes) {}
-
-  [[nodiscard]] std::size_t left() const { return left_; }
 
   // Gives its bytes back when it ends.
   class Lease {
@@ -36,11 +35,11 @@ class Allowance {
   };
 
  private:
-  std::size_t left_;
+  std::atomic<std::size_t> left_;
 };
 
 // The memory and the spill file that all sorters share, however many ranks have a recording open.
-// For one thread at a time; it outlives the sorters.
+// Sorters on different threads may share it. It outlives them.
 class SortSpace {
  public:
   explicit SortSpace(Budget budget);
@@ -57,11 +56,9 @@ class SortSpace {
   Allowance filling;  // for runs that are still growing
   Allowance sorted;   // for finished runs
 
-  // If set, it has another thread do a job, at any time or never. Jobs do not throw.
-  std::function<void(std::function<void()>)> run_in_background;
-
  private:
   Budget budget_;
+  std::mutex opening_;
   std::weak_ptr<SpillFile> spill_file_;
 };
 

@@ -49,7 +49,8 @@ FusionMatcher::FusionMatcher() {
     std::string pattern;
     for (std::string_view rest = fusion.pattern; !rest.empty();) {
       const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, is_word_letter));
-      if (!word.empty() && letter_of(word) == unnamed_letter) types_.push_back(type_stem(word));
+      if (!word.empty() && !word.ends_with("MatMul") && std::ranges::count(types_, type_stem(word)) == 0)
+        types_.push_back(type_stem(word));
       if (!word.empty()) {
         pattern += letter_of(word);
       } else if (rest.front() == '.') {

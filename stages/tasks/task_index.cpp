@@ -110,12 +110,19 @@ TaskWork TaskIndex::work_of(std::uint32_t signature) const {
 }
 
 KindId TaskIndex::add_named_kind(std::uint32_t signature, std::string_view name, NameId arguments) {
+  // Mostly all tasks of a signature have one name.
+  latest_named_kinds_.resize(signatures.size());
+  KindId& latest = latest_named_kinds_[signature];
+  if (signature_of_kind[latest] == signature && latest != signatures[signature].kind &&
+      catalog->kinds()[latest].arguments == arguments && name_of(latest) == name)
+    return latest;
+
   SpanKind kind = kind_of(group_of(signature));
   kind.arguments = arguments;
   kind.op = catalog->ops.intern(name);
   const auto [known, is_new] = named_kinds_.try_emplace({signature, kind.op, arguments});
   if (is_new) known->second = add_kind(kind, signature);
-  return known->second;
+  return latest = known->second;
 }
 
 KindId TaskIndex::add_host_kind(const SpanKind& kind) { return add_kind(kind, no_signature); }

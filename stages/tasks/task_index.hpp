@@ -192,6 +192,7 @@ class TaskIndex {
   IdTable group_ids_;
   IdTable signature_ids_;
   boost::unordered_flat_map<std::array<NameId, 3>, KindId> named_kinds_;
+  std::vector<KindId> latest_named_kinds_;  // by signature
   boost::unordered_flat_map<std::pair<PlaceId, StepNumber>, PlaceId> moved_places_;
   std::map<std::pair<std::string, std::int64_t>, TrackId> tracks_;
 };

@@ -1,5 +1,7 @@
 #include "stages/timeline/timeline_analysis.hpp"
 
+#include <tbb/parallel_invoke.h>
+
 #include <algorithm>
 #include <numeric>
 #include <tuple>
@@ -37,10 +39,11 @@ bool TimelineAnalysis::start(const Filter& filter) {
   const auto& host_steps = index_.steps.host_steps();
   counts_lead_in_ = options.from == 0 && !host_steps.empty() &&
                     (!options.steps || options.steps->holds(host_steps.begin()->first));
-  list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window()));
+  const auto clip = [this](DeviceGap gap) { return clipped(gap); };
+  tbb::parallel_invoke(
+      [&] { list_issues(Filter(options, *index_.catalog, filter.origin(), filter.window())); },
+      [&] { list_longest_gaps(*catalog, tasks.gaps, clip, probes, answers.longest_gaps); });
   sweep_.emplace(*this, filter.window());
-  list_longest_gaps(
-      *catalog, tasks.gaps, [this](DeviceGap gap) { return clipped(gap); }, probes, answers.longest_gaps);
   return true;
 }
 

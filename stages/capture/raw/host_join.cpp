@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/io/background_job.hpp"
 #include "core/model/limits.hpp"
 #include "stages/capture/raw/submitter.hpp"
 #include "stages/capture/raw/torch_join.hpp"
@@ -20,7 +21,7 @@ class HostJoin {
     if (call.name == model_load_) loading_until_ = std::max(loading_until_, call.end);
     // A model may be loaded before profiling begins, and is of interest even so.
     const bool is_shown = call.end >= metadata_.settings.begin || call.end <= loading_until_;
-    if (is_shown) context_.emitter.add_call(call);
+    if (is_shown) shown_calls_.add(call);
     const Launch launch = is_shown ? Launch{call.start, call.thread} : Launch{};
     if (call.level == Level::acl && thread.outermost.end <= call.start) thread.outermost = {call.end, launch};
     if (call.level == Level::model && thread.model.end <= call.start)
@@ -68,6 +69,7 @@ class HostJoin {
   }
 
   void finish() {
+    shown_calls_.finish();
     std::int64_t orphans = 0;
     for (auto& [number, thread] : threads_) {
       close_before(thread, forever);
@@ -168,6 +170,8 @@ class HostJoin {
   std::pair<const std::uint32_t, Thread>* latest_ = nullptr;
   std::size_t waiting_ = 0;  // records in open calls
   std::int64_t without_dequeue_ = 0;
+  Handoff<Call> shown_calls_{"emit",
+                             [&emitter = context_.emitter](const Call& call) { emitter.add_call(call); }};
 };
 
 }  // namespace

@@ -78,9 +78,9 @@ CubeCounters TimelineEmitter::cube_counters(const TaskRun& run, std::uint32_t bl
                                  metadata_.settings.devices.at(device).cube_cores)};
 }
 
-void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
+void TimelineEmitter::add_task(const TaskRun& run, const std::optional<KernelCounts>& counts) {
   if (run.end < metadata_.settings.begin) return;
-  const Ratios all = counts == nullptr ? Ratios{} : ratios_of(*counts);
+  const Ratios all = counts ? ratios_of(*counts) : Ratios{};
   const std::span<const double> ratios = std::span(all).first(metadata_.settings.pipes.size());
   const auto* busiest = std::ranges::max_element(all);
   const bool is_possible = *busiest <= highest_pipe_ratio;
@@ -91,7 +91,7 @@ void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
                                [&] { return add_task_kind(run, pipe); });
   timeline_.add_span(run.start, run.end, kind.id);
   add_launch(run.launch, run.start, kind.stream);
-  if (counts == nullptr || !kind.is_kernel) return;
+  if (!counts || !kind.is_kernel) return;
   if (!is_possible) {
     target_.recording.problems.add(impossible_counters, 0);
     return;

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -49,8 +50,7 @@ class TimelineEmitter {
   PlaceId host_thread(std::uint32_t thread);
 
   void add_call(const Call& call);
-  // `counts` may be null.
-  void add_task(const TaskRun& run, const KernelCounts* counts);
+  void add_task(const TaskRun& run, const std::optional<KernelCounts>& counts);
   // Returns its name.
   std::string add_collective(const CollectiveRun& collective);
   void add_part(Group group, std::int64_t plane, const PartWork& part, Nanos start, Nanos end);

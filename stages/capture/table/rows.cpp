@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "grammars/capture/kernel_names.hpp"
 #include "stages/capture/span_meanings.hpp"
+#include "stages/model/find_or_add.hpp"
 #include "stages/model/shared_keys.hpp"
 
 namespace ada::capture {
@@ -49,7 +51,47 @@ void add_cube_counters(const csv::Rows& row, const Layout& layout, double mac_ra
                    .core_time = std::max(0.0, ratio_in(row[layout.column(Field::cube_time)]))});
 }
 
+constexpr std::size_t most_remembered_keys = 4096;
+constexpr std::array position_fields{Field::device, Field::stream, Field::step, Field::model};
+constexpr std::array work_fields{Field::name,          Field::type,        Field::core,
+                                 Field::input_shapes,  Field::input_types, Field::input_formats,
+                                 Field::output_shapes, Field::output_types};
+
+std::span<const Field> work_fields_for(const ReadDetails& details) {
+  return {work_fields.begin(),
+          details.shapes ? work_fields.end() : std::ranges::find(work_fields, Field::input_shapes)};
+}
+
 }  // namespace
+
+// Some columns, as ranges of neighbours.
+class ColumnRanges {
+ public:
+  ColumnRanges(const Layout& layout, std::span<const Field> fields) {
+    std::set<std::size_t> columns;
+    for (const Field field : fields) {
+      if (layout.has(field)) columns.insert(layout.column(field));
+    }
+    for (const std::size_t column : columns) {
+      if (ranges_.empty() || ranges_.back().second + 1 < column) ranges_.emplace_back(column, column);
+      ranges_.back().second = column;
+    }
+  }
+
+  [[nodiscard]] std::uint64_t hash_in(const csv::Rows& row, std::uint64_t seed) const {
+    for (const auto& [first, last] : ranges_)
+      seed = NumbersHash()(std::array{seed, hash_of(row.written(first, last))});
+    return seed;
+  }
+
+ private:
+  std::vector<std::pair<std::size_t, std::size_t>> ranges_;
+};
+
+struct RowParser::KeyColumns {
+  ColumnRanges work;
+  ColumnRanges position;
+};
 
 void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& parsed) {
   parsed.rows.clear();
@@ -60,11 +102,13 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
   parsed.problems = {};
   parsed.fault.reset();
   parsed.left_out = 0;
-  std::array<std::string, 2> scratch;
+  if (parsed.known_works.size() > most_remembered_keys) parsed.known_works.clear();
+  if (parsed.known_positions.size() > most_remembered_keys) parsed.known_positions.clear();
+  const KeyColumns columns{{layout, work_fields_for(details_)}, {layout, position_fields}};
   csv::Rows rows(text, layout.header().separator, wanted_cells(layout));
   while (!parsed.fault && rows.next()) {
     if (rows.fits(layout.header().names.size())) {
-      add_row(rows, layout, scratch, parsed);
+      add_row(rows, layout, columns, parsed);
     } else {
       // A stray quote makes one row of many lines.
       const auto lines = static_cast<std::int64_t>(rows.lines() - rows.line());
@@ -76,30 +120,7 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
 }
 
 [[gnu::flatten]] void RowParser::add_row(const csv::Rows& row, const Layout& layout,
-                                         std::array<std::string, 2>& scratch, ParsedRows& parsed) {
-  using namespace std::string_view_literals;
-  const auto text = [&](Field field) { return layout.text(row, field); };
-  const std::string_view name = text(Field::name);
-  const std::string_view type = text(Field::type);
-  const std::string_view core = text(Field::core);
-  // These are cleaned only when their key is new.
-  const auto cell = [&](Field field) { return row[layout.column(field)]; };
-  const auto operands = [&](Field field) { return details_.shapes ? cell(field) : ""sv; };
-  const TaskRole role = role_of(name, core);
-  const std::array flags{static_cast<char>(role), static_cast<char>(!type.empty())};
-  const std::string_view work_key = keys::joined(
-      {type.empty() ? type_from_name(name) : type_of_binary(type), core, operands(Field::input_shapes),
-       operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
-       operands(Field::output_types), role == TaskRole::driver ? "driver"sv : ""sv},
-      scratch[0]);
-  const std::string_view position_key = keys::joined({cell(Field::device),
-                                                      cell(Field::stream),
-                                                      cell(Field::step),
-                                                      cell(Field::model),
-                                                      {flags.data(), flags.size()}},
-                                                     scratch[1]);
-
-  // The times come between writing the keys and hashing them, since reading them at once stalls the CPU.
+                                         const KeyColumns& columns, ParsedRows& parsed) {
   const Nanos start = time_in(row, layout, Field::start, parsed);
   const Nanos duration = time_in(row, layout, Field::duration, parsed);
   if (start < 0 || duration < 0 || duration > forever - start) {
@@ -108,25 +129,62 @@ void RowParser::parse(std::string_view text, const Layout& layout, ParsedRows& p
     return;
   }
   const std::string_view pipe = add_ratios(row, layout, duration, parsed);
-  const SharedNames::Id work = add_work(work_key, parsed);
-  const SharedNames::Id position = intern(positions_, position_key);
+
+  const std::uint64_t work_hash = columns.work.hash_in(row, 0);
+  const auto known = parsed.known_works.find(work_hash);
+  const RowWork work = known == parsed.known_works.end() ? add_work(row, layout, parsed) : known->second;
+  if (known == parsed.known_works.end() && work.id != SharedNames::absent)
+    parsed.known_works.emplace(work_hash, work);
+
+  const std::uint64_t flags = (2U * static_cast<unsigned>(work.role)) + (work.has_type ? 1U : 0U);
+  const SharedNames::Id position = find_or_add(parsed.known_positions, columns.position.hash_in(row, flags),
+                                               [&] { return add_position(row, layout, work, parsed); });
   const SharedNames::Id arguments =
-      details_.arguments ? intern(arguments_, {text(Field::input_types), pipe}, scratch[0]) : 0;
-  const std::string_view kept_name = details_.names || communicates(role) ? name : ""sv;
+      details_.arguments ? intern(arguments_, {layout.text(row, Field::input_types), pipe}, parsed.scratch)
+                         : 0;
+  const std::string_view name =
+      details_.names || communicates(work.role) ? layout.text(row, Field::name) : std::string_view();
   parsed.rows.push_back(
-      {start, start + duration, work, position, arguments, static_cast<std::uint32_t>(kept_name.size())});
-  parsed.names += kept_name;
+      {start, start + duration, work.id, position, arguments, static_cast<std::uint32_t>(name.size())});
+  if (!name.empty()) parsed.names += name;
 }
 
-// The index stores each work too. A long serving run has new shapes all the time, which must not be held
-// twice.
-SharedNames::Id RowParser::add_work(std::string_view key, ParsedRows& parsed) {
+// The operands are cleaned only when their key is new.
+[[gnu::noinline]] RowWork RowParser::add_work(const csv::Rows& row, const Layout& layout,
+                                              ParsedRows& parsed) {
+  using namespace std::string_view_literals;
+  const std::string_view name = layout.text(row, Field::name);
+  const std::string_view type = layout.text(row, Field::type);
+  const std::string_view core = layout.text(row, Field::core);
+  const auto operands = [&](Field field) { return details_.shapes ? row[layout.column(field)] : ""sv; };
+  const TaskRole role = role_of(name, core);
+  const std::string_view key = keys::joined(
+      {type.empty() ? type_from_name(name) : type_of_binary(type), core, operands(Field::input_shapes),
+       operands(Field::input_types), operands(Field::input_formats), operands(Field::output_shapes),
+       operands(Field::output_types), role == TaskRole::driver ? "driver"sv : ""sv},
+      parsed.scratch);
+
+  // The index stores each work too. A long serving run has new shapes all the time, which must not be held
+  // twice.
   constexpr std::size_t most_bytes_of_works = 4 << 20;
   const std::uint64_t hash = hash_of(key);
-  if (const SharedNames::Id id = works_.find(key, hash); id != SharedNames::absent) return id;
-  if (works_.bytes() < most_bytes_of_works) return works_.add(key, hash);
-  keys::append_text(parsed.rare_works, key);
-  return SharedNames::absent;
+  SharedNames::Id id = works_.find(key, hash);
+  if (id == SharedNames::absent && works_.bytes() < most_bytes_of_works) id = works_.add(key, hash);
+  if (id == SharedNames::absent) keys::append_text(parsed.rare_works, key);
+  return {id, role, !type.empty()};
+}
+
+[[gnu::noinline]] SharedNames::Id RowParser::add_position(const csv::Rows& row, const Layout& layout,
+                                                          RowWork work, ParsedRows& parsed) {
+  const auto cell = [&](Field field) { return row[layout.column(field)]; };
+  const std::array flags{static_cast<char>(work.role), static_cast<char>(work.has_type)};
+  return intern(positions_,
+                {cell(Field::device),
+                 cell(Field::stream),
+                 cell(Field::step),
+                 cell(Field::model),
+                 {flags.data(), flags.size()}},
+                parsed.scratch);
 }
 
 // Returns the busiest pipe.
@@ -152,16 +210,13 @@ std::string_view RowParser::add_ratios(const csv::Rows& row, const Layout& layou
 
 std::size_t RowParser::wanted_cells(const Layout& layout) const {
   std::size_t last = pipes(layout).empty() ? 0 : pipes(layout).back().column;
-  for (const Field field :
-       {Field::name, Field::type, Field::core, Field::start, Field::duration, Field::step, Field::device,
-        Field::stream, Field::model, Field::input_shapes, Field::input_types, Field::input_formats,
-        Field::output_shapes, Field::output_types}) {
-    if (layout.has(field) && (details_.shapes || field < Field::input_shapes))
-      last = std::max(last, layout.column(field));
-  }
-  for (const Field field : {Field::blocks, Field::cube_time, Field::cube_cycles}) {
-    if (layout.has(field) && details_.shapes) last = std::max(last, layout.column(field));
-  }
+  const auto include = [&](std::span<const Field> fields) {
+    for (const Field field : fields) last = std::max(last, layout.has(field) ? layout.column(field) : 0);
+  };
+  include(work_fields_for(details_));
+  include(position_fields);
+  include(std::array{Field::start, Field::duration});
+  if (details_.shapes) include(std::array{Field::blocks, Field::cube_time, Field::cube_cycles});
   return last + 1;
 }
 

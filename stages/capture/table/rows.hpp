@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <array>
 #include <string>
 #include <string_view>
@@ -25,6 +27,13 @@ struct ParsedRow {
   std::uint32_t name_length;
 };
 
+// What a row's name, type, core and operands come to.
+struct RowWork {
+  SharedNames::Id id;
+  TaskRole role;
+  bool has_type;
+};
+
 struct ParsedRows {
   std::vector<ParsedRow> rows;
   std::string names;           // one after the other; those of collectives are always kept
@@ -42,6 +51,11 @@ struct ParsedRows {
     std::string text;
   };
   std::optional<Fault> fault;
+
+  // By a hash of the cells as they are written, which spares most rows all other work. These last for a file.
+  boost::unordered_flat_map<std::uint64_t, RowWork> known_works;
+  boost::unordered_flat_map<std::uint64_t, SharedNames::Id> known_positions;
+  std::string scratch;
 };
 
 class RowParser {
@@ -60,12 +74,14 @@ class RowParser {
   [[nodiscard]] std::span<const PipeColumn> pipes(const Layout& layout) const;
 
  private:
+  struct KeyColumns;
+
   [[nodiscard]] std::size_t wanted_cells(const Layout& layout) const;
   std::string_view add_ratios(const csv::Rows& row, const Layout& layout, Nanos duration,
                               ParsedRows& parsed) const;
-  SharedNames::Id add_work(std::string_view key, ParsedRows& parsed);
-  void add_row(const csv::Rows& row, const Layout& layout, std::array<std::string, 2>& scratch,
-               ParsedRows& parsed);
+  RowWork add_work(const csv::Rows& row, const Layout& layout, ParsedRows& parsed);
+  SharedNames::Id add_position(const csv::Rows& row, const Layout& layout, RowWork work, ParsedRows& parsed);
+  void add_row(const csv::Rows& row, const Layout& layout, const KeyColumns& columns, ParsedRows& parsed);
 
   ReadDetails details_;
   SharedNames works_;

@@ -9,7 +9,7 @@ namespace {
 
 // The ranks' runs all overlap, so the merge is quickest if they are few and long.
 Budget with_long_runs(Budget budget) {
-  budget.run_length = std::clamp<std::size_t>(budget.sort_memory() / 2 / sizeof(Arrival), 128, 128 << 10);
+  budget.run_length = std::clamp<std::size_t>(budget.sort_memory() / 3 / sizeof(Arrival), 128, 128 << 10);
   return budget;
 }
 

@@ -32,6 +32,18 @@ TEST_CASE("csv: cells follow RFC 4180") {
   CHECK(rows_of("a;1,5\r\n;\r\n\r\r\nb;2\rc;3", ';') == Rows{{"a", "1,5"}, {"b", "2"}, {"c", "3"}});
 }
 
+TEST_CASE("csv: rows whose cells differ have different written texts") {
+  const auto written = [](std::string_view text) {
+    csv::Rows rows(text, ',');
+    REQUIRE(rows.next());
+    return std::string(rows.written(1, 2));
+  };
+  CHECK(written("1,a,b,2\n") == written("3,a,b,4\n"));
+  CHECK(written("1,a,b,2\n") != written("1,a,c,2\n"));
+  CHECK(written("1,\"a,b\",c\n") != written("1,a,\"b,c\"\n"));
+  CHECK(written("1,\"a\"\"x\"\"b\",c\n") != written("1,\"a\"\"y\"\"b\",c\n"));
+}
+
 TEST_CASE("csv: a row knows its line, and whether it fits") {
   csv::Rows rows("\n\"a\nb\",c\nd,e,,\nd,e,f\nd\ng,\"open", ',', 1);
   std::vector<std::uint64_t> lines;

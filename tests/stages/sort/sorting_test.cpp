@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <future>
 #include <random>
 
+#include "pipeline/graph/thread_pool.hpp"
 #include "stages/sort/sort_run.hpp"
 #include "stages/sort/span_store.hpp"
 #include "tests/support/support.hpp"
@@ -70,22 +70,15 @@ TEST_CASE("records sort by a key, the later of equal ones first") {
   }
 }
 
-TEST_CASE("runs sort alike whether their background jobs are done at once, on other threads, or too late") {
+TEST_CASE("runs sort alike on any number of threads") {
   const std::vector<Span> spans = spans_with_ties();
-  for (const std::launch policy : {std::launch::async, std::launch::deferred}) {
-    for (const bool waits : {true, false}) {
+  for (const std::size_t threads : {1U, 2U, 8U}) {
+    with_threads(threads, [&] {
       const Scratch temp;
       SortSpace space({.memory = 1 << 18, .temp_dir = temp.path(), .run_length = 100});
-      std::vector<std::future<void>> jobs;
-      space.run_in_background = [&](std::function<void()> job) {
-        jobs.push_back(std::async(policy, std::move(job)));
-        if (waits) jobs.back().wait();
-      };
       CHECK(
           std::ranges::equal(sorted_in(space, spans), in_report_order(spans), {}, &Span::kind, &Span::kind));
-      CHECK_FALSE(jobs.empty());
-      for (std::future<void>& job : jobs) CHECK_NOTHROW(job.get());
-    }
+    });
   }
 }
 
@@ -95,11 +88,11 @@ TEST_CASE("a failure in a background job is thrown by the sorter") {
   };
   const Scratch temp;
   SortSpace space({.temp_dir = temp.path(), .run_length = 8});
-  space.sorted = Allowance(0);
-  space.run_in_background = [](const std::function<void()>& job) { CHECK_NOTHROW(job()); };
   ExternalSorter<Span, FailingOrder> sorter(space);
-  for (int i = 0; i < 16; ++i) sorter.add({});
-  CHECK_THROWS_AS(sorter.add({}), std::bad_alloc);
+  const auto sort_three_runs = [&] {
+    for (int i = 0; i < 24; ++i) sorter.add({});
+  };
+  CHECK_THROWS_AS(sort_three_runs(), std::bad_alloc);
 }
 
 TEST_CASE("a run sorts alike whether its spans are near their places, scattered, or squeezed by an outlier") {

@@ -1,4 +1,4 @@
-#include "pipeline/graph/stage_timer.hpp"
+#include "core/time/stage_timer.hpp"
 
 #include <cstdlib>
 #include <ctime>
