@@ -10,16 +10,17 @@ from bench.matrix_case import KINDS
 from bench.measure import Cost
 from bench.report import Row, Target
 
-READING = {"read", "parse", "pair", "sort and spill"}
-OUTSIDE = "outside the stages"
+READING = {"read", "parse", "pair", "sort and spill", "compile patterns"}
+JOINING = {"outside the stages", "emit"}
 Share = tuple[float, str, str]  # of the CPU time; the stage; how it runs
 
 
 def projected_gain(shares: list[Share], cores: int) -> float:
-    """Reading, reporting and the rest follow each other, and none is faster than its largest serial stage."""
+    """Reading, joining and reporting follow each other, and none is faster than its largest serial stage."""
     phases: dict[str, list[Share]] = defaultdict(list)
     for share, name, runs in shares:
-        phases["reading" if name in READING else name if name == OUTSIDE else "reporting"].append((share, name, runs))
+        phase = "reading" if name in READING else "joining" if name in JOINING else "reporting"
+        phases[phase].append((share, name, runs))
     least = sum(max(sum(share for share, _, _ in phase) / cores,
                     *(share for share, _, runs in phase if runs == "serially")) for phase in phases.values())
     return sum(share for share, _, _ in shares) / least

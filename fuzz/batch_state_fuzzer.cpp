@@ -29,7 +29,7 @@ void try_payload(std::string_view payload) {
     sums.add(dump.ops());
     const OpTable table = std::move(sums).finish();
     for (const auto& [key, entry] : table.entries())
-      ops_csv_row(key.first, key.second, entry.phase, entry, entry.sketch);
+      ops_cells(key.first, key.second, entry.phase, entry, entry.sketch);
   });
 }
 

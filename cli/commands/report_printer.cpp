@@ -47,7 +47,7 @@ std::string json_line(const RecordingReport& report, const ConvertSettings& sett
   if (!recording.process.empty()) line["process"] = recording.process;
   if (const structure::Structure* model =
           recording.device_work ? recording.device_work->structure.get() : nullptr) {
-    line["structure"] = {{"iterations", model->iterations.size()},
+    line["structure"] = {{"iterations", model->iterations->size()},
                          {"partial", model->partial},
                          {"basis", name_of(model->basis)},
                          {"layers", value_or_null(model->layers)}};

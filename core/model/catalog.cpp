@@ -5,16 +5,12 @@
 #include <cstring>
 
 #include "core/model/limits.hpp"
-#include "core/text/hash.hpp"
 
 namespace ada {
 
-std::size_t Catalog::KindHash::operator()(const SpanKind& kind) const {
-  return XXH3_64bits(&kind, sizeof kind);
-}
-
 KindId Catalog::add_kind(const SpanKind& kind) {
-  const auto [place, is_new] = kind_ids_.try_emplace(kind, static_cast<KindId>(kinds_.size()));
+  const auto [place, is_new] = kind_ids_.try_emplace(
+      {kind.op, kind.owner, kind.event, kind.detail, kind.arguments}, static_cast<KindId>(kinds_.size()));
   return is_new ? append_kind(kind) : place->second;
 }
 

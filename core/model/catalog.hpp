@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -102,17 +103,12 @@ class Catalog {
   [[nodiscard]] const std::vector<SpanKind>& kinds() const { return kinds_; }
 
  private:
-  struct KindHash {
-    using is_avalanching = void;
-    std::size_t operator()(const SpanKind& kind) const;
-  };
-
   Names events_;
   Names argument_texts_;
   Names argument_lists_;  // each is the bytes of ids in `argument_texts_`: name, value, name...
   std::vector<EventTraits> traits_{EventTraits{}};
   std::vector<SpanKind> kinds_;
-  boost::unordered_flat_map<SpanKind, KindId, KindHash> kind_ids_;
+  boost::unordered_flat_map<std::array<NameId, 5>, KindId> kind_ids_;
 };
 
 // An op as people say it: AsStrided for [AsStrided].

@@ -30,15 +30,17 @@ struct Durations {
   }
 };
 
-// The same without the extremes, for long lists.
-struct CallTotals {
+// Some calls, and their total time. The count is 0 where only a time is known.
+struct Amount {
   std::int64_t count = 0;
-  Nanos total = 0;
+  Nanos time = 0;
 
-  void add(const CallTotals& more) {
-    count += more.count;
-    total += more.total;
+  void add(const Amount& other) {
+    *this = {saturating_add(count, other.count), saturating_add(time, other.time)};
   }
+  // The time of one call.
+  [[nodiscard]] Nanos each() const { return count == 0 ? 0 : time / count; }
+  bool operator==(const Amount&) const = default;
 };
 
 // The union of intervals that come in order of their starts. No time is negative.

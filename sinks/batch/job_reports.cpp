@@ -18,7 +18,7 @@
 namespace ada {
 namespace {
 
-std::string job_summary_csv(const Job& job) {
+Table job_summary_table(const Job& job) {
   std::vector<EventTotal> events;
   std::map<std::string_view, std::size_t> indexes;
   for (const std::string& event : job.events) {
@@ -32,17 +32,16 @@ std::string job_summary_csv(const Job& job) {
     sum.count = saturating_add(sum.count, entry.count);
     sum.total = saturating_add(sum.total, entry.total);
   }
-  return summary_csv(events, job.whole_events);
+  return event_table(events, job.whole_events);
 }
 
-void write_ops(const Job& job, StagedFile& file) {
-  std::string text = csv_header(ops_columns(), exact_csv());
-  for (const JobOp* op : by_self_time(job.ops)) {
-    const auto& [key, entry] = *op;
-    text += ops_csv_row(key.first, key.second, entry.phase, entry, entry.sketch);
-    if (text.size() > (64 << 10)) file.write(std::exchange(text, {}));
-  }
-  file.write(text);
+Table job_ops_table(const Job& job) {
+  return {.columns = ops_columns(), .all_rows = [&job](const Table::RowHandler& handle) {
+            for (const JobOp* op : by_self_time(job.ops)) {
+              const auto& [key, entry] = *op;
+              handle(ops_cells(key.first, key.second, entry.phase, entry, entry.sketch));
+            }
+          }};
 }
 
 Table ranks_table(const Job& job) {
@@ -104,10 +103,6 @@ Table rank_steps_table(const Lateness& job) {
           }};
 }
 
-void write_table(const Table& table, StagedFile& file, const CsvStyle& style = vendor_csv()) {
-  write_csv(table, [&](std::string_view text) { file.write(text); }, style);
-}
-
 }  // namespace
 
 void JobReports::add(const Job& job, bool is_last) {
@@ -116,12 +111,12 @@ void JobReports::add(const Job& job, bool is_last) {
   if (!is_last && job.ranks.size() == 1) return;  // its own reports say all
   const std::string stem = is_last ? "job" : fmt::format("job{}", jobs_);
   ReportFiles files(receipt_);
-  files.open(stem + "_summary.csv").write(job_summary_csv(job));
-  write_ops(job, files.open(stem + "_ops.csv"));
-  write_table(ranks_table(job), files.open(stem + "_ranks.csv"), exact_csv());
+  write_csv(job_summary_table(job), files.open(stem + "_summary.csv"), exact_csv());
+  write_csv(job_ops_table(job), files.open(stem + "_ops.csv"), exact_csv());
+  write_csv(ranks_table(job), files.open(stem + "_ranks.csv"), exact_csv());
   if (job.lateness) {
-    write_table(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
-    write_table(links_table(*job.lateness), files.open(stem + "_links.csv"));
+    write_csv(rank_steps_table(*job.lateness), files.open(stem + "_steps.csv"));
+    write_csv(links_table(*job.lateness), files.open(stem + "_links.csv"));
   }
   if (is_last) files.open(job_page_name).write(page_.html(job.batch.folder));
   files.commit();

@@ -16,8 +16,7 @@ inline std::unique_ptr<Sink> make_sink(const ReportContext& context) {
       context.files.open_vendor_named(fmt::format("cpu_op_detail_info_{}.csv", details.id));
   StagedFile& types = context.files.open_vendor_named(fmt::format("cpu_op_type_info_{}.csv", details.id));
   return std::make_unique<FinalSink>([&](const Profile& /*profile*/) {
-    const CsvStyle style{.time_text = micros_text,
-                         .number_text = [](double number) { return fmt::format("{:.9g}", number); },
+    const CsvStyle style{.number_text = [](double number) { return fmt::format("{:.9g}", number); },
                          .line_end = "\n"};
     write_csv(details.totals.operator_table(), operators, style);
     write_csv(details.totals.type_table(), types, style);

@@ -7,6 +7,7 @@
 
 #include "core/text/text.hpp"
 #include "sinks/tables/summary_csv.hpp"
+#include "sinks/tables/table_csv.hpp"
 #include "stages/ge/launches.hpp"
 
 namespace ada::ge {
@@ -45,8 +46,9 @@ class SingleOpSink : public Sink {
     }
     std::string overview = "execution_type,count,count-percent,arg(us),total(us),time-percent\r\n";
     for (const Group& group : groups_) overview += overview_row(group.executions);
-    write("single_op", overview + overview_row(all_));
-    for (const Group& group : groups_) write(name_of(group.type), summary_csv(group.events, whole_events));
+    open("single_op").write(overview + overview_row(all_));
+    for (const Group& group : groups_)
+      write_csv(event_table(group.events, whole_events), open(name_of(group.type)), exact_csv());
   }
 
  private:
@@ -76,10 +78,9 @@ class SingleOpSink : public Sink {
                        shortest_text(&row == &all_ ? 1 : fraction(row.total, all_.total)));
   }
 
-  void write(std::string_view kind, std::string_view content) const {
+  [[nodiscard]] StagedFile& open(std::string_view kind) const {
     ReportFiles& files = context_.files;
-    files.open(fmt::format("single-op/{}", files.name(fmt::format("{}_summary", kind), ".csv")))
-        .write(content);
+    return files.open(fmt::format("single-op/{}", files.name(fmt::format("{}_summary", kind), ".csv")));
   }
 
   const ReportContext& context_;

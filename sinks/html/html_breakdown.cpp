@@ -67,24 +67,23 @@ Json iteration_json(const Iteration& iteration, const StepIndex& steps, Nanos or
 struct IterationSeries {
   std::size_t count = 0;
   std::size_t stride = 1;
-  std::size_t seen = 0;
   std::vector<Iteration> peaks;  // of each `stride` in a row, the longest
 };
 
 Json series_json(const DeviceWork& work, Nanos origin) {
   const TimeBreakdown& breakdown = *work.breakdown;
   std::map<std::pair<int, IterationKind>, IterationSeries> all;
-  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i)
-    ++all[{breakdown.iterations[i].device, breakdown.iterations[i].kind}].count;
+  for (const auto& [device, iterations] : breakdown.iterations) {
+    for (const Iteration iteration : iterations->all()) ++all[{device, iteration.kind}].count;
+  }
   for (auto& [key, series] : all) {
     const std::size_t most = std::clamp<std::size_t>(most_iterations_in_all / all.size(), 1, most_iterations);
     series.stride = (series.count + most - 1) / most;
-  }
-  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
-    const Iteration iteration = breakdown.iterations[i];
-    IterationSeries& series = all[{iteration.device, iteration.kind}];
-    if (series.seen++ % series.stride == 0) series.peaks.push_back(iteration);
-    if (iteration.duration > series.peaks.back().duration) series.peaks.back() = iteration;
+    for (std::size_t seen = 0; const Iteration iteration : breakdown.iterations.at(key.first)->all()) {
+      if (iteration.kind != key.second) continue;
+      if (seen++ % series.stride == 0) series.peaks.push_back(iteration);
+      if (iteration.duration > series.peaks.back().duration) series.peaks.back() = iteration;
+    }
   }
   return list_within(iterations_room, all, [&](const auto& item) {
     const auto [device, kind] = item.first;
@@ -104,8 +103,7 @@ Json series_json(const DeviceWork& work, Nanos origin) {
 Json stalls_json(const DeviceWork& work, Nanos origin) {
   const TimeBreakdown& breakdown = *work.breakdown;
   std::vector<Stall> longest;
-  for (std::uint64_t i = 0; i < breakdown.stalls.size(); ++i) {
-    const Stall stall = breakdown.stalls[i];
+  for (const Stall stall : breakdown.stalls.all()) {
     longest.insert(std::ranges::upper_bound(longest, stall.duration, std::greater<>(), &Stall::duration),
                    stall);
     if (longest.size() > most_stalls) longest.pop_back();

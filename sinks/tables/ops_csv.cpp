@@ -5,7 +5,6 @@
 #include "sinks/tables/table_csv.hpp"
 
 namespace ada {
-namespace {
 
 Table::Cells ops_cells(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
                        const Sketch& durations) {
@@ -25,8 +24,6 @@ Table::Cells ops_cells(std::string_view owner, std::string_view event, Phase pha
           percentile(99),
           calls.max};
 }
-
-}  // namespace
 
 const std::vector<Table::Column>& ops_columns() {
   using Unit = Table::Unit;
@@ -57,11 +54,6 @@ Table ops_table(const Profile& profile) {
     }
   };
   return {.key = "ops", .columns = ops_columns(), .all_rows = all_rows};
-}
-
-std::string ops_csv_row(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
-                        const Sketch& durations) {
-  return csv_line(ops_columns(), ops_cells(owner, event, phase, calls, durations), exact_csv());
 }
 
 std::unique_ptr<Sink> make_ops_sink(const ReportContext& context) {

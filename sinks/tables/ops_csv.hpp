@@ -15,7 +15,7 @@ const std::vector<Table::Column>& ops_columns();
 // table.
 Table ops_table(const Profile& profile);
 
-std::string ops_csv_row(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
-                        const Sketch& durations);
+Table::Cells ops_cells(std::string_view owner, std::string_view event, Phase phase, const Calls& calls,
+                       const Sketch& durations);
 
 }  // namespace ada

@@ -1,7 +1,6 @@
 #include "sinks/tables/sqlite_kernels.hpp"
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -56,11 +55,10 @@ class KernelKinds {
     if (is_written_[task.kind]) return task.kind;
     is_written_[task.kind] = true;
     const TaskWork work = index_.work_of(task.signature);
-    const auto [family, is_new] = families_.try_emplace(work.type);
-    if (is_new) family->second = structure::family_of(work.type);
+
     const bool is_collective = communicates(index_.places[task.place].role);
     rows_.insert(task.kind, index_.catalog->ops[index_.catalog->kinds()[task.kind].op], work.type,
-                 name_of(is_collective ? structure::Family::communication : family->second),
+                 name_of(is_collective ? structure::Family::communication : structure::family_of(work.type)),
                  work.input_shapes, work.core);
     return task.kind;
   }
@@ -68,8 +66,7 @@ class KernelKinds {
  private:
   const TaskIndex& index_;
   DatabaseWriter::Inserter rows_;
-  std::vector<bool> is_written_;                            // by kind
-  std::map<std::string_view, structure::Family> families_;  // by op type
+  std::vector<bool> is_written_;  // by kind
 };
 
 void add_launchers(const TaskLaunchers& launchers, DatabaseWriter& database) {
@@ -90,7 +87,7 @@ void add_kernels_view(const Recording& recording, const Filter& filter, Database
   if (launchers != nullptr) add_launchers(*launchers, database);
   const structure::Structure& model = *recording.device_work->structure;
   const TaskIndex& index = analysis->index;
-  PeriodCursor iterations(model.iterations);
+  PeriodCursor iterations(*model.iterations);
   PeriodCursor layers(model.layer_times);
   KernelKinds kinds(index, database);
   BulkInserter rows(database, "kernel_rows", 8);

@@ -39,6 +39,8 @@ std::vector<EventTotal> event_totals(const Profile& profile) {
   return events;
 }
 
+}  // namespace
+
 Table event_table(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
   using Unit = Table::Unit;
   Table table{.key = "summary",
@@ -53,20 +55,12 @@ Table event_table(std::span<const EventTotal> events, std::span<const std::strin
   return table;
 }
 
-}  // namespace
-
 double average_micros(Nanos total, std::int64_t count) {
   return static_cast<double>(total) / (static_cast<double>(count) * microsecond);
 }
 
 Table summary_table(const Profile& profile) {
   return event_table(event_totals(profile), profile.catalog->whole_events);
-}
-
-std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events) {
-  std::string text;
-  write_csv(event_table(events, whole_events), [&](std::string_view piece) { text += piece; }, exact_csv());
-  return text;
 }
 
 std::unique_ptr<Sink> make_summary_sink(const ReportContext& context) {

@@ -20,7 +20,7 @@ double average_micros(Nanos total, std::int64_t count);
 // The ranked events, in order of first span.
 Table summary_table(const Profile& profile);
 
-// The content of a summary, with the events in the given order. See Catalog::whole_events.
-std::string summary_csv(std::span<const EventTotal> events, std::span<const std::string_view> whole_events);
+// The same with the events in the given order. See Catalog::whole_events.
+Table event_table(std::span<const EventTotal> events, std::span<const std::string_view> whole_events);
 
 }  // namespace ada

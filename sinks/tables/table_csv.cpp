@@ -1,65 +1,62 @@
 #include "sinks/tables/table_csv.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
-#include <utility>
 
 #include "core/text/text.hpp"
+#include "core/text/text_buffer.hpp"
 
 namespace ada {
 namespace {
 
-std::string thousandths(std::int64_t value) {
-  std::string text = micros_text(value);
+std::string thousandths(double number) {
+  std::string text = micros_text(std::llround(number * 1000));
   if (text.ends_with(".0")) text.resize(text.size() - 2);
   return text;
 }
 
-std::string csv_text(const Table::Cell& cell, Table::Unit unit, const CsvStyle& style) {
-  const bool is_time = unit == Table::Unit::time;
-  if (const auto* text = std::get_if<std::string>(&cell)) return csv_cell(*text);
-  if (const auto* integer = std::get_if<std::int64_t>(&cell))
-    return is_time ? style.time_text(*integer) : std::to_string(*integer);
-  const auto* real = std::get_if<double>(&cell);
-  if (real == nullptr) return "";
-  return is_time ? style.time_text(std::llround(*real)) : style.number_text(*real);
+void append_time(Nanos time, const CsvStyle& style, TextBuffer& text) {
+  const char* end = put_micros(put_if(text.room_for(longest_number), '-', time < 0), std::abs(time));
+  text.advance_to(style.keeps_one_decimal || time % microsecond != 0 ? end : end - 2);
 }
 
-template <class TextOf>
-std::string joined_cells(std::span<const Table::Column> columns, const CsvStyle& style, TextOf text_of) {
-  std::string line;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (!columns[i].header.empty()) line.append(text_of(i)).push_back(',');
+void append_cell(const Table::Cell& cell, bool is_time, const CsvStyle& style, TextBuffer& text) {
+  if (const auto* words = std::get_if<std::string>(&cell)) {
+    text.append(csv_cell(*words));
+  } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    is_time ? append_time(*integer, style, text) : text.append(fmt::format_int(*integer).c_str());
+  } else if (const auto* real = std::get_if<double>(&cell)) {
+    is_time ? append_time(std::llround(*real), style, text) : text.append(style.number_text(*real));
   }
-  if (!line.empty()) line.pop_back();
-  return line.append(style.line_end);
 }
 
 }  // namespace
 
-CsvStyle vendor_csv() {
-  return {.time_text = thousandths,
-          .number_text = [](double number) { return thousandths(std::llround(number * 1000)); }};
-}
+CsvStyle vendor_csv() { return {.keeps_one_decimal = false, .number_text = thousandths}; }
 
-CsvStyle exact_csv() { return {.time_text = micros_text, .number_text = shortest_text}; }
-
-std::string csv_header(std::span<const Table::Column> columns, const CsvStyle& style) {
-  return joined_cells(columns, style, [&](std::size_t i) { return csv_cell(columns[i].header); });
-}
-
-std::string csv_line(std::span<const Table::Column> columns, const Table::Cells& row, const CsvStyle& style) {
-  return joined_cells(columns, style,
-                      [&](std::size_t i) { return csv_text(row[i], columns[i].unit, style); });
-}
+CsvStyle exact_csv() { return {.number_text = shortest_text}; }
 
 void write_csv(const Table& table, const std::function<void(std::string_view)>& write,
                const CsvStyle& style) {
-  std::string text = csv_header(table.columns, style);
-  table.for_each_row([&](const Table::Cells& row) {
-    text += csv_line(table.columns, row, style);
-    if (text.size() > (64 << 10)) write(std::exchange(text, {}));
-  });
-  write(text);
+  constexpr std::size_t piece_size = 64 << 10;
+  TextBuffer text;
+  const auto append_row = [&](const Table::Cells& row) {
+    for (std::size_t i = 0, written = 0; i < row.size(); ++i) {
+      if (table.columns[i].header.empty()) continue;
+      if (written++ > 0) text.append(",");
+      append_cell(row[i], table.columns[i].unit == Table::Unit::time, style, text);
+    }
+    text.append(style.line_end);
+    if (text.size() < piece_size) return;
+    write(text.view());
+    text.clear();
+  };
+  Table::Cells headers;
+  for (const Table::Column& column : table.columns) headers.emplace_back(column.header);
+  append_row(headers);
+  table.for_each_row(append_row);
+  write(text.view());
 }
 
 }  // namespace ada

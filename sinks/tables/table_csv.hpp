@@ -13,7 +13,7 @@ namespace ada {
 
 // How a family of CSV files writes its figures. Times are in microseconds.
 struct CsvStyle {
-  std::string (*time_text)(Nanos);
+  bool keeps_one_decimal = true;  // in a time
   std::string (*number_text)(double);
   std::string_view line_end = "\r\n";
 };
@@ -22,10 +22,6 @@ struct CsvStyle {
 CsvStyle vendor_csv();
 // Nothing is rounded, and there is one decimal at least, as in 100.0 and 0.0755.
 CsvStyle exact_csv();
-
-// Both are whole lines, of the columns that have a header.
-std::string csv_header(std::span<const Table::Column> columns, const CsvStyle& style);
-std::string csv_line(std::span<const Table::Column> columns, const Table::Cells& row, const CsvStyle& style);
 
 // The header and all rows, in pieces.
 void write_csv(const Table& table, const std::function<void(std::string_view)>& write,

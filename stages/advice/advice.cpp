@@ -1,10 +1,9 @@
-#include "stages/advice/advice.hpp"
-
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <utility>
 
+#include "stages/advice/evidence.hpp"
 #include "stages/advice/rules.hpp"
 
 namespace ada {

@@ -54,8 +54,7 @@ Waits waits_of(const Claim& claim, const DeviceWork& work) {
   std::set<NameId> groups;
   Nanos all = 0;
   Nanos in_first_calls = 0;
-  for (std::uint64_t i = 0; i < work.collectives.size(); ++i) {
-    const Collective collective = work.collectives[i];
+  for (const Collective collective : work.collectives.all()) {
     const bool is_first = !groups.contains(collective.group) && !have_met(work, collective.group, groups);
     groups.insert(collective.group);
     if (collective.best_transfer() == Collective::unknown || !claimed.contains(collective.group)) continue;
@@ -88,8 +87,7 @@ struct GroupTransfers {
 
 GroupTransfers transfers_in(const DeviceWork& work, NameId group) {
   GroupTransfers sum;
-  for (std::uint64_t i = 0; i < work.collectives.size(); ++i) {
-    const Collective collective = work.collectives[i];
+  for (const Collective collective : work.collectives.all()) {
     if (collective.group != group || collective.best_transfer() <= 0) continue;
     sum.time += collective.best_transfer();
     if (collective.bytes < 0) continue;

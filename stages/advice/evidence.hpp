@@ -70,4 +70,12 @@ std::string kernel_text(std::string_view type, std::string_view input_shapes = {
 // "in aten::item, at train.py(52): train". Empty if neither tells where the host was.
 std::string host_place_text(std::string_view call, std::string_view source);
 
+// Lets each rule claim its time in `ledger`, which is the evidence's. The finding that could save most comes
+// first, and those that claim nothing last.
+std::vector<Finding> findings_of(const DeviceEvidence& evidence, Ledger& ledger);
+
+// The keys of the findings that would only repeat the breakdown.
+std::vector<std::string_view> covered_by_breakdown(const DeviceEvidence& evidence,
+                                                   const std::vector<Finding>& findings);
+
 }  // namespace ada

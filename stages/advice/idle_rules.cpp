@@ -262,8 +262,7 @@ std::vector<Proposal> eager_decodes(const DeviceEvidence& evidence) {
     std::int64_t most_tokens = 0;
     std::optional<StepNumber> first;
   } eager, replayed;
-  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
-    const Iteration iteration = breakdown.iterations[i];
+  for (const Iteration iteration : breakdown.own_iterations().all()) {
     if (iteration.kind != IterationKind::decode) continue;
     Side& side = iteration.is_replayed ? replayed : eager;
     side = {side.time + iteration.usual().total(), std::max(side.most_tokens, iteration.tokens),

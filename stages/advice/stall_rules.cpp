@@ -13,14 +13,6 @@ namespace {
 // One gap of this share of the window is reported under a kind of its own.
 constexpr double share_of_a_long_gap = 1.0 / 3;
 
-Stall longest_stall(const TimeBreakdown& breakdown) {
-  Stall longest;
-  for (std::uint64_t i = 0; i < breakdown.stalls.size(); ++i) {
-    if (breakdown.stalls[i].duration > longest.duration) longest = breakdown.stalls[i];
-  }
-  return longest;
-}
-
 // "A stall of 463 ms in step 2 ends with MatMul [8, 1024] [1024, 4096]."
 std::string stall_sentence(const Stall& stall, const DeviceEvidence& evidence) {
   const TimeBreakdown& breakdown = evidence.breakdown;
@@ -105,7 +97,7 @@ std::vector<Proposal> lost_records(const DeviceEvidence& evidence) {
 
 std::vector<Proposal> stalls(const DeviceEvidence& evidence) {
   if (evidence.breakdown.stalls.size() == 0) return {};
-  const Stall longest = longest_stall(evidence.breakdown);
+  const Stall longest = std::ranges::max(evidence.breakdown.stalls.all(), {}, &Stall::duration);
   const bool is_one_gap =
       evidence.breakdown.stalls.size() == 1 && evidence.share_of(longest.free) >= share_of_a_long_gap;
   Proposal proposal{is_one_gap ? "long_gap" : "stall", evidence.unclaimed(category::stall)};

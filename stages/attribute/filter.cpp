@@ -62,8 +62,7 @@ bool NamePattern::matches(std::string_view name) const {
 Filter::Filter(const FilterOptions& options, const Catalog& catalog, Nanos origin, Window step_window)
     : options_(options),
       origin_(origin),
-      window_{step_window.clamp(options.from == 0 ? 0 : saturating_add(origin, options.from)),
-              step_window.clamp(saturating_add(origin, options.to))},
+      window_{step_window.clamp(time_window().from), step_window.clamp(time_window().to)},
       last_start_(window_.to == forever ? forever : window_.to - 1),
       ops_(matches(catalog.ops, options.op)),
       events_(matches(catalog.events(), options.event)),

@@ -74,6 +74,11 @@ class Filter {
 
   [[nodiscard]] bool keeps_all() const { return keeps_all_; }
   [[nodiscard]] Window window() const { return window_; }
+  // That of --from and --to alone.
+  [[nodiscard]] Window time_window() const {
+    return {options_.from == 0 ? 0 : saturating_add(origin_, options_.from),
+            saturating_add(origin_, options_.to)};
+  }
 
   [[nodiscard]] bool keeps(const Row& row) const { return is_in_scope(row) && selects(row); }
 

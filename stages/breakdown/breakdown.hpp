@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -77,11 +79,12 @@ struct IterationSummary {
 
   [[nodiscard]] Nanos median_time() const { return median.usual().total(); }
   [[nodiscard]] std::optional<double> tflops() const {
-    if (work.flops <= 0 || median_time() <= 0) return std::nullopt;
+    constexpr double enough_for_a_rate = 0.25;
+    if (work.flops <= 0 || median_time() <= 0 || covered_share < enough_for_a_rate) return std::nullopt;
     return work.flops / static_cast<double>(median_time()) / 1e3;
   }
   [[nodiscard]] std::optional<double> of_peak() const {
-    if (!work.time_at_peak || median_time() <= 0) return std::nullopt;
+    if (!work.time_at_peak || !tflops()) return std::nullopt;
     return *work.time_at_peak / static_cast<double>(median_time());
   }
 };
@@ -108,8 +111,7 @@ struct BreakdownSummary {
 };
 
 struct TimeBreakdown {
-  explicit TimeBreakdown(const Budget& budget)
-      : iterations(budget, Budget::Cache::results), stalls(budget, Budget::Cache::results) {}
+  explicit TimeBreakdown(const Budget& budget) : stalls(budget, Budget::Cache::results) {}
 
   // The window: each device's time from its first task to its last, within --step, --from and --to. Filters
   // that choose kernels by name or length do not change it.
@@ -117,14 +119,18 @@ struct TimeBreakdown {
   std::vector<int> devices;
   int device = 0;  // the one with the most kernels, which `kinds` are of
 
-  std::vector<BreakdownRow> rows;       // the largest first; they add up to `whole`
-  SpillArray<Iteration> iterations;     // the whole ones within the window, by device and start
+  std::vector<BreakdownRow> rows;  // the largest first; they add up to `whole`
+                                   // By device: the whole ones within the window, by start.
+  std::map<int, std::shared_ptr<SpillArray<Iteration>>> iterations;
   std::vector<IterationSummary> kinds;  // the one with the most time first
   SpillArray<Stall> stalls;             // by device and start
   Names names;
   bool has_steps = false;  // the iterations are the profiler's steps
 
   BreakdownSummary summary;
+
+  // Those of `device`. There must be a device.
+  [[nodiscard]] const SpillArray<Iteration>& own_iterations() const { return *iterations.at(device); }
 
   [[nodiscard]] const IterationSummary* summary_of(IterationKind kind) const {
     for (const IterationSummary& own : kinds) {

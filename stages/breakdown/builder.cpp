@@ -17,27 +17,13 @@ using booking::LeftOut;
 constexpr Nanos slow_beyond_median = 4;
 constexpr std::int64_t fewest_to_call_one_slow = 3;
 
-// The time of --from and --to alone.
-Window time_window_of(const Filter& filter, const Catalog& catalog) {
-  return Filter({.from = filter.options().from, .to = filter.options().to}, catalog, filter.origin())
-      .window();
-}
-
-std::map<int, std::int64_t> kernels_by_device(const booking::TaskSource& source) {
-  std::map<int, std::int64_t> counts;
-  for (PlaceId place = 0; place < source.index.places.size(); ++place) {
-    const TaskRole role = source.index.places[place].role;
-    const std::int64_t count = source.tasks.of_place(place).count;
-    if (count > 0 && (role == TaskRole::computing || communicates(role)))
-      counts[source.index.device_of(place)] += role == TaskRole::computing ? count : 0;
-  }
-  return counts;
-}
-
-std::uint64_t first_task_from(const TaskList& tasks, Nanos time) {
-  const auto places = std::views::iota(std::int64_t{0}, static_cast<std::int64_t>(tasks.size()));
-  const auto is_earlier = [&](std::int64_t i) { return tasks[static_cast<std::uint64_t>(i)].start < time; };
-  return static_cast<std::uint64_t>(std::ranges::partition_point(places, is_earlier) - places.begin());
+// A short list takes little memory, as there may be many devices.
+std::shared_ptr<SpillArray<Iteration>> list_of(const std::vector<Iteration>& steps, const Budget& budget) {
+  const std::size_t memory =
+      std::min(budget.bytes_for(Budget::Cache::results), 4 * steps.size() * sizeof(Iteration));
+  auto list = std::make_shared<SpillArray<Iteration>>(budget.temp_dir, memory);
+  for (const Iteration& step : steps) list->push_back(step);
+  return list;
 }
 
 }  // namespace
@@ -54,10 +40,9 @@ BreakdownBuilder::BreakdownBuilder(const TaskIndex& index, const TaskList& tasks
 void BreakdownBuilder::book(const Filter& filter) {
   const structure::Structure* model = source_.work.structure.get();
   breakdown->has_steps = model == nullptr || model->basis == structure::Basis::marks;
-  const std::map<int, std::int64_t> counts = kernels_by_device(source_);
+  const std::map<int, std::int64_t> counts = source_.tasks.kernels_by_device();
   if (counts.empty()) return;
-  breakdown->device =
-      std::ranges::max_element(counts, {}, [](const auto& item) { return item.second; })->first;
+  breakdown->device = source_.tasks.busiest_device();
   const booking::RunFinder runs(source_);
   for (const auto& [device, count] : counts) book_device(device, filter, runs);
   summarise_kinds();
@@ -68,34 +53,24 @@ void BreakdownBuilder::book(const Filter& filter) {
   probe_runs();
 }
 
-// Only the busiest device has a model. The others have their steps.
-void BreakdownBuilder::list_iterations(int device, const Filter& filter) {
-  const structure::Structure* model = source_.work.structure.get();
-  if (model != nullptr && device == breakdown->device) {
-    for (std::uint64_t i = 0; i < model->iterations.size(); ++i)
-      breakdown->iterations.push_back(model->iterations[i]);
-    return;
-  }
-  if (!breakdown->has_steps) return;
+// Those that the filter keeps whole.
+std::vector<Iteration> BreakdownBuilder::steps_of(int device, const Filter& filter) const {
   std::vector<Iteration> steps;
   for (const auto& [key, time] : source_.index.steps.device_steps()) {
-    if (key.first == device)
-      steps.push_back(
-          {.number = key.second, .start = time.from, .duration = time.to - time.from, .device = device});
+    if (key.first == device && breakdown->has_steps)
+      steps.push_back({.number = key.second, .start = time.from, .duration = time.to - time.from});
   }
   std::ranges::stable_sort(steps, {}, &Iteration::start);
-  const Window window = time_window_of(filter, *source_.index.catalog);
-  const std::optional<StepRange>& chosen = filter.options().steps;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    Iteration& step = steps[i];
-    if (i + 1 < steps.size()) step.duration = steps[i + 1].start - step.start;
-    if ((!chosen || chosen->holds(step.number)) && step.start >= window.from && step.end() <= window.to)
-      breakdown->iterations.push_back(step);
-  }
+  for (std::size_t i = 0; i + 1 < steps.size(); ++i) steps[i].duration = steps[i + 1].start - steps[i].start;
+  std::erase_if(
+      steps, [&chosen = filter.options().steps, window = filter.time_window()](const Iteration& step) {
+        return (chosen && !chosen->holds(step.number)) || step.start < window.from || step.end() > window.to;
+      });
+  return steps;
 }
 
 void BreakdownBuilder::book_device(int device, const Filter& filter, const booking::RunFinder& runs) {
-  const Window by_time = time_window_of(filter, *source_.index.catalog);
+  const Window by_time = filter.time_window();
   booking::Extent extent{.device = device, .limit = filter.window()};
   if (const std::optional<StepRange>& chosen = filter.options().steps) {
     if (const std::map<int, Window> of_steps = source_.index.steps.time_of(*chosen); !of_steps.empty()) {
@@ -106,19 +81,21 @@ void BreakdownBuilder::book_device(int device, const Filter& filter, const booki
   // Without a timeline, only the time from the window's first task to its last counts.
   if (timeline_ == nullptr) extent.visible = by_time;
 
-  SpillArray<Iteration>& iterations = breakdown->iterations;
-  const std::uint64_t first = iterations.size();
+  // Only the busiest device has a model. The others have their steps.
+  const bool has_model = source_.work.structure && device == breakdown->device;
+  breakdown->iterations[device] =
+      has_model ? source_.work.structure->iterations : list_of(steps_of(device, filter), budget_);
+  SpillArray<Iteration>& iterations = *breakdown->iterations[device];
   const std::uint64_t first_wait = left_out_.size();
-  list_iterations(device, filter);
   // A gap may hold the kernels that were lost, or those of a graph that were not recorded.
   const bool finds_stalls = tells_causes_ && (timeline_ == nullptr || timeline_->tasks.unseen_graphs == 0);
-  booking::DeviceSums booked = booking::book_device(
-      source_, runs, extent, iterations, first,
-      finds_stalls ? booking::search_for_stalls(iterations, first, budget_) : booking::WaitSearch(), budget_);
-  booking::take_out_stalls(booked, iterations, first, budget_,
+  const booking::WaitSearch search =
+      finds_stalls ? booking::search_for_stalls(iterations, budget_) : booking::WaitSearch();
+  booking::DeviceSums booked = booking::book_device(source_, runs, extent, iterations, search, budget_);
+  booking::take_out_stalls(booked, iterations, search, budget_,
                            [&](const booking::Wait& wait, LeftOut reason) {
                              left_out_.push_back({{wait.start, wait.end}, reason});
-                             if (reason == LeftOut::stall) add_stall(device, wait, first);
+                             if (reason == LeftOut::stall) add_stall(device, wait);
                            });
 
   for (const auto& [key, sum] : booked.sums) {
@@ -127,18 +104,19 @@ void BreakdownBuilder::book_device(int device, const Filter& filter, const booki
   }
   for (const auto& [id, run] : booked.runs) clues.runs[id].add(run);
   if (booked.window.to > booked.window.from) breakdown->devices.push_back(device);
-  devices_.emplace(device, Device{std::move(booked), first, first_wait, iterations.size(), left_out_.size()});
+  devices_.emplace(device, Device{std::move(booked), 0, first_wait, left_out_.size()});
 }
 
-void BreakdownBuilder::add_stall(int device, const booking::Wait& wait, std::uint64_t first_iteration) {
+void BreakdownBuilder::add_stall(int device, const booking::Wait& wait) {
   Stall stall{.device = device,
               .start = wait.start,
               .duration = wait.end - wait.start,
               .free = wait.free,
               .is_next_new = wait.is_next_new,
-              .is_in_first_iteration = wait.iteration == first_iteration};
-  if (wait.iteration < breakdown->iterations.size()) {
-    const Iteration iteration = breakdown->iterations[wait.iteration];
+              .is_in_first_iteration = wait.iteration == 0};
+  if (const SpillArray<Iteration>& iterations = *breakdown->iterations[device];
+      wait.iteration < iterations.size()) {
+    const Iteration iteration = iterations[wait.iteration];
     if (iteration.start <= wait.start && wait.start < iteration.end()) stall.iteration = iteration.number;
   }
   if (wait.has_next) {
@@ -150,38 +128,31 @@ void BreakdownBuilder::add_stall(int device, const booking::Wait& wait, std::uin
 }
 
 void BreakdownBuilder::summarise_kinds() {
-  const auto for_each_own = [this](auto handle) {
-    for (std::uint64_t i = 0; i < breakdown->iterations.size(); ++i) {
-      if (const Iteration iteration = breakdown->iterations[i]; iteration.device == breakdown->device)
-        handle(iteration, iteration.usual().total());
-    }
-  };
   struct OfKind {
     IterationSummary summary;
     SpillArray<Nanos> times;
-    std::optional<Nanos> median;  // until its iteration is found
   };
   std::map<IterationKind, OfKind> kinds;
-  for_each_own([&](const Iteration& iteration, Nanos time) {
+  for (const Iteration iteration : breakdown->own_iterations().all()) {
+    const Nanos time = iteration.usual().total();
     if (!kinds.contains(iteration.kind))
       kinds.emplace(iteration.kind, OfKind{{.kind = iteration.kind, .fastest = time, .slowest = iteration},
                                            {budget_, Budget::Cache::results}});
-    auto& [summary, times, median] = kinds.at(iteration.kind);
+    auto& [summary, times] = kinds.at(iteration.kind);
     times.push_back(time);
     ++summary.count;
     summary.replayed += iteration.is_replayed ? 1 : 0;
     summary.total = saturating_add(summary.total, time);
     summary.fastest = std::min(summary.fastest, time);
     if (time > summary.slowest.usual().total()) summary.slowest = iteration;
-  });
-  for (auto& [kind, own] : kinds) own.median = median_of(own.times);
-  for_each_own([&](const Iteration& iteration, Nanos time) {
-    OfKind& own = kinds.at(iteration.kind);
-    if (own.median != time) return;
-    own.summary.median = iteration;
-    own.median.reset();
-  });
-  for (auto& [kind, own] : kinds) breakdown->kinds.push_back(std::move(own.summary));
+  }
+  for (auto& [kind, own] : kinds) {
+    const auto all = breakdown->own_iterations().all();
+    own.summary.median =
+        *std::ranges::find(all, std::pair(kind, median_of(own.times)),
+                           [](const Iteration& one) { return std::pair(one.kind, one.usual().total()); });
+    breakdown->kinds.push_back(std::move(own.summary));
+  }
   std::ranges::stable_sort(breakdown->kinds, std::greater<>(), &IterationSummary::total);
 }
 
@@ -193,14 +164,14 @@ void BreakdownBuilder::explain_slowest(const booking::RunFinder& runs) {
   if (kind.count < fewest_to_call_one_slow || slowest.left_out.total() > 0 ||
       slowest.duration - kind.median_time() < kind.median_time() / slow_beyond_median)
     return;
-  const booking::DeviceSums& all = devices_.at(slowest.device).booked;
+  const booking::DeviceSums& all = devices_.at(breakdown->device).booked;
   SpillArray<Iteration> no_iterations(budget_, Budget::Cache::results);
-  const booking::DeviceSums own =
-      booking::book_device(source_, runs,
-                           {.device = slowest.device,
-                            .limit = {slowest.start, slowest.end()},
-                            .first_task = first_task_from(source_.tasks, slowest.start - all.longest_task)},
-                           no_iterations, 0, {}, budget_);
+  const booking::DeviceSums own = booking::book_device(
+      source_, runs,
+      {.device = breakdown->device,
+       .limit = {slowest.start, slowest.end()},
+       .first_task = static_cast<std::uint64_t>(source_.tasks.first_from(slowest.start - all.longest_task))},
+      no_iterations, {}, budget_);
 
   std::map<std::pair<TimePart, std::string_view>, std::pair<Nanos, Nanos>> rows;  // its time, and that of all
   const auto row_of = [&](const booking::SumKey& key) -> std::pair<Nanos, Nanos>& {
@@ -242,10 +213,10 @@ std::int32_t BreakdownBuilder::scope_at(int device, Nanos time) {
   LeftOut left_out = LeftOut::no;
   if (const auto known = devices_.find(device); known != devices_.end()) {
     Device& own = known->second;
-    const SpillArray<Iteration>& iterations = breakdown->iterations;
-    while (own.iteration < own.iterations_end && iterations[own.iteration].end() <= time) ++own.iteration;
+    const SpillArray<Iteration>& iterations = *breakdown->iterations[device];
+    while (own.iteration < iterations.size() && iterations[own.iteration].end() <= time) ++own.iteration;
     while (own.wait < own.waits_end && left_out_[own.wait].time.to <= time) ++own.wait;
-    if (own.iteration < own.iterations_end && iterations[own.iteration].start <= time)
+    if (own.iteration < iterations.size() && iterations[own.iteration].start <= time)
       kind = iterations[own.iteration].kind;
     if (own.wait < own.waits_end && left_out_[own.wait].time.from <= time)
       left_out = left_out_[own.wait].reason;
@@ -279,14 +250,14 @@ void BreakdownBuilder::add_totals(int usual_device, Ledger& ledger) {
   // Totals of communication alone do not tell what is overlapped.
   if (std::ranges::all_of(steps, [](const StepTime& step) { return step.computing + step.free == 0; }))
     return;
+  std::map<int, std::vector<Iteration>> by_device;
   for (const StepTime& step : steps) {
     const auto device = static_cast<int>(parse_count(step.device).value_or(usual_device));
     const TimeParts time{step.computing, step.not_overlapped(), step.free};
     const IterationKind kind = step.step == no_step ? IterationKind::outside : IterationKind::unknown;
-    if (step.step != no_step)
-      breakdown->iterations.push_back(
-          {.number = step.step, .duration = time.total(), .time = time, .device = device});
-    if (std::ranges::count(breakdown->devices, device) == 0) breakdown->devices.push_back(device);
+    if (!by_device.contains(device)) breakdown->devices.push_back(device);
+    std::vector<Iteration>& own = by_device[device];
+    if (step.step != no_step) own.push_back({.number = step.step, .duration = time.total(), .time = time});
     breakdown->whole.add(time);
     const Nanos bubble = std::min(step.bubble, time.communication);
     ledger.add({device, kind, TimePart::computing, category::unsplit, "", {time.computing}});
@@ -294,6 +265,7 @@ void BreakdownBuilder::add_totals(int usual_device, Ledger& ledger) {
     ledger.add({device, kind, TimePart::communication, category::unsplit, "", {time.communication - bubble}});
     ledger.add({device, kind, TimePart::free, category::unsplit, "", {time.free}});
   }
+  for (const auto& [device, own] : by_device) breakdown->iterations[device] = list_of(own, budget_);
   breakdown->device = breakdown->devices.front();
   summarise_kinds();
 }
@@ -310,11 +282,15 @@ Ledger BreakdownBuilder::make_ledger(std::string_view collective_prefix, int usu
 }
 
 void BreakdownBuilder::finish(const Ledger& ledger) {
-  std::map<std::pair<int, IterationKind>, std::int64_t> counts;
-  for (std::uint64_t i = 0; i < breakdown->iterations.size(); ++i)
-    ++counts[{breakdown->iterations[i].device, breakdown->iterations[i].kind}];
   breakdown->rows = ledger.rows();
-  for (BreakdownRow& row : breakdown->rows) row.iterations = counts[{row.device, row.kind}];
+  for (BreakdownRow& row : breakdown->rows) {
+    // The steps of other devices have no kind.
+    if (row.device != breakdown->device && row.kind == IterationKind::unknown)
+      row.iterations = static_cast<std::int64_t>(breakdown->iterations.at(row.device)->size());
+    if (const IterationSummary* kind =
+            row.device == breakdown->device ? breakdown->summary_of(row.kind) : nullptr)
+      row.iterations = kind->count;
+  }
 }
 
 }  // namespace ada

@@ -60,16 +60,15 @@ class BreakdownBuilder {
 
   struct Device {
     booking::DeviceSums booked;
-    // Places in the lists of all devices. The first two move on as the timeline's gaps ask.
+    // Places in `left_out_` and in the device's iterations. The first two move on as the timeline's gaps ask.
     std::uint64_t iteration;
     std::uint64_t wait;
-    std::uint64_t iterations_end;
     std::uint64_t waits_end;
   };
 
-  void list_iterations(int device, const Filter& filter);
+  [[nodiscard]] std::vector<Iteration> steps_of(int device, const Filter& filter) const;
   void book_device(int device, const Filter& filter, const booking::RunFinder& runs);
-  void add_stall(int device, const booking::Wait& wait, std::uint64_t first_iteration);
+  void add_stall(int device, const booking::Wait& wait);
   void summarise_kinds();
   void explain_slowest(const booking::RunFinder& runs);
   void probe_runs();

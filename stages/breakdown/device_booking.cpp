@@ -63,13 +63,12 @@ void add_iteration_times(const Stretch& stretch, SpillArray<Iteration>& iteratio
 }  // namespace
 
 DeviceSums book_device(const TaskSource& source, const RunFinder& runs, const Extent& extent,
-                       SpillArray<Iteration>& iterations, std::uint64_t first_iteration, WaitSearch search,
-                       const Budget& budget) {
+                       SpillArray<Iteration>& iterations, WaitSearch search, const Budget& budget) {
   using Message = std::shared_ptr<BookedStretch>;
   using enum tbb::filter_mode;
   constexpr std::size_t message_bytes = 4 * StretchReader::usual_tasks * sizeof(Task);
   DeviceSums device(budget);
-  StretchReader reader(source, extent, iterations, first_iteration);
+  StretchReader reader(source, extent, iterations);
   std::mutex of_iterations;
   std::size_t sums_to_merge = fewest_sums_to_merge;
 

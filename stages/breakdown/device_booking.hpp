@@ -20,10 +20,8 @@ struct DeviceSums {
   SpillArray<WaitPiece> pieces;  // of those, in order
 };
 
-// Books the stretches on all threads. The device's iterations are those from `first_iteration` on, and they
-// get their times.
+// Books the stretches on all threads. The device's iterations get their times.
 DeviceSums book_device(const TaskSource& source, const RunFinder& runs, const Extent& extent,
-                       SpillArray<Iteration>& iterations, std::uint64_t first_iteration, WaitSearch search,
-                       const Budget& budget);
+                       SpillArray<Iteration>& iterations, WaitSearch search, const Budget& budget);
 
 }  // namespace ada::booking

@@ -19,18 +19,16 @@ using StallTest = std::function<bool(const Wait&)>;
 
 Nanos length_of(const Wait& wait) { return wait.end - wait.start; }
 
-Nanos median_over(const SpillArray<Iteration>& iterations, std::uint64_t first, Nanos Iteration::* time,
-                  const Budget& budget) {
+Nanos median_over(const SpillArray<Iteration>& iterations, Nanos Iteration::* time, const Budget& budget) {
   SpillArray<Nanos> times(budget, Budget::Cache::links);
-  for (std::uint64_t i = first; i < iterations.size(); ++i) times.push_back(iterations[i].*time);
+  for (const Iteration iteration : iterations.all()) times.push_back(iteration.*time);
   return median_of(times);
 }
 
 // A stall must also be long beside its own iteration's work, so that a long prefill's collectives are none.
-StallTest test_by_usual_wait(const SpillArray<Iteration>& iterations, std::uint64_t first,
-                             const Budget& budget) {
-  return [&iterations, usual = median_over(iterations, first, &Iteration::longest_wait, budget),
-          median = median_over(iterations, first, &Iteration::duration, budget)](const Wait& wait) {
+StallTest test_by_usual_wait(const SpillArray<Iteration>& iterations, Nanos median, const Budget& budget) {
+  return [&iterations, median,
+          usual = median_over(iterations, &Iteration::longest_wait, budget)](const Wait& wait) {
     const TimeParts own = iterations[wait.iteration].time;
     return length_of(wait) / times_the_usual_wait >= usual &&
            length_of(wait) - usual >= (std::max(median, own.computing - own.exchange) + 1) / 2;
@@ -39,8 +37,8 @@ StallTest test_by_usual_wait(const SpillArray<Iteration>& iterations, std::uint6
 
 StallTest test_by_window(const DeviceSums& device) {
   std::array<Nanos, 2> longest{};
-  for (std::uint64_t i = 0; i < device.waits.size(); ++i) {
-    const Nanos length = length_of(device.waits[i]);
+  for (const Wait wait : device.waits.all()) {
+    const Nanos length = length_of(wait);
     if (length > longest[1]) longest = {std::max(length, longest[0]), std::min(length, longest[0])};
   }
   return [other = longest[1], window = device.window.to - device.window.from](const Wait& wait) {
@@ -72,18 +70,18 @@ void leave_out(WaitPiece piece, LeftOut reason, Sums& sums, SpillArray<Iteration
 
 }  // namespace
 
-WaitSearch search_for_stalls(const SpillArray<Iteration>& iterations, std::uint64_t first_iteration,
-                             const Budget& budget) {
-  if (iterations.size() - first_iteration < fewest_iterations) return {.only_longest_gaps = true};
-  return {.shortest = median_over(iterations, first_iteration, &Iteration::duration, budget) / 2};
+WaitSearch search_for_stalls(const SpillArray<Iteration>& iterations, const Budget& budget) {
+  if (iterations.size() < fewest_iterations) return {.only_longest_gaps = true};
+  const Nanos median = median_over(iterations, &Iteration::duration, budget);
+  return {.shortest = median / 2, .median_iteration = median};
 }
 
-void take_out_stalls(DeviceSums& device, SpillArray<Iteration>& iterations, std::uint64_t first_iteration,
+void take_out_stalls(DeviceSums& device, SpillArray<Iteration>& iterations, WaitSearch search,
                      const Budget& budget, const std::function<void(const Wait&, LeftOut)>& take) {
   if (device.waits.size() == 0) return;
-  const StallTest is_stall = iterations.size() - first_iteration < fewest_iterations
+  const StallTest is_stall = search.only_longest_gaps
                                  ? test_by_window(device)
-                                 : test_by_usual_wait(iterations, first_iteration, budget);
+                                 : test_by_usual_wait(iterations, search.median_iteration, budget);
   for (std::uint64_t i = 0, piece = 0; i < device.waits.size(); piece += device.waits[i++].pieces) {
     const Wait wait = device.waits[i];
     if (!is_stall(wait)) continue;

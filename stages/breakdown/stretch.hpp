@@ -105,6 +105,7 @@ struct WaitPiece {
 // Which waits may be stalls, and so are listed.
 struct WaitSearch {
   Nanos shortest = forever;
+  Nanos median_iteration = 0;
   bool only_longest_gaps = false;  // with too few iterations to know a usual wait
 };
 

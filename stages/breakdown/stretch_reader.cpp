@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <string>
 
 namespace ada::booking {
@@ -30,30 +29,23 @@ bool sends_or_receives(std::string_view type) {
 
 TaskSource::TaskSource(const TaskIndex& its_index, const TaskList& its_tasks, const DeviceWork& its_work)
     : index(its_index), tasks(its_tasks), work(its_work) {
-  std::map<NameId, std::pair<Family, bool>> by_type;
   for (const Signature& signature : index.signatures) {
-    const auto [known, is_new] = by_type.try_emplace(index.groups[signature.group].type);
-    const std::string_view type = index.catalog->ops[known->first];
-    if (is_new) known->second = {structure::family_of(type), sends_or_receives(type)};
-    families.push_back(known->second.first);
-    is_point_to_point.push_back(known->second.second);
+    const TaskGroup& group = index.groups[signature.group];
+    const std::string_view type = index.catalog->ops[group.type];
+    families.push_back(structure::family_of(type));
+    is_point_to_point.push_back(index.catalog->traits(group.event).phase == Phase::communication &&
+                                sends_or_receives(type));
   }
 }
 
 StretchReader::StretchReader(const TaskSource& source, const Extent& extent,
-                             const SpillArray<Iteration>& iterations, std::uint64_t first_iteration)
+                             const SpillArray<Iteration>& iterations)
     : source_(source),
       extent_(extent),
       iterations_(iterations),
+      is_own_(source.index.work_places(extent.device)),
       has_run_(source.index.signatures.size()),
-      task_(extent.first_task),
-      iteration_(first_iteration),
-      upcoming_(first_iteration) {
-  for (PlaceId place = 0; place < source.index.places.size(); ++place) {
-    const TaskRole role = source.index.places[place].role;
-    is_own_.push_back((role == TaskRole::computing || communicates(role)) &&
-                      source.index.device_of(place) == extent.device);
-  }
+      task_(extent.first_task) {
   advance();
   has_ended_ = seen_.from == forever;
   from_ = extent_.limit.clamp(seen_.from);

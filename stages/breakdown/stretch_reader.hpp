@@ -37,9 +37,7 @@ class StretchReader {
  public:
   static constexpr std::size_t usual_tasks = 4096;
 
-  // The device's iterations are those from `first_iteration` on.
-  StretchReader(const TaskSource& source, const Extent& extent, const SpillArray<Iteration>& iterations,
-                std::uint64_t first_iteration);
+  StretchReader(const TaskSource& source, const Extent& extent, const SpillArray<Iteration>& iterations);
 
   // Returns false after the last stretch.
   bool read(Stretch& stretch);
@@ -59,8 +57,8 @@ class StretchReader {
   std::vector<bool> has_run_;  // by signature
   std::uint64_t task_;         // the next of the list
   std::uint64_t collective_ = 0;
-  std::uint64_t iteration_;  // the latest that began by `from_`
-  std::uint64_t upcoming_;   // the first that does not begin before the task in hand
+  std::uint64_t iteration_ = 0;  // the latest that began by `from_`
+  std::uint64_t upcoming_ = 0;   // the first that does not begin before the task in hand
   Window seen_{forever, 0};
   Nanos longest_task_ = 0;
   std::optional<Task> ahead_;

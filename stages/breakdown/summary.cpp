@@ -23,8 +23,7 @@ constexpr std::size_t most_details = 4;   // of one part, with the line for the 
 constexpr double notable_detail = 0.02;   // of any column
 constexpr double notable_outside = 0.05;  // of the window
 constexpr std::size_t most_kernel_types = 5;
-// Of the matmuls' and attentions' time: how much must have a formula for any rate, and for an exact one.
-constexpr double enough_for_a_rate = 0.25;
+// Of the matmuls' and attentions' time: how much must have a formula for an exact rate.
 constexpr double enough_for_an_exact_rate = 0.9;
 
 // "a, b and c"
@@ -211,11 +210,11 @@ std::string basis_sentence(const TimeBreakdown& breakdown, const SummarySubject&
 std::string achieved_rate(const IterationSummary& kind) {
   const std::optional<double> tflops = kind.tflops();
   if (!tflops) return {};
-  const double known = kind.covered_share;
-  if (known < enough_for_a_rate) return {};
+
   const std::optional<double> of_peak = kind.of_peak();
   return fmt::format(
-      ", at {} TFLOPS{}{}", rate_text(*tflops), known < enough_for_an_exact_rate ? " or more" : "",
+      ", at {} TFLOPS{}{}", rate_text(*tflops),
+      kind.covered_share < enough_for_an_exact_rate ? " or more" : "",
       of_peak ? fmt::format(" ({} of the peak of {})", percent_text(*of_peak), rate_text(*tflops / *of_peak))
               : "");
 }
@@ -246,8 +245,7 @@ std::string left_out_sentence(const TimeBreakdown& breakdown) {
     if (row.category == category::between_requests) between += row.time;
   }
   std::int64_t stalls = 0;
-  for (std::uint64_t i = 0; i < breakdown.stalls.size(); ++i)
-    stalls += breakdown.stalls[i].iteration == no_step ? 0 : 1;
+  for (const Stall stall : breakdown.stalls.all()) stalls += stall.iteration == no_step ? 0 : 1;
   std::vector<std::string> parts;
   if (stalled > 0)
     parts.push_back(fmt::format("{} of {}{}", counted(std::max<std::int64_t>(stalls, 1), "stall"),

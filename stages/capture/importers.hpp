@@ -25,4 +25,10 @@ std::unique_ptr<Importer> make_raw_importer(const ImportTarget& target);
 void add_gc_spans(const CaptureInfo& info, Nanos threshold, const FilterOptions& filter,
                   const ImportTarget& target, SpillArray<Span>& unplaced);
 
+// For kernel_details.csv, or the slices of an op_summary.
+std::unique_ptr<Importer> make_table_importer(const ImportTarget& target);
+
+// For memory_record.csv, operator_memory.csv and npu_module_mem.csv, which it tells apart by their columns.
+std::unique_ptr<Importer> make_memory_importer(const ImportTarget& target);
+
 }  // namespace ada::capture

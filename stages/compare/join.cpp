@@ -22,11 +22,6 @@ Nanos scaled(Nanos time, double factor) {
   return factor == 1 ? time : std::llround(std::clamp(static_cast<double>(time) * factor, -bound, bound));
 }
 
-void Amount::add(const Amount& other) {
-  count = saturating_add(count, other.count);
-  time = saturating_add(time, other.time);
-}
-
 void add_times(const NamedTimes& more, NamedTimes& sums) {
   for (const auto& [name, time] : more) sums[name] = saturating_add(sums[name], time);
 }

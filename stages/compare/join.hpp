@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/model/table.hpp"
+#include "core/time/durations.hpp"
 #include "core/time/time.hpp"
 
 // Compares the rows of one run or rank with those of another.
@@ -46,17 +47,6 @@ struct BeforeAfter {
   }
   [[nodiscard]] bool grew_beyond(double limit) const { return !growth() || growth() > limit; }
   [[nodiscard]] bool is_within_a_tenth() const { return std::abs(delta()) <= before / 10; }
-};
-
-// Some calls, and their total time. The count is 0 where only a time is known.
-struct Amount {
-  std::int64_t count = 0;
-  Nanos time = 0;
-
-  void add(const Amount& other);
-  // The time of one call.
-  [[nodiscard]] Nanos each() const { return count == 0 ? 0 : time / count; }
-  bool operator==(const Amount&) const = default;
 };
 
 // Such as an op type and its input shapes, or an op and its event.

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "stages/advice/advice.hpp"
+#include "stages/advice/evidence.hpp"
 #include "stages/breakdown/summary.hpp"
 #include "stages/device/notes.hpp"
-#include "stages/device/step_choice.hpp"
 #include "stages/structure/families.hpp"
 
 namespace ada {
@@ -154,8 +153,7 @@ void DeviceAnalysis::write_notes(Recording& recording, const TaskSummary& summar
 }
 
 void DeviceAnalysis::add_host_steps() const {
-  const FilterOptions by_time{.from = filter_->options().from, .to = filter_->options().to};
-  const Window window = Filter(by_time, *index.catalog, filter_->origin()).window();
+  const Window window = filter_->time_window();
   for (StepTime& step : work->steps) {
     const auto host = index.steps.host_steps().find(step.step);
     if (host == index.steps.host_steps().end()) continue;
@@ -166,8 +164,7 @@ void DeviceAnalysis::add_host_steps() const {
 
 // They count in any time window.
 void DeviceAnalysis::count_unplaced_pauses(Durations& pauses) const {
-  for (std::uint64_t i = 0; i < unplaced_pauses.size(); ++i) {
-    const Span pause = unplaced_pauses[i];
+  for (const Span pause : unplaced_pauses.all()) {
     const SpanKind& kind = index.catalog->kinds()[pause.kind];
     if (filter_->selects({.start = pause.start,
                           .end = pause.end,

@@ -87,25 +87,19 @@ Table iteration_table(const DeviceEvidence& evidence) {
                           {"communication_us", "communication", time, "communication(us)"},
                           {"free_us", "idle", time, "free(us)"},
                           {"stall_us", "stall", time, "stall(us)"}}};
-  const TimeBreakdown& breakdown = evidence.breakdown;
-  std::uint64_t first = 0;
-  while (first < breakdown.iterations.size() && breakdown.iterations[first].device != breakdown.device)
-    ++first;
-  std::size_t own = 0;
-  for (const IterationSummary& kind : breakdown.kinds) own += static_cast<std::size_t>(kind.count);
-  return with_rows(
-      std::move(table), own, evidence.top, "first", [work = evidence.work, first](std::size_t i) {
-        const Iteration one = work->breakdown->iterations[first + i];
-        return Table::Cells{number_cell(one.number, work->step_index),
-                            kind_cell(one.kind),
-                            tokens_cell(one),
-                            work->structure ? Table::Cell(one.start) : Table::Cell(),  // totals have none
-                            one.duration,
-                            one.time.computing,
-                            one.time.communication,
-                            one.time.free,
-                            one.stall};
-      });
+  const std::size_t own = evidence.breakdown.kinds.empty() ? 0 : evidence.breakdown.own_iterations().size();
+  return with_rows(std::move(table), own, evidence.top, "first", [work = evidence.work](std::size_t i) {
+    const Iteration one = work->breakdown->own_iterations()[i];
+    return Table::Cells{number_cell(one.number, work->step_index),
+                        kind_cell(one.kind),
+                        tokens_cell(one),
+                        work->structure ? Table::Cell(one.start) : Table::Cell(),  // totals have none
+                        one.duration,
+                        one.time.computing,
+                        one.time.communication,
+                        one.time.free,
+                        one.stall};
+  });
 }
 
 Table kind_table(const TimeBreakdown& breakdown) {

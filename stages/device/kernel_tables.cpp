@@ -12,7 +12,7 @@ using Unit = Table::Unit;
 // The groups that one line of a ranking is about.
 struct RankedLine {
   TaskGroup first;
-  CallTotals calls;
+  Amount calls;
   std::vector<PipeLoad> loads;  // by pipe
 };
 
@@ -36,7 +36,7 @@ std::vector<RankedLine> lines_by_type(const DeviceEvidence& evidence, Table& tab
   lines.reserve(by_type.size());
   for (auto& [key, line] : by_type) lines.push_back(std::move(line));
   std::ranges::stable_sort(lines, {}, [&](const RankedLine& line) {
-    return std::pair(-line.calls.total, evidence.index.catalog->ops[line.first.type]);
+    return std::pair(-line.calls.time, evidence.index.catalog->ops[line.first.type]);
   });
   lines.resize(shown_rows(lines.size(), evidence.top, "longest", table));
   return lines;
@@ -80,14 +80,14 @@ Table ranking_table(const DeviceEvidence& evidence, bool by_shape) {
   }
   Nanos whole = 0;
   for (const std::uint32_t group : evidence.summary.longest_groups)
-    whole += evidence.summary.groups[group].total;
+    whole += evidence.summary.groups[group].time;
   if (evidence.filter.options().selects_spans()) table.title += ", with shares of what the filter selects";
   const Catalog& catalog = *evidence.index.catalog;
   for (const RankedLine& line : lines) {
     const std::string_view detail =
         by_shape ? catalog.details[line.first.shapes] : catalog.events()[line.first.event];
     table.rows.push_back({std::string(catalog.ops[line.first.type]), std::string(detail), line.calls.count,
-                          line.calls.total, fraction(line.calls.total, whole)});
+                          line.calls.time, fraction(line.calls.time, whole)});
     if (has_pipes)
       std::ranges::move(limiting_pipe(line.loads, evidence.index), std::back_inserter(table.rows.back()));
   }

@@ -6,8 +6,6 @@
 #include <iterator>
 #include <string>
 
-#include "stages/structure/tables.hpp"
-
 namespace ada {
 namespace {
 
@@ -25,8 +23,7 @@ void add_tables(const DeviceEvidence& evidence, Notes& notes) {
   if (evidence.timeline != nullptr) add(timeline_tables(evidence));
   add(kernel_tables(evidence));
   if (evidence.memory != nullptr) add(memory_tables(*evidence.memory));
-  if (evidence.work->structure)
-    add(structure::tables_of(evidence.work->structure, std::max(evidence.top, rows_for_people)));
+  if (evidence.work->structure) add(model_tables(evidence.work->structure, evidence.top));
   notes.file_tables = {op_statistic_table(evidence)};
 }
 

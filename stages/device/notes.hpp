@@ -15,6 +15,7 @@ void add_tables(const DeviceEvidence& evidence, Notes& notes);
 std::vector<Table> breakdown_tables(const DeviceEvidence& evidence);
 std::vector<Table> kernel_tables(const DeviceEvidence& evidence);
 std::vector<Table> memory_tables(const MemoryPeak& peak);
+std::vector<Table> model_tables(const std::shared_ptr<const structure::Structure>& model, std::size_t top);
 Table op_statistic_table(const DeviceEvidence& evidence);
 Table step_table(const DeviceEvidence& evidence);
 std::vector<Table> timeline_tables(const DeviceEvidence& evidence);

@@ -5,8 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "stages/device/step_choice.hpp"
-#include "stages/timeline/host_spans.hpp"
+#include "stages/device/analysis.hpp"
 #include "stages/timeline/timeline_builder.hpp"
 
 namespace ada {
@@ -72,6 +71,7 @@ class DeviceReader : public Reader {
     if (options.add_pauses) options.add_pauses(target_, analysis_->unplaced_pauses);
     choose_steps(analysis_->find_iterations(), *analysis_, recording_);
     if (recording_.timeline) show_host();
+    analysis_->index.catalog->details.end_interning();
     handle_(recording_);
   }
 

@@ -1,8 +1,7 @@
-#include "stages/device/step_choice.hpp"
-
 #include <fmt/core.h>
 
 #include "core/model/error.hpp"
+#include "stages/device/analysis.hpp"
 
 namespace ada {
 namespace {

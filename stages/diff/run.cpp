@@ -21,11 +21,12 @@ std::size_t index_of_rank(std::optional<std::int64_t> number, const TimeBreakdow
   auto rank = number ? std::ranges::find(run.ranks, number, &Run::Rank::number) : run.ranks.end();
   const bool is_known = rank != run.ranks.end();
   if (!is_known) rank = run.ranks.insert(rank, {.number = number});
-  const bool has_steps = breakdown.has_steps && breakdown.iterations.size() > 0;
-  StepRange steps{has_steps ? forever : -forever, has_steps ? -forever : forever};
-  for (std::uint64_t i = 0; has_steps && i < breakdown.iterations.size(); ++i)
-    steps = {std::min(steps.first, breakdown.iterations[i].number),
-             std::max(steps.last, breakdown.iterations[i].number)};
+  const bool has_steps = breakdown.has_steps && breakdown.own_iterations().size() > 0;
+  StepRange steps{-forever, forever};
+  if (has_steps) {
+    const auto [first, last] = std::ranges::minmax(breakdown.own_iterations().all(), {}, &Iteration::number);
+    steps = {first.number, last.number};
+  }
   const auto overlaps = [&](StepRange other) {
     return other.first <= steps.last && steps.first <= other.last;
   };
@@ -60,8 +61,7 @@ TimeParts add_breakdown_rows(const TimeBreakdown& breakdown, Run::Rank& rank, Ru
 }
 
 void add_stalls_of_rank(const TimeBreakdown& breakdown, Run::Rank& rank, Run& run) {
-  for (std::uint64_t i = 0; i < breakdown.stalls.size(); ++i) {
-    const Stall stall = breakdown.stalls[i];
+  for (const Stall stall : breakdown.stalls.all()) {
     if (stall.device != breakdown.device) continue;
     rank.stalls.add({1, stall.duration});
     // A stall with little free time was spent waiting for another rank.
@@ -76,15 +76,14 @@ void add_stalls_of_rank(const TimeBreakdown& breakdown, Run::Rank& rank, Run& ru
 Nanos add_kernel_shapes(const DeviceWork& work, Run::Rank& rank, Run& run) {
   Nanos outside_steps = 0;
   for (const KernelTotals kernel : work.kernels.all()) {
-    const CallTotals& calls = kernel.calls;
+    const Amount& calls = kernel.calls;
     rank.kernels += calls.count - std::llround(static_cast<double>(calls.count) *
-                                               fraction(kernel.outside_steps, calls.total));
+                                               fraction(kernel.outside_steps, calls.time));
     if (kernel.communicates) continue;
     outside_steps = saturating_add(outside_steps, kernel.outside_steps);
     const bool has_shapes = kernel.input_shapes.find_first_not_of(';') != std::string::npos;
     const RowKey key{std::string(kernel.type), std::string(has_shapes ? kernel.input_shapes : "")};
-    if (run.shapes.size() < most_compared_shapes || run.shapes.contains(key))
-      run.shapes[key].add({calls.count, calls.total});
+    if (run.shapes.size() < most_compared_shapes || run.shapes.contains(key)) run.shapes[key].add(calls);
   }
   return outside_steps;
 }
@@ -147,9 +146,7 @@ void Run::add(std::optional<std::int64_t> rank_number, const DeviceWork& work, I
   add_kernel_owners(work, whole.computing, add_kernel_shapes(work, rank, *this), *this);
 
   times.add(index, {.time = whole, .kind = whole_run});
-  for (std::uint64_t i = 0; i < breakdown.iterations.size(); ++i) {
-    if (breakdown.iterations[i].device == breakdown.device) times.add(index, breakdown.iterations[i]);
-  }
+  for (const Iteration iteration : breakdown.own_iterations().all()) times.add(index, iteration);
   for (const StepTime& step : work.steps) {
     if (step.host && breakdown.has_steps && breakdown.kinds.size() == 1 &&
         rank.rounds.back().holds(step.step))

@@ -46,9 +46,8 @@ std::vector<JoinedKernel> join_kernels(const Amounts& usual, double usual_factor
   };
   std::vector<JoinedKernel> kernels;
   for (const auto& [type, shapes, before, after] : join(usual, own)) {
-    const bool is_new_type = kernels.empty() || kernels.back().name != type;
     JoinedKernel kernel{{type, shapes, scale(before, usual_factor), scale(after, own_factor)},
-                        is_new_type ? structure::family_of(type) : kernels.back().family,
+                        structure::family_of(type),
                         has_kernel_type(usual, type) && has_kernel_type(own, type)};
     if (before.count > 0 && after.count > 0 && shapes != further_shapes)
       kernel.expected = scale(before, fraction(after.count, before.count) * own_factor).time;
@@ -124,16 +123,15 @@ void split_difference(std::span<const JoinedKernel> kernels, KernelDifference& d
 Amounts own_kernels_of(const DeviceWork& work) {
   constexpr std::size_t most_shapes = 4096;
   Amounts kernels;
-  std::map<std::string_view, bool> are_exchanges;
+
   for (const KernelTotals totals : work.kernels.all()) {
-    if (totals.communicates || totals.calls.count == 0) continue;
-    const auto [type, is_new] = are_exchanges.try_emplace(totals.type);
-    if (is_new) type->second = structure::family_of(totals.type) == Family::exchange;
-    if (type->second) continue;
+    if (totals.communicates || totals.calls.count == 0 ||
+        structure::family_of(totals.type) == Family::exchange)
+      continue;
     std::string shapes(
         totals.input_shapes.find_first_of("0123456789") == std::string::npos ? "" : totals.input_shapes);
     if (kernels.size() >= most_shapes) shapes = further_shapes;
-    kernels[{std::string(totals.type), shapes}].add({totals.calls.count, totals.calls.total});
+    kernels[{std::string(totals.type), shapes}].add(totals.calls);
   }
   return kernels;
 }

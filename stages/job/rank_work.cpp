@@ -48,8 +48,7 @@ std::vector<RankStep> mean_over_devices(const DeviceWork& work) {
     ++devices[entry->second];
     by_start[time.start] = entry->second;
   }
-  for (std::uint64_t i = 0; i < work.exchanges.size(); ++i) {
-    const Collective exchange = work.exchanges[i];
+  for (const Collective exchange : work.exchanges.all()) {
     if (const auto entry = indexes.find(exchange.step); entry != indexes.end())
       steps[entry->second].add({{.exchange = exchange.duration}});
   }

@@ -112,7 +112,7 @@ struct KernelTotals {
   std::string_view type;
   std::string_view input_shapes;  // empty if the profile has none
   bool communicates = false;
-  CallTotals calls;
+  Amount calls;
   Nanos outside_steps = 0;  // of their total, in a profile that has steps
 };
 

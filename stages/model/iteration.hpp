@@ -65,7 +65,6 @@ struct Iteration {
   TimeParts left_out;      // of `time`: stalls, and waits between requests
   Nanos stall = 0;         // of `left_out`
   Nanos longest_wait = 0;  // the longest stretch in which no kernel does work of its own
-  int device = 0;
   IterationKind kind = IterationKind::unknown;
   bool is_replayed = false;  // a graph ran some of its kernels
 

@@ -1,5 +1,3 @@
-#include "stages/reduce/findings.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <optional>
 
 #include "core/text/text.hpp"
+#include "stages/reduce/ranking.hpp"
 
 namespace ada {
 namespace {

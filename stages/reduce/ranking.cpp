@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "stages/reduce/findings.hpp"
 #include "stages/reduce/verdict.hpp"
 
 namespace ada {

@@ -43,4 +43,7 @@ inline bool is_ranked(const Catalog& catalog, NameId event) {
   return catalog.traits(event).on_device == catalog.ranks_device;
 }
 
+// What an engineer should look at first, the largest share first.
+std::vector<Finding> find_causes(const Profile& profile, const Ranking& ranking);
+
 }  // namespace ada

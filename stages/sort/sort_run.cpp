@@ -1,9 +1,9 @@
-#include "stages/sort/sort_run.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <vector>
+
+#include "stages/sort/span_store.hpp"
 
 namespace ada {
 namespace {

@@ -2,9 +2,11 @@
 
 #include "core/model/span.hpp"
 #include "stages/sort/external_sorter.hpp"
-#include "stages/sort/sort_run.hpp"
 
 namespace ada {
+
+// Puts spans into report order. It is quickest for spans that come in order of their ends, as a log has them.
+void sort_run(std::span<Span> spans);
 
 struct ReportOrder {
   static bool precedes(const Span& a, const Span& b) { return ada::precedes(a, b); }

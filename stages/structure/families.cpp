@@ -1,8 +1,12 @@
 #include "stages/structure/families.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <cctype>
 #include <string>
 
+#include "core/text/hash.hpp"
+#include "stages/model/find_or_add.hpp"
 #include "stages/structure/name_rules.hpp"
 
 namespace ada::structure {
@@ -149,9 +153,15 @@ std::string_view plain_type(std::string_view type) {
 }
 
 KernelClass class_of(std::string_view type) {
-  if (type.starts_with("aclnnEmbedding_Gather")) return {Family::move, KernelRole::embedding};
-  const FamilyRule* rule = family_rules().find(plain_type(type));
-  return rule == nullptr ? KernelClass() : KernelClass{rule->family, rule->role};
+  // The rules are slow, and many kernels share a type.
+  constexpr std::size_t most_remembered = 16 << 10;
+  thread_local boost::unordered_flat_map<std::uint64_t, KernelClass> known;  // by a hash of the type
+  if (known.size() == most_remembered) known.clear();
+  return find_or_add(known, hash_of(type), [type] {
+    if (type.starts_with("aclnnEmbedding_Gather")) return KernelClass{Family::move, KernelRole::embedding};
+    const FamilyRule* rule = family_rules().find(plain_type(type));
+    return rule == nullptr ? KernelClass() : KernelClass{rule->family, rule->role};
+  });
 }
 
 }  // namespace ada::structure

@@ -51,7 +51,6 @@ struct KernelClass {
   KernelRole role = KernelRole::none;
 };
 
-// These search a table, so ask once for each type.
 KernelClass class_of(std::string_view type);
 inline Family family_of(std::string_view type) { return class_of(type).family; }
 

@@ -96,13 +96,14 @@ struct Efficiency {
 // Of one device: where a capture has several, the one with the most kernels.
 struct Structure {
   explicit Structure(const Budget& budget)
-      : iterations(budget, Budget::Cache::results),
+      : iterations(std::make_shared<SpillArray<Iteration>>(budget, Budget::Cache::results)),
         layer_times(budget, Budget::Cache::results),
         efficiency(budget, Budget::Cache::results) {}
 
   std::string device;
   Basis basis = Basis::none;
-  SpillArray<Iteration> iterations;    // the whole ones that the filters keep, by start; not yet booked
+  // The whole ones that the filters keep, by start. The breakdown shares them, and fills in their times.
+  std::shared_ptr<SpillArray<Iteration>> iterations;
   std::int64_t partial = 0;            // iterations that the capture's start or end cuts
   std::optional<std::int64_t> layers;  // in one forward pass
   SpillArray<LayerTime> layer_times;   // by start; only if ModelFinder::Setup asks for them

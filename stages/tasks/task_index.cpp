@@ -95,6 +95,14 @@ std::set<NameId> TaskIndex::types() const {
   return types;
 }
 
+std::vector<bool> TaskIndex::work_places(int device) const {
+  std::vector<bool> holds_work(places.size());
+  for (PlaceId id = 0; id < places.size(); ++id)
+    holds_work[id] =
+        (places[id].role == TaskRole::computing || communicates(places[id].role)) && device_of(id) == device;
+  return holds_work;
+}
+
 TaskWork TaskIndex::work_of(std::uint32_t signature) const {
   const TaskGroup& group = group_of(signature);
   const std::array<NameId, 4>& operands = signatures[signature].operands;

@@ -161,6 +161,8 @@ class TaskIndex {
   }
   [[nodiscard]] TaskWork work_of(std::uint32_t signature) const;
   [[nodiscard]] std::set<NameId> types() const;
+  // By place: whether it holds kernels or collectives of that device.
+  [[nodiscard]] std::vector<bool> work_places(int device) const;
   [[nodiscard]] bool has_tasks() const { return !signatures.empty(); }
   [[nodiscard]] bool is_driver(const TaskGroup& group) const {
     return !catalog->traits(group.event).on_device;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "core/io/spill_array.hpp"
@@ -80,6 +82,30 @@ class TaskList {
   [[nodiscard]] std::uint64_t size() const { return spans_.size(); }
   [[nodiscard]] OfPlace of_place(PlaceId place) const {
     return place < by_place_.size() ? by_place_[place] : OfPlace();
+  }
+
+  // The index of the first task that starts at `time` or later.
+  [[nodiscard]] std::int64_t first_from(Nanos time) const {
+    const auto spans = spans_.all();
+    return static_cast<std::int64_t>(std::ranges::lower_bound(spans, time, {}, &Span::start) - spans.begin());
+  }
+
+  // For each device that has kernels or collectives, the number of its kernels.
+  [[nodiscard]] std::map<int, std::int64_t> kernels_by_device() const {
+    std::map<int, std::int64_t> counts;
+    for (PlaceId place = 0; place < by_place_.size(); ++place) {
+      const TaskRole role = index_.places[place].role;
+      if (by_place_[place].count > 0 && (role == TaskRole::computing || communicates(role)))
+        counts[index_.device_of(place)] += role == TaskRole::computing ? by_place_[place].count : 0;
+    }
+    return counts;
+  }
+
+  // The one with the most kernels.
+  [[nodiscard]] int busiest_device() const {
+    const std::map<int, std::int64_t> counts = kernels_by_device();
+    const auto most = std::ranges::max_element(counts, {}, [](const auto& item) { return item.second; });
+    return most == counts.end() ? 0 : most->first;
   }
 
  private:

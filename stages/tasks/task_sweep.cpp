@@ -110,7 +110,7 @@ void TaskSweep::list_groups() {
       summary_.longest_groups.push_back(group);
   }
   std::ranges::sort(summary_.longest_groups, {}, [this](std::uint32_t group) {
-    return std::tuple(-summary_.groups[group].total, index_.catalog->ops[index_.groups[group].type], group);
+    return std::tuple(-summary_.groups[group].time, index_.catalog->ops[index_.groups[group].type], group);
   });
 }
 

@@ -24,7 +24,7 @@ struct TypeTime {
 struct TaskSummary {
   std::vector<TypeTime> types;                // by device and model, then the longest first
   std::vector<StepTime> steps;                // by device, then by start
-  std::vector<CallTotals> groups;             // beside TaskIndex::groups
+  std::vector<Amount> groups;                 // beside TaskIndex::groups
   std::vector<Nanos> groups_outside_steps;    // likewise, if the profile has steps
   std::vector<std::uint32_t> longest_groups;  // those that ran and are no drivers, the longest first
   Durations pauses;

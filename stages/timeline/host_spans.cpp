@@ -1,6 +1,5 @@
-#include "stages/timeline/host_spans.hpp"
-
 #include "stages/model/find_or_add.hpp"
+#include "stages/timeline/timeline_builder.hpp"
 
 namespace ada {
 

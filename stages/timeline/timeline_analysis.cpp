@@ -33,9 +33,7 @@ TimelineAnalysis::Sweep::Sweep(TimelineAnalysis& analysis, Window window)
 bool TimelineAnalysis::start(const Filter& filter) {
   // The gap that ends a step may outlast the step's spans, so only --from and --to cut it.
   const FilterOptions& options = filter.options();
-  const FilterOptions by_time{.from = options.from, .to = options.to};
-  gap_window_ =
-      device_windows.empty() ? filter.window() : Filter(by_time, *catalog, filter.origin()).window();
+  gap_window_ = device_windows.empty() ? filter.window() : filter.time_window();
   const auto& host_steps = index_.steps.host_steps();
   counts_lead_in_ = options.from == 0 && !host_steps.empty() &&
                     (!options.steps || options.steps->holds(host_steps.begin()->first));

@@ -17,4 +17,7 @@ std::shared_ptr<TimelineAnalysis> build_tasks_and_timeline(const ImportTarget& t
 // sorted.
 void count_launches_without_tasks(TimelineRecords& records, SortSpace& space, Problems& problems);
 
+// For --side: copies the host's spans from the profile's timeline to its own.
+void add_host_spans(Recording& profile, const TimelineAnalysis& timeline, TaskIndex& index);
+
 }  // namespace ada

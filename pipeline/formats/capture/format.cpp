@@ -20,8 +20,6 @@
 #include "sinks/output/report_files.hpp"
 #include "stages/capture/importers.hpp"
 #include "stages/capture/producer.hpp"
-#include "stages/capture/table/importer.hpp"
-#include "stages/capture/table/memory_importer.hpp"
 #include "stages/device/reader.hpp"
 
 namespace ada::capture {

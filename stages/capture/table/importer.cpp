@@ -1,9 +1,8 @@
-#include "stages/capture/table/importer.hpp"
-
 #include <fmt/core.h>
 
 #include "core/model/error.hpp"
 #include "stages/capture/capture_info.hpp"
+#include "stages/capture/importers.hpp"
 #include "stages/capture/span_meanings.hpp"
 #include "stages/capture/table/rows.hpp"
 #include "stages/model/shared_keys.hpp"

@@ -1,11 +1,10 @@
-#include "stages/capture/table/memory_importer.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "grammars/capture/timeline_names.hpp"
 #include "grammars/common/csv.hpp"
+#include "stages/capture/importers.hpp"
 #include "stages/capture/table/memory_check.hpp"
 
 namespace ada::capture {

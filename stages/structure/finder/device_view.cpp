@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "stages/model/find_or_add.hpp"
 #include "stages/structure/operands.hpp"
 
 namespace ada::structure {
@@ -37,27 +36,23 @@ Factors factors_of(const TaskIndex& index, std::uint32_t signature, KernelClass 
 
 }  // namespace
 
-DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks) : index(its_index), tasks_(tasks) {
+DeviceView::DeviceView(const TaskIndex& its_index, const TaskList& tasks)
+    : index(its_index), tasks_(tasks), device_(tasks.busiest_device()), counts_(index.work_places(device_)) {
   describe_signatures();
-  choose_device();
 }
 
 TaskRange DeviceView::during(Nanos from, Nanos to) const {
-  const auto first_from = [this](Nanos time) {
-    return first_index(all().to, [&](std::int64_t at) { return (*this)[at].start >= time; });
-  };
-  return {first_from(from), first_from(to)};
+  return {tasks_.first_from(from), tasks_.first_from(to)};
 }
 
 void DeviceView::describe_signatures() {
-  std::map<NameId, KernelClass> classes;
   // A matmul's type changes with the batch, but its weight does not.
   std::map<std::pair<NameId, std::vector<std::int64_t>>, std::uint32_t> symbols;
   double largest_table = 0;
   signatures.reserve(index.signatures.size());
   for (std::uint32_t signature = 0; signature < index.signatures.size(); ++signature) {
     const NameId type = type_id_of(signature);
-    const KernelClass kernel = find_or_add(classes, type, [&] { return class_of(type_of(signature)); });
+    const KernelClass kernel = class_of(type_of(signature));
     const auto [rows, weight] = factors_of(index, signature, kernel);
     const bool is_known_by_weight = kernel.family == Family::matmul && rows > 0;
     const auto [symbol, is_new] = symbols.try_emplace({is_known_by_weight ? no_name : type, weight.dims},
@@ -69,24 +64,6 @@ void DeviceView::describe_signatures() {
   for (SignatureFacts& facts : signatures) {
     if (facts.role == KernelRole::lookup && largest_table > 0 && weight_of(facts) == largest_table)
       facts.role = KernelRole::embedding;
-  }
-}
-
-void DeviceView::choose_device() {
-  std::map<int, std::int64_t> by_device;
-  for (const Track& track : index.catalog->tracks) {
-    if (track.on_device) by_device.try_emplace(track.device);
-  }
-  if (by_device.empty()) return;
-  for (PlaceId place = 0; place < index.places.size(); ++place) {
-    if (index.places[place].role == TaskRole::computing)
-      by_device[index.device_of(place)] += tasks_.of_place(place).count;
-  }
-  device_ = std::ranges::max_element(by_device, {}, [](const auto& item) { return item.second; })->first;
-  for (PlaceId place = 0; place < index.places.size(); ++place) {
-    const TaskRole role = index.places[place].role;
-    counts_.push_back((role == TaskRole::computing || communicates(role)) &&
-                      index.device_of(place) == device_);
   }
 }
 

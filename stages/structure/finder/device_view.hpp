@@ -80,16 +80,16 @@ class DeviceView {
 
  private:
   void describe_signatures();
-  void choose_device();
+
   [[nodiscard]] std::vector<bool> side_streams() const;  // by track
   [[nodiscard]] TrackId track_of(const DeviceTask& task) const {
     return index.catalog->places[task.place].track;
   }
 
   const TaskList& tasks_;
-  int device_ = 0;
-  std::vector<double> weights_;  // by symbol
+  int device_;
   std::vector<bool> counts_;     // by place
+  std::vector<double> weights_;  // by symbol
 };
 
 }  // namespace ada::structure

@@ -63,14 +63,14 @@ std::optional<double> CostModel::possible_flops(const Cost& cost, double duratio
 
 // The signatures have one type and the same input shapes. Of those that do the same work, the first gets all
 // calls.
-void CostModel::merge_alike(std::span<const std::uint32_t> signatures, std::vector<CallTotals>& calls) const {
+void CostModel::merge_alike(std::span<const std::uint32_t> signatures, std::vector<Amount>& calls) const {
   std::map<std::tuple<std::string_view, std::optional<double>, std::optional<double>, std::optional<double>>,
            std::uint32_t>
       firsts;
   for (const std::uint32_t signature : signatures) {
     const Cost cost = cost_of(signature);
     const std::optional<double> possible =
-        possible_flops(cost, fraction(calls[signature].total, calls[signature].count));
+        possible_flops(cost, fraction(calls[signature].time, calls[signature].count));
     const auto [first, is_new] =
         firsts.try_emplace({cost.data_type, cost.flops, possible, cost.bytes}, signature);
     if (!is_new) calls[first->second].add(std::exchange(calls[signature], {}));
@@ -78,7 +78,7 @@ void CostModel::merge_alike(std::span<const std::uint32_t> signatures, std::vect
 }
 
 // There may be a million rows, so only their numbers are sorted.
-void CostModel::list_efficiency(std::vector<CallTotals> calls, Structure& structure) const {
+void CostModel::list_efficiency(std::vector<Amount> calls, Structure& structure) const {
   const TaskIndex& index = view_.index;
   std::vector<std::uint32_t> listed;
   for (std::uint32_t signature = 0; signature < calls.size(); ++signature) {
@@ -94,7 +94,7 @@ void CostModel::list_efficiency(std::vector<CallTotals> calls, Structure& struct
   }
   std::erase_if(listed, [&](std::uint32_t signature) { return calls[signature].count == 0; });
   std::ranges::sort(listed, {},
-                    [&](std::uint32_t signature) { return std::pair(-calls[signature].total, signature); });
+                    [&](std::uint32_t signature) { return std::pair(-calls[signature].time, signature); });
 
   structure.catalog = index.catalog;
   for (const std::uint32_t signature : listed) {

@@ -27,7 +27,7 @@ class CostModel {
   [[nodiscard]] std::optional<double> peak_tflops() const { return peak_tflops_; }
 
   // `calls` lie beside the index's signatures.
-  void list_efficiency(std::vector<CallTotals> calls, Structure& structure) const;
+  void list_efficiency(std::vector<Amount> calls, Structure& structure) const;
   [[nodiscard]] WorkDone work_in(TaskRange tasks) const;
 
  private:
@@ -35,7 +35,7 @@ class CostModel {
   [[nodiscard]] std::optional<double> peak_for(const Cost& cost) const;
   // Nothing if calls that take this long would be faster than the card can be.
   [[nodiscard]] std::optional<double> possible_flops(const Cost& cost, double duration) const;
-  void merge_alike(std::span<const std::uint32_t> signatures, std::vector<CallTotals>& calls) const;
+  void merge_alike(std::span<const std::uint32_t> signatures, std::vector<Amount>& calls) const;
 
   const DeviceView& view_;
   MatrixCores cores_;

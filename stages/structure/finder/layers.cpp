@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "core/time/median.hpp"
+
 namespace ada::structure {
 namespace {
 
@@ -79,12 +81,6 @@ LayerTasks tasks_of(const DeviceView& view, const Sequence& sequence, KernelRang
   return tasks;
 }
 
-Nanos median_of(std::vector<Nanos> times) {
-  const auto middle = times.begin() + std::ssize(times) / 2;
-  std::nth_element(times.begin(), middle, times.end());
-  return *middle;
-}
-
 // The layers that run the commonest series of kernels.
 std::vector<LayerTasks> like_layers(const DeviceView& view, const Sequence& sequence,
                                     const std::vector<KernelRange>& layers, bool takes_all) {
@@ -121,7 +117,7 @@ double add_median_layer(const DeviceView& view, const Sequence& sequence,
     for (const LayerTasks& layer : alike) times.push_back(layer[position].duration);
     const TaskWork work = view.index.work_of(sample[position].signature);
     kernels.push_back({of == LayerStack::Of::forward ? "forward" : "backward", std::string(work.type),
-                       std::string(work.input_shapes), sample[position].family, median_of(std::move(times))});
+                       std::string(work.input_shapes), sample[position].family, median_of(times)});
   }
   return fraction(std::ssize(alike), std::ssize(layers));
 }

@@ -10,26 +10,19 @@ namespace {
 
 bool is_whole(const IterationStart& start) { return start.extent == Extent::whole; }
 
-bool has_whole(const IterationStarts& starts) {
-  for (std::int64_t i = 0; i < starts.size(); ++i) {
-    if (is_whole(starts[i])) return true;
-  }
-  return false;
-}
+bool has_whole(const IterationStarts& starts) { return std::ranges::any_of(starts.all(), is_whole); }
 
 Cuts cuts_of(const IterationStarts& starts, const Sequence& sequence) {
   Cuts cuts(sequence.budget);
-  for (std::int64_t i = 0; i < starts.size(); ++i) {
-    if (starts[i].extent != Extent::none)
-      cuts.push_back({sequence.position_of(starts[i].task), is_whole(starts[i])});
+  for (const IterationStart start : starts.all()) {
+    if (start.extent != Extent::none) cuts.push_back({sequence.position_of(start.task), is_whole(start)});
   }
   return cuts;
 }
 
 IterationStarts starts_of(const Cuts& cuts, const Sequence& sequence) {
   IterationStarts starts(sequence.budget);
-  for (std::int64_t i = 0; i < cuts.size(); ++i) {
-    const auto [at, whole] = cuts[i];
+  for (const auto [at, whole] : cuts.all()) {
     if (at < sequence.size())
       starts.push_back({at == 0 ? 0 : sequence[at].task, whole ? Extent::whole : Extent::partial});
   }

@@ -181,7 +181,7 @@ IterationStarts starts_at_ranges(const DeviceView& view, const HostRanges& range
 
   HostPeriods periods(budget);
   periods.push_back({0, IterationKind::unknown, 0});
-  for (std::int64_t i = 0; i < ends.size(); ++i) periods.push_back(ends[i]);
+  for (const HostPeriod end : ends.all()) periods.push_back(end);
   IterationStarts starts = starts_in(view, periods, budget);
   if (!starts.empty() && view[starts.back().task].issue >= ends.back().from)
     starts.set(starts.size() - 1, {starts.back().task, Extent::partial});

@@ -16,7 +16,7 @@ namespace {
 std::optional<Iteration> iteration_of(const DeviceView& view, TaskRange tasks, bool lasts_until_next) {
   while (tasks.from < tasks.to && !view.counts(view[tasks.from].place)) ++tasks.from;
   if (tasks.from >= tasks.to) return std::nullopt;
-  Iteration iteration{.start = view[tasks.from].start, .device = view.device()};
+  Iteration iteration{.start = view[tasks.from].start};
   Nanos end = 0;
   // Otherwise the tasks have nothing more to tell, and reading them is slow.
   if (!lasts_until_next || view.has_replays()) {
@@ -78,7 +78,7 @@ void ModelFinder::list_iterations(const Layout& layout) {
 
     if ((!chosen || chosen->holds(iteration.number)) && iteration.start >= setup_.window.from &&
         end <= setup_.window.to)
-      structure->iterations.push_back(iteration);
+      structure->iterations->push_back(iteration);
     if (!last || (chosen && (iteration.number == chosen->first || iteration.number == chosen->last)))
       outer_iterations[iteration.number] = {iteration.start, end};
     last = iteration;
@@ -125,7 +125,7 @@ void ModelFinder::finish() {
   costs_.list_efficiency(std::move(calls_), *structure);
   for (std::size_t family = 0; family < families_.size(); ++family) {
     if (families_[family].count > 0)
-      structure->families.push_back({family_names[family], families_[family].count, families_[family].total});
+      structure->families.push_back({family_names[family], families_[family].count, families_[family].time});
   }
   std::ranges::stable_sort(structure->families, std::greater<>(), &PartTime::total);
 }

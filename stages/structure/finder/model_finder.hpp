@@ -55,8 +55,8 @@ class ModelFinder {
   const Budget& budget_;
   DeviceView view_;
   CostModel costs_;
-  std::vector<CallTotals> calls_;  // by signature
-  std::array<CallTotals, family_names.size()> families_;
+  std::vector<Amount> calls_;  // by signature
+  std::array<Amount, family_names.size()> families_;
   std::optional<Layout> layout_;  // until describe()
 };
 

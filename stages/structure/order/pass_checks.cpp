@@ -105,8 +105,7 @@ bool PassChecks::misses_a_pass(const Passes& passes) const {
   const double spare_layers = std::max(1.0, most_outside * static_cast<double>(passes.length));
   double of_a_layer = 1;
   double fullest_run = 0;  // the most matmuls that any run has for each of its layers and the spare ones
-  for (std::int64_t i = 0; i < passes.runs.size(); ++i) {
-    const AttentionRun run = passes.runs[i];
+  for (const AttentionRun run : passes.runs.all()) {
     std::int64_t matmuls = 0;
     for (std::int64_t index = run.first + 1; index < run.end(); ++index)
       matmuls += attentions_[index].all_matmuls;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "core/io/budget.hpp"
@@ -25,21 +26,6 @@ inline constexpr KernelRoles training_roles = set_of(KernelRole::backward, Kerne
 // These run only after the last layer of a forward pass.
 inline constexpr KernelRoles pass_end_roles = training_roles | set_of(KernelRole::sampling, KernelRole::loss);
 
-// A binary search for the first of `count` indices from which `is_past` holds.
-template <class Test>
-std::int64_t first_index(std::int64_t count, Test is_past) {
-  std::int64_t low = 0;
-  while (low < count) {
-    const std::int64_t middle = low + (count - low) / 2;
-    if (is_past(middle)) {
-      count = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
 // A list of any length, with signed indices.
 template <class Record>
 class LongList {
@@ -52,6 +38,7 @@ class LongList {
   [[nodiscard]] Record back() const { return (*this)[size() - 1]; }
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(records_.size()); }
   [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] auto all() const { return records_.all(); }
 
   void set(std::int64_t index, const Record& record) {
     records_.set(static_cast<std::uint64_t>(index), record);
@@ -72,9 +59,10 @@ class LongList {
       low = high + 1;
       high = std::min(size(), high + step);
     }
-    latest_found_ =
-        low + first_index(high - low, [&](std::int64_t index) { return is_past((*this)[low + index]); });
-    return latest_found_;
+    const auto records = records_.all();
+    const auto found =
+        std::ranges::partition_point(records.begin() + low, records.begin() + high, std::not_fn(is_past));
+    return latest_found_ = static_cast<std::int64_t>(found - records.begin());
   }
 
  private:

@@ -61,11 +61,8 @@ class TaskMatcher {
 };
 
 bool has_replays(const SpillArray<LaunchedTask>& launched, const TimelineRecords& records) {
-  if (std::ranges::none_of(records.facts, &LaunchTraits::is_in_graph, &KindFacts::launch)) return false;
-  for (std::uint64_t i = 0; i < launched.size(); ++i) {
-    if (launched[i].is_replayed) return true;
-  }
-  return false;
+  return std::ranges::any_of(records.facts, &LaunchTraits::is_in_graph, &KindFacts::launch) &&
+         std::ranges::any_of(launched.all(), &LaunchedTask::is_replayed);
 }
 
 PlaceId place_in_step(const Span& row, const std::optional<LaunchedTask>& task, bool has_own_steps,

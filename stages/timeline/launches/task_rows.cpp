@@ -42,8 +42,7 @@ void add_task_rows(const SpillArray<LaunchedTask>& tasks, const ImportTarget& ta
 
   std::vector<std::optional<KindId>> kinds(records.kinds.size());
   boost::unordered_flat_map<std::tuple<PlaceId, StepNumber, TaskRole, bool>, PlaceId, NumbersHash> places;
-  for (std::uint64_t i = 0; i < tasks.size(); ++i) {
-    const LaunchedTask task = tasks[i];
+  for (const LaunchedTask task : tasks.all()) {
     const Span& span = task.span;
     const KindFacts& facts = records.facts[span.kind];
     if (!kinds[span.kind]) kinds[span.kind] = add_kind_of_row(span.kind, target);

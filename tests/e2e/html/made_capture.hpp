@@ -25,6 +25,8 @@ struct MadeCapture : DeviceDump {
     work->device_name = "NPU";
     work->breakdown = breakdown;
     breakdown->devices = {0};
+    breakdown->iterations[0] =
+        std::make_shared<SpillArray<Iteration>>(space.budget(), Budget::Cache::results);
     breakdown->has_steps = true;
   }
 
@@ -47,7 +49,7 @@ struct MadeCapture : DeviceDump {
   // Add runs for 100 µs, the device is free for `free`, MatMul runs for 100 µs and an all-reduce for 300.
   // Gives the step's end.
   Nanos add_step(Nanos start, Nanos free, IterationKind of_kind = IterationKind::unknown) {
-    const std::string number = std::to_string(breakdown->iterations.size() + 1);
+    const std::string number = std::to_string(breakdown->own_iterations().size() + 1);
     const Nanos resumed = start + (100 * microsecond) + free;
     call("train", start, resumed + (400 * microsecond));
     call("aten::item", start + (100 * microsecond), resumed - (50 * microsecond));
@@ -56,11 +58,11 @@ struct MadeCapture : DeviceDump {
     task("MatMul", resumed, resumed + (100 * microsecond));
     task("AllReduce", resumed + (100 * microsecond), resumed + (400 * microsecond), Phase::communication);
     const TimeParts time{200 * microsecond, 300 * microsecond, free};
-    breakdown->iterations.push_back({.number = work->step_index.named(number),
-                                     .start = start,
-                                     .duration = time.total(),
-                                     .time = time,
-                                     .kind = of_kind});
+    breakdown->iterations[0]->push_back({.number = work->step_index.named(number),
+                                         .start = start,
+                                         .duration = time.total(),
+                                         .time = time,
+                                         .kind = of_kind});
     breakdown->whole.add(time);
     book({0, of_kind, TimePart::computing, "elementwise", "Add", 100 * microsecond});
     book({0, of_kind, TimePart::computing, "matmul", "MatMul", 100 * microsecond});
@@ -99,8 +101,8 @@ struct MadeCapture : DeviceDump {
 
   void summarise(IterationKind own) {
     std::vector<Iteration> all;
-    for (std::uint64_t i = 0; i < breakdown->iterations.size(); ++i) {
-      if (breakdown->iterations[i].kind == own) all.push_back(breakdown->iterations[i]);
+    for (const Iteration one : breakdown->own_iterations().all()) {
+      if (one.kind == own) all.push_back(one);
     }
     if (all.empty()) return;
     std::ranges::stable_sort(all, {}, [](const Iteration& one) { return one.usual().total(); });

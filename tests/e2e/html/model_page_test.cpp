@@ -106,7 +106,7 @@ TEST_CASE("model page: any number of iterations and modules fits, with the slowe
   add_served_model(capture);
   for (StepNumber number = 4; number < 5002; ++number) {
     const Nanos duration = (number == 3333 ? 2100 : 700) * microsecond;
-    capture.breakdown->iterations.push_back(
+    capture.breakdown->iterations[0]->push_back(
         {.number = number, .duration = duration, .time = {.free = duration}, .kind = IterationKind::decode});
   }
   capture.work->device_time.clear();

@@ -29,6 +29,14 @@ TEST_CASE("a server's iterations and layers are found from its kernel table alon
             "MatMulV2,\"512,1024;8192,1024\",DT_BF16,3,300,8589934592,85.899,0.859,26214400,262.144") == 1);
 }
 
+TEST_CASE("an iteration has no rate if most of its matmuls have none") {
+  // The prefill's matmuls are faster than this peak, and those of a decode are not.
+  const CaptureRun run(prefill_and_decodes().path(), {"--no-timeline", "--peak-tflops=1"});
+  const Json& kinds = run.json["tables"]["iteration_kinds"];
+  REQUIRE(kinds.size() == 2);
+  for (const Json& kind : kinds) CHECK(kind["tflops"].is_null() == (kind["kind"] == "prefill"));
+}
+
 TEST_CASE("a server's verdict begins with its iterations, and says what the host did in a decode") {
   const MadeServer server = prefill_and_decodes();
   const CaptureRun run(server.path());

@@ -32,11 +32,12 @@ DeviceWork work_of_steps(const StepTimes& steps) {
   const auto breakdown = std::make_shared<TimeBreakdown>(Budget());
   breakdown->has_steps = true;
   breakdown->devices = {0};
+  breakdown->iterations[0] = std::make_shared<SpillArray<Iteration>>(Budget(), Budget::Cache::results);
   breakdown->kinds = {{.count = std::ssize(steps)}};
   for (StepNumber number = 0; const auto& [computing, communication, free, host] : steps) {
     const TimeParts time{computing * millisecond, communication * millisecond, free * millisecond};
     if (host > 0) work.steps.push_back({.step = number, .host = host * millisecond});
-    breakdown->iterations.push_back({.number = number++, .duration = time.total(), .time = time});
+    breakdown->iterations[0]->push_back({.number = number++, .duration = time.total(), .time = time});
     breakdown->whole.add(time);
   }
   const TimeParts& whole = breakdown->whole;

@@ -53,7 +53,7 @@ std::shared_ptr<TimeBreakdown> stalls_in(const SimulatedRank& rank) {
 void fill_work(const SimulatedRank& rank, DeviceWork& work) {
   work.job = rank.facts;
   work.breakdown = stalls_in(rank);
-  std::map<std::pair<std::string_view, std::string_view>, CallTotals> kernels;
+  std::map<std::pair<std::string_view, std::string_view>, Amount> kernels;
   for (const SimulatedTask& task : rank.tasks) {
     if (!work.steps.empty()) work.steps.back().span = task.start - work.steps.back().start;
     if (work.steps.empty() || work.steps.back().step != task.step)

@@ -2,7 +2,6 @@
 #include <random>
 
 #include "pipeline/graph/thread_pool.hpp"
-#include "stages/sort/sort_run.hpp"
 #include "stages/sort/span_store.hpp"
 #include "tests/support/support.hpp"
 

@@ -29,7 +29,7 @@ std::shared_ptr<const structure::Structure> structure_of(const std::vector<MadeK
   }
   structure::ModelFinder finder(index, tasks, {.lists_layers = true}, budget);
   finder.find_iterations();
-  if (first != nullptr) *first = finder.describe({finder.structure->iterations[0]}).at(0);
+  if (first != nullptr) *first = finder.describe({(*finder.structure->iterations)[0]}).at(0);
   finder.add_rows(rows, Filter({}, *index.catalog, second));
   finder.finish();
   return finder.structure;

@@ -32,7 +32,7 @@ std::string counts_in(const std::string& types) {
   const auto found = structure_of_types(types);
   return (found->basis == structure::Basis::none
               ? "none"
-              : std::to_string(found->iterations.size()) + '+' + std::to_string(found->partial)) +
+              : std::to_string(found->iterations->size()) + '+' + std::to_string(found->partial)) +
          " of " + (found->layers ? std::to_string(*found->layers) : "?");
 }
 

@@ -62,7 +62,7 @@ std::vector<MadeKernel> kernels_of_gpu_trace(const Path& path) {
 // Without marks, and with any one type renamed, each count is right or is not given. 0 stands for none.
 void check_renamings(const std::vector<MadeKernel>& kernels, std::uint64_t iterations, std::int64_t layers) {
   const auto unchanged = structure_of(kernels);
-  CHECK(unchanged->iterations.size() == iterations);
+  CHECK(unchanged->iterations->size() == iterations);
   CHECK(unchanged->layers.value_or(0) == layers);
   std::set<std::string> types;
   for (const MadeKernel& kernel : kernels) {
@@ -76,7 +76,7 @@ void check_renamings(const std::vector<MadeKernel>& kernels, std::uint64_t itera
         if (kernel.type == type) kernel.type = name;
       }
       const auto found = structure_of(renamed);
-      CHECK((found->basis == structure::Basis::none || found->iterations.size() == iterations));
+      CHECK((found->basis == structure::Basis::none || found->iterations->size() == iterations));
       CHECK(found->layers.value_or(layers) == layers);
     }
   }

@@ -17,11 +17,11 @@ TEST_CASE("of simulated runs, nearly all get their iterations and layers, and no
     const auto found = structure_of(run.kernels);
     CHECK(found->layers.value_or(run.layers) == run.layers);
     if (found->basis == structure::Basis::none) continue;
-    CHECK(found->iterations.size() == run.whole.size());
-    if (found->iterations.size() != run.whole.size()) continue;
+    CHECK(found->iterations->size() == run.whole.size());
+    if (found->iterations->size() != run.whole.size()) continue;
     right += found->layers ? 1 : 0;
     for (std::size_t i = 0; i < run.whole.size(); ++i) {
-      const Iteration iteration = found->iterations[i];
+      const Iteration iteration = (*found->iterations)[i];
       kinds += iteration.kind == IterationKind::unknown ? 0 : 1;
       wrong_kinds += iteration.kind == IterationKind::unknown || iteration.kind == run.whole[i].kind ? 0 : 1;
       if (iteration.tokens != 0) CHECK(iteration.tokens == run.whole[i].tokens);
