@@ -28,6 +28,7 @@ class BackgroundJob {
 
  private:
   struct State;
+  class Queue;
   std::shared_ptr<State> state_;  // null once it is moved from
 };
 

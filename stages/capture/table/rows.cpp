@@ -65,7 +65,7 @@ std::span<const Field> work_fields_for(const ReadDetails& details) {
 }  // namespace
 
 // Some columns, as ranges of neighbours.
-class ColumnRanges {
+class RowParser::ColumnRanges {
  public:
   ColumnRanges(const Layout& layout, std::span<const Field> fields) {
     std::set<std::size_t> columns;

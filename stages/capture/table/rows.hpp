@@ -74,6 +74,7 @@ class RowParser {
   [[nodiscard]] std::span<const PipeColumn> pipes(const Layout& layout) const;
 
  private:
+  class ColumnRanges;
   struct KeyColumns;
 
   [[nodiscard]] std::size_t wanted_cells(const Layout& layout) const;
