@@ -11,7 +11,7 @@ from bench.measure import Cost
 from bench.report import Row, Target
 
 READING = {"read", "parse", "pair", "sort and spill", "compile patterns"}
-JOINING = {"outside the stages", "emit"}
+JOINING = {"outside the stages", "beside the joins"}
 Share = tuple[float, str, str]  # of the CPU time; the stage; how it runs
 
 

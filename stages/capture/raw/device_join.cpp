@@ -257,7 +257,7 @@ class DeviceJoin {
   std::int64_t early_unknown_ = 0;  // kernels before that
   std::int64_t unknown_ = 0;
 
-  Handoff<EndedTask> ended_{"emit", [&emitter = context_.emitter](const EndedTask& task) {
+  Handoff<EndedTask> ended_{"beside the joins", [&emitter = context_.emitter](const EndedTask& task) {
                               emitter.add_task(task.run, task.counts);
                             }};
 };

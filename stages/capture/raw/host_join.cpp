@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 
-#include "core/io/background_job.hpp"
 #include "core/model/limits.hpp"
 #include "stages/capture/raw/submitter.hpp"
 #include "stages/capture/raw/torch_join.hpp"
@@ -9,20 +8,33 @@
 namespace ada::capture::raw {
 namespace {
 
+// Says which calls the timeline shows. It gets all calls, in order of time.
+class ShownCalls {
+ public:
+  explicit ShownCalls(const RawMetadata& metadata)
+      : begin_(metadata.settings.begin), model_load_(metadata.texts.intern("ModelLoad")) {}
+
+  // A model may be loaded before profiling begins, and is of interest even so.
+  bool admits(const Call& call) {
+    if (call.name == model_load_) loading_until_ = std::max(loading_until_, call.end);
+    return call.end >= begin_ || call.end <= loading_until_;
+  }
+
+ private:
+  Nanos begin_;
+  TextId model_load_;
+  Nanos loading_until_ = -1;
+};
+
 // Goes through calls and details in order of time.
 class HostJoin {
  public:
-  HostJoin(const TorchJoin& torch, Submitted& submitted, JoinContext& context)
-      : torch_(torch), submitted_(submitted), context_(context) {}
+  HostJoin(const RawMetadata& metadata, Submitted& submitted) : metadata_(metadata), submitted_(submitted) {}
 
   void open(const Call& call) {
     Thread& thread = thread_at(call.thread, call.start);
     submitted_.latest = call.start;
-    if (call.name == model_load_) loading_until_ = std::max(loading_until_, call.end);
-    // A model may be loaded before profiling begins, and is of interest even so.
-    const bool is_shown = call.end >= metadata_.settings.begin || call.end <= loading_until_;
-    if (is_shown) shown_calls_.add(call);
-    const Launch launch = is_shown ? Launch{call.start, call.thread} : Launch{};
+    const Launch launch = shown_.admits(call) ? Launch{call.start, call.thread} : Launch{};
     if (call.level == Level::acl && thread.outermost.end <= call.start) thread.outermost = {call.end, launch};
     if (call.level == Level::model && thread.model.end <= call.start)
       thread.model = {call.end, launch, call.item};
@@ -33,13 +45,10 @@ class HostJoin {
       add_orphan(thread, call.start);
       return;
     }
-    if (call.level == Level::node) {
-      // The records before it may be of a call that began before profiling did.
-      if (!std::exchange(thread.has_node, true)) thread.orphans = 0;
-      if (is_shown && call.item != no_text && call.start > thread.end_of_dequeues) ++without_dequeue_;
-    }
+    // The records before it may be of a call that began before profiling did.
+    if (call.level == Level::node && !std::exchange(thread.has_node, true)) thread.orphans = 0;
     if (thread.depth == deepest) {
-      context_.problems.add(damaged_records, 0);
+      submitted_.problems.add(damaged_records, 0);
       return;
     }
     if (node != nullptr && node->collective == none) {
@@ -69,16 +78,14 @@ class HostJoin {
   }
 
   void finish() {
-    shown_calls_.finish();
     std::int64_t orphans = 0;
     for (auto& [number, thread] : threads_) {
       close_before(thread, forever);
       orphans += thread.orphans;
     }
-    context_.problems.add(file_problem(unjoined_records, orphans, Content::calls,
-                                       "lacks the calls of " + counted(orphans, "record")));
-    context_.problems.add(lacking(Content::queue_marks, without_dequeue_, "dequeue"));
-    submitter_.add_problems(context_.problems);
+    submitted_.problems.add(file_problem(unjoined_records, orphans, Content::calls,
+                                         "lacks the calls of " + counted(orphans, "record")));
+    submitter_.add_problems(submitted_.problems);
   }
 
  private:
@@ -95,7 +102,6 @@ class HostJoin {
     Around model;
     std::vector<OpenCall> calls;  // outermost first; those beyond `depth` only keep their memory
     std::size_t depth = 0;
-    Nanos end_of_dequeues = forever;
     bool has_node = false;     // it has made a call of Level::node
     std::int64_t orphans = 0;  // records that no call holds
   };
@@ -106,9 +112,7 @@ class HostJoin {
 
   Thread& thread_at(std::uint32_t number, Nanos now) {
     if (latest_ == nullptr || latest_->first != number) {
-      const auto [thread, is_new] = threads_.try_emplace(number);
-      if (is_new) thread->second.end_of_dequeues = torch_.end_of_dequeues(number);
-      latest_ = &*thread;
+      latest_ = &*threads_.try_emplace(number).first;
       limits::threads.check(threads_.size());
     }
     close_before(latest_->second, now);
@@ -159,28 +163,33 @@ class HostJoin {
     }
   }
 
-  const TorchJoin& torch_;
+  const RawMetadata& metadata_;
   Submitted& submitted_;
-  JoinContext& context_;
-  const RawMetadata& metadata_ = context_.metadata;
   Submitter submitter_{metadata_, submitted_};
-  TextId model_load_ = metadata_.texts.intern("ModelLoad");
-  Nanos loading_until_ = -1;
+  ShownCalls shown_{metadata_};
   std::map<std::uint32_t, Thread> threads_;
   std::pair<const std::uint32_t, Thread>* latest_ = nullptr;
   std::size_t waiting_ = 0;  // records in open calls
-  std::int64_t without_dequeue_ = 0;
-  Handoff<Call> shown_calls_{"emit",
-                             [&emitter = context_.emitter](const Call& call) { emitter.add_call(call); }};
 };
 
 }  // namespace
 
-void join_host(Sorted<Call> calls, Sorted<Detail> details, const TorchJoin& torch, Submitted& submitted,
-               JoinContext& context) {
-  calls.finish();
+void emit_calls(const Sorted<Call>& calls, const TorchJoin& torch, JoinContext& context) {
+  ShownCalls shown(context.metadata);
+  std::int64_t without_dequeue = 0;
+  for (auto call = calls.cursor(); call; call.advance()) {
+    if (!shown.admits(*call)) continue;
+    context.emitter.add_call(*call);
+    const bool launches_op = call->level == Level::node && call->item != no_text;
+    if (launches_op && call->start > torch.end_of_dequeues(call->thread)) ++without_dequeue;
+  }
+  context.problems.add(lacking(Content::queue_marks, without_dequeue, "dequeue"));
+}
+
+void join_host(const Sorted<Call>& calls, Sorted<Detail> details, const RawMetadata& metadata,
+               Submitted& submitted) {
   details.finish();
-  HostJoin join(torch, submitted, context);
+  HostJoin join(metadata, submitted);
   auto call = calls.cursor();
   for (auto detail = details.cursor(); detail; detail.advance()) {
     for (; call && call->start <= detail->time; call.advance()) join.open(*call);

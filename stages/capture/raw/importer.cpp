@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/io/background_job.hpp"
 #include "core/model/limits.hpp"
 #include "stages/capture/importers.hpp"
 #include "stages/capture/raw/aicpu_join.hpp"
@@ -95,10 +96,8 @@ class RawImporter : public Importer {
   void finish() override {
     end_content();
     count_problems();
-    torch_->finish();
-    pair_call_edges(std::move(call_edges_), calls_, context_->problems);
     Submitted submitted(target_.space);
-    join_host(std::move(calls_), std::move(details_), *torch_, submitted, *context_);
+    finish_host(std::move(calls_), submitted);
     Sorted<PartRun> parts =
         join_devices(std::move(logs_), std::move(counters_), submitted, *aicpu_, *context_);
     join_collectives(std::move(parts), submitted, *context_);
@@ -157,6 +156,17 @@ class RawImporter : public Importer {
     details_.finish();
     logs_.finish();
     counters_.finish();
+  }
+
+  void finish_host(Sorted<Call> calls, Submitted& submitted) {
+    pair_call_edges(std::move(call_edges_), calls, submitted.problems);
+    calls.finish();
+    BackgroundJob joining("beside the joins");
+    joining.start([&] { join_host(calls, std::move(details_), *metadata_, submitted); });
+    torch_->finish();
+    emit_calls(calls, *torch_, *context_);
+    joining.finish();
+    context_->problems.add(submitted.problems);
   }
 
   void count_problems() {

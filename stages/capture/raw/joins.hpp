@@ -8,7 +8,7 @@
 #include "stages/capture/raw/timeline_emitter.hpp"
 #include "stages/capture/raw/traffic.hpp"
 
-// The steps that join the sorted records of raw data. Each uses up the sorters that it is given.
+// The steps that join the sorted records of raw data. A sorter that is passed by value is used up.
 namespace ada::capture::raw {
 
 class AicpuJoin;
@@ -35,14 +35,19 @@ struct Submitted {
   SpillArray<SubTask> sub_tasks;             // those of one task by their context
   SpillArray<CalledCollective> collectives;  // in the host's order
   Nanos latest = 0;                          // the start of the host's last call
+  Problems problems;                         // of the host's records
 };
 
 // Replays the calls and returns of each thread into spans.
 void emit_python_frames(Sorted<PythonEvent> events, JoinContext& context);
 
-// Emits CANN's calls, and gives each track the description and the launch of the calls around it.
-void join_host(Sorted<Call> calls, Sorted<Detail> details, const TorchJoin& torch, Submitted& submitted,
-               JoinContext& context);
+// Emits CANN's calls, once `torch` is finished.
+void emit_calls(const Sorted<Call>& calls, const TorchJoin& torch, JoinContext& context);
+
+// Gives each track the description and the launch of the calls around it. It emits nothing, so it can run
+// beside the steps that do.
+void join_host(const Sorted<Call>& calls, Sorted<Detail> details, const RawMetadata& metadata,
+               Submitted& submitted);
 
 // Pairs the logs into runs, and gives each its counters and what the host said of it. Returns the runs that
 // are parts of collectives.

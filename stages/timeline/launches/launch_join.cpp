@@ -21,12 +21,14 @@ void join_by_key(Sorter lefts, Sorter rights, Key key, Use use) {
 
 LaunchJoin::LaunchJoin(TimelineRecords& records, SortSpace& space)
     : records_(records), space_(space), dequeues_(space) {
-  join_by_key(std::move(records.dequeues), std::move(records.enqueues), &QueueEvent::correlation,
-              [&](const QueueEvent& dequeue, const QueueEvent& enqueue) {
-                dequeues_.add({dequeue.start, dequeue.end, enqueue.start, track_of(dequeue.thread),
-                               track_of(enqueue.thread)});
-              });
-  dequeues_.finish();
+  joining_queue_.start([this] {
+    join_by_key(std::move(records_.dequeues), std::move(records_.enqueues), &QueueEvent::correlation,
+                [&](const QueueEvent& dequeue, const QueueEvent& enqueue) {
+                  dequeues_.add({dequeue.start, dequeue.end, enqueue.start, track_of(dequeue.thread),
+                                 track_of(enqueue.thread)});
+                });
+    dequeues_.finish();
+  });
   records.long_spans.finish();
 }
 
@@ -42,6 +44,7 @@ LaunchSorter LaunchJoin::join(Links& links, bool replays_are_tasks) {
     if (records_.facts[span->kind].call.replays_graph) add(call, call);
   }
   by_launch.finish();
+  joining_queue_.finish();
 
   LaunchSorter by_task(space_);
   // By track: its latest dequeue, and the end of its latest long call of the runtime.

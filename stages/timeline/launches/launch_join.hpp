@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/background_job.hpp"
 #include "stages/timeline/records/records.hpp"
 
 namespace ada {
@@ -41,6 +42,7 @@ class LaunchJoin {
   TimelineRecords& records_;
   SortSpace& space_;
   ExternalSorter<Dequeue, ByKey<&Dequeue::start>> dequeues_;
+  BackgroundJob joining_queue_{"beside the joins"};
 };
 
 // A forward op or its backward node.
