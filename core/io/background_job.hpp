@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <string_view>
-#include <vector>
 
 namespace ada {
 
@@ -30,43 +29,6 @@ class BackgroundJob {
   struct State;
   class Queue;
   std::shared_ptr<State> state_;  // null once it is moved from
-};
-
-// Lets a serial step run beside the one that feeds it. The consumer gets the records in order.
-template <class Record>
-class Handoff {
- public:
-  Handoff(std::string_view stage, std::function<void(const Record&)> consume)
-      : consume_(std::move(consume)), job_(stage) {}
-
-  void add(const Record& record) {
-    filling_.push_back(record);
-    if (filling_.size() == batch_length) pass_on();
-  }
-
-  // Returns when the consumer has had all records.
-  void finish() {
-    pass_on();
-    job_.finish();
-  }
-
- private:
-  static constexpr std::size_t batch_length = (256 << 10) / sizeof(Record);
-
-  void pass_on() {
-    job_.finish();
-    passed_.swap(filling_);
-    filling_.clear();
-    job_.start([this] {
-      for (const Record& record : passed_) consume_(record);
-    });
-  }
-
-  std::function<void(const Record&)> consume_;
-  // Apart, as the two threads would otherwise fight over one cache line.
-  alignas(128) std::vector<Record> filling_;
-  alignas(128) std::vector<Record> passed_;
-  BackgroundJob job_;
 };
 
 }  // namespace ada

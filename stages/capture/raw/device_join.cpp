@@ -4,7 +4,6 @@
 #include <map>
 #include <ranges>
 
-#include "core/io/background_job.hpp"
 #include "core/model/limits.hpp"
 #include "grammars/capture/raw/codes.hpp"
 #include "stages/capture/raw/aicpu_join.hpp"
@@ -33,7 +32,6 @@ class DeviceJoin {
   }
 
   Sorted<PartRun> finish() {
-    ended_.finish();
     end_stream();
     const auto& devices = finder_.finish();
     const bool marks_starts =
@@ -104,11 +102,6 @@ class DeviceJoin {
     std::int64_t unpaired = 0;
     std::int64_t unfinished = 0;  // tasks that start, and have no end when their stream's log ends
     bool has_stopped = false;     // it logged the stop of profiling, and may have been busy then
-  };
-
-  struct EndedTask {
-    TaskRun run;
-    std::optional<KernelCounts> counts;
   };
 
   struct Running {
@@ -231,7 +224,7 @@ class DeviceJoin {
     if (running.has_sub_tasks) return;
     running.task.end = running.part.end = time;
     const bool has_pipes = running.events.is_of_cube.has_value() && !metadata_.settings.pipes.empty();
-    ended_.add({running.task, has_pipes ? std::optional(running.counts) : std::nullopt});
+    context_.emitter.add_task(running.task, has_pipes ? &running.counts : nullptr);
     if (context_.table) add_table_row(running);
     if (running.part.collective != none) parts_.add(running.part);
     if (aicpu_.is_used()) aicpu_.add(running.task, running.is_submitted);
@@ -256,10 +249,6 @@ class DeviceJoin {
   bool has_submitted_ = false;      // a task of this stream has been found on the host
   std::int64_t early_unknown_ = 0;  // kernels before that
   std::int64_t unknown_ = 0;
-
-  Handoff<EndedTask> ended_{"beside the joins", [&emitter = context_.emitter](const EndedTask& task) {
-                              emitter.add_task(task.run, task.counts);
-                            }};
 };
 
 }  // namespace

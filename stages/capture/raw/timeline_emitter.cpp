@@ -78,7 +78,7 @@ CubeCounters TimelineEmitter::cube_counters(const TaskRun& run, std::uint32_t bl
                                  metadata_.settings.devices.at(device).cube_cores)};
 }
 
-void TimelineEmitter::add_task(const TaskRun& run, const std::optional<KernelCounts>& counts) {
+void TimelineEmitter::add_task(const TaskRun& run, const KernelCounts* counts) {
   if (run.end < metadata_.settings.begin) return;
   const Ratios all = counts ? ratios_of(*counts) : Ratios{};
   const std::span<const double> ratios = std::span(all).first(metadata_.settings.pipes.size());

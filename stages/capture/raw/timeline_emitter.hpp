@@ -50,7 +50,8 @@ class TimelineEmitter {
   PlaceId host_thread(std::uint32_t thread);
 
   void add_call(const Call& call);
-  void add_task(const TaskRun& run, const std::optional<KernelCounts>& counts);
+  // `counts` is null if the task has none.
+  void add_task(const TaskRun& run, const KernelCounts* counts);
   // Returns its name.
   std::string add_collective(const CollectiveRun& collective);
   void add_part(Group group, std::int64_t plane, const PartWork& part, Nanos start, Nanos end);

@@ -15,16 +15,16 @@ bool has_whole(const IterationStarts& starts) { return std::ranges::any_of(start
 Cuts cuts_of(const IterationStarts& starts, const Sequence& sequence) {
   Cuts cuts(sequence.budget);
   for (const IterationStart start : starts.all()) {
-    if (start.extent != Extent::none) cuts.push_back({sequence.position_of(start.task), is_whole(start)});
+    if (start.extent != Extent::none)
+      cuts.push_back({sequence.position_of(start.task), start.task, is_whole(start)});
   }
   return cuts;
 }
 
 IterationStarts starts_of(const Cuts& cuts, const Sequence& sequence) {
   IterationStarts starts(sequence.budget);
-  for (const auto [at, whole] : cuts.all()) {
-    if (at < sequence.size())
-      starts.push_back({at == 0 ? 0 : sequence[at].task, whole ? Extent::whole : Extent::partial});
+  for (const auto [at, task, whole] : cuts.all()) {
+    if (at < sequence.size()) starts.push_back({task, whole ? Extent::whole : Extent::partial});
   }
   return starts;
 }

@@ -9,10 +9,34 @@ namespace {
 
 constexpr std::int64_t no_count = std::numeric_limits<std::int64_t>::max();
 
+// A boundary with the two places at which it may be cut. They are found together, since going back to the
+// kernels later would read the whole spill file again.
+struct CutChoices : PassBoundary {
+  Cut at_embedding{};  // or at the boundary's start, if it has none
+  Cut at_pause{};      // after its longest pause
+  bool has_clear_pause = false;
+};
+
+CutChoices choices_in(const Sequence& sequence, const PassBoundary& boundary) {
+  constexpr Nanos outlier_factor = 2;
+  Position after = boundary.earliest;
+  Nanos longest = 0;
+  Nanos next_longest = 0;
+  for (Position at = boundary.earliest; at <= std::min(boundary.latest, sequence.size() - 1); ++at) {
+    const Nanos idle = sequence[at].idle;
+    next_longest = std::max(next_longest, std::min(idle, longest));
+    if (idle > longest) after = at;
+    longest = std::max(longest, idle);
+  }
+  // The pause before the capture's first kernel is not known.
+  return {boundary, cut_at(sequence, boundary.has_embedding ? boundary.latest : boundary.earliest),
+          cut_at(sequence, boundary.earliest == 0 ? 0 : after), longest / outlier_factor > next_longest};
+}
+
 // What an iteration has at its start and at its end. The capture's first iteration is whole if it starts
 // with as much as the others do, and its last if it ends with as much.
 struct IterationEdges {
-  PassBoundary start;
+  CutChoices start;
   bool has_all_layers = false;
   bool receives = false;  // from the stage before, at its start
   std::int64_t attentions = no_count;
@@ -33,27 +57,12 @@ struct IterationEdges {
   }
 };
 
-// The kernel after the boundary's longest pause, and whether that pause stands out.
-std::pair<Position, bool> longest_pause(const Sequence& sequence, const PassBoundary& boundary) {
-  constexpr Nanos outlier_factor = 2;
-  Position after = boundary.earliest;
-  Nanos longest = 0;
-  Nanos next_longest = 0;
-  for (Position at = boundary.earliest; at <= std::min(boundary.latest, sequence.size() - 1); ++at) {
-    const Nanos idle = sequence[at].idle;
-    next_longest = std::max(next_longest, std::min(idle, longest));
-    if (idle > longest) after = at;
-    longest = std::max(longest, idle);
-  }
-  return {after, longest / outlier_factor > next_longest};
-}
-
 // All boundaries are cut in the same way, so that the iterations are alike: at the longest pause if nearly
 // each has one that stands out, and otherwise at the embedding.
 Cuts cuts_before(const Sequence& sequence, const LongList<IterationEdges>& iterations) {
   constexpr double nearly_all = 0.9;
   const std::int64_t last = iterations.size() - 1;
-  IterationEdges least{.start = {.has_embedding = true}, .receives = true};
+  IterationEdges least{.start = {{.has_embedding = true}}, .receives = true};
   std::int64_t boundaries = 0;
   std::int64_t with_pause = 0;
   for (std::int64_t i = 0; i <= last; ++i) {
@@ -68,18 +77,17 @@ Cuts cuts_before(const Sequence& sequence, const LongList<IterationEdges>& itera
     least.start.has_embedding &= one.start.has_embedding;
     least.receives &= one.receives;
     ++boundaries;
-    with_pause += longest_pause(sequence, one.start).second ? 1 : 0;
+    with_pause += one.start.has_clear_pause ? 1 : 0;
   }
 
   const bool cuts_at_pauses = fraction(with_pause, boundaries) >= nearly_all;
   Cuts cuts(sequence.budget);
   for (std::int64_t i = 0; i <= last; ++i) {
     const IterationEdges one = iterations[i];
-    Position at = one.start.has_embedding ? one.start.latest : one.start.earliest;
-    // The pause before the capture's first kernel is not known.
-    if (cuts_at_pauses) at = one.start.earliest == 0 ? 0 : longest_pause(sequence, one.start).first;
-    cuts.push_back(
-        {at, one.has_all_layers && (i > 0 || one.starts_like(least)) && (i < last || one.ends_like(least))});
+    Cut cut = cuts_at_pauses ? one.start.at_pause : one.start.at_embedding;
+    cut.is_whole =
+        one.has_all_layers && (i > 0 || one.starts_like(least)) && (i < last || one.ends_like(least));
+    cuts.push_back(cut);
   }
   return cuts;
 }
@@ -119,7 +127,7 @@ Cuts cuts_at_passes(const Sequence& sequence, const Attentions& attentions, cons
     const std::int64_t samplers = sequence.count_in(tail, is_any(pass_end_roles));
     if (i < last) tail.to = boundary_before(sequence, attentions, run.end()).earliest;
     iterations.push_back(
-        {.start = start,
+        {.start = choices_in(sequence, start),
          .has_all_layers = is_pass,
          .attentions = passes.length,
          .first_matmuls = sequence.count_in({start.latest, attentions[run.first].at}, is_matmul),
@@ -132,7 +140,7 @@ Cuts cuts_at_passes(const Sequence& sequence, const Attentions& attentions, cons
   if (next.has_embedding && (sequence[next.latest].role == KernelRole::embedding ||
                              (next.earliest > tail.from && sequence[next.earliest - 1].is(pass_end_roles) &&
                               runs_the_model(sequence, {next.latest, tail.to}))))
-    iterations.push_back({.start = next});
+    iterations.push_back({.start = choices_in(sequence, next)});
   return cuts_before(sequence, iterations);
 }
 
@@ -148,8 +156,8 @@ IterationEdges training_step(const Sequence& sequence, const ForwardPasses& forw
   const std::int64_t matmuls =
       sequence.count_in({kernels.from, count > 0 ? forward.attentions[first].at : kernels.to}, is_matmul);
   const std::int64_t updates = sequence.count_in(kernels, is_any(set_of(optimizer)));
-  return {.start = kernels.from == 0 ? PassBoundary{0, 0, boundary_in(sequence, opening).has_embedding}
-                                     : boundary_in(sequence, opening),
+  const PassBoundary start = boundary_in(sequence, opening);
+  return {.start = choices_in(sequence, kernels.from == 0 ? PassBoundary{0, 0, start.has_embedding} : start),
           .has_all_layers =
               updates > 0 && (forward.passes ? count >= forward.passes->length : matmuls > 0 && count != 1),
           .receives = sequence.count_in(opening, is_any(set_of(KernelRole::send_receive))) > 0,

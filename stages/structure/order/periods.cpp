@@ -66,9 +66,9 @@ Cuts cuts_at_periods(const Sequence& sequence, const Attentions& attentions) {
   const Position start =
       sequence.size() % period == 0 ? 0 : std::ranges::max_element(pauses) - pauses.begin();
   if (pauses_group_periods(sequence, start, period)) return cuts;
-  if (start > 0) cuts.push_back({0, false});
+  if (start > 0) cuts.push_back(cut_at(sequence, 0));
   for (Position at = start; at < sequence.size(); at += period)
-    cuts.push_back({at, at + period <= sequence.size()});
+    cuts.push_back(cut_at(sequence, at, at + period <= sequence.size()));
   return cuts;
 }
 

@@ -175,8 +175,14 @@ inline bool is_matmul(const Kernel& kernel) { return kernel.multiplies(); }
 // An iteration begins here, and lasts until the next cut.
 struct Cut {
   Position at;
+  std::int64_t task;  // the first of the iteration
   bool is_whole;
 };
+
+// The first iteration also has the tasks before its first kernel. `at` may be the sequence's end.
+inline Cut cut_at(const Sequence& sequence, Position at, bool is_whole = false) {
+  return {at, at == 0 || at == sequence.size() ? 0 : sequence[at].task, is_whole};
+}
 using Cuts = LongList<Cut>;
 
 }  // namespace ada::structure

@@ -15,19 +15,19 @@ class LaunchFinder {
   explicit LaunchFinder(LaunchSorter launches) : launches_(std::move(launches)), next_(launches_.cursor()) {}
 
   const TaskLaunch* of(const Span& task) {
-    if (std::exchange(start_, task.start) != task.start) by_thread_.clear();
     for (; next_ && next_->task_start <= task.start; next_.advance()) {
-      if (next_->task_start == task.start) by_thread_.try_emplace(next_->task_thread, *next_);
+      if (next_->task_thread >= latest_.size()) latest_.resize(next_->task_thread + 1, {.task_start = -1});
+      if (TaskLaunch& latest = latest_[next_->task_thread]; latest.task_start != next_->task_start)
+        latest = *next_;
     }
-    const auto found = by_thread_.find(task.place);
-    return found == by_thread_.end() ? nullptr : &found->second;
+    return task.place < latest_.size() && latest_[task.place].task_start == task.start ? &latest_[task.place]
+                                                                                       : nullptr;
   }
 
  private:
   LaunchSorter launches_;
   LaunchSorter::Cursor next_;
-  Nanos start_ = -1;
-  boost::unordered_flat_map<PlaceId, TaskLaunch> by_thread_;  // of the tasks that start then
+  std::vector<TaskLaunch> latest_;  // by the thread of its task
 };
 
 std::optional<Nanos> start_of_first_step(const StepIndex& steps) {

@@ -1,7 +1,5 @@
 #include "core/io/background_job.hpp"
 
-#include <algorithm>
-#include <array>
 #include <numeric>
 #include <stdexcept>
 
@@ -33,20 +31,6 @@ TEST_CASE("a background job keeps throwing its failure, and does no later work")
     CHECK_THROWS_WITH(job.start([&] { has_run = true; }), "the disk is full");
     CHECK_FALSE(has_run);
   });
-}
-
-TEST_CASE("a handoff gives its consumer all records in order") {
-  using Record = std::array<int, 256>;  // large, so that there are many batches
-  for (const std::size_t threads : {1U, 4U}) {
-    with_threads(threads, [] {
-      std::vector<int> taken;
-      Handoff<Record> handoff("test", [&](const Record& record) { taken.push_back(record[0]); });
-      for (int i = 0; i < 5000; ++i) handoff.add({i});
-      handoff.finish();
-      CHECK(taken.size() == 5000);
-      CHECK(std::ranges::is_sorted(taken));
-    });
-  }
 }
 
 }  // namespace ada::test
