@@ -81,17 +81,19 @@ class DeviceJoin {
     if (found == running_.end()) return;
     Running& running = found->second;
     CoreCounts& core = counters.is_of_cube ? running.counts.cube : running.counts.vector;
-    EventCounts& events = counters.is_of_cube ? running.events.cube : running.events.vector;
+    const auto events = [&]() -> EventCounts& {
+      return counters.is_of_cube ? running.events->cube : running.events->vector;
+    };
     if (!counters.is_of_block) {
       core = counters.counts;
-      if (context_.table) events = context_.table->events_of(counters);
-      running.events.is_of_cube = counters.is_of_cube;
-    } else if (running.events.is_of_cube != counters.is_of_cube) {
+      if (context_.table) events() = context_.table->events_of(counters);
+      running.is_of_cube = counters.is_of_cube;
+    } else if (running.is_of_cube != counters.is_of_cube) {
       // A task's own record covers one kind of core. The other kind of a mixed kernel has only its blocks.
       core.cycles += counters.counts.cycles;
       for (std::size_t pipe = 0; pipe < core.busy.size(); ++pipe)
         core.busy[pipe] += counters.counts.busy[pipe];
-      if (context_.table) events.add(context_.table->events_of(counters));
+      if (context_.table) events().add(context_.table->events_of(counters));
     }
   }
 
@@ -108,7 +110,8 @@ class DeviceJoin {
     TaskRun task;
     PartRun part;
     KernelCounts counts;
-    KernelEvents events;
+    std::optional<bool> is_of_cube;        // which core its own record of counters is of, if it has one
+    std::unique_ptr<KernelEvents> events;  // only for the vendor's table, as they are large
     bool is_submitted;
     bool is_unknown_kernel;
     bool has_sub_tasks;
@@ -160,6 +163,7 @@ class DeviceJoin {
                         .task = log.task,
                         .context = is_sub_task ? log.context : none},
                .part = {.start = log.time, .collective = none},
+               .events = context_.table ? std::make_unique<KernelEvents>() : nullptr,
                .is_sub_task = is_sub_task};
     const bool on_core = is_on_core(log.type, is_sub_task);
     if (const SubmissionFinder::Found* found = finder_.find(log.task, log.time)) {
@@ -213,7 +217,8 @@ class DeviceJoin {
 
   void add_table_row(const Running& running) const {
     if (running.part.collective == none) {
-      context_.table->add_task(running.task, running.events);
+      running.events->is_of_cube = running.is_of_cube;
+      context_.table->add_task(running.task, *running.events);
     } else {
       context_.table->add_part(running.task, submitted_.collectives[running.part.collective]);
     }
@@ -223,7 +228,7 @@ class DeviceJoin {
     if (!running.is_sub_task) latest_end_ = time;
     if (running.has_sub_tasks) return;
     running.task.end = running.part.end = time;
-    const bool has_pipes = running.events.is_of_cube.has_value() && !metadata_.settings.pipes.empty();
+    const bool has_pipes = running.is_of_cube.has_value() && !metadata_.settings.pipes.empty();
     context_.emitter.add_task(running.task, has_pipes ? &running.counts : nullptr);
     if (context_.table) add_table_row(running);
     if (running.part.collective != none) parts_.add(running.part);
