@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "grammars/capture/kernel_names.hpp"
 #include "grammars/capture/kernel_table.hpp"
 #include "grammars/chrome_trace/framing.hpp"
 #include "pipeline/discovery/folder_walk.hpp"
